@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+WORKSHOP := --profile workshop --require-tool find_service
+GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
+
+.PHONY: setup demo test test-slow lint lock
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	touch $@
+
+# The flawed sample must fail, with status 1 and no other.
+demo: $(READY)
+	$(BIN)/mcp-conformance check $(GOOD_SAMPLES) $(WORKSHOP)
+	$(BIN)/mcp-conformance check sample_servers/catalogue_flawed $(WORKSHOP); test $$? -eq 1
+	for sample in $(GOOD_SAMPLES); do $(BIN)/mcp-conformance mutate $$sample $(WORKSHOP) || exit 1; done
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n auto --dist loadfile -m 'java or download'
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev --output-file requirements.lock

@@ -1,0 +1,1 @@
+"""Frozen facts, findings and errors shared by every layer. No I/O."""

@@ -1,0 +1,47 @@
+"""What the code does: who declares, and who calls whom."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from conformance.model.spans import Span
+
+CallKind = Literal[
+    "project",  # callee is a key of Code.functions
+    "external",  # callee is a resolved dotted name: java.nio.file.Files.readString, java.io.FileReader.new
+    "unresolved",  # the receiver's type is not known: callee is the bare method name
+]
+
+
+class Call(Struct, frozen=True):
+    """Reading another unit's variable counts as a call to that unit's initialiser."""
+
+    kind: CallKind
+    callee: str
+    location: Span
+    argument_types: tuple[str, ...] = ()  # resolved dotted names; "" where not known
+    texts: tuple[str, ...] = ()  # constant strings among the arguments, or in a path that they name
+
+
+class Function(Struct, frozen=True, kw_only=True):
+    name: str  # for people: Catalogue.find
+    unit: str  # key in Code.units
+    location: Span
+    calls: tuple[Call, ...]
+    initialiser: bool = False  # runs when its unit is loaded or built
+
+
+class Unit(Struct, frozen=True, kw_only=True):
+    """A Java class, a Python module or a Python class."""
+
+    name: str
+    location: Span
+    adapter: bool  # it declares a primitive
+
+
+class Code(Struct, frozen=True):
+    """Holds at least the adapters' handlers and initialisers, all that they reach, and the
+    initialisers of every unit reached. Adapters come in a stable order."""
+
+    units: dict[str, Unit] = {}
+    functions: dict[str, Function] = {}

@@ -1,0 +1,141 @@
+"""What a client would be served, in the same shape for every language and framework."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from conformance.model.code import Code
+from conformance.model.spans import Slot, Span
+
+Language = Literal["java", "python"]
+Schema = dict[str, Any]
+Presence = Literal[
+    "served",
+    "conditional",  # behind a condition that cannot be decided
+    "off",  # declared, but switched off while optional settings are unset
+    "shadowed",  # another declaration of the same name is served instead
+]
+
+
+class Unknown(Struct, frozen=True):
+    """A value that could not be worked out. It is never a guess and never a pass."""
+
+    source: str = ""  # the code that stood in the way, quoted, so it needs no translation
+
+
+Name = str | Unknown
+Text = str | None | Unknown  # None: there is no text
+
+
+class Argument(Struct, frozen=True, kw_only=True):
+    name: str
+    description: Text
+    required: bool | Unknown
+    location: Span
+    schema: Schema | Unknown = Unknown()  # its JSON Schema, without the description
+    assumed: tuple[str, ...] = ()
+    description_slot: Slot | None = None
+
+
+class Handler(Struct, frozen=True):
+    """The function that answers for a primitive."""
+
+    function: str  # key in Code.functions
+    name: str
+    location: Span  # its name, or the whole lambda
+
+
+class Primitive(Struct, frozen=True, kw_only=True):
+    name: Name
+    description: Text
+    location: Span  # the name where it is written at the declaration, else the handler's name
+    declaration: Span  # the whole annotation, decorator (with its @) or registering call
+    title: Text = None
+    handler: Handler | None = None
+    presence: Presence = "served"
+    assumed: tuple[str, ...] = ()  # fields that depend on an optional setting left unset
+    name_slot: Slot | None = None
+    description_slot: Slot | None = None
+    named_after_handler: bool = False  # renaming the handler changes the public name
+
+    @property
+    def listed(self) -> bool:
+        return self.presence in ("served", "conditional")
+
+
+class Tool(Primitive, frozen=True, kw_only=True):
+    arguments: tuple[Argument, ...] | Unknown
+    schema_extras: Schema = {}  # keys of the input schema beside properties and required, such as $defs
+    hints: dict[str, Any] = {}  # the protocol's `annotations`, as far as they are known
+
+
+class Prompt(Primitive, frozen=True, kw_only=True):
+    arguments: tuple[Argument, ...] | Unknown
+
+
+class Binding(Struct, frozen=True, kw_only=True):
+    """How a URI's variables meet the handler's parameters, by the framework's own rules."""
+
+    variables: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()  # injected ones left out
+    unmatched_variables: tuple[str, ...] = ()
+    unmatched_parameters: tuple[str, ...] = ()
+    invalid_expressions: tuple[str, ...] = ()  # `{...}` that the framework does not accept
+
+
+class Resource(Primitive, frozen=True, kw_only=True):
+    """A fixed resource or a template: one edit to the URI can turn either into the other."""
+
+    uri: Name
+    is_template: bool
+    binding: Binding | Unknown
+    mime_type: Text = None
+    uri_slot: Slot | None = None
+
+
+ProblemKind = Literal["syntax", "fence", "truncated", "merge-markers", "encoding", "unreadable", "limit"]
+
+
+class Problem(Struct, frozen=True):
+    """A source file or manifest that is not valid, or could not be read."""
+
+    kind: ProblemKind
+    detail: str
+    location: Span
+
+
+class Dependency(Struct, frozen=True, kw_only=True):
+    name: str  # group:artifact, or the normalised distribution name
+    version: str = ""  # as declared: a version or a range
+    location: Span  # the whole declaration: deleting it leaves a valid manifest
+
+
+class Requirement(Struct, frozen=True, kw_only=True):
+    """The framework that the code needs, against what the manifests declare."""
+
+    expected: str  # what to declare, for messages
+    manifest: Span | None  # None: the project has none
+    declared: tuple[Dependency, ...] | Unknown  # every declaration that provides the framework
+
+
+class Server(Struct, frozen=True, kw_only=True):
+    """Primitives are in a stable order of declaration, which gives subjects their identity."""
+
+    name: str
+    language: Language
+    framework: str
+    location: Span
+    tools: tuple[Tool, ...]
+    resources: tuple[Resource, ...]
+    prompts: tuple[Prompt, ...]
+    code: Code
+    requirement: Requirement
+    sources: tuple[str, ...]  # shown paths of its project's source files, broken ones included
+    problems: tuple[Problem, ...] = ()
+
+
+class Reading(Struct, frozen=True):
+    """All that was found under one path."""
+
+    servers: tuple[Server, ...] = ()
+    stray_problems: tuple[Problem, ...] = ()  # in projects where no server could be read

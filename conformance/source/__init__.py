@@ -1,0 +1,1 @@
+"""Finding and decoding a project's files and manifests."""

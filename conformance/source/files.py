@@ -1,0 +1,113 @@
+"""One source file: its text, positions in it, and what was parsed from it."""
+
+import stat
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from conformance.model.facts import Problem
+from conformance.model.spans import Edit, Span
+from conformance.source.decoding import Decoded, DecodingError, decode
+
+T = TypeVar("T")
+
+
+class SourceFile:
+    """Read on first use and never changed: an edit gives a new file."""
+
+    def __init__(self, name: str, path: str, content: Path | Decoded) -> None:
+        self.name = name  # relative to the tree's root, with forward slashes
+        self.path = path  # as shown to the user, and as spans give it
+        self._content = content
+        self._derived: dict[Callable[..., Any], Any] = {}
+
+    def __repr__(self) -> str:
+        return f"SourceFile({self.name!r})"
+
+    @cached_property
+    def _loaded(self) -> Decoded | Problem:
+        if isinstance(self._content, Decoded):
+            return self._content
+        try:
+            if not stat.S_ISREG(self._content.stat().st_mode):
+                return Problem("unreadable", "not a regular file", Span(self.path))
+            return decode(self.name, self._content.read_bytes())
+        except OSError as error:
+            return Problem("unreadable", error.strerror or str(error), Span(self.path))
+        except DecodingError as error:
+            return Problem("encoding", str(error), Span(self.path, error.line, 1, error.line, 1))
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why the file has no text."""
+        return self._loaded if isinstance(self._loaded, Problem) else None
+
+    @property
+    def _decoded(self) -> Decoded:
+        return self._loaded if isinstance(self._loaded, Decoded) else Decoded("")
+
+    @property
+    def text(self) -> str:
+        """Line ends are always a line feed."""
+        return self._decoded.text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+
+    def derived(self, compute: Callable[["SourceFile"], T]) -> T:
+        """`compute(self)`, worked out once: mutants share their unchanged files, and so their parses."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def span(self, start: int, end: int) -> Span:
+        """The span between two character offsets."""
+        return Span(self.path, *self._position(start), *self._position(end))
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def byte_span(self, line: int, start_byte: int, end_line: int, end_byte: int) -> Span:
+        """The span that a parser gives as lines from 1 and UTF-8 byte columns from 0."""
+        return Span(
+            self.path, line, self._column(line, start_byte), end_line, self._column(end_line, end_byte)
+        )
+
+    def _column(self, line: int, byte: int) -> int:
+        text = self.line(line)
+        return 1 + (byte if text.isascii() else len(text.encode()[:byte].decode(errors="ignore")))
+
+    def offsets(self, span: Span) -> tuple[int, int]:
+        starts = self._line_starts
+        return starts[span.line - 1] + span.column - 1, starts[span.end_line - 1] + span.end_column - 1
+
+    def excerpt(self, span: Span) -> str:
+        start, end = self.offsets(span)
+        return self.text[start:end]
+
+    def edited(self, edits: Iterable[Edit]) -> "SourceFile":
+        """Insertions at one place keep their order. Edits must not overlap."""
+        pieces, done = [], 0
+        for edit in sorted(edits, key=lambda edit: edit.span):
+            start, end = self.offsets(edit.span)
+            if start < done:
+                raise ValueError(f"overlapping edits in {self.path}")
+            pieces += [self.text[done:start], edit.text]
+            done = end
+        text = "".join(pieces) + self.text[done:]
+        return SourceFile(self.name, self.path, Decoded(text, self._decoded.encoding, self._decoded.newline))
+
+    def encode(self) -> bytes:
+        return self._decoded.encode()

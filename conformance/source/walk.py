@@ -1,0 +1,102 @@
+"""Decides which files under a folder are a project's own sources and manifests."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+PROJECT_MANIFESTS = frozenset(
+    {"pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"}
+    | {"requirements.txt"}
+)
+_WANTED = re.compile(
+    r".*\.(?:py|java|gradle|gradle\.kts|versions\.toml)|.*requirements.*\.(?:txt|in)"
+    r"|pom\.xml|gradle\.properties|application.*\.(?:properties|ya?ml)"
+    r"|pyproject\.toml|setup\.cfg|Pipfile|uv\.lock|poetry\.lock|pdm\.lock|METADATA|entry_points\.txt"
+)
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
+_NEVER_SOURCE = frozenset({"__pycache__", "__MACOSX", "node_modules", "site-packages"})
+_TEST_FOLDERS = frozenset({"test", "tests", "testFixtures", "integrationTest", "integration_tests"})
+_BUILD_FOLDERS = frozenset({"target", "build", "dist", "out"})
+
+_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+def stays_inside(path: Path, root: Path) -> bool:
+    """False for a link that leads out of the tree."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+def walk(root: Path, focus: str = "", *, deep: bool = True) -> Iterator[str]:
+    """Names relative to the root, sorted. Nothing on the way to `focus` is skipped: the user asked for it."""
+    pending: list[tuple[str, _Ignores]] = [("", ())]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
+            ignores = (*ignores, (folder, _ignore_file(root / folder / ".gitignore")))
+        below = []
+        for entry in entries:
+            name = folder + entry.name
+            asked = f"{focus}/".startswith(f"{name}/")
+            if entry.is_dir(follow_symlinks=False):
+                if asked or (deep and not _skips_folder(root, name) and not _ignored(f"{name}/", ignores)):
+                    below.append((f"{name}/", ignores))
+            elif asked or (_wants_file(entry, root) and not _ignored(name, ignores)):
+                yield name
+        pending += reversed(below)
+
+
+def _wants_file(entry: os.DirEntry[str], root: Path) -> bool:
+    if entry.name.startswith(".") or not _WANTED.fullmatch(entry.name) or _TEST_FILE.fullmatch(entry.name):
+        return False
+    return not entry.is_symlink() or stays_inside(Path(entry.path), root)
+
+
+def _skips_folder(root: Path, name: str) -> bool:
+    last = name.rpartition("/")[2]
+    if last.startswith(".") or last in _NEVER_SOURCE or last.endswith(".egg-info"):
+        return True
+    if "/src/main/" in f"/{name}":  # com.example.test and com.example.build are packages
+        return False
+    folder = root / name
+    if last in _BUILD_FOLDERS:
+        return not os.path.lexists(folder / "__init__.py")
+    return last in _TEST_FOLDERS or any(
+        os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta")
+    )
+
+
+def _ignore_file(path: Path) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    def valid(line: str) -> bool:  # git passes over a malformed pattern
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    try:
+        lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+    except OSError:
+        lines = []
+    try:
+        return GitIgnoreSpec.from_lines(lines)
+    except (ValueError, re.error):
+        return GitIgnoreSpec.from_lines(filter(valid, lines))
+
+
+def _ignored(name: str, ignores: _Ignores) -> bool:
+    for folder, spec in reversed(ignores):
+        decision = spec.check_file(name.removeprefix(folder)).include
+        if decision is not None:
+            return decision
+    return False
