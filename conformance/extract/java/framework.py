@@ -1,0 +1,38 @@
+"""What a framework's module is given, and what it gives back."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct
+
+from conformance.extract.java.declarations import Class, JavaFile, Method
+from conformance.extract.java.literals import Constant
+from conformance.extract.java.names import Names
+from conformance.extract.java.values import Values
+from conformance.model.facts import Handler, Primitive
+
+
+class Sources(Struct, frozen=True):
+    files: list[JavaFile]  # those of one build module that were asked for
+    names: Names
+    values: Values
+
+
+class Declaration(Struct, frozen=True):
+    primitive: Primitive
+    adapter: Class
+    method: Method  # its handler, or the method that registers it
+    server: str = ""  # "" for the module's default server
+
+
+class Framework(Struct, frozen=True, kw_only=True):
+    name: str
+    expected: str  # the dependency to suggest
+    artifacts: re.Pattern[str]  # every group:artifact that provides it
+    packages: Mapping[str, frozenset[str]]  # its types, for wildcard imports
+    constants: Mapping[str, Constant]
+    declarations: Callable[[Sources], Iterator[Declaration]]
+
+
+def handler_of(method: Method) -> Handler:
+    return Handler(method.key, method.name, method.owner.file.span(method.identifier))

@@ -1,0 +1,40 @@
+"""What is known of the JDK and of common libraries, whose sources are not at hand."""
+
+from functools import cache
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+
+
+def _rows(name: str) -> list[list[str]]:
+    lines = (_HERE / name).read_text("utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
+@cache
+def packages() -> dict[str, frozenset[str]]:
+    """Packages whose every public type is listed."""
+    return {package: frozenset(types) for package, *types in _rows("jdk_types.txt")}
+
+
+@cache
+def return_types() -> dict[tuple[str, str], str]:
+    """By type and method. The notation is explained in the table."""
+    table = {}
+    for row in _rows("return_types.txt"):
+        colon, arrow = row.index(":"), row.index("->")
+        table.update({(owner, method): row[-1] for owner in row[:colon] for method in row[colon + 1 : arrow]})
+    return table
+
+
+@cache
+def well_known_types() -> frozenset[str]:
+    """Enough to choose between several wildcard imports of libraries."""
+    table = return_types()
+    listed = (f"{package}.{name}" for package, *names in _rows("library_types.txt") for name in names)
+    return frozenset({*listed, *table.values(), *(owner for owner, _ in table)})
+
+
+def looks_like_type(name: str) -> bool:
+    """Tells a library's types from its fields and packages, where only convention can."""
+    return name[:1].isupper() and not name.isupper()
