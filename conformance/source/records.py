@@ -29,13 +29,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
 
 
-def load_record(path: Path, kind: type[T]) -> T:
+def read_versioned(path: Path) -> dict[str, Any]:
     """Every stored file may carry `format-version`; one that does not is version 1."""
     table = read_toml(path)
     version = table.pop("format-version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise UsageError(f"{path}: format-version {version!r} is not supported; this release reads 1")
-    return convert(table, kind, str(path))
+    return table
+
+
+def load_record(path: Path, kind: type[T]) -> T:
+    return convert(read_versioned(path), kind, str(path))
 
 
 def convert(table: object, kind: type[T], origin: str) -> T:

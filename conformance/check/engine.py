@@ -1,0 +1,136 @@
+"""Applies the active rules to every server that was read."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from conformance import extract
+from conformance.check import scoring
+from conformance.check.kinds.base import Observation, Scope
+from conformance.check.kinds.project import Parses
+from conformance.check.rules import Rule
+from conformance.check.settings import Settings
+from conformance.check.wording import unknown_cases
+from conformance.model.errors import UsageError
+from conformance.model.facts import Reading, Server
+from conformance.model.results import Finding, Report, RuleStatus, ServerReport
+from conformance.model.spans import Span
+from conformance.source.tree import Tree
+
+
+def read_path(path: str | Path) -> tuple[Tree, Reading]:
+    """Refuses a path that holds neither a server nor a broken file that may be one."""
+    tree = Tree.open(path)
+    reading = extract.read(tree)
+    if not reading.servers and not reading.stray_problems:
+        sources = sum(tree.in_focus(file.name) for file in tree.ending(".java", ".py"))
+        cause = (
+            f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
+            if sources
+            else "it holds no Java or Python source outside tests and build output"
+        )
+        raise UsageError(f"{path}: no MCP server found: {cause}")
+    return tree, reading
+
+
+def check_paths(paths: Iterable[str | Path], settings: Settings) -> Report:
+    return check_readings(map(read_path, paths), settings)
+
+
+def check_tree(tree: Tree, settings: Settings) -> Report:
+    """A tree with no server gives a failing report with no servers."""
+    return check_readings([(tree, extract.read(tree))], settings)
+
+
+def check_readings(readings: Iterable[tuple[Tree, Reading]], settings: Settings) -> Report:
+    # Paths may overlap: what two of them hold counts once.
+    servers: list[ServerReport] = []
+    stray: dict[Finding, None] = {}
+    for tree, reading in readings:
+        reports = [_check_server(server, tree, settings) for server in reading.servers]
+        servers += [report for report in reports if report not in servers]
+        for rule in settings.rules.values():
+            if isinstance(rule.check, Parses):
+                for seen in rule.check.observe_problems(reading.stray_problems):
+                    stray[_finding(None, rule, seen, tree, settings)] = None
+    return _report(tuple(servers), tuple(stray), settings)
+
+
+def _report(servers: tuple[ServerReport, ...], stray: tuple[Finding, ...], settings: Settings) -> Report:
+    verdicts = [server.verdict for server in servers]
+    if stray and servers:
+        verdicts.append(scoring.verdict(stray, settings))
+    verdict = scoring.worst_verdict(verdicts)
+    rules = {rule: scoring.worst_status(server.rules[rule] for server in servers) for rule in settings.rules}
+    for found in stray:
+        rules[found.rule] = "fail"
+    findings = (found for server in servers for found in server.findings)
+    return Report(
+        profile=settings.profile,
+        verdict=verdict,
+        score=scoring.mean_score([server.score for server in servers]),
+        rules=rules,
+        servers=servers,
+        stray_findings=stray,
+        exit_status=scoring.exit_status(verdict, findings, settings),
+    )
+
+
+def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerReport:
+    findings: list[Finding] = []
+    passed: set[tuple[str, str]] = set()
+    statuses: dict[str, RuleStatus] = {}
+    shares: dict[str, float] = {}
+    for rule in settings.rules.values():
+        observations = list(rule.check.observe(Scope(server, rule.subject, settings.required_tools)))
+        faults = [seen for seen in observations if seen.status != "pass"]
+        judged = {seen.subject.key for seen in observations}
+        passing = judged - {seen.subject.key for seen in faults}
+        findings += [_finding(server.name, rule, seen, tree, settings) for seen in faults]
+        passed.update((rule.id, key) for key in passing)
+        statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
+        if judged:
+            shares[rule.id] = len(passing) / len(judged)
+    score = scoring.score(server, shares, settings)
+    return ServerReport(
+        name=server.name,
+        language=server.language,
+        framework=server.framework,
+        location=server.location,
+        verdict="fail" if scoring.below_minimum(score, settings) else scoring.verdict(findings, settings),
+        score=score,
+        rules=statuses,
+        findings=tuple(sorted(findings, key=lambda found: found.location.start)),
+        passed=frozenset(passed),
+    )
+
+
+def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:
+    wording = rule.wording(settings.lang)
+    values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary} | seen.values
+    if seen.status == "unknown":
+        shared = unknown_cases(settings.lang)
+        parts = wording.phrase(values, shared[seen.case], shared["unknown"])
+    else:
+        parts = wording.phrase(values, wording.cases.get(seen.case))
+    location = seen.location or seen.subject.location
+    return Finding(
+        server=server,
+        subject=seen.subject,
+        rule=rule.id,
+        severity=rule.severity,
+        status="unknown" if seen.status == "unknown" else "fail",
+        message=parts["message"],
+        expected=parts["expected"],
+        found=parts["found"],
+        fix=parts["fix"],
+        location=location,
+        source_line=_source_line(tree, location),
+        call_path=seen.call_path,
+    )
+
+
+def _source_line(tree: Tree, location: Span) -> str:
+    try:
+        return tree.at(location.path).line(location.line)
+    except KeyError:  # a folder, or a manifest that is missing
+        return ""

@@ -1,0 +1,73 @@
+"""What every kind of check is given, and what it gives back."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from conformance.model.facts import Problem, Server, Unknown
+from conformance.model.results import Step
+from conformance.model.spans import Span
+from conformance.model.subjects import Subject
+from conformance.source.records import Record
+
+RuleSubject = Literal[
+    "server", "file", "required", "tool", "argument", "resource", "template", "prompt", "adapter"
+]
+_QUOTE_LIMIT = 100
+
+
+class Scope(Struct, frozen=True):
+    """One server under one rule."""
+
+    server: Server
+    subject: RuleSubject
+    required_tools: tuple[str, ...] = ()
+
+
+class Observation(Struct, frozen=True):
+    """A judgement without words. A subject passes when all the observations about it do."""
+
+    subject: Subject
+    status: Literal["pass", "fail", "unknown"]
+    case: str = ""  # picks the wording
+    values: dict[str, str] = {}  # fills its placeholders
+    location: Span | None = None  # when it is not the subject's own
+    call_path: tuple[Step, ...] = ()
+
+
+class Kind(Record, frozen=True, tag_field="kind"):
+    """Its fields are the options of a rule's `[check]` table."""
+
+    subjects: ClassVar[tuple[RuleSubject, ...]]
+    cases: ClassVar[tuple[str, ...]] = ()  # that a rule may word apart
+    placeholders: ClassVar[tuple[str, ...]] = ()  # beside $subject
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        raise NotImplementedError
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for one line of a message."""
+    line = " ".join(text.split()) if "\n" in text else text
+    return f"'{line}'" if len(line) <= _QUOTE_LIMIT else f"'{line[: _QUOTE_LIMIT - 1]}…'"
+
+
+def undecided(subject: Subject, case: str, source: str, location: Span | None = None) -> Observation:
+    """`case` is one of rules/wording/unknown.toml; `source` is what stood in the way."""
+    return Observation(subject, "unknown", case, {"source": source}, location)
+
+
+def unknown_value(subject: Subject, value: Unknown, location: Span | None = None) -> Observation:
+    if not value.source:
+        return undecided(subject, "unknown", "", location)
+    return undecided(subject, "unknown-value", quoted(value.source), location)
+
+
+def unread_code(server: Server) -> list[Problem]:
+    """The problems that may hide a declaration or a call. A broken manifest hides neither."""
+    return [
+        problem
+        for problem in server.problems
+        if problem.kind == "limit" or problem.location.path.endswith((".java", ".py"))
+    ]

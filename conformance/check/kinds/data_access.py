@@ -1,0 +1,168 @@
+"""Checks on where data is loaded: not in an adapter, and somewhere behind it."""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from conformance.check.kinds.base import (
+    Kind,
+    Observation,
+    Scope,
+    quoted,
+    undecided,
+    unknown_value,
+    unread_code,
+)
+from conformance.check.kinds.calls import (
+    DataTable,
+    Patterns,
+    handlers,
+    initialisers,
+    matches,
+    primitives,
+    reach,
+    refuse_malformed,
+)
+from conformance.model.code import Call, Code
+from conformance.model.facts import Server, Unknown
+from conformance.model.results import Step
+from conformance.model.spans import Span
+from conformance.model.subjects import Subject, adapters, label_of, server_subject
+
+
+class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
+    subjects = ("adapter",)
+    cases = ("file", "classpath", "sql", "http", "process")
+    placeholders = ("callee",)
+
+    data: DataTable
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        unread = {problem.location.path for problem in unread_code(scope.server)}
+        for subject, unit in adapters(scope.server):
+            sites = sorted(self._sites(scope.server, subject, unit).items())
+            if sites:
+                loads = [site for _, site in sites if site.status == "fail"]
+                yield from loads or (site for _, site in sites)
+            elif subject.location.path in unread:
+                yield undecided(subject, "unread", subject.location.path)
+            else:
+                yield Observation(subject, "pass")
+
+    def _sites(self, server: Server, subject: Subject, unit: str) -> dict[Span, Observation]:
+        code = server.code
+        starts = [key for key in handlers(server) if code.functions[key].unit == unit]
+        sites: dict[Span, Observation] = {}
+        for key, path in reach(code, starts + initialisers(code, [unit]), unit.__eq__).items():
+            for call in code.functions[key].calls:
+                steps = (*path, Step(call.callee, call.location))
+                known = sites.get(call.location)
+                if known and known.status == "fail":
+                    continue
+                if category := self.data.category(call):
+                    values = {"callee": call.callee}
+                    sites[call.location] = Observation(
+                        subject, "fail", category, values, call.location, steps
+                    )
+                elif not known and self.data.suspects(call):
+                    values = {"source": quoted(call.callee)}
+                    sites[call.location] = Observation(
+                        subject, "unknown", "unresolved", values, call.location, steps
+                    )
+        return sites
+
+
+class Delegates(Kind, frozen=True, tag="delegates"):
+    subjects = ("server",)
+    cases = ("no-data",)
+    placeholders = ("units",)
+
+    data: DataTable
+    inert_libraries: Patterns = ()  # they load nothing beyond the table; so does Python's own library
+    storage_methods: Patterns = ()  # on a receiver of unknown type, they may load data
+    value_methods: Patterns = ()  # of strings and collections: no sign of a hidden unit
+
+    def __post_init__(self) -> None:
+        refuse_malformed(self.inert_libraries + self.storage_methods + self.value_methods)
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        server, code = scope.server, scope.server.code
+        subject = server_subject(server)
+        reached = reach(code, handlers(server))
+        units = dict.fromkeys(code.functions[key].unit for key in _outside_adapters(code, reached))
+        behind = _calls_behind(code, [key for key, found in code.functions.items() if found.unit in units])
+        if any(map(self.data.category, behind)):
+            yield Observation(subject, "pass")
+        elif doubt := _unseen(server, subject) or self._doubt(server, subject, reached, behind, bool(units)):
+            yield doubt
+        else:
+            names = ", ".join(quoted(code.units[unit].name) for unit in units)
+            yield Observation(subject, "fail", "no-data" if units else "", {"units": names})
+
+    def _doubt(
+        self, server: Server, subject: Subject, reached: Iterable[str], behind: list[Call], delegates: bool
+    ) -> Observation | None:
+        code = server.code
+        for call in behind:
+            if self._is_third_party(server, call):
+                return undecided(subject, "library", quoted(call.callee), call.location)
+            if self.data.suspects(call) or self._may_be_storage(call):
+                return undecided(subject, "unresolved", quoted(call.callee), call.location)
+        for key in reached:
+            function = code.functions[key]
+            for call in function.calls if code.units[function.unit].adapter else ():
+                if self._may_hide_a_unit(code, call):
+                    return undecided(subject, "unresolved", quoted(call.callee), call.location)
+        if delegates:
+            # An adapter may wire one unit's data, or a library's client, into another unit.
+            wiring = initialisers(code, (unit for _, unit in adapters(server)))
+            for call in _calls_behind(code, wiring):
+                if self.data.category(call):
+                    return undecided(subject, "wired", quoted(call.callee), call.location)
+            if any(call.kind == "unresolved" for call in behind):
+                for call in (call for key in wiring for call in code.functions[key].calls):
+                    if self._is_third_party(server, call):
+                        return undecided(subject, "library", quoted(call.callee), call.location)
+        return None
+
+    def _may_be_storage(self, call: Call) -> bool:
+        return call.kind == "unresolved" and matches(call.callee, self.storage_methods)
+
+    def _may_hide_a_unit(self, code: Code, call: Call) -> bool:
+        if call.kind == "project":
+            return call.callee not in code.functions
+        return call.kind == "unresolved" and not matches(call.callee, self.value_methods)
+
+    def _is_third_party(self, server: Server, call: Call) -> bool:
+        if call.kind != "external" or matches(call.callee, self.inert_libraries):
+            return False
+        return server.language != "python" or call.callee.partition(".")[0] not in sys.stdlib_module_names
+
+
+def _outside_adapters(code: Code, keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if not code.units[code.functions[key].unit].adapter]
+
+
+def _calls_behind(code: Code, starts: list[str]) -> list[Call]:
+    """The calls made outside the adapters from there on, by the initialisers on the way too."""
+    while True:
+        reached = _outside_adapters(code, reach(code, starts))
+        units = (code.functions[key].unit for key in reached)
+        more = [key for key in initialisers(code, units) if key not in starts]
+        if not more:
+            return [call for key in reached for call in code.functions[key].calls]
+        starts = starts + more
+
+
+def _unseen(server: Server, subject: Subject) -> Observation | None:
+    """A part of the server that was not read, and may be the one that delegates."""
+    if problems := unread_code(server):
+        return undecided(subject, "unread", problems[0].location.path)
+    for primitive in primitives(server):
+        handler = primitive.handler
+        if handler is not None and handler.function in server.code.functions:
+            continue
+        if isinstance(primitive.name, Unknown):
+            return unknown_value(subject, primitive.name, primitive.location)
+        if handler is not None or primitive in server.tools:  # a fixed resource needs no handler
+            return undecided(subject, "no-handler", quoted(label_of(primitive)), primitive.location)
+    return None

@@ -1,0 +1,119 @@
+"""Checks that something is served. Absence is claimed only of a server that was read in full."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from conformance.check.kinds.base import (
+    Kind,
+    Observation,
+    Scope,
+    quoted,
+    undecided,
+    unknown_value,
+    unread_code,
+)
+from conformance.model.facts import Primitive, Resource, Server, Unknown
+from conformance.model.subjects import Subject, label_of, required_subject, server_subject
+
+PrimitiveKind = Literal["tool", "template", "prompt"]
+_NAMES_SHOWN = 8
+
+
+def listed(server: Server, kind: PrimitiveKind) -> Sequence[Primitive]:
+    """A resource whose URI is not known may be a template, and counts as one."""
+    declared: dict[PrimitiveKind, Sequence[Primitive]] = {
+        "tool": server.tools,
+        "template": [item for item in server.resources if item.is_template or isinstance(item.uri, Unknown)],
+        "prompt": server.prompts,
+    }
+    return [primitive for primitive in declared[kind] if primitive.listed]
+
+
+def _unless_unread(server: Server, absence: Observation) -> Observation:
+    if problems := unread_code(server):
+        return undecided(absence.subject, "unread", problems[0].location.path)
+    return absence
+
+
+def _names(primitives: Sequence[Primitive]) -> str:
+    shown = ", ".join(quoted(label_of(primitive)) for primitive in primitives[:_NAMES_SHOWN])
+    return shown + (", …" if len(primitives) > _NAMES_SHOWN else "")
+
+
+class Required(Kind, frozen=True, tag="required"):
+    subjects = ("required",)
+    cases = ("none", "near", "off")
+    placeholders = ("names",)
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for name in scope.required_tools:
+            yield self._observe_tool(scope.server, name)
+
+    def _observe_tool(self, server: Server, name: str) -> Observation:
+        subject = required_subject(server, "tool", name)
+        named = {tool.presence: tool for tool in server.tools if tool.name == name}
+        if "served" in named:
+            return Observation(subject, "pass")
+        if "conditional" in named:
+            return undecided(subject, "conditional", quoted(name), named["conditional"].location)
+        served = listed(server, "tool")
+        for tool in served:
+            if isinstance(tool.name, Unknown):
+                return unknown_value(subject, tool.name, tool.location)
+        if "off" in named:
+            absence = Observation(subject, "fail", "off", location=named["off"].location)
+        elif near := [tool for tool in served if _letters(label_of(tool)) == _letters(name)]:
+            absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
+        else:
+            absence = Observation(subject, "fail", "" if served else "none", {"names": _names(served)})
+        return _unless_unread(server, absence)
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).casefold()
+
+
+class AtLeastOne(Kind, frozen=True, tag="at-least-one"):
+    """A template counts only if it has a valid variable."""
+
+    subjects = ("server",)
+    cases = ("no-variable",)
+    placeholders = ("names",)
+
+    of: PrimitiveKind
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        subject = server_subject(scope.server)
+        candidates = listed(scope.server, self.of)
+        doubts = [_doubt(subject, primitive) for primitive in candidates if not _lacks_variable(primitive)]
+        if None in doubts:
+            yield Observation(subject, "pass")
+        elif doubts:
+            yield next(filter(None, doubts))
+        elif candidates:
+            values = {"names": _names(candidates)}
+            absence = Observation(subject, "fail", "no-variable", values, candidates[0].location)
+            yield _unless_unread(scope.server, absence)
+        else:
+            yield _unless_unread(scope.server, Observation(subject, "fail"))
+
+
+def _lacks_variable(primitive: Primitive) -> bool:
+    if not isinstance(primitive, Resource) or isinstance(primitive.uri, Unknown):
+        return False
+    if isinstance(primitive.binding, Unknown):
+        return "{" not in primitive.uri
+    return not primitive.binding.variables
+
+
+def _doubt(subject: Subject, primitive: Primitive) -> Observation | None:
+    """Why this primitive does not prove that one of its kind is served."""
+    if isinstance(primitive, Resource):
+        for value in (primitive.uri, primitive.binding):
+            if isinstance(value, Unknown):
+                return unknown_value(subject, value, primitive.location)
+    elif isinstance(primitive.name, Unknown) and primitive.handler is None:  # may stand for an empty list
+        return unknown_value(subject, primitive.name, primitive.location)
+    if primitive.presence == "conditional":
+        return undecided(subject, "conditional", quoted(label_of(primitive)), primitive.location)
+    return None

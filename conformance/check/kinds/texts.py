@@ -1,0 +1,118 @@
+"""Checks on one text field of a tool, argument, resource, template or prompt."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from conformance.check.columns import columns
+from conformance.check.kinds.base import Kind, Observation, RuleSubject, Scope, quoted, unknown_value
+from conformance.check.kinds.trivial import Vocabulary, triviality, words
+from conformance.model import subjects
+from conformance.model.facts import Argument, Primitive, Resource, Text, Unknown
+from conformance.model.spans import Span
+
+TextField = Literal["name", "description", "title", "uri"]
+TEXT_SUBJECTS: tuple[RuleSubject, ...] = ("tool", "argument", "resource", "template", "prompt")
+
+
+class Field(Struct, frozen=True):
+    subject: subjects.Subject
+    text: Text
+    location: Span
+    names: tuple[str, ...] = ()  # what its owner is called
+
+
+def fields(scope: Scope, field: TextField) -> Iterator[Field]:
+    """That field of each subject, whether or not the subject is served."""
+    for subject, owner in _owners(scope):
+        if isinstance(owner, Unknown):
+            yield Field(subject, owner, subject.location)
+            continue
+        slot = getattr(owner, f"{field}_slot", None)
+        location = slot.span if slot and slot.form != "absent" and field != "name" else subject.location
+        called = (owner.name, owner.uri) if isinstance(owner, Resource) else (owner.name,)
+        names = tuple(name for name in called if isinstance(name, str))
+        yield Field(subject, getattr(owner, field, None), location, names)
+
+
+def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argument | Unknown]]:
+    if scope.subject == "tool":
+        yield from subjects.tools(scope.server)
+    elif scope.subject == "argument":
+        yield from subjects.arguments(scope.server)
+    elif scope.subject == "prompt":
+        yield from subjects.prompts(scope.server)
+    else:
+        for subject, resource in subjects.resources(scope.server):
+            if scope.subject == "resource" or resource.is_template:
+                yield subject, resource
+            elif isinstance(resource.uri, Unknown):  # it may be a template
+                yield subject, resource.uri
+
+
+class Pattern(Kind, frozen=True, tag="pattern"):
+    """The whole field matches a regular expression. An absent text is an empty one."""
+
+    subjects = TEXT_SUBJECTS
+    placeholders = ("value", "pattern", "snake_case")
+
+    field: TextField
+    pattern: str
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.pattern)
+        except re.error as error:
+            raise ValueError(f"pattern is not a regular expression: {error}") from None
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            text = field.text or ""
+            if isinstance(text, Unknown):
+                yield unknown_value(field.subject, text, field.location)
+            elif re.fullmatch(self.pattern, text):
+                yield Observation(field.subject, "pass")
+            else:
+                values = {"value": quoted(text), "pattern": self.pattern, "snake_case": _snake_case(text)}
+                yield Observation(field.subject, "fail", "", values, field.location)
+
+
+def _snake_case(text: str) -> str:
+    """The text respelled, or a stock example where that gives nothing usable."""
+    name = "_".join(words(text))
+    return quoted(name if name.isascii() and name[:1].isalpha() else "find_service")
+
+
+class Informative(Kind, frozen=True, tag="informative"):
+    """The field is there and is not trivial."""
+
+    subjects = TEXT_SUBJECTS
+    cases = ("missing", "blank", "placeholder", "filler", "name", "short")
+    placeholders = ("value", "columns", "min_columns")
+
+    min_columns: Annotated[int, Meta(ge=0)]
+    field: TextField = "description"
+    labels: tuple[str, ...] = ()
+    vocabulary: Vocabulary = Vocabulary()
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            if isinstance(field.text, Unknown):
+                yield unknown_value(field.subject, field.text, field.location)
+            elif case := self.fault(field.text, field.names):
+                text = " ".join((field.text or "").split())
+                values = {
+                    "value": quoted(text),
+                    "columns": str(columns(text)),
+                    "min_columns": str(self.min_columns),
+                }
+                yield Observation(field.subject, "fail", case, values, field.location)
+            else:
+                yield Observation(field.subject, "pass")
+
+    def fault(self, text: str | None, names: tuple[str, ...]) -> str | None:
+        if text is None:
+            return "missing"
+        return triviality(text, names, self.vocabulary, self.labels, self.min_columns)

@@ -1,0 +1,110 @@
+"""Rule files, and the catalogue that loads them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+from msgspec import Meta
+
+from conformance.check.kinds import AnyKind
+from conformance.check.kinds.base import RuleSubject
+from conformance.check.wording import Lang, Wording
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.facts import Language
+from conformance.model.results import Severity
+from conformance.source.data import shipped
+from conformance.source.records import Record, convert, read_versioned
+
+Weight = Annotated[float, Meta(ge=0, le=1000)]
+_USUAL_WEIGHT = {"error": 1.0, "warning": 0.5}
+
+
+class Example(Record, frozen=True):
+    """Two small projects, as file names and texts: one fails the rule, one passes it."""
+
+    bad: dict[str, str]
+    good: dict[str, str]
+    required_tools: tuple[str, ...] = ()
+
+
+class Rule(Record, frozen=True, kw_only=True):
+    id: str
+    subject: RuleSubject
+    severity: Severity
+    weight: Weight | None = None  # by default, that of its severity
+    check: AnyKind
+    text: dict[Lang, Wording]
+    examples: dict[Language, Example] = {}
+
+    def __post_init__(self) -> None:
+        if self.subject not in self.check.subjects:
+            raise ValueError(f"this kind of check applies to: {', '.join(self.check.subjects)}")
+        if "en" not in self.text:
+            raise ValueError("table 'text.en' is missing")
+        placeholders = ("subject", *self.check.placeholders)
+        for wording in self.text.values():
+            _refuse_unknown("case", wording.cases, self.check.cases)
+            for template in wording.templates():
+                _refuse_unknown("placeholder", template.get_identifiers(), placeholders)
+
+    @property
+    def points(self) -> float:
+        """Its weight in the score."""
+        return _USUAL_WEIGHT[self.severity] if self.weight is None else self.weight
+
+    def wording(self, lang: Lang = "en") -> Wording:
+        return self.text.get(lang, self.text["en"])
+
+
+def _refuse_unknown(what: str, given: Iterable[str], valid: tuple[str, ...]) -> None:
+    for name in given:
+        if name not in valid:
+            raise ValueError(unknown_choice(what, name, valid) if valid else f"unknown {what} '{name}'")
+
+
+class Catalogue:
+    """The rules of some folders, each named after its file and read on first use."""
+
+    def __init__(self, *folders: Path) -> None:
+        found = (path for folder in folders or [shipped("rules")] for path in sorted(folder.glob("*.toml")))
+        self._paths = {path.stem: path for path in found}
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted(self._paths)
+
+    def rule(self, rule_id: str) -> Rule:
+        table = self._table(rule_id)
+        path = self._paths[rule_id]
+        rule = convert(table | {"check": self._options(rule_id, ())}, Rule, str(path))
+        if rule.id != rule_id:
+            raise UsageError(f"{path}: id '{rule.id}' differs from the name of the file")
+        return rule
+
+    def _table(self, rule_id: str) -> dict[str, Any]:
+        if rule_id not in self._paths:
+            raise UsageError(unknown_choice("rule", rule_id, self._paths))
+        if rule_id not in self._tables:
+            self._tables[rule_id] = read_versioned(self._paths[rule_id])
+        return self._tables[rule_id]
+
+    def _options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
+        """Its `[check]` table. `options-from` borrows the options that it lacks from another rule."""
+        options, path = self._table(rule_id).get("check"), self._paths[rule_id]
+        if not isinstance(options, dict):
+            raise UsageError(f"{path}: table 'check' is missing")
+        options = dict(options)
+        kinds = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
+        kind = str(options.get("kind", ""))
+        if kind not in kinds:
+            raise UsageError(f"{path}: {unknown_choice('kind', kind, kinds)}")
+        if "options-from" not in options:
+            return options
+        lender = str(options.pop("options-from"))
+        if lender not in self._paths:
+            raise UsageError(f"{path}: {unknown_choice('rule', lender, self._paths)}")
+        if lender in (rule_id, *borrowers):
+            raise UsageError(f"{path}: options-from goes round in a circle")
+        lent = self._options(lender, (*borrowers, rule_id))
+        return {key: lent[key] for key in kinds[kind].__struct_encode_fields__ if key in lent} | options

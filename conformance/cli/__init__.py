@@ -1,0 +1,61 @@
+"""The command line. A command's module is imported only when it is used."""
+
+import os
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from conformance.model.errors import UsageError
+from conformance.report.terminal import safe
+
+COMMANDS = {
+    "check": "conformance.cli.check:command",
+    "inspect": "conformance.cli.inspect:command",
+    "mutate": "conformance.cli.mutate:command",
+    "rules": "conformance.cli.rules:command",
+}
+DEBUG_VARIABLE = "MCP_CONFORMANCE_DEBUG"
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(module), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            _stop("interrupted", INTERRUPTED)
+        except UsageError as error:
+            _stop(str(error), COULD_NOT_RUN)
+        except Exception as error:
+            if os.environ.get(DEBUG_VARIABLE) == "1":
+                raise
+            cause = f"{type(error).__name__}: {error}"
+            _stop(f"internal fault ({cause}); set {DEBUG_VARIABLE}=1 for the traceback", COULD_NOT_RUN)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    click.echo(f"error: {safe(message)}", err=True)
+    raise click.exceptions.Exit(status)
+
+
+@click.group("mcp-conformance", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mcp-conformance", message="%(package)s %(version)s")
+def main() -> None:
+    """Check MCP servers from their sources, and prove each verdict by injecting defects.
+
+    Exit status: 0 passed, 1 did not pass, 2 could not do the job.
+    """

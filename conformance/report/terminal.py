@@ -1,0 +1,48 @@
+"""The console, and the way to put untrusted text on it. rich is imported only when a console is asked for."""
+
+import io
+import sys
+import unicodedata
+from typing import TYPE_CHECKING
+
+from conformance.model.spans import Span
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+STATUS_STYLES = {
+    "pass": "bold green",
+    "fail": "bold red",
+    "error": "bold red",
+    "warning": "bold yellow",
+    "unknown": "bold magenta",
+    "incomplete": "bold magenta",
+    "not_applicable": "dim",
+}
+_UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Strings printed on it are plain text: no markup, emoji codes or highlighting."""
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")  # the terminal's encoding may be narrow
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def safe(text: str) -> str:
+    """One line in which control, invisible and direction-changing characters are spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in _UNPRINTABLE else c for c in text)
+
+
+def place(span: Span) -> str:
+    """path:line:column, which terminals and editors turn into a link."""
+    return f"{safe(span.path)}:{span.line}:{span.column}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
