@@ -1,0 +1,66 @@
+"""What each language must know how to do to its own source text."""
+
+from typing import Protocol
+
+from conformance.model.spans import Edit, Span
+from conformance.source.files import SourceFile
+
+
+class DoesNotFit(Exception):
+    """The change cannot be made here and mean what its operator says."""
+
+
+class Editor(Protocol):
+    """Edits one file. Each method raises DoesNotFit where the code has another shape."""
+
+    def __init__(self, file: SourceFile) -> None: ...
+
+    def is_valid(self) -> bool: ...
+
+    def constant(self, name: str, literal: str) -> str:
+        """The declaration of a string constant."""
+
+    def add_member(self, user: Span, code: str) -> Edit:
+        """Declares something where the code at `user` can name it."""
+
+    def prepend_statement(self, handler: Span, code: str) -> Edit: ...
+
+    def replace_body(self, handler: Span, code: str) -> Edit: ...
+
+    def remove_declaration(self, declaration: Span) -> Edit: ...
+
+
+def editor_for(file: SourceFile) -> Editor | None:
+    """None for a manifest. A parser is imported only when its language is there."""
+    if file.name.endswith(".java"):
+        from conformance.mutate.java_editor import JavaEditor
+
+        return JavaEditor(file)
+    if file.name.endswith(".py"):
+        from conformance.mutate.python_editor import PythonEditor
+
+        return PythonEditor(file)
+    return None
+
+
+def text_before(file: SourceFile, span: Span) -> str:
+    """What stands before the span on its first line."""
+    return file.line(span.line)[: span.column - 1]
+
+
+def margin_of(file: SourceFile, span: Span) -> str:
+    line = file.line(span.line)
+    return line[: len(line) - len(line.lstrip())]
+
+
+def continued(code: str, margin: str) -> str:
+    """The code with every line but the first indented."""
+    return code.strip("\n").replace("\n", "\n" + margin)
+
+
+def deletion(file: SourceFile, span: Span) -> Edit:
+    """Deletes the span, and its lines if nothing else is on them."""
+    rest = file.line(span.end_line)[span.end_column - 1 :]
+    if text_before(file, span).strip() or rest.strip() or span.end_line == len(file.lines):
+        return Edit(span, "")
+    return Edit(Span(span.path, span.line, 1, span.end_line + 1, 1), "")

@@ -1,0 +1,91 @@
+"""Lists the mutants of a tree, and makes each one's copy."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from conformance.check.engine import check_readings
+from conformance.check.settings import Settings
+from conformance.extract import read
+from conformance.model.facts import Reading
+from conformance.model.spans import Edit, Span
+from conformance.model.subjects import Subject
+from conformance.mutate.editor import editor_for
+from conformance.mutate.edits import edits_at
+from conformance.mutate.operators import Operator
+from conformance.mutate.sites import find_sites
+from conformance.source.tree import Tree
+
+
+class Mutant(Struct, frozen=True, kw_only=True):
+    operator: Operator
+    server: int  # its rank in the reading
+    subject: Subject
+    label: str
+    location: Span
+    edits: tuple[Edit, ...]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({edit.span.path for edit in self.edits})
+
+    def apply(self, tree: Tree) -> Tree:
+        """A copy in memory: nothing is written."""
+        return tree.edited(self.edits)
+
+    def diff(self, tree: Tree) -> str:
+        copy = self.apply(tree)
+        return "\n".join(
+            line
+            for path in self.paths
+            for line in difflib.unified_diff(
+                tree.at(path).lines, copy.at(path).lines, path, path, n=1, lineterm=""
+            )
+        )
+
+    def is_valid(self, copy: Tree) -> bool:
+        """Whether every file that it changed in its copy still parses."""
+        return all(_parses(copy, path) for path in self.paths)
+
+
+def _parses(tree: Tree, path: str) -> bool:
+    if editor := editor_for(tree.at(path)):
+        return editor.is_valid()
+    reading = read(tree)
+    problems = [*reading.stray_problems, *(found for server in reading.servers for found in server.problems)]
+    return not any(problem.location.path == path for problem in problems)
+
+
+def plan_mutants(
+    tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
+) -> list[Mutant]:
+    """Every operator at every site that it fits. Identical edits count once.
+
+    A defect fits only a subject that passes its rule in our own check, whichever scorer is then tried.
+    """
+    distinct: dict[tuple[str | None, tuple[Edit, ...]], Mutant] = {}
+    for mutant in _candidates(tree, reading, settings, operators):
+        distinct.setdefault((mutant.operator.rule, mutant.edits), mutant)
+    return list(distinct.values())
+
+
+def _candidates(
+    tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
+) -> Iterator[Mutant]:
+    baseline = check_readings([(tree, reading)], settings)
+    servers = list(zip(reading.servers, baseline.servers, strict=True))
+    for operator in operators:
+        for rank, (server, checked) in enumerate(servers):
+            for site in find_sites(operator.subject, server, settings.required_tools):
+                if operator.rule is not None and (operator.rule, site.subject.key) not in checked.passed:
+                    continue
+                if edits := edits_at(site, operator, tree):
+                    yield Mutant(
+                        operator=operator,
+                        server=rank,
+                        subject=site.subject,
+                        label=site.label,
+                        location=site.location,
+                        edits=edits,
+                    )

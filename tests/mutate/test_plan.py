@@ -1,0 +1,50 @@
+import pytest
+
+from conformance.source.tree import Tree
+from tests.mutate.support import OPERATORS, mutants_of
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS
+
+HEADER = "from fastmcp import FastMCP\nmcp = FastMCP('demo')\n"
+
+
+def labels(source, *operator_ids):
+    return [mutant.label for mutant in mutants_of(Tree.of({"server.py": HEADER + source}), *operator_ids)]
+
+
+@pytest.mark.parametrize("sample", [QUARKUS, FASTMCP], ids=lambda path: path.name)
+def test_every_operator_finds_a_site_in_both_languages(sample):
+    assert {mutant.operator.id for mutant in mutants_of(Tree.open(sample))} == set(OPERATORS)
+
+
+def test_a_defect_fits_only_a_subject_that_passes_its_rule():
+    tree = Tree.open(FLAWED)
+    assert [mutant.label for mutant in mutants_of(tree, "tool-name-capitalised")] == ["get_owner"]
+    assert [mutant.label for mutant in mutants_of(tree, "tool-text-blank")] == ["findService"]
+    assert mutants_of(tree, "handler-reads-file") == []
+
+
+def test_an_edit_that_changes_nothing_is_no_mutant():
+    source = "@mcp.tool\ndef search(): ...\n@mcp.tool\ndef get_owner(): ..."
+    assert labels(source, "tool-name-camel-case") == ["get_owner"]
+
+
+def test_identical_edits_count_once():
+    source = "def go(): ...\nmcp.tool(name='one')(go)\nmcp.tool(name='two')(go)"
+    assert labels(source, "decoy-in-comment") == ["one"]
+
+
+def test_a_harmless_edit_leaves_alone_a_value_that_other_code_may_read():
+    source = (
+        "URI = 'shared://a'\n@mcp.resource(URI)\ndef shared(): return URI\n"
+        "@mcp.resource('own://b')\ndef own(): return ''"
+    )
+    tree = Tree.of({"server.py": HEADER + source})
+    copies = [mutant.apply(tree).files["server.py"].text for mutant in mutants_of(tree, "uri-renamed")]
+    assert all("URI = 'shared://a'" in text for text in copies)
+    assert any("renamed-own://b" in text for text in copies)
+
+
+def test_new_names_do_not_clash_with_the_file():
+    tree = Tree.of({"server.py": HEADER + "MUTANT_NAME = 1\n@mcp.tool(name='go')\ndef go(): ..."})
+    [mutant] = mutants_of(tree, "name-in-constant")
+    assert '+MUTANT1_NAME = "go"' in mutant.diff(tree)

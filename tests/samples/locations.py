@@ -1,0 +1,9 @@
+"""Where the samples are, and the options that they are written for."""
+
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[2]
+QUARKUS = CHECKOUT / "sample_servers/catalogue_quarkus"
+FASTMCP = CHECKOUT / "sample_servers/catalogue_fastmcp"
+FLAWED = CHECKOUT / "sample_servers/catalogue_flawed"
+WORKSHOP = ("--profile", "workshop", "--require-tool", "find_service")

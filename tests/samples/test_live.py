@@ -1,0 +1,50 @@
+"""The samples really run, and serve what `inspect` reads in their sources."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from conformance.cli import main
+from tests import live
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS
+
+
+def inspected(sample):
+    result = CliRunner().invoke(main, ["inspect", str(sample), "--format", "json"], catch_exceptions=False)
+    [server] = json.loads(result.stdout)["servers"]
+    return live.inspected(server)
+
+
+async def use_everything(client):
+    owner = await client.call_tool("get_owner", {"name": "billing"})
+    assert owner.content[0].text == "payments"
+    record = await client.read_resource("service://search")
+    assert json.loads(record.contents[0].text)["team"] == "storefront"
+    found = await client.call_tool("search_services", {"keyword": "Invoices", "max_tier": 2})
+    assert "billing" in found.content[0].text
+    assert not any("mailer" in content.text for content in found.content)
+    absent = await client.call_tool("find_service", {"name": "ledger"})
+    assert absent.is_error
+    assert "No service is named 'ledger'" in absent.content[0].text
+    notice = await client.get_prompt("draft_incident_notice", {"service": "billing", "symptom": "timeouts"})
+    assert "timeouts" in notice.messages[0].content.text
+    return await live.served(client)
+
+
+def test_the_python_sample_serves_what_inspect_reads():
+    assert live.ask(live.python_server(FASTMCP / "server.py"), use_everything) == inspected(FASTMCP)
+
+
+@pytest.mark.java
+def test_the_java_sample_serves_what_inspect_reads(tmp_path):
+    assert live.ask(live.quarkus_server(QUARKUS, tmp_path), use_everything) == inspected(QUARKUS)
+
+
+def test_the_flawed_sample_runs_too():
+    async def use(client):
+        owner = await client.call_tool("get_owner", {"name": "billing"})
+        assert owner.content[0].text == "payments"
+        return await live.served(client)
+
+    assert live.ask(live.python_server(FLAWED / "server.py"), use) == inspected(FLAWED)
