@@ -101,6 +101,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         rules=statuses,
         findings=tuple(sorted(findings, key=lambda found: found.location.start)),
         passed=frozenset(passed),
+        forfeited=scoring.forfeited(server, settings),
     )
 
 

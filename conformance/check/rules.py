@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from conformance.check.kinds import AnyKind
 from conformance.check.kinds.base import RuleSubject
@@ -34,7 +34,7 @@ class Rule(Record, frozen=True, kw_only=True):
     weight: Weight | None = None  # by default, that of its severity
     check: AnyKind
     text: dict[Lang, Wording]
-    examples: dict[Language, Example] = {}
+    examples: dict[Language, Example] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.subject not in self.check.subjects:

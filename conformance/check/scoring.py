@@ -21,12 +21,15 @@ def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=_VERDICTS.index, default=_VERDICTS[-1])
 
 
+def forfeited(server: Server, settings: Settings) -> tuple[str, ...]:
+    """The rules that earn nothing because the server has none of what they are about."""
+    needs = settings.zero_without
+    return tuple(rule for rule in settings.rules if rule in needs and not listed(server, needs[rule]))
+
+
 def score(server: Server, shares: Mapping[str, float], settings: Settings) -> float:
     """`shares` has the share of passing subjects for each rule that has subjects."""
-    counted = dict(shares)
-    for rule_id, kind in settings.zero_without.items():
-        if rule_id in settings.rules and not listed(server, kind):
-            counted[rule_id] = 0.0
+    counted = {**shares, **dict.fromkeys(forfeited(server, settings), 0.0)}
     total = sum(settings.rules[rule_id].points for rule_id in counted)
     earned = sum(settings.rules[rule_id].points * share for rule_id, share in counted.items())
     return _rounded(MAX_SCORE * (earned / total)) if total else 0.0

@@ -5,6 +5,8 @@ from functools import cache
 from string import Template
 from typing import Literal
 
+from msgspec import field
+
 from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
@@ -28,7 +30,7 @@ class Wording(Record, frozen=True):
     expected: str
     found: str
     fix: str
-    cases: dict[str, Case] = {}
+    cases: dict[str, Case] = field(default_factory=dict)
 
     def templates(self) -> Iterator[Template]:
         for source in (self, *self.cases.values()):

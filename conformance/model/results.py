@@ -44,6 +44,7 @@ class ServerReport(Struct, frozen=True, kw_only=True):
     rules: dict[str, RuleStatus]
     findings: tuple[Finding, ...]
     passed: frozenset[tuple[str, str]]  # (rule id, subject key)
+    forfeited: tuple[str, ...] = ()  # rules that earn nothing, for want of a tool or a template
 
 
 class Report(Struct, frozen=True, kw_only=True):

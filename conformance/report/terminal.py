@@ -3,12 +3,14 @@
 import io
 import sys
 import unicodedata
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from conformance.model.spans import Span
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
 STATUS_STYLES = {
     "pass": "bold green",
@@ -30,6 +32,13 @@ def console(*, stderr: bool = False) -> "Console":
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")  # the terminal's encoding may be narrow
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_lines(lines: Iterable["Text"]) -> None:
+    """Leaves wrapping to the terminal, so that paths stay whole and logs can be searched."""
+    screen = console()
+    for line in lines:
+        screen.print(line, soft_wrap=True)
 
 
 def safe(text: str) -> str:

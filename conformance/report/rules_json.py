@@ -1,0 +1,26 @@
+"""The document of `rules`."""
+
+from conformance.check.manual import Entry, Manual
+from conformance.report.json import Json
+
+
+def rules_document(manual: Manual) -> Json:
+    return {"rules": [_entry(entry) for entry in manual.entries]}
+
+
+def _entry(entry: Entry) -> Json:
+    rule, wording = entry.rule, entry.rule.wording()
+    return {
+        "id": rule.id,
+        "subject": rule.subject,
+        "summary": wording.summary,
+        "reason": wording.reason,
+        "profiles": {
+            name: {"severity": use.severity, "weight": use.points} for name, use in entry.uses.items()
+        },
+        "check": entry.options,
+        "examples": {
+            language: {"bad": example.bad, "good": example.good, "required_tools": example.required_tools}
+            for language, example in rule.examples.items()
+        },
+    }
