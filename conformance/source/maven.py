@@ -171,7 +171,7 @@ class Reactor:
         return tuple(found.values()) if certain or not doubts else Unknown(doubts[0])
 
     def _dependencies(self, pom: Pom, *, exported: bool) -> Iterator[tuple[Dependency, str | None]]:
-        """Each with the profile that must be switched on for it. `exported`: only those that pass to users."""
+        """Each with the profile that it needs, if any. `exported`: only those that pass to dependants."""
         lineage = self.lineage(pom)
         properties = _properties(lineage)
         managed = {

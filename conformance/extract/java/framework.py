@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct
 
-from conformance.extract.java.declarations import Class, JavaFile, Method
+from conformance.extract.java.declarations import Class, JavaFile, Method, Variable
 from conformance.extract.java.literals import Constant
 from conformance.extract.java.names import Names
 from conformance.extract.java.values import Values
@@ -16,6 +16,7 @@ class Sources(Struct, frozen=True):
     files: list[JavaFile]  # those of one build module that were asked for
     names: Names
     values: Values
+    field_texts: dict[Variable, tuple[str, ...]] = {}  # filled as the fields that hold paths are read
 
 
 class Declaration(Struct, frozen=True):

@@ -40,7 +40,8 @@ _INJECTED = {f"{_PACKAGE}.{name}" for name in _INJECTED_HERE.split()} | {
 _OTHER_TYPES = (
     "McpServer McpServers ToolManager PromptManager ResourceManager ResourceTemplateManager ToolResponse"
     " ToolCallException McpException Content TextContent ImageContent AudioContent EmbeddedResource Role"
-    " PromptMessage PromptResponse ResourceContents TextResourceContents BlobResourceContents ResourceResponse"
+    " PromptMessage PromptResponse ResourceContents TextResourceContents BlobResourceContents"
+    " ResourceResponse"
 )
 _ELEMENT_NAME = "<<element name>>"
 _DEFAULT_SERVER = "<default>"
