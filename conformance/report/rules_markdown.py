@@ -23,19 +23,19 @@ _SCORING = """\
 |---|---|
 | `pass` | every subject of the rule passes |
 | `fail` | at least one fails |
-| `unknown` | none fails, but one cannot be judged without running the code, or depends on a file that was not read |
+| `unknown` | none fails, but one depends on a computed value or on a file that could not be read |
 | `not_applicable` | the rule has no subject in this server |
 
 | Verdict | When | Exit status |
 |---|---|---|
 | `fail` | an error; a warning with `--strict`; a server that scores under `--min-score` | 1 |
-| `incomplete` | otherwise, something is unknown | 0; 1 with `--strict`, or if a required tool cannot be confirmed |
+| `incomplete` | otherwise, something is unknown | 0; 1 with `--strict` or an unconfirmed required tool |
 | `pass` | otherwise | 0 |
 
 The score, out of 10, is the weighted mean over the profile's rules of the share of subjects that pass. An
-unknown earns nothing. A rule with no subject is left out, except that in `workshop` a server with no tool earns
-nothing on the tool and argument rules, and one with no template nothing on the template rules. Over several
-servers, the verdict is the worst and the score is the mean.
+unknown earns nothing. A rule with no subject is left out, except that in `workshop` a server with no tool
+earns nothing on the tool and argument rules, and one with no template nothing on the template rules. Over
+several servers, the verdict is the worst and the score is the mean.
 """
 
 

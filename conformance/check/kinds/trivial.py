@@ -26,6 +26,7 @@ class Vocabulary(Record, frozen=True):
     chores: Words = ()  # what such a note asks for: describe, fill
     placeholders: Words = ()  # phrases that stand in for a text
     dummy_openings: Words = ()  # whatever follows them is dummy text too
+    dummy_endings: Words = ()  # chores that make a placeholder even of the name: "find_service goes here"
     filler: Words = ()
     stop_words: Words = ()
 
@@ -74,13 +75,17 @@ def _is_placeholder(sentence: str, names: Words, vocabulary: Vocabulary, labels:
     if said[0] in _word_set(vocabulary.markers):
         if len(said) == 1 or said[1] in _word_set(vocabulary.chores):
             return True
-        if _LABELLED.match(sentence) and (said[0] not in _word_set(names) or said[0].upper() in sentence):
+        # In lower case it may be the owner's own name, or the first of several values explained.
+        ordinary = said[0] in _word_set(names) or sentence.count(":") > 1
+        if _LABELLED.match(sentence) and (said[0].upper() in sentence or not ordinary):
             return True
     line = rest = f" {' '.join(said)} "
     for phrase in _phrases(vocabulary.placeholders):
         while phrase in rest:
             rest = rest.replace(phrase, " ")
     idle = _word_set(vocabulary.stop_words, vocabulary.filler, vocabulary.chores, labels)
+    if line.endswith(_phrases(vocabulary.dummy_endings)):
+        return (idle | _word_set(names)).issuperset(said)
     return rest != line and idle.issuperset(rest.split())
 
 

@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from conformance.check.manual import load_manual
+from conformance.report.rules_markdown import reference_page
+
+
+def test_the_reference_is_current():
+    page = Path(__file__).parents[2] / "docs" / "rules.md"
+    assert page.read_text("utf-8") == reference_page(load_manual()), "run `make docs`"
