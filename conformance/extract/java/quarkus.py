@@ -8,8 +8,10 @@ from typing import Any
 from conformance.extract.java.annotations import Annotation, slot_for_new_annotation
 from conformance.extract.java.declarations import Method, Variable
 from conformance.extract.java.framework import Declaration, Framework, Sources, handler_of
+from conformance.extract.java.quarkus_managers import registrations
 from conformance.extract.java.schemas import OPTIONALS, schema_of
 from conformance.extract.java.syntax import Node
+from conformance.extract.java.templates import bind
 from conformance.model.facts import (
     Argument,
     Binding,
@@ -63,6 +65,7 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
                     primitive = feature.primitive()
                     for server in feature.servers():
                         yield Declaration(primitive, method.owner, method, server)
+        yield from registrations(sources, file)
 
 
 class _Feature:
@@ -192,18 +195,7 @@ class _Feature:
         parameters = tuple(argument.name for argument in arguments)
         if self._kind == "Resource":
             return Binding(parameters=parameters, unmatched_parameters=parameters)
-        if isinstance(uri, Unknown):
-            return uri
-        variables = tuple(dict.fromkeys(re.findall(r"\{(\w+)\}", uri, re.ASCII)))
-        return Binding(
-            variables=variables,
-            parameters=parameters,
-            unmatched_variables=tuple(name for name in variables if name not in parameters),
-            unmatched_parameters=tuple(name for name in parameters if name not in variables),
-            invalid_expressions=tuple(
-                each for each in re.findall(r"\{[^{}]*\}", uri) if each[1:-1] not in variables
-            ),
-        )
+        return uri if isinstance(uri, Unknown) else bind(uri, parameters)
 
 
 def _given_name(annotation: Annotation) -> Name | None:
