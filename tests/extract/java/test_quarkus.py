@@ -96,7 +96,8 @@ def test_only_files_in_focus_declare():
 
 
 def test_a_module_with_only_the_dependency_is_an_empty_server():
-    pom = """<project><artifactId>bare</artifactId><dependencies><dependency><groupId>io.quarkiverse.mcp</groupId>
+    pom = """<project><artifactId>bare</artifactId><dependencies><dependency>
+        <groupId>io.quarkiverse.mcp</groupId>
         <artifactId>quarkus-mcp-server-http</artifactId></dependency></dependencies></project>"""
     server = only_server(Tree.of({"pom.xml": pom, "src/main/java/A.java": "class A {}"}))
     assert (server.name, server.tools) == ("bare", ())
