@@ -13,7 +13,7 @@ from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutate.editor import editor_for
 from conformance.mutate.edits import edits_at
-from conformance.mutate.operators import Operator
+from conformance.mutate.operators import Operator, Remove
 from conformance.mutate.sites import find_sites
 from conformance.source.tree import Tree
 
@@ -67,7 +67,15 @@ def plan_mutants(
     distinct: dict[tuple[str | None, tuple[Edit, ...]], Mutant] = {}
     for mutant in _candidates(tree, reading, settings, operators):
         distinct.setdefault((mutant.operator.rule, mutant.edits), mutant)
-    return list(distinct.values())
+    return [mutant for mutant in distinct.values() if not _removes_a_server(mutant, tree, reading)]
+
+
+def _removes_a_server(mutant: Mutant, tree: Tree, reading: Reading) -> bool:
+    """A Java module that loses its last primitive is a library, and leaves nothing to accuse."""
+    if not isinstance(mutant.operator.edit, Remove):
+        return False
+    copy = mutant.apply(tree)
+    return len(read(copy).servers) < len(reading.servers) and mutant.is_valid(copy)
 
 
 def _candidates(

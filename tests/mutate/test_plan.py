@@ -48,3 +48,10 @@ def test_new_names_do_not_clash_with_the_file():
     tree = Tree.of({"server.py": HEADER + "MUTANT_NAME = 1\n@mcp.tool(name='go')\ndef go(): ..."})
     [mutant] = mutants_of(tree, "name-in-constant")
     assert '+MUTANT1_NAME = "go"' in mutant.diff(tree)
+
+
+def test_a_removal_that_leaves_no_server_is_no_mutant():
+    source = "import io.quarkiverse.mcp.server.*;\nclass A { @Tool String go() { return null; } %s }"
+    prompt = "@Prompt PromptMessage ask() { return null; }"
+    assert mutants_of(Tree.of({"A.java": source % ""}), "all-tools-removed") == []
+    assert len(mutants_of(Tree.of({"A.java": source % prompt}), "all-tools-removed")) == 1
