@@ -16,9 +16,15 @@ from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS
 
 # One process for all: starting the SDK costs far more than loading a server.
 LIST_EACH = """
-import json, runpy, sys
+import asyncio, json, runpy, sys
+from fastmcp import Client
 from tests import live
-print(json.dumps([live.ask(runpy.run_path(path)["mcp"], live.served) for path in sys.argv[1:]]))
+
+async def served(path):
+    async with Client(runpy.run_path(path)["mcp"]) as client:
+        return await live.served(client.session)
+
+print(json.dumps([asyncio.run(served(path)) for path in sys.argv[1:]]))
 """
 
 
