@@ -1,0 +1,97 @@
+"""The Python front end."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+from conformance.extract.python.callgraph import CallGraph
+from conformance.extract.python.discovery import Discovery
+from conformance.extract.python.frameworks import full_library
+from conformance.extract.python.frameworks.registry import Reader, ServerState
+from conformance.extract.python.layout import Layout
+from conformance.extract.python.listing import Listed, top_level_listings
+from conformance.extract.python.primitives import primitives
+from conformance.extract.python.syntax import parse, span_of
+from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
+from conformance.source.files import SourceFile
+from conformance.source.python_manifests import Manifest, project_folders, read_manifest
+from conformance.source.tree import Tree
+
+_IMPORTS_FRAMEWORK = re.compile(r"(?:from|import) +(?:fastmcp|mcp|arcade_\w+|fastapi_mcp)\b")
+_STACK_DEPTH = 6000  # each call in the project's code takes about twenty frames here
+
+
+def read_python(tree: Tree) -> Reading:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_DEPTH))
+    folders = project_folders(tree)
+    projects: dict[str, list[SourceFile]] = defaultdict(list)
+    for file in tree.ending(".py"):
+        if tree.in_focus(file.name):
+            projects[max((it for it in folders if file.name.startswith(it)), key=len)].append(file)
+    layout = Layout(tree, folders)
+    servers: list[Server] = []
+    stray: list[Problem] = []
+    for folder, files in projects.items():
+        manifest = read_manifest(tree, folder, files)
+        if not manifest.location and folder:
+            manifest = read_manifest(tree, "", files)
+        problems = [*(problem for file in files if (problem := parse(file).problem)), *manifest.problems]
+        found = list(_servers(Reader(layout, full_library(), manifest), files, tuple(problems)))
+        servers += found
+        stray += [] if found else problems
+    return Reading(tuple(servers), tuple(stray))
+
+
+def _servers(ev: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
+    if not any(file.derived(_imports_framework) for file in ev.layout.tree.ending(".py")):
+        return
+    Discovery(ev, files).run()
+    own = set(files)
+    for state, listing in top_level_listings(ev):
+        if state.site.file in own or any(item.site.file in own for item in listing):
+            yield _server(ev, state, listing, files, problems)
+
+
+def _imports_framework(file: SourceFile) -> bool:
+    return bool(_IMPORTS_FRAMEWORK.search(file.text))
+
+
+def _server(
+    ev: Reader,
+    state: ServerState,
+    listing: list[Listed],
+    files: list[SourceFile],
+    problems: tuple[Problem, ...],
+) -> Server:
+    by_function = [item for item in listing if item.owner.framework.name != "mcp-lowlevel"]
+    declaring = [
+        ev.module_at(ev.layout.place_of(item.site.file)) for item in by_function if item.site.decorated
+    ]
+    graph = CallGraph(ev, [item.spec.handler for item in listing], declaring)
+    found = primitives(listing, graph.key_of_handler)
+    return Server(
+        name=str.__str__(state.name)
+        if isinstance(state.name, str) and state.name
+        else ev.layout.module_name(state.site.file.name),
+        language="python",
+        framework=state.framework.name,
+        location=span_of(state.site.file, state.site.node),
+        tools=tuple(it for it in found if isinstance(it, Tool)),
+        resources=tuple(it for it in found if isinstance(it, Resource)),
+        prompts=tuple(it for it in found if isinstance(it, Prompt)),
+        code=graph.build(),
+        requirement=_requirement(ev.manifest, state),
+        sources=tuple(file.path for file in files),
+        problems=problems,
+    )
+
+
+def _requirement(manifest: Manifest, state: ServerState) -> Requirement:
+    providers = state.framework.distributions
+    declared = tuple(it for it in manifest.dependencies if it.name in providers)
+    return Requirement(
+        expected=providers[0],
+        manifest=manifest.location,
+        declared=declared if declared or manifest.complete else Unknown(),
+    )

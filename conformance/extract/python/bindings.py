@@ -1,0 +1,136 @@
+"""One walk over a body: what it binds, and what it calls or reads."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+
+from conformance.extract.python.syntax import is_main_guard
+
+Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
+_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+
+
+class Body:
+    """The code of one function, class or module, without the bodies of those defined in it."""
+
+    def __init__(self, node: ast.AST) -> None:
+        self.values: dict[str, list[ast.AST]] = defaultdict(list)  # expressions, definitions, `for` clauses
+        self.annotations: dict[str, ast.expr] = {}
+        self.imports: dict[str, Import] = {}
+        self.outer: set[str] = set()  # declared global or nonlocal
+        self.results: list[ast.expr] = []  # returned or yielded
+        self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
+        self.definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = []
+        self.handed_over: set[ast.expr] = set()  # given as an argument to a call
+        self._recording = True
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            self._bind_parameters(node.args)
+        body = getattr(node, "body", [])
+        if isinstance(body, ast.expr):
+            self.results.append(body)
+        for statement in body if isinstance(body, list) else [body]:
+            # What a module does as a script is no part of loading it.
+            self._recording = not (isinstance(statement, ast.stmt) and is_main_guard(statement))
+            self._walk(statement)
+
+    def binds(self, name: str) -> bool:
+        return name not in self.outer and (
+            name in self.values or name in self.imports or name in self.annotations
+        )
+
+    def _bind_parameters(self, given: ast.arguments) -> None:
+        for parameter in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg):
+            if parameter:
+                self.values[parameter.arg] = []
+                if parameter.annotation:
+                    self.annotations[parameter.arg] = parameter.annotation
+        defaulted = [*given.posonlyargs, *given.args][::-1]
+        for parameter, default in (
+            *zip(defaulted, given.defaults[::-1], strict=False),
+            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+        ):
+            if default:
+                self.values[parameter.arg].append(default)
+
+    def _bind(self, target: ast.expr | None, value: ast.AST | None) -> None:
+        if name := _target_name(target):
+            self.values[name] += [value] if value else []
+        elif isinstance(target, ast.Tuple | ast.List):
+            paired = (
+                value.elts if isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts) else []
+            )
+            for position, part in enumerate(target.elts):
+                self._bind(part, paired[position] if paired else None)
+
+    def _walk(self, root: ast.AST) -> None:
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            children: Iterable[ast.AST]
+            if isinstance(node, ast.Name | ast.Attribute | ast.Call):
+                if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
+                    self.uses.append(node)
+                self.handed_over.update(getattr(node, "args", ()))
+                children = _inside_use(node)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                self.values[node.name].append(node)
+                self.definitions.append(node)
+                given = getattr(node, "args", None)
+                defaults = [*given.defaults, *filter(None, given.kw_defaults)] if given else []
+                children = [*node.decorator_list, *defaults]
+            else:
+                self._note(node)
+                skipped = getattr(node, "annotation", None)
+                children = [
+                    it
+                    for it in ast.iter_child_nodes(node)
+                    if it is not skipped and not isinstance(it, _LEAVES)
+                ]
+            pending += reversed(list(children))
+
+    def _note(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                self._bind(target, node.value)
+        elif isinstance(node, ast.AnnAssign):
+            self._bind(node.target, node.value)
+            if name := _target_name(node.target):
+                self.annotations[name] = node.annotation
+        elif isinstance(node, ast.NamedExpr):
+            self._bind(node.target, node.value)
+        elif isinstance(node, ast.withitem):
+            self._bind(node.optional_vars, node.context_expr)
+        elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+            self._bind(node.target, node)
+        elif isinstance(node, ast.Return | ast.Yield) and node.value:
+            self.results.append(node.value)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            self.imports |= {it.asname or it.name.partition(".")[0]: (node, it) for it in node.names}
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            self.outer.update(node.names)
+        elif isinstance(node, ast.Lambda):
+            for parameter in node.args.args:
+                self.values.setdefault(parameter.arg, [])
+        elif isinstance(node, ast.ExceptHandler | ast.MatchAs) and node.name:
+            self.values.setdefault(node.name, [])
+
+
+def _target_name(target: ast.expr | None) -> str | None:
+    """A plain name, or `self.name`."""
+    if (
+        isinstance(target, ast.Attribute)
+        and isinstance(target.value, ast.Name)
+        and target.value.id in ("self", "cls")
+    ):
+        return f"self.{target.attr}"
+    return target.id if isinstance(target, ast.Name) else None
+
+
+def _inside_use(node: ast.Name | ast.Attribute | ast.Call) -> list[ast.AST]:
+    head = node.func if isinstance(node, ast.Call) else node
+    while isinstance(head, ast.Attribute):
+        head = head.value
+    inside: list[ast.AST] = [] if isinstance(head, ast.Name) else [head]
+    return (
+        [*inside, *node.args, *(it.value for it in node.keywords)] if isinstance(node, ast.Call) else inside
+    )

@@ -1,0 +1,64 @@
+"""Splits a docstring into prose and parameter descriptions, with the parser that fastmcp uses."""
+
+import re
+import textwrap
+from functools import lru_cache
+from typing import Any
+
+_MAY_HAVE_SECTIONS = re.compile(r"^\w[\w \t-]*:.*\n\s+\S|^\s*-{3,}\s*$|^:\w+.*:", re.MULTILINE)
+# Headings that griffe has no kind for, and that end the prose all the same.
+_CLOSING_HEADINGS = frozenset(
+    [
+        "attention",
+        "caution",
+        "danger",
+        "error",
+        "example",
+        "hint",
+        "important",
+        "note",
+        "notes",
+        "raise",
+        "references",
+        "return",
+        "see-also",
+        "tip",
+        "todo",
+        "warning",
+        "yield",
+    ]
+)
+
+
+@lru_cache(maxsize=4096)
+def split_docstring(text: str, *, any_section_ends_prose: bool) -> tuple[str | None, dict[str, str]]:
+    """Older versions cut the text only if it describes parameters, and keep its first block alone."""
+    if not _MAY_HAVE_SECTIONS.search(text):
+        return text, {}
+    import logging
+
+    from griffe import Docstring
+
+    logging.getLogger("griffe").setLevel(logging.ERROR)
+    for style in ("google", "numpy", "sphinx"):
+        sections = Docstring(text, lineno=1, parser=style).parse()
+        kinds = ("parameters", "other parameters") if any_section_ends_prose else ("parameters",)
+        parameters = {
+            it.name: it.description for part in sections if part.kind.value in kinds for it in part.value
+        }
+        if any_section_ends_prose:
+            blocks = [_as_prose(section) for section in sections]
+            if None in blocks:
+                return "\n\n".join(filter(None, blocks[: blocks.index(None)])).strip() or None, parameters
+        elif parameters:
+            return next((it.value.strip() for it in sections if it.kind.value == "text"), None), parameters
+    return text, {}
+
+
+def _as_prose(section: Any) -> str | None:
+    if section.kind.value == "text":
+        return str(section.value)
+    if section.kind.value != "admonition" or section.value.kind in _CLOSING_HEADINGS:
+        return None
+    body = textwrap.indent((section.value.contents or "").strip(), "    ")
+    return f"{section.title or section.value.kind}:\n{body}".rstrip()

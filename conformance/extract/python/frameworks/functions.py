@@ -1,0 +1,189 @@
+"""How a decorated function becomes a tool, a resource or a prompt. Shared by the high-level frameworks."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from conformance.extract.python.evaluator.operators import equal
+from conformance.extract.python.evaluator.values import (
+    OPAQUE,
+    Arguments,
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    OneOf,
+    Opaque,
+    Subscripted,
+    Value,
+    either,
+    primitive,
+)
+from conformance.extract.python.frameworks.registry import Kind, Reader, ServerState, Spec, Switch, spec_of
+from conformance.extract.python.library.reflection import EMPTY, parameters_of
+from conformance.extract.python.schemas import (
+    Schema,
+    SchemaWriter,
+    origin_name,
+    union_members,
+    without_metadata,
+)
+from conformance.extract.python.uris import bind
+
+_INJECTORS = re.compile(
+    r"(?:fastmcp|docket|uncalled_for)\..*\b(?:Depends|Current\w+|Progress|TokenClaim|Shared)|mcp\..*\.Resolve"
+)
+_CONTEXT = re.compile(r"(?:mcp\.server|fastmcp|arcade_\w+)\.(?:.*\.)?(?:Tool)?Context")
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    """What differs between frameworks and their versions."""
+
+    component_class: str
+    describe: Callable[
+        [Reader, Kind, Value, Arguments], tuple[Value, dict[str, Value]]
+    ]  # text, and parameters'
+    template_grammar: re.Pattern[str]
+    empty_description_stays: bool = False
+    bare_strings_describe: bool = False
+    inlines_models: bool = False
+    extra_template_parameters: bool = False
+    context_makes_template: bool = False
+
+
+def is_function(value: Value) -> bool:
+    return isinstance(value, Function | Bound) or (
+        isinstance(value, Instance) and isinstance(value.cls, Class)
+    )
+
+
+def seen_through(value: Value) -> Value:
+    """The function inside `retry(...)(fn)`: a library's wrapper keeps its name, docstring and signature."""
+    while isinstance(value, External) and value.made_from and len(value.made_from) == 1:
+        value = value.made_from[0]
+    return value
+
+
+def is_injected(parameter: dict[str, Value]) -> bool:
+    annotation, metadata = without_metadata(parameter["annotation"])
+    for member in union_members(annotation):
+        cls = without_metadata(member)[0]
+        cls = cls.origin if isinstance(cls, Subscripted) else cls
+        if any(
+            _CONTEXT.fullmatch(origin_name(base))
+            for base in (cls.ancestry if isinstance(cls, Class) else [cls])
+        ):
+            return True
+    return any(
+        isinstance(it, External) and _INJECTORS.fullmatch(it.name) for it in (parameter["default"], *metadata)
+    )
+
+
+def input_schema(
+    ev: Reader, dialect: Dialect, function: Value, call: Arguments, documented: dict[str, Value]
+) -> Schema | Opaque:
+    parameters, excluded = parameters_of(ev, function), ev.elements(call.keywords.get("exclude_args") or ())
+    if parameters is None or not all(isinstance(name, str) for name in excluded):
+        return function if isinstance(function, Opaque) else OPAQUE
+    writer = SchemaWriter(ev, call, inline=dialect.inlines_models)
+    schema: Schema = {"type": "object", "properties": {}}
+    for parameter in parameters:
+        name, annotation = parameter["name"], parameter["annotation"]
+        if is_injected(parameter) or name in excluded:
+            continue
+        entry = writer.add_property(schema, name, annotation, parameter["default"])
+        metadata = without_metadata(annotation)[1]
+        is_bare = (
+            len(metadata) == 1
+            and isinstance(metadata[0], str | Opaque)
+            and not isinstance(metadata[0], External)
+        )
+        if is_bare and dialect.bare_strings_describe and not _has_field_text(parameter):
+            entry["description"] = metadata[0]
+        if name in documented or "*" in documented:
+            entry.setdefault("description", documented.get(name, documented.get("*")))
+    return writer.root(schema)
+
+
+def _has_field_text(parameter: dict[str, Value]) -> bool:
+    default = parameter["default"]
+    return isinstance(default, Instance) and default.values.get("description") is not None
+
+
+def _or_else(ev: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
+    if isinstance(given, OneOf):
+        return either(_or_else(ev, option, fallback, keeps_empty=keeps_empty) for option in given.options)
+    return fallback if given is None or (primitive(given) == "" and not keeps_empty) else given
+
+
+def from_function(ev: Reader, dialect: Dialect, kind: Kind, function: Value, options: Arguments) -> Instance:
+    """`options` has them all as keywords."""
+    function = seen_through(function)
+    documentation, documented = dialect.describe(ev, kind, function, options)
+    named = function.callee if isinstance(function, Bound) else function
+    default_name = function if isinstance(function, Opaque) else ev.attribute(named, "__name__")
+    spec = Spec(kind=kind, handler=function, options=options, takes_options=not options.is_open)
+    component = ev.component(
+        dialect.component_class,
+        spec,
+        fn=function,
+        name=_or_else(ev, options.get(None, "name"), default_name),
+        description=_or_else(
+            ev, options.get(None, "description"), documentation, keeps_empty=dialect.empty_description_stays
+        ),
+        **{key: options.get(None, key) for key in ("title", "annotations", "uri", "mime_type", "tags")},
+        enabled=options.keywords.get("enabled", True),
+    )
+    if kind == "resource":
+        _bind(ev, dialect, spec, primitive(component.values["uri"]))
+    else:
+        component.values["parameters"] = input_schema(ev, dialect, function, options, documented)
+    return component
+
+
+def _bind(ev: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
+    parameters = parameters_of(ev, spec.handler)
+    stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
+    visible = {
+        stars.get(str(it["kind"]), "") + it["name"]: it["default"] is not EMPTY
+        for it in parameters or ()
+        if not is_injected(it)
+    }
+    if not isinstance(uri, str):
+        spec.is_template = bool(visible)
+        return
+    spec.is_template = "{" in uri or (dialect.context_makes_template and bool(parameters) and not visible)
+    if parameters is not None:
+        spec.binding = bind(uri, dialect.template_grammar, visible, extras=dialect.extra_template_parameters)
+
+
+def as_keywords(call: Arguments, *order: str) -> Arguments:
+    """The same call with its positional arguments named."""
+    named = call.replaced([], dict(zip(order, call.positional, strict=False)) | call.keywords)
+    named.is_open = call.is_open
+    return named
+
+
+def remove(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> None:
+    def applies(component: Instance) -> bool | None:
+        spec = spec_of(component)
+        return bool(spec and spec.kind == kind) and equal(component.values.get("name"), call.get(0, "name"))
+
+    server.switches.append(Switch(applies, False, ev.conditions, len(server.entries)))
+
+
+def find_tool(ev: Reader, server: ServerState, call: Arguments) -> Value:
+    components = (getattr(entry, "component", None) for entry in reversed(server.entries))
+    return next((it for it in components if it and equal(it.values.get("name"), call.get(0, "name"))), OPAQUE)
+
+
+def manager(ev: Reader, instance: Instance) -> Value:
+    """The server's inner registries answer to the same methods as the server."""
+    return instance
+
+
+def overridden(ev: Reader, server: ServerState, method: str) -> Bound | None:
+    """A subclass's own `add_tool`, which the library's decorator goes through."""
+    return ev.special(server.instance, method)

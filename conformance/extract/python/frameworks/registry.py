@@ -1,0 +1,148 @@
+"""What the frameworks' models record: servers, and what is declared on them."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Literal
+
+from msgspec import Struct, field
+
+from conformance.extract.python.evaluator.machine import Condition
+from conformance.extract.python.evaluator.modules import Evaluator
+from conformance.extract.python.evaluator.objects import Library
+from conformance.extract.python.evaluator.values import OPAQUE, Arguments, External, Instance, Opaque, Value
+from conformance.extract.python.layout import Layout
+from conformance.extract.python.versions import version_in_use
+from conformance.model.facts import Binding
+from conformance.source.python_manifests import Manifest
+
+Kind = Literal["tool", "resource", "prompt"]
+
+
+class Framework(Struct, frozen=True):
+    name: str
+    distributions: tuple[str, ...]  # any of them provides it; the first is the one to declare
+    first_name_wins: bool = False
+
+
+class Spec(Struct, kw_only=True):
+    """The state of a component: an object whose name, description, title, uri, annotations and
+    parameters (a JSON Schema) are ordinary attributes, which project code may still change."""
+
+    kind: Kind
+    handler: Value = None
+    options: Arguments  # the call in which its name and description are, or could be, written
+    takes_options: bool = False
+    is_template: bool = False
+    binding: Binding | None = None
+
+
+class Declaration(Struct, eq=False):
+    component: Instance
+    conditions: tuple[Condition, ...]
+    site: Arguments
+
+
+class Mount(Struct, eq=False):
+    server: "ServerState"
+    prefix: Value
+    renamed: Callable[[str], Value]  # a tool's name in the parent
+    conditions: tuple[Condition, ...]
+
+
+class Switch(Struct):
+    """Turns off, or back on, what was declared. `applies` gives None when that cannot be decided."""
+
+    applies: Callable[[Instance], bool | None]
+    on: bool
+    conditions: tuple[Condition, ...]
+    reach: int | None = None  # only so many entries existed; None for all
+
+
+class ServerState(Struct, eq=False, kw_only=True):
+    framework: Framework
+    instance: Instance
+    name: Value
+    site: Arguments
+    given: set[Condition]  # these held when it was built or started, so they hold for any client
+    entries: list[Declaration | Mount] = field(default_factory=list)
+    switches: list[Switch] = field(default_factory=list)
+    runs: list[Arguments] = field(default_factory=list)
+    lifespan: Value = None
+    handlers: dict[str, Value] = field(default_factory=dict)  # of a low-level server
+    pending: list[Callable[[], object]] = field(default_factory=list)  # what happens once it is started
+    is_mounted: bool = False
+
+
+class Reader(Evaluator):
+    """The evaluator, with the servers that it has met."""
+
+    def __init__(self, layout: Layout, library: Library, manifest: Manifest) -> None:
+        super().__init__(layout, library)
+        self.manifest = manifest
+        self.servers: list[ServerState] = []
+        self.version = cache(partial(version_in_use, manifest))
+
+    def new_server(self, framework: Framework, call: Arguments) -> ServerState:
+        """For a constructor's model: the instance comes first, then the name."""
+        instance = call.positional[0]
+        state = ServerState(
+            framework=framework,
+            instance=instance,
+            name=call.get(1, "name"),
+            site=instance.site or call,
+            given=set(self.conditions),
+            lifespan=call.keywords.get("lifespan"),
+        )
+        instance.state = state
+        instance.values.setdefault("name", state.name)
+        if state.lifespan is not None:
+            state.pending.append(lambda: self.attempt(state.lifespan, call.replaced([instance])))
+        self.servers.append(state)
+        return state
+
+    def component(self, class_name: str, spec: Spec, **attributes: Value) -> Instance:
+        component = Instance(self.clock, External(class_name), spec.options)
+        component.state, component.values = spec, attributes
+        return component
+
+    def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> None:
+        """Anything but a component is recorded as a primitive of which nothing is known."""
+        if spec_of(component) is None:
+            cause = (
+                component
+                if isinstance(component, Opaque) and component.node
+                else Opaque(site.node, site.file)
+            )
+            unknowns = dict.fromkeys(("name", "description", "parameters", "uri"), cause)
+            component = self.component("?", Spec(kind=kind, options=site), **unknowns)
+        server.entries.append(Declaration(component, self.conditions, site))
+        self.last_progress = self.steps
+
+
+def spec_of(value: Value) -> Spec | None:
+    return value.state if isinstance(value, Instance) and isinstance(value.state, Spec) else None
+
+
+def server_of(value: Value) -> ServerState | None:
+    return value.state if isinstance(value, Instance) and isinstance(value.state, ServerState) else None
+
+
+ServerMethod = Callable[[Reader, ServerState, Arguments], Value]
+
+
+def add_methods(library: Library, class_name: str, methods: dict[str, ServerMethod]) -> None:
+    def model(method: ServerMethod) -> Callable[[Reader, Arguments], Value]:
+        def run(ev: Reader, call: Arguments) -> Value:
+            server = server_of(call.get(0, "self"))
+            return method(ev, server, call.shifted(dropped=1)) if server else OPAQUE
+
+        return run
+
+    library.models |= {f"{class_name}.{name}": model(method) for name, method in methods.items()}
+
+
+def started(ev: Reader, server: ServerState, call: Arguments) -> Value:
+    if not server.runs:
+        server.given.update(ev.conditions)
+    server.runs.append(call)
+    return OPAQUE

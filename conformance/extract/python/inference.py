@@ -1,0 +1,368 @@
+"""What an expression may stand for inside a function that has not run.
+
+Order and conditions are ignored, so that no call is missed for lying on a path that seems not taken.
+Names from outside the function take the values that the evaluator found at start-up.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+
+from conformance.extract.python.bindings import Body
+from conformance.extract.python.evaluator.values import (
+    CONTAINERS,
+    SCALARS,
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    Module,
+    Opaque,
+    Scope,
+    Subscripted,
+    Value,
+    options_of,
+)
+from conformance.extract.python.frameworks.registry import Reader, spec_of
+from conformance.extract.python.library.files import PATH
+from conformance.extract.python.schemas import origin_name, union_members, without_metadata
+from conformance.source.files import SourceFile
+
+Values = list[Value]  # empty when nothing is known
+
+_MAX_DEPTH = 40
+_MAX_VALUES = 256
+_PATH_TO_PATH = frozenset(
+    [
+        "parent",
+        "parents",
+        "resolve",
+        "absolute",
+        "expanduser",
+        "joinpath",
+        "with_name",
+        "with_suffix",
+        "with_stem",
+        "relative_to",
+        "home",
+        "cwd",
+        "glob",
+        "rglob",
+        "iterdir",
+    ]
+)
+_CARRIERS = frozenset(
+    [
+        "Awaitable",
+        "Coroutine",
+        "Generator",
+        "AsyncGenerator",
+        "Iterator",
+        "AsyncIterator",
+        "ClassVar",
+        "Final",
+    ]
+)
+_LITERALS: dict[type, Value] = {
+    ast.JoinedStr: "",
+    ast.Dict: {},
+    ast.DictComp: {},
+    ast.ListComp: [],
+    ast.SetComp: [],
+}
+
+
+def _bodies(_: SourceFile) -> dict[ast.AST, Body]:
+    return {}
+
+
+def body_of(file: SourceFile, node: ast.AST) -> Body:
+    bodies = file.derived(_bodies)
+    if node not in bodies:
+        bodies[node] = Body(node)
+    return bodies[node]
+
+
+class Env:
+    """A body being read, with the evaluator's scope for it if it has run."""
+
+    def __init__(self, node: ast.AST, scope: Scope, parent: "Env | None") -> None:
+        self.body = body_of(scope.module.file, node)
+        self.scope = scope
+        self.parent = parent
+        self.passed: dict[str, Values] = {}  # what a caller gave for each parameter
+        self.known: dict[object, Values] = {}
+
+
+def _informative(values: Iterable[Value]) -> Values:
+    flat = (option for value in values for option in options_of(value))
+    return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
+
+
+class Inference:
+    def __init__(self, ev: Reader) -> None:
+        self.ev = ev
+        self._envs: dict[Scope | Function, Env] = {}
+        self._nested: dict[tuple[ast.AST, Env], Function] = {}
+        self._instances: dict[Class, Instance] = {}
+        self._depth = 0
+
+    def env_of(self, owner: Scope | Function) -> Env:
+        if owner not in self._envs:
+            self._envs[owner] = self._new_env(owner)
+        return self._envs[owner]
+
+    def _new_env(self, owner: Scope | Function) -> Env:
+        if isinstance(owner, Module):
+            return Env(owner.tree, owner, None)
+        outside = owner.closure if isinstance(owner, Function) else owner.parent
+        while outside and (outside.in_class or not (outside.function or isinstance(outside, Module))):
+            outside = outside.parent
+        assert outside is not None
+        if isinstance(owner, Class):
+            return Env(owner.node, owner, self.env_of(outside))
+        if isinstance(owner, Scope):
+            assert owner.function is not None
+            return Env(owner.function.node, owner, self.env_of(outside))
+        scope = Scope(0, owner.closure.module, owner.closure)
+        scope.function = owner
+        env = self._envs[scope] = Env(owner.node, scope, self.env_of(outside))
+        if owner.owner and owner.binding != "static" and owner.node.args.args:
+            receiver = owner.owner if owner.binding == "class" else self.instance_of(owner.owner)
+            env.passed[owner.node.args.args[0].arg] = [receiver]
+        return env
+
+    def instance_of(self, cls: Class) -> Instance:
+        if cls not in self._instances:
+            self._instances[cls] = self.ev.last_instance.get(cls) or Instance(0, cls)
+        return self._instances[cls]
+
+    def _once(self, env: Env, key: object, compute: Callable[[], Values]) -> Values:
+        if key not in env.known:
+            if self._depth > _MAX_DEPTH:
+                return []
+            env.known[key] = []  # a value may be defined through itself
+            self._depth += 1
+            try:
+                env.known[key] = list({id(it): it for it in compute()}.values())[:_MAX_VALUES]
+            finally:
+                self._depth -= 1
+        return env.known[key]
+
+    def holder(self, name: str, env: Env) -> Env | None:
+        current: Env | None = env
+        while current and not (current.body.binds(name) or name in current.scope.values):
+            current = current.parent
+        return current
+
+    def name(self, name: str, env: Env) -> Values:
+        holder = self.holder(name, env)
+        if holder is None:
+            return _informative([self.ev.lookup(name, env.scope.module)])
+        return self._once(holder, name, lambda: self._bound_value(name, holder))
+
+    def _bound_value(self, name: str, env: Env) -> Values:
+        ran = _informative([self.ev.load(env.scope, name)]) if name in env.scope.values else []
+        if ran or env.passed.get(name):
+            declared = self.typed(env.body.annotations.get(name), env) if not ran else []
+            return ran or [*env.passed[name], *declared]
+        if name in env.body.imports:
+            return self._imported(name, env)
+        found = self.written(name, env)
+        if isinstance(env.scope, Module):
+            found += [
+                it
+                for setter in self.setters(name, env.scope)
+                for it in self.written(name, self.env_of(setter))
+            ]
+        return found
+
+    def _imported(self, name: str, env: Env) -> Values:
+        node, alias = env.body.imports[name]
+        file = env.scope.module.file
+        if isinstance(node, ast.ImportFrom):
+            return self.attribute(self.ev.imported(node.module or "", file, node.level), alias.name)
+        return _informative([self.ev.import_one(node, alias, file)])
+
+    def setters(self, name: str, module: Module) -> Iterator[Function]:
+        """The module's functions that assign one of its variables."""
+        for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
+            function = self.ev.last_function.get(node)
+            if function and name in (body := body_of(module.file, node)).outer and name in body.values:
+                yield function
+
+    def written(self, name: str, env: Env) -> Values:
+        found = self.typed(env.body.annotations.get(name), env)
+        for node in env.body.values.get(name, ()):
+            if isinstance(node, ast.expr):
+                found += self.values(node, env)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                found.append(self._nested.setdefault((node, env), Function(0, node, env.scope, {})))
+            elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+                found += self.contents(self.values(node.iter, env))
+        return found
+
+    def typed(self, annotation: ast.expr | None, env: Env) -> Values:
+        """Objects of the types that an annotation names."""
+        return self._of_type(self.ev.annotation(annotation, env.scope)) if annotation else []
+
+    def _of_type(self, annotation: Value) -> Values:
+        found: Values = []
+        for member in union_members(without_metadata(annotation)[0]):
+            name = origin_name(member)
+            if isinstance(member, Subscripted) and name.rpartition(".")[2] in _CARRIERS:
+                found += self._of_type(member.items[-1 if name.endswith("Coroutine") else 0])
+            elif isinstance(cls := getattr(member, "origin", member), Class):
+                found.append(self.instance_of(cls))
+            elif name and not name.startswith(("typing.", "collections.abc.", "builtins.object")):
+                found.append(External(name, ()))
+        return found
+
+    def contents(self, collections: Values) -> Values:
+        found: Values = []
+        for value in collections:
+            if isinstance(value, CONTAINERS):
+                found += list(value.values() if isinstance(value, dict) else value)[:_MAX_VALUES]
+            elif isinstance(value, External) and value.name == PATH:
+                found.append(value)
+        return _informative(found)
+
+    def values(self, node: ast.expr, env: Env) -> Values:
+        if isinstance(node, ast.Name):
+            return self.name(node.id, env)
+        if isinstance(node, ast.Constant):
+            return _informative([node.value])
+        if type(node) in _LITERALS and not isinstance(node, ast.Dict):
+            return [_LITERALS[type(node)]]
+        return self._once(env, node, lambda: self._compound(node, env))
+
+    def _compound(self, node: ast.expr, env: Env) -> Values:
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("super")), name):
+                owner = env.scope.function and env.scope.function.owner
+                return self._member(owner.ancestry[1:], name, self.instance_of(owner)) if owner else []
+            case ast.Attribute(base, name):
+                return [it for value in self.values(base, env) for it in self.attribute(value, name)]
+            case ast.Call(function):
+                return [it for callee in self.values(function, env) for it in self._result(callee, node, env)]
+            case ast.Await(value) | ast.NamedExpr(_, value):
+                return self.values(value, env)
+            case ast.IfExp(_, body, orelse):
+                return self.values(body, env) + self.values(orelse, env)
+            case ast.BoolOp(_, operands):
+                return [it for operand in operands for it in self.values(operand, env)]
+            case ast.BinOp(left, ast.Div()):
+                paths = [it for it in self.values(left, env) if type_name(it) == PATH]
+                return [External(PATH, tuple(paths[:1]))] if paths else []
+            case ast.Subscript(value):
+                return self.contents(self.values(value, env))
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(_, items):
+                return [[it for item in items for it in self.values(item, env)]]
+        return []
+
+    def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
+        if isinstance(callee, Bound):
+            if isinstance(callee.callee, External) and isinstance(
+                callee.leading[0] if callee.leading else 0, CONTAINERS
+            ):
+                picks = callee.callee.name.endswith((".get", ".pop"))
+                return self.contents(list(callee.leading[:1])) if picks else list(callee.leading[:1])
+            return self._result(callee.callee, call, env)
+        if isinstance(callee, Function):
+            return self.returned(callee)
+        if isinstance(callee, Class):
+            return [self.instance_of(callee)]
+        if not isinstance(callee, External):
+            return []
+        given = [self.values(argument, env) for argument in call.args]
+        if callee.name in ("typing.cast", "contextlib.closing", "builtins.sorted", "builtins.list"):
+            return given[-1] if given else []
+        if callee.name == "functools.partial":
+            return given[0] if given else []
+        name = PATH if callee.name == "importlib.resources.files" else callee.name
+        owner, _, method = name.rpartition(".")
+        made_from = (*(callee.made_from or ()), *(values[0] for values in given if values))
+        return [External(PATH if owner == PATH and method in _PATH_TO_PATH else name, made_from)]
+
+    def returned(self, function: Function) -> Values:
+        env = self.env_of(function)
+
+        def compute() -> Values:
+            declared = self.typed(getattr(function.node, "returns", None), env)
+            if any(not type_name(it).startswith("builtins.") for it in declared):
+                return declared
+            return [it for result in env.body.results for it in self.values(result, env)] or declared
+
+        return self._once(env, "return", compute)
+
+    def attribute(self, value: Value, name: str) -> Values:
+        if spec := spec_of(value):
+            return _informative([spec.handler]) if name == "fn" else []
+        if isinstance(value, Module):
+            if self.holder(name, self.env_of(value)):
+                return self.name(name, self.env_of(value))
+        elif isinstance(value, Instance | Class):
+            return self._object_attribute(value, name)
+        elif isinstance(value, External):
+            if name == "lifespan_context" and "mcp" in value.name:
+                lifespans = [it.lifespan for it in self.ev.servers if isinstance(it.lifespan, Function)]
+                return [it for lifespan in lifespans for it in self.returned(lifespan)]
+            if value.name == PATH and name in ("parent", "parents"):
+                return [value]
+            if value.made_from is not None and value.name.startswith(
+                ("builtins.dict.", "builtins.list.", "builtins.getattr")
+            ):
+                return []  # an element of unknown type
+        return _informative([self.ev.attribute(value, name)])
+
+    def _object_attribute(self, value: Instance | Class, name: str) -> Values:
+        cls = value.cls if isinstance(value, Instance) else value
+        stored = _informative([value.values.get(name)]) if isinstance(value, Instance) else []
+        if isinstance(cls, External):
+            return stored or self.attribute(External(cls.name, (value,)), name)
+        return stored or self._once(
+            self.env_of(cls), (name, value), lambda: self._member(cls.ancestry, name, value)
+        )
+
+    def _member(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Values:
+        classes = [base for base in ancestry if isinstance(base, Class)]
+        for base in classes:
+            if found := _informative([base.values.get(name)]):
+                if not isinstance(found[0], Function):
+                    return found
+                if found[0].binding == "property":
+                    return self.returned(found[0])
+                overrides = [it.values.get(name) for it in _descendants(base)]
+                methods = [found[0], *(it for it in overrides if isinstance(it, Function))]
+                return [it if it.binding == "static" else Bound(it, (receiver,)) for it in methods]
+        found = []
+        for base in classes:
+            found += (
+                self.typed(base.annotations[name].annotation, self.env_of(base))
+                if name in base.annotations
+                else []
+            )
+            for method in base.values.values():
+                if (
+                    isinstance(method, Function)
+                    and f"self.{name}" in body_of(method.file, method.node).values
+                ):
+                    found += self.written(f"self.{name}", self.env_of(method))
+        library = next((it for it in ancestry if isinstance(it, External) and "." in it.name), None)
+        if found or library is None or library.name.startswith(("abc.", "typing.", "builtins.object")):
+            return found
+        return [External(f"{library.name}.{name}", ())]
+
+
+def _descendants(cls: Class) -> Iterator[Class]:
+    for subclass in cls.subclasses:
+        if isinstance(subclass, Class):
+            yield subclass
+            yield from _descendants(subclass)
+
+
+def type_name(value: Value) -> str:
+    value = value.cls if isinstance(value, Instance) else value
+    if isinstance(value, (*SCALARS, *CONTAINERS)):
+        return "builtins.str" if isinstance(value, str) else f"builtins.{type(value).__name__}"
+    return value.name if isinstance(value, External) else ""

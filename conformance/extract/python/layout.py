@@ -1,0 +1,124 @@
+"""Finds the file that a module name stands for."""
+
+import sys
+from functools import cached_property
+
+from msgspec import Struct
+
+from conformance.source.files import SourceFile
+from conformance.source.tree import Tree
+
+# A project's own `mcp` folder is common, and does not hide the SDK from the code that runs.
+_NEVER_SHADOWED = (
+    "mcp.server",
+    "mcp.types",
+    "mcp.shared",
+    "mcp.client",
+    "fastmcp",
+    "pydantic",
+    "typing",
+    "os",
+    "sys",
+)
+
+
+class Place(Struct, frozen=True):
+    file: SourceFile | None  # None for a namespace package
+    folder: str | None = None  # of a package; folders end with a slash, and the root is ""
+
+
+def folder_of(name: str) -> str:
+    return name[: name.rstrip("/").rfind("/") + 1]
+
+
+class Layout:
+    def __init__(self, tree: Tree, project_folders: list[str]) -> None:
+        self.tree = tree
+        self._roots = [folder + below for folder in project_folders for below in ("", "src/")]
+        self._folders = {""}
+        for name in tree.files:
+            if name.endswith(".py"):
+                while (name := folder_of(name)) not in self._folders:
+                    self._folders.add(name)
+        self._resolved: dict[tuple[str, str, int], Place | None] = {}
+
+    def place_of(self, file: SourceFile) -> Place:
+        is_package = file.name.rpartition("/")[2] == "__init__.py"
+        return Place(file, folder_of(file.name) if is_package else None)
+
+    def _initialiser(self, folder: str) -> SourceFile | None:
+        return self.tree.find(folder + "__init__.py")
+
+    def package_of(self, place: Place) -> Place | None:
+        inside = place.folder if place.folder is not None else place.file.name if place.file else ""
+        file = self._initialiser(folder_of(inside)) if inside else None
+        return self.place_of(file) if file else None
+
+    def child(self, folder: str, name: str) -> Place | None:
+        if not name or "/" in name or name.startswith("."):
+            return None
+        below = f"{folder}{name}/"
+        if file := self._initialiser(below) or self.tree.find(f"{folder}{name}.py"):
+            return self.place_of(file)
+        on_disk = (
+            self.tree.focus and self.tree.root and name.isidentifier() and (self.tree.root / below).is_dir()
+        )
+        return Place(None, below) if below in self._folders or on_disk else None
+
+    def module_name(self, file_name: str) -> str:
+        """Its name from the project's root, or from the folder above its package if that is `src`."""
+        root = max((root for root in self._roots if file_name.startswith(root)), key=len, default="")
+        if root and self._initialiser(root):
+            root = folder_of(root)
+        parts = file_name.removeprefix(root).removesuffix(".py").split("/")
+        return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
+
+    def resolve(self, dotted: str, importer: str, level: int = 0) -> Place | None:
+        key = (dotted, folder_of(importer), level)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def _resolve(self, dotted: str, folder: str, level: int) -> Place | None:
+        if level:
+            for _ in range(level - 1):
+                folder = folder_of(folder)
+            return self._descend(folder, dotted)
+        if any(f"{dotted}.".startswith(f"{name}.") for name in _NEVER_SHADOWED):
+            return None
+        ancestors = [folder]
+        while ancestors[-1]:
+            ancestors.append(folder_of(ancestors[-1]))
+        candidates = [*(it for it in ancestors if not self._initialiser(it)), *self._roots]
+        is_standard = dotted.partition(".")[0] in sys.stdlib_module_names
+        if not is_standard and self._run_as_scripts(folder):
+            candidates += ancestors
+        if not is_standard and self._edits_search_path:
+            candidates += sorted(it for it in self._folders if not self._initialiser(it))
+        found = [place for start in candidates if (place := self._descend(start, dotted))]
+        namespaces = found if not is_standard and dotted != "mcp" else []
+        return next((place for place in found if place.file), next(iter(namespaces), None))
+
+    def _run_as_scripts(self, folder: str) -> bool:
+        """A folder may have an `__init__.py` and still be used as a plain folder of scripts."""
+        package = folder.rstrip("/").rpartition("/")[2]
+        return folder in self._roots or not any(
+            f"from {package}" in file.text or "from ." in file.text or f".{package}" in file.text
+            for file in self.tree.ending(".py")
+            if file.name.startswith(folder)
+        )
+
+    @cached_property
+    def _edits_search_path(self) -> bool:
+        return any("sys.path." in file.text for file in self.tree.ending(".py"))
+
+    def _descend(self, folder: str, dotted: str) -> Place | None:
+        place: Place | None = Place(self._initialiser(folder), folder)
+        for part in dotted.split(".") if dotted else ():
+            place = self.child(place.folder, part) if place and place.folder is not None else None
+        return place
+
+    def names_in(self, folder: str) -> list[str]:
+        """The Python files and folders directly inside a folder; folders end with a slash."""
+        every = (*(name for name in self.tree.files if name.endswith(".py")), *self._folders)
+        return sorted(name.removeprefix(folder) for name in every if name and folder_of(name) == folder)

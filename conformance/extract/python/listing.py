@@ -1,0 +1,149 @@
+"""What each top-level server ends up serving: mounts folded in, switches applied, duplicates settled."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from conformance.extract.python.evaluator.machine import Condition
+from conformance.extract.python.evaluator.operators import safely
+from conformance.extract.python.evaluator.values import OPAQUE, Arguments, Instance, Opaque, Value, primitive
+from conformance.extract.python.frameworks.registry import Declaration, Mount, Reader, ServerState, Spec
+from conformance.extract.python.library.reflection import unwrapped
+
+Standing = Literal["served", "conditional", "off", "unreached", "shadowed"]
+_BEST_FIRST: tuple[Standing, ...] = ("served", "shadowed", "conditional", "unreached", "off")
+
+
+class Listed(Struct, frozen=True):
+    component: Instance
+    site: Arguments
+    name: Value
+    uri: Value
+    standing: Standing
+    owner: ServerState
+
+    @property
+    def spec(self) -> Spec:
+        spec: Spec = self.component.state
+        return spec
+
+    @property
+    def origin(self) -> object:
+        """The code that it comes from, whichever construction of the server registered it."""
+        function = unwrapped(self.spec.handler) if self.owner.framework.name != "mcp-lowlevel" else None
+        return function.node if function else self.spec.options.node
+
+    @property
+    def public(self) -> str | None:
+        public = primitive(self.uri if self.spec.kind == "resource" else self.name)
+        return str(public) if isinstance(public, str) else None
+
+
+def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
+    found: list[tuple[ServerState, list[Listed]]] = []
+    mounted_sites = {(it.site.node, str(it.name)) for it in ev.servers if it.is_mounted}
+    for server in ev.servers:
+        if (server.site.node, str(server.name)) in mounted_sites:
+            continue
+        listing = list(_fold(ev, server, ()))
+        twin = next((it for it in found if _same_server(*it, server, listing)), None)
+        if twin:
+            twin[1].extend(listing)
+            twin[0].runs.extend(server.runs)
+        else:
+            found.append((server, listing))
+    return [(server, _settled(server, listing)) for server, listing in found]
+
+
+def _same_server(first: ServerState, ours: list[Listed], second: ServerState, theirs: list[Listed]) -> bool:
+    names = [it.name if isinstance(it.name, str) else None for it in (first, second)]
+    left, right = ({it.origin for it in listing} for listing in (ours, theirs))
+    if first.site.node is second.site.node:
+        return names[0] == names[1] or None in names or left == right
+    if not (left and right):
+        return names[0] == names[1] and first.site.file is second.site.file
+    return left == right or (names[0] == names[1] and (left <= right or right <= left))
+
+
+def _standing(conditions: tuple[Condition, ...], server: ServerState) -> Standing:
+    return _worst(*(it.kind for it in conditions if it not in server.given))
+
+
+def _worst(*standings: Standing) -> Standing:
+    return max(standings, key=_BEST_FIRST.index, default="served")
+
+
+def _fold(ev: Reader, server: ServerState, parents: tuple[ServerState, ...]) -> Iterator[Listed]:
+    for position, entry in enumerate(server.entries):
+        standing = _standing(entry.conditions, server)
+        if isinstance(entry, Declaration):
+            fields = entry.component.values
+            enabled = ev.truth(fields.get("enabled", True))
+            own: Standing = "served" if enabled else "off" if enabled is False else "conditional"
+            items = [Listed(entry.component, entry.site, fields.get("name"), fields.get("uri"), own, server)]
+        elif entry.server in (*parents, server) or len(parents) > 16:
+            continue
+        else:
+            items = [_under_prefix(it, entry) for it in _fold(ev, entry.server, (*parents, server))]
+        for item in items:
+            yield structs.replace(
+                item, standing=_worst(item.standing, standing, _switched(server, position, item))
+            )
+
+
+def _under_prefix(item: Listed, mount: Mount) -> Listed:
+    name, uri = primitive(item.name), primitive(item.uri)
+    if item.spec.kind == "tool" and isinstance(name, str):
+        name = mount.renamed(name)
+    elif item.spec.kind == "prompt" and mount.prefix and isinstance(name, str):
+        name = safely("_".join, (mount.prefix, name))
+    elif mount.prefix and isinstance(uri, str) and "://" in uri:
+        uri = uri.replace("://", f"://{mount.prefix}/", 1) if isinstance(mount.prefix, str) else OPAQUE
+    return structs.replace(item, name=name, uri=uri)
+
+
+def _switched(server: ServerState, position: int, item: Listed) -> Standing:
+    standing: Standing = "served"
+    for switch in server.switches:
+        certainty = _standing(switch.conditions, server)
+        if certainty in ("off", "unreached") or (switch.reach is not None and position >= switch.reach):
+            continue
+        applies = switch.applies(item.component)
+        wanted: Standing = "served" if switch.on else "off"
+        if applies is not False and standing != wanted:
+            standing = wanted if applies and certainty == "served" else "conditional"
+    return standing
+
+
+def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
+    """One entry for each declaration, however many times it was read, and one served for each name."""
+    best: dict[object, Listed] = {}
+    for item in listing:
+        key = (item.spec.kind, item.origin, item.public)
+        if key not in best or _BEST_FIRST.index(item.standing) < _BEST_FIRST.index(best[key].standing):
+            best[key] = item
+    really_reached = {
+        (it.spec.kind, it.origin) for it in best.values() if it.standing in ("served", "conditional")
+    }
+    kept = [
+        item
+        for item in best.values()
+        if item.standing in ("served", "conditional")
+        or not ((item.spec.kind, item.origin) in really_reached or _is_empty_guess(item))
+    ]
+    winners: dict[object, Listed] = {}
+    for item in kept if server.framework.first_name_wins else reversed(kept):
+        if item.standing == "served" and item.public is not None:
+            winners.setdefault((item.spec.kind, item.public), item)
+    return [
+        structs.replace(item, standing="shadowed")
+        if item.standing == "served" and winners.get((item.spec.kind, item.public), item) is not item
+        else item
+        for item in kept
+    ]
+
+
+def _is_empty_guess(item: Listed) -> bool:
+    """Code that does not run, and of which nothing is known, says nothing about the server."""
+    return item.standing == "off" and isinstance(item.name, Opaque) and unwrapped(item.spec.handler) is None

@@ -1,0 +1,37 @@
+"""URI templates, by each framework's own grammar."""
+
+import re
+from collections.abc import Mapping
+
+from conformance.model.facts import Binding
+
+_EXPRESSION = re.compile(r"\{[^{}]*\}?|\}")
+RFC_6570 = re.compile(r"\{([+#./;?&]?)([\w.]+\*?(?:,[\w.]+\*?)*)\}")
+
+
+def bind(
+    uri: str, grammar: re.Pattern[str], parameters: Mapping[str, bool] | None, *, extras: bool = False
+) -> Binding:
+    """`grammar` captures the operator and the names. `parameters` says of each whether it has a default;
+    None when the handler takes the URI whole. `extras`: one with a default needs no variable."""
+    variables, invalid = [], []
+    for expression in _EXPRESSION.findall(uri):
+        if match := grammar.fullmatch(expression):
+            variables += [name.rstrip("*").replace("-", "_") for name in match[2].split(",")]
+        else:
+            invalid.append(expression)
+    if parameters is None:
+        return Binding(variables=tuple(variables), invalid_expressions=tuple(invalid))
+    named = {name: optional for name, optional in parameters.items() if not name.startswith("*")}
+    takes_any = any(name.startswith("**") for name in parameters)
+    return Binding(
+        variables=tuple(variables),
+        parameters=tuple(named),
+        unmatched_variables=() if takes_any else tuple(name for name in variables if name not in named),
+        unmatched_parameters=tuple(
+            name
+            for name, optional in named.items()
+            if name not in variables and not (optional and extras and variables)
+        ),
+        invalid_expressions=tuple(invalid),
+    )

@@ -1,0 +1,212 @@
+"""What a Python project declares: dependencies, locked versions and commands."""
+
+import ast
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from conformance.model.facts import Dependency, Problem
+from conformance.model.spans import Span
+from conformance.source.files import SourceFile
+from conformance.source.tree import Tree
+
+_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;)#\\]*)?")
+_SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#.*\n)+?)# ///$", re.MULTILINE)
+_COMMAND = re.compile(r"([\w.]+)\s*:\s*([\w.]+)")
+_REQUIREMENTS_FILE = re.compile(r"(?!.*(?:dev|test|doc|lint)).*requirements.*\.(?:txt|in)")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt")
+
+
+class Manifest(Struct, kw_only=True):
+    location: Span | None = None
+    dependencies: list[Dependency] = field(default_factory=list)
+    locked: dict[str, str] = field(default_factory=dict)
+    commands: list[tuple[str, str]] = field(default_factory=list)  # (module, function)
+    problems: list[Problem] = field(default_factory=list)
+    complete: bool = True  # False when it may declare more than could be read
+
+
+def project_folders(tree: Tree) -> list[str]:
+    """Folders with a Python manifest, ending with a slash; the root, "", is always one."""
+    folders = {""}
+    for name in tree.files:
+        folder, _, base = name.rpartition("/")
+        if base == "METADATA" and folder.endswith(".dist-info"):
+            folder = folder.rpartition("/")[0]
+        elif base not in _PROJECT_FILES or f"{folder}/__init__.py" in tree.files:
+            continue
+        folders.add(folder and f"{folder}/")
+    return sorted(folders)
+
+
+def read_manifest(tree: Tree, folder: str, sources: Iterable[SourceFile]) -> Manifest:
+    """All the manifests of the project in `folder`, as one."""
+    files = [file for name, file in tree.files.items() if name.startswith(folder)]
+    parts = [file.derived(reader) for file in files if (reader := _reader(file.name.removeprefix(folder)))]
+    parts += [file.derived(_script) for file in sources if "# /// script" in file.text]
+    return Manifest(
+        location=min((it.location for it in parts if it.location), key=_pyproject_first, default=None),
+        dependencies=[dependency for part in parts for dependency in part.dependencies],
+        locked={name: version for part in parts for name, version in part.locked.items()},
+        commands=[command for part in parts for command in part.commands],
+        problems=[problem for part in parts for problem in part.problems],
+        complete=all(part.complete for part in parts),
+    )
+
+
+def _pyproject_first(location: Span) -> bool:
+    return not location.path.endswith("pyproject.toml")
+
+
+def _reader(name: str) -> Callable[[SourceFile], Manifest] | None:
+    if re.fullmatch(r"[^/]*\.dist-info/(?:METADATA|entry_points\.txt)", name):
+        return _metadata
+    if "/" not in name and _REQUIREMENTS_FILE.fullmatch(name):
+        return _requirements
+    if name in ("uv.lock", "poetry.lock", "pdm.lock"):
+        return _lock
+    return {"pyproject.toml": _toml, "Pipfile": _toml, "setup.py": _setup_py, "setup.cfg": _setup_cfg}.get(
+        name
+    )
+
+
+def _normalised(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _dependency(requirement: str, location: Span) -> Iterator[Dependency]:
+    if egg := re.search(r"#egg=([\w.-]+)", requirement):
+        requirement = egg[1]
+    if match := _REQUIREMENT.match(requirement):
+        version = (match[2] or "").partition(" --")[0].strip()
+        yield Dependency(name=_normalised(match[1]), version=version, location=location)
+
+
+def _unreadable(file: SourceFile, problem: Problem) -> Manifest:
+    return Manifest(location=Span(file.path), problems=[problem], complete=False)
+
+
+def _lines(file: SourceFile, pattern: str, start: int = 0, end: int | None = None) -> list[Dependency]:
+    matches = re.compile(pattern, re.MULTILINE).finditer(file.text, start, end or len(file.text))
+    return [found for match in matches for found in _dependency(match[1], file.span(*match.span()))]
+
+
+def _requirements(file: SourceFile) -> Manifest:
+    if file.problem:
+        return _unreadable(file, file.problem)
+    included = re.findall(r"^(?:-r|--requirement)[ =]*(\S+)", file.text, re.MULTILINE)
+    return Manifest(
+        location=Span(file.path),
+        dependencies=_lines(file, r"^[ \t]*((?:\w|-e .*#egg=)(?:.*\\\n)*.*)"),
+        complete=all("/" not in name and _REQUIREMENTS_FILE.fullmatch(name) for name in included),
+    )
+
+
+def _metadata(file: SourceFile) -> Manifest:
+    if file.name.endswith("METADATA"):
+        headers_end = file.text.find("\n\n") + 1
+        return Manifest(
+            location=Span(file.path), dependencies=_lines(file, r"^Requires-Dist:(.*)\n?", 0, headers_end)
+        )
+    section = file.text.partition("[console_scripts]")[2].partition("\n[")[0]
+    return Manifest(commands=_COMMAND.findall(section))
+
+
+def _lock(file: SourceFile) -> Manifest:
+    # Lock files run to megabytes, and their tools always write these two lines together.
+    packages = re.findall(r'\nname = "([^"]+)"\nversion = "([^"]+)"', file.text)
+    return Manifest(locked={_normalised(name): version for name, version in packages})
+
+
+def _quoted(
+    file: SourceFile, requirements: Iterable[object], *, in_comment: bool = False
+) -> Iterator[Dependency]:
+    """Each with its quotes and comma, so that deleting it leaves a valid list."""
+    taken: set[int] = set()
+    for requirement in requirements:
+        if not isinstance(requirement, str):
+            continue
+        location = Span(file.path)
+        for match in re.finditer(rf"""(["']){re.escape(requirement)}\1(?:\s*,)?""", file.text):
+            before = file.text[file.text.rfind("\n", 0, match.start()) + 1 : match.start()]
+            in_other_key = re.match(r"\s*(?:name|keywords|description)\s*=", before)
+            if match.start() not in taken and not in_other_key and in_comment == ("#" in before):
+                taken.add(match.start())
+                location = file.span(*match.span())
+                break
+        yield from _dependency(requirement, location)
+
+
+def _table(table: object, *way: str) -> dict[str, Any]:
+    for key in way:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, dict) else {}
+
+
+def _toml(file: SourceFile) -> Manifest:
+    if file.problem:
+        return _unreadable(file, file.problem)
+    try:
+        document = tomllib.loads(file.text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = int(found[1]) if (found := re.search(r"at line (\d+)", str(error))) else 1
+        return _unreadable(file, Problem("syntax", str(error), Span(file.path, line, 1, line, 1)))
+    project, poetry = _table(document, "project"), _table(document, "tool", "poetry")
+    lists = [project.get("dependencies"), *_table(project, "optional-dependencies").values()]
+    dependencies = list(_quoted(file, (it for items in lists if isinstance(items, list) for it in items)))
+    for name, wanted in (_table(poetry, "dependencies") | _table(document, "packages")).items():
+        line_match = re.search(rf"""^["']?{re.escape(name)}["']?\s*=.*""", file.text, re.MULTILINE)
+        location = file.span(*line_match.span()) if line_match else Span(file.path)
+        version = _poetry_range(wanted.get("version") if isinstance(wanted, dict) else wanted)
+        dependencies += _dependency(f"{name}{version}", location)
+    scripts = (_table(project, "scripts") | _table(poetry, "scripts")).values()
+    return Manifest(
+        location=Span(file.path),
+        dependencies=dependencies,
+        commands=[command for script in scripts for command in _COMMAND.findall(str(script))],
+        complete="dependencies" not in str(project.get("dynamic")),
+    )
+
+
+def _poetry_range(wanted: object) -> str:
+    if not isinstance(wanted, str) or wanted == "*":
+        return ""
+    if match := re.fullmatch(r"([\^~])\s*(\d+)(?:\.(\d+))?.*", wanted):
+        major, minor = int(match[2]), match[3]
+        within_minor = minor is not None and (match[1] == "~" or major == 0)
+        return f">={wanted[1:].strip()},<{f'{major}.{int(minor) + 1}' if within_minor else major + 1}"
+    return f"=={wanted}" if wanted[:1].isdigit() else wanted
+
+
+def _script(file: SourceFile) -> Manifest:
+    block = _SCRIPT_BLOCK.search(file.text)
+    try:
+        listed = tomllib.loads(re.sub(r"(?m)^# ?", "", block[1])).get("dependencies") if block else None
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return Manifest(location=Span(file.path), complete=False)
+    if not isinstance(listed, list):
+        return Manifest()
+    return Manifest(location=Span(file.path), dependencies=list(_quoted(file, listed, in_comment=True)))
+
+
+def _setup_py(file: SourceFile) -> Manifest:
+    try:
+        keywords = [it for it in ast.walk(ast.parse(file.text)) if isinstance(it, ast.keyword)]
+        listed = [
+            it for word in keywords if word.arg == "install_requires" for it in ast.literal_eval(word.value)
+        ]
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return Manifest(location=Span(file.path), complete=False)
+    commands = re.findall(r"""["'][\w.-]+\s*=\s*([\w.]+):([\w.]+)["']""", file.text)
+    return Manifest(location=Span(file.path), dependencies=list(_quoted(file, listed)), commands=commands)
+
+
+def _setup_cfg(file: SourceFile) -> Manifest:
+    block = re.search(r"^install_requires\s*=(.*(?:\n[ \t]+.*)*)", file.text, re.MULTILINE)
+    if block is None:
+        return Manifest()
+    dependencies = _lines(file, r"(?:^|(?<==))[ \t]+(\w.*)", *block.span(1))
+    return Manifest(location=Span(file.path), dependencies=dependencies, complete="file:" not in block[1])
