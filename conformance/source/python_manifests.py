@@ -205,7 +205,7 @@ def _setup_py(file: SourceFile) -> Manifest:
 
 
 def _setup_cfg(file: SourceFile) -> Manifest:
-    block = re.search(r"^install_requires\s*=(.*(?:\n[ \t]+.*)*)", file.text, re.MULTILINE)
+    block = re.search(r"^install_requires\s*=(.*(?:\n+[ \t]+.*)*)", file.text, re.MULTILINE)
     if block is None:
         return Manifest()
     dependencies = _lines(file, r"(?:^|(?<==))[ \t]+(\w.*)", *block.span(1))

@@ -146,4 +146,4 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
 
 def _is_empty_guess(item: Listed) -> bool:
     """Code that does not run, and of which nothing is known, says nothing about the server."""
-    return item.standing == "off" and isinstance(item.name, Opaque) and unwrapped(item.spec.handler) is None
+    return item.standing == "off" and isinstance(item.name, Opaque)

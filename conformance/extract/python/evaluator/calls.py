@@ -1,6 +1,7 @@
 """Calling functions and building objects."""
 
 import ast
+import sys
 from collections import Counter
 from functools import partial
 
@@ -30,12 +31,19 @@ from conformance.extract.python.evaluator.values import (
 )
 
 MAX_CALL_DEPTH = 48
-MAX_RECURSION = 4
+MAX_RECURSION = 16
+MAX_BLIND_RECURSION = 2  # on an unknown argument it would never end, and may branch at each level
 
 FIELD = "pydantic.Field"
 SETTINGS_BASES = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings")
 MODEL_BASES = ("pydantic.BaseModel", *SETTINGS_BASES)
 _DEFAULT_HOLDERS = (FIELD, "dataclasses.field", "typer.Option", "typer.Argument")
+
+
+def _may_fill(callee: str) -> bool:
+    """Whether a library function that is called for its effect may add to a list that it is given."""
+    is_standard = callee.partition(".")[0] in sys.stdlib_module_names
+    return not is_standard and callee.rpartition(".")[2] not in ("debug", "info", "warning", "error", "print")
 
 
 class Frame:
@@ -54,6 +62,7 @@ class Calls(Objects):
         self.frames = [Frame()]
         self.last_scope: dict[ast.AST, Scope] = {}  # of each function that ran
         self.last_instance: dict[Class, Instance] = {}
+        self.statement_call: ast.expr | None = None  # the latest call whose result is thrown away
         self._running: Counter[ast.AST] = Counter()
 
     def run_body(self, body: list[ast.stmt], scope: Scope) -> None:
@@ -94,8 +103,7 @@ class Calls(Objects):
                 instance = Instance(self.clock, callee, arguments)
                 constructor(self, arguments.shifted((instance,)))
                 return instance
-        for observer in self.library.on_escape:
-            observer(self, callee, arguments)
+        self._not_followed(callee, arguments)
         if arguments.decorated:
             # Libraries' decorators keep the name, docstring and signature of what they wrap.
             target = arguments.positional[-1]
@@ -111,14 +119,21 @@ class Calls(Objects):
     def _not_followed(self, callee: Value, arguments: Arguments) -> Value:
         for observer in self.library.on_escape:
             observer(self, callee, arguments)
+        if arguments.node is self.statement_call and isinstance(callee, External) and _may_fill(callee.name):
+            for value in arguments.positional:
+                if isinstance(value, list):
+                    self.will_change(value)
+                    value.append(ANY_NUMBER)
         return OPAQUE
 
     def _call_function(self, function: Function, arguments: Arguments) -> Value:
         node = function.node
-        if self.exhausted or len(self.frames) > MAX_CALL_DEPTH or self._running[node] >= MAX_RECURSION:
-            for value in (*arguments.positional, *arguments.keywords.values()):
-                if self.exhausted:
-                    self.forget(value)
+        given, start = (*arguments.positional, *arguments.keywords.values()), self.steps
+        if self._running[node] >= MAX_BLIND_RECURSION and any(isinstance(it, Opaque) for it in given):
+            return self._not_followed(function, arguments)
+        if self.overran(0) or len(self.frames) > MAX_CALL_DEPTH or self._running[node] >= MAX_RECURSION:
+            for value in given:
+                self.forget(value)
             return self._not_followed(function, arguments)
         scope = Scope(self.clock, function.closure.module, function.closure)
         scope.function = function
@@ -135,6 +150,7 @@ class Calls(Objects):
             self._running[node] -= 1
             self.frames.pop()
             self.conditions = conditions
+            self.write_off(start)
         result = either(frame.returned) if frame.yielded is None else frame.yielded
         self.assuming = assuming or (frame.steered and isinstance(result, (*SCALARS, *CONTAINERS)))
         return result
@@ -220,6 +236,7 @@ class Calls(Objects):
 
     def attempt(self, callee: Value, arguments: Arguments) -> Value:
         """A call made from outside the project's code, which goes on whatever happens in it."""
+        self.last_progress = self.steps
         try:
             return self.call(callee, arguments)
         except (Raised, RecursionError):

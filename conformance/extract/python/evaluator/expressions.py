@@ -292,6 +292,7 @@ class Expressions(Calls):
         for element in self.elements(collection):
             if self.overran(start):
                 self.perhaps(partial(body, OPAQUE))
+                self.write_off(start)
                 break
             if is_uncertain(element):
                 self.perhaps(partial(body, when_present(element)))

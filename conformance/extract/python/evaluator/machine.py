@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 MAX_TEXT = 1_000_000  # characters in a string
 MAX_ITEMS = 100_000  # elements in a collection
-MAX_LOOP_STEPS = 50_000  # steps that one loop may take without registering anything
+MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
 
 _Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, name) -> (target, content)
 
@@ -69,8 +69,13 @@ class Machine:
         return len(self._journals)
 
     def overran(self, start: int) -> bool:
-        """Whether a loop begun at step `start` must stop, leaving the rest unknown."""
-        return self.exhausted or self.steps - max(start, self.last_progress) > MAX_LOOP_STEPS
+        """Whether work begun at step `start` must stop, leaving the rest unknown."""
+        return self.exhausted or self.steps - max(start, self.last_progress) > MAX_IDLE_STEPS
+
+    def write_off(self, start: int) -> None:
+        """After a call or a loop that used up the allowance, so that the code round it is still read."""
+        if self.overran(0) and self.steps - start > MAX_IDLE_STEPS // 2:
+            self.last_progress = self.steps
 
     def store(self, target: Namespace, name: str, value: Value) -> None:
         if self._journals and target.born < self._journals[-1][0]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -45,7 +46,6 @@ class Statements(Definitions):
         super().__init__(budget)
         self.skipped: list[Skipped] = []
         self.deferring_imports = False
-        self.statement_call: ast.expr | None = None  # the latest call whose result is thrown away
 
     def import_names(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
         raise NotImplementedError
@@ -60,31 +60,33 @@ class Statements(Definitions):
         self.deferring_imports = False
         self.frames.append(Frame())
         try:
-            for statement in body:
-                try:
-                    if self._block([statement], scope):
+            for position in range(len(body)):
+                self.last_progress = self.steps
+                with suppress(Raised, RecursionError):
+                    if any(self._statement(body, position, scope)):
                         break
-                except (Raised, RecursionError):
-                    continue
         finally:
             self.frames.pop()
             self.assuming, self.conditions, self.deferring_imports = assuming, conditions, deferring
 
     def _block(self, body: list[ast.stmt], scope: Scope) -> Jump:
-        jump: Jump
-        for position, node in enumerate(body):
-            self.steps += 1
-            self.assuming = False
-            if isinstance(node, ast.If):
-                jump, finished = self._if(node, body, position + 1, scope)
-                if jump or finished:
-                    return jump
-            elif (handler := _HANDLERS.get(type(node).__name__)) and (jump := handler(self, node, scope)):
+        for position in range(len(body)):
+            jump, finished = self._statement(body, position, scope)
+            if jump or finished:
                 return jump
         return None
 
-    def _if(self, node: ast.If, block: list[ast.stmt], following: int, scope: Scope) -> tuple[Jump, bool]:
+    def _statement(self, block: list[ast.stmt], position: int, scope: Scope) -> tuple[Jump, bool]:
         """The jump, and whether the rest of the block was run as part of a branch."""
+        self.steps += 1
+        self.assuming = False
+        node = block[position]
+        if isinstance(node, ast.If):
+            return self._if(node, block, position + 1, scope)
+        handler = _HANDLERS.get(type(node).__name__)
+        return (handler(self, node, scope) if handler else None), False
+
+    def _if(self, node: ast.If, block: list[ast.stmt], following: int, scope: Scope) -> tuple[Jump, bool]:
         if isinstance(scope, Module) and is_main_guard(node):
             return self._block(node.orelse, scope), False
         test = self.evaluate(node.test, scope)
@@ -172,6 +174,7 @@ class Statements(Definitions):
             if truth is None or self.conditions is not conditions or self.overran(start):
                 self.perhaps(partial(self._block, node.body, scope))
                 self.conditions = conditions
+                self.write_off(start)
                 return None
             jump = self._block(node.body, scope)
             if jump in ("return", "break"):
@@ -269,7 +272,7 @@ class Statements(Definitions):
             self.evaluate(node.value, scope)
 
 
-_HANDLERS: dict[str, Callable[[Statements, Any, Scope], Any]] = {
+_HANDLERS: dict[str, Callable[[Statements, Any, Scope], Jump]] = {
     "Assign": Statements._assignment,
     "AnnAssign": Statements._annotated_assignment,
     "AugAssign": Statements._augmented_assignment,

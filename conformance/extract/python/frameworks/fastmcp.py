@@ -53,7 +53,7 @@ library = Library()
 FASTMCP = Framework("fastmcp", ("fastmcp", "fastmcp-slim"))
 SERVER = "fastmcp.FastMCP"
 _COMPONENT = "fastmcp.Component"
-_PENDING = "__fastmcp__"  # what a standalone decorator leaves on a function
+_PENDING = "<fastmcp>"  # what a standalone decorator leaves on a function
 _KINDS: tuple[Kind, ...] = ("tool", "resource", "prompt")
 
 

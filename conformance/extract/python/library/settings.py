@@ -12,7 +12,9 @@ from conformance.extract.python.evaluator.values import (
     Function,
     Instance,
     Native,
+    OneOf,
     Value,
+    either,
 )
 from conformance.extract.python.library.builtin import first
 
@@ -39,6 +41,15 @@ def _destination(call: Arguments) -> str | None:
 @library.model(f"{_PARSER}.__init__")
 def _parser(ev: Evaluator, call: Arguments) -> None:
     first(call).state = {}
+    _inherit(ev, call)
+
+
+@library.model(f"{_PARSER}.add_parser")
+def _inherit(ev: Evaluator, call: Arguments) -> Value:
+    """Subcommands share their parser's defaults: which one is chosen is not known."""
+    for parent in ev.elements(call.keywords.get("parents", ())):
+        _defaults(call).update(_defaults(call.replaced([parent])))
+    return first(call)
 
 
 def _defaults(call: Arguments) -> dict[str, Value]:
@@ -46,7 +57,9 @@ def _defaults(call: Arguments) -> dict[str, Value]:
     return state if isinstance(state, dict) else {}
 
 
-@library.model(f"{_PARSER}.add_argument_group", f"{_PARSER}.add_mutually_exclusive_group")
+@library.model(
+    f"{_PARSER}.add_argument_group", f"{_PARSER}.add_mutually_exclusive_group", f"{_PARSER}.add_subparsers"
+)
 def _group(ev: Evaluator, call: Arguments) -> Value:
     return first(call)
 
@@ -64,7 +77,11 @@ def _add_argument(ev: Evaluator, call: Arguments) -> None:
 
 @library.model(f"{_PARSER}.set_defaults")
 def _set_defaults(ev: Evaluator, call: Arguments) -> None:
-    _defaults(call).update(call.keywords)
+    defaults = _defaults(call)
+    for name, value in call.keywords.items():
+        defaults[name] = (
+            either([defaults[name], value]) if isinstance(defaults.get(name), Function | OneOf) else value
+        )
 
 
 @library.model(f"{_PARSER}.parse_args")

@@ -1,0 +1,79 @@
+"""The call graph, seen through the two rules that use it."""
+
+import pytest
+
+from conformance.check import check_tree, load_settings
+from tests.extract.python.support import tree_of
+
+STORE = """
+    import json
+    def find(name): return json.load(open("rows.json"))[name]
+    class Store:
+        def __init__(self): self.rows = json.load(open("rows.json"))
+        def find(self, name): return self.rows[name]
+    ROWS = json.load(open("rows.json"))
+"""
+
+
+def status(rule, setup, body, parameters=""):
+    source = f"{setup}\n@mcp.tool\nasync def handler({parameters}):\n    {body}\n"
+    return check_tree(tree_of(source, store=STORE), load_settings("workshop")).rules[rule]
+
+
+@pytest.mark.parametrize(
+    ("setup", "body"),
+    [
+        ("from pathlib import Path as P", "return (P(__file__).parent / 'a').read_text()"),
+        ("from pathlib import Path\nF = Path('a')\ndef load(p): return p.read_bytes()", "return load(F)"),
+        ("import httpx", "async with httpx.AsyncClient() as c: return await c.get('u')"),
+        (
+            "import httpx\nclient = None\ndef start():\n    global client\n    client = httpx.Client()",
+            "return client.get('u')",
+        ),
+        ("import sqlite3", "return sqlite3.connect('d').execute('select 1')"),
+        ("import asyncio, requests", "return await asyncio.to_thread(requests.get, 'u')"),
+        ("", "import subprocess as s; return s.run(['ls'])"),
+        ("def load(): return open('a')\nBY_NAME = {'a': load}", "return BY_NAME['a']()"),
+        ("CACHE = True", "return [] if CACHE else open('a')"),
+        ("def load():\n    global R\n    R = open('a')\nR = None", "return R"),
+    ],
+)
+def test_loading_in_the_adapter_fails(setup, body):
+    assert status("adapter-data-access", setup, body) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("setup", "body"),
+    [
+        ("import store", "return store.find('a')"),
+        ("def open(name): return name", "return open('a')"),
+        ("import json", "return json.loads(json.dumps({}))"),
+        ("from pathlib import Path", "return Path('a').exists()"),
+        ("class Own:\n    def read(self): return open('a')", "return Own().read()"),
+        ("def unused(): return open('a')", "return 1"),
+        ("requests = {'a': 1}", "return requests.get('a')"),
+    ],
+)
+def test_other_code_is_not_accused(setup, body):
+    assert status("adapter-data-access", setup, body) == "pass"
+
+
+def test_unknown_receiver_is_not_a_pass():
+    assert status("adapter-data-access", "", "return source.read_text()", "source") == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("setup", "body"),
+    [
+        ("from store import Store\ns = Store()", "return s.find('a')"),
+        ("from store import ROWS", "return ROWS['a']"),
+        ("from store import Store\ndef get() -> Store: return Store()", "return get().find('a')"),
+        ("", "from store import find; return find('a')"),
+    ],
+)
+def test_delegation_is_followed(setup, body):
+    assert status("adapter-delegates", setup, body) == "pass"
+
+
+def test_importing_a_unit_is_not_delegating_to_it():
+    assert status("adapter-delegates", "import store", "return 'a'") == "fail"

@@ -1,0 +1,132 @@
+"""Which tools a server ends up with. `?` marks one that is conditional."""
+
+import pytest
+
+from conformance.extract import read
+from tests.extract.python.support import HEAD, server_of, standing, tree_of
+
+CASES = {
+    "call forms": ("mcp.tool()(one)\nmcp.add_tool(two)", ["one", "two"]),
+    "loop": ("for f in [one, two]:\n    mcp.tool(f, name=f'x_{f.__name__}')", ["x_one", "x_two"]),
+    "register function": ("def register(s):\n    s.tool(one)\nregister(mcp)", ["one"]),
+    "bound method": ("class T:\n    def m(self): ...\nmcp.tool(T().m)", ["m"]),
+    "own registry": (
+        "ALL = []\ndef mark(f):\n    ALL.append(f)\n    return f\n@mark\ndef three(): ...\n"
+        "[mcp.tool(f) for f in ALL]",
+        ["three"],
+    ),
+    "wrapper with wraps": (
+        "import functools\ndef log(f):\n    @functools.wraps(f)\n    def w(*a): return f(*a)\n"
+        "    return w\nmcp.tool(log(one))",
+        ["one"],
+    ),
+    "wrapper without wraps": (
+        "def log(f):\n    def w(): return f()\n    return w\nmcp.tool(log(one))",
+        ["w"],
+    ),
+    "undecided condition": ("import lib\nif lib.ok():\n    mcp.tool(one)\nmcp.tool(two)", ["one?", "two"]),
+    "undecided filter": (
+        "import lib\nfor f in [f for f in (one, two) if lib.ok(f)]:\n    mcp.tool(f)",
+        ["one?", "two?"],
+    ),
+    "setting left unset": ('if os.getenv("W"):\n    mcp.tool(one)\nmcp.tool(two)', ["two", "one off"]),
+    "early return on a setting": (
+        'def more():\n    if not os.getenv("A"): return\n    if not os.getenv("B"): return\n'
+        "    mcp.tool(one)\nmore()",
+        ["one off"],
+    ),
+    "required setting": (
+        'def main():\n    if not os.getenv("KEY"):\n        return\n    mcp.tool(one)\n    mcp.run()\nmain()',
+        ["one"],
+    ),
+    "constant switch": ("if False:\n    mcp.tool(one)", ["one off"]),
+    "removed": ('mcp.tool(one)\nmcp.tool(two)\nmcp.remove_tool("one")', ["one off", "two"]),
+    "disabled by tag": (
+        'mcp.tool(one, tags={"w"})\nmcp.tool(two)\nmcp.disable(tags={"w"})',
+        ["one off", "two"],
+    ),
+    "same name twice": ('mcp.tool(one)\nmcp.tool(two, name="one")', ["one shadowed", "one"]),
+    "mounted": ('sub = FastMCP("sub")\nmcp.mount(sub, "p")\nsub.tool(one)', ["p_one"]),
+    "unknown function": ("import lib\nmcp.add_tool(lib.search)", ["<unknown>"]),
+    "unknown list": ("import lib\nfor f in lib.tools():\n    mcp.tool(f)", ["<unknown>?"]),
+    "handed to a plug-in": ("import lib\nlib.register_tools(mcp)", ["<unknown>"]),
+    "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["<unknown>?"]),
+    "in the lifespan": (
+        "async def life(s):\n    s.tool(one)\n    yield\nmcp.mount(FastMCP('in', lifespan=life))",
+        ["one"],
+    ),
+    "command-line default": (
+        'import click\n@click.command()\n@click.option("--write", is_flag=True)\ndef main(write):\n'
+        '    mcp.tool(one)\n    if write: mcp.tool(two)\nif __name__ == "__main__":\n    main()',
+        ["one", "two off"],
+    ),
+    "heavy unrelated work": ("n = 0\nwhile n < 10**9: n += 1\ndef r(s): s.tool(one)\nr(mcp)", ["one"]),
+}
+
+
+@pytest.mark.parametrize(("source", "expected"), CASES.values(), ids=CASES)
+def test_tools(source, expected):
+    assert standing(server_of(source)) == expected
+
+
+@pytest.mark.parametrize(
+    "scan",
+    [
+        "for m in pkgutil.iter_modules(tools.__path__):\n    importlib.import_module(f'tools.{m.name}')",
+        "for p in sorted((Path(__file__).parent / 'tools').glob('*.py')):\n"
+        "    if not p.name.startswith('_'): importlib.import_module('.' + p.stem, 'tools')",
+    ],
+)
+def test_module_scan(scan):
+    module = "from server import mcp\n@mcp.tool\ndef {}(): ..."
+    source = f"import importlib, pkgutil, tools\nfrom pathlib import Path\n{scan}\nmcp.run()"
+    server = server_of(source, tools__init="", tools__a=module.format("a"), tools__b=module.format("b"))
+    assert standing(server) == ["a", "b"]
+
+
+def test_factory_that_nothing_calls():
+    source = (
+        'from fastmcp import FastMCP\ndef make(prefix="a"):\n    s = FastMCP("x")\n'
+        "    s.tool(lambda: 1, name=prefix)\n    return s"
+    )
+    assert standing(server_of(source, head="")) == ["a"]
+
+
+def test_two_constructions_count_once_and_two_servers_twice():
+    again = 'mcp.tool(one)\nsame = FastMCP("demo")\nsame.tool(one)\nother = FastMCP("other")\nother.tool(two)'
+    assert [(it.name, standing(it)) for it in read(tree_of(again)).servers] == [
+        ("demo", ["one"]),
+        ("other", ["two"]),
+    ]
+
+
+def test_official_sdk_keeps_the_first_of_two_names():
+    head = HEAD.replace("from fastmcp", "from mcp.server.fastmcp")
+    assert standing(server_of('mcp.tool()(one)\nmcp.tool("one")(two)', head)) == ["one", "one shadowed"]
+
+
+def test_low_level_listing():
+    source = """
+        from mcp.server import Server
+        from mcp import types
+        from pydantic import BaseModel, Field
+        class Query(BaseModel):
+            text: str = Field(description="Words to look for")
+            limit: int = 5
+        app = Server("low")
+        @app.list_tools()
+        async def listing():
+            return [types.Tool(name="search", description="Searches.", inputSchema=Query.model_json_schema())]
+    """
+    (tool,) = server_of(source, head="").tools
+    assert (tool.name, tool.description) == ("search", "Searches.")
+    assert [(it.name, it.description, it.required) for it in tool.arguments] == [
+        ("text", "Words to look for", True),
+        ("limit", None, False),
+    ]
+
+
+def test_a_broken_file_is_a_problem_and_the_rest_is_read():
+    (server,) = read(tree_of("mcp.tool(one)", broken="def f(:\n")).servers
+    assert standing(server) == ["one"]
+    assert [it.location.path for it in server.problems] == ["broken.py"]

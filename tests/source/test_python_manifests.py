@@ -1,0 +1,45 @@
+import pytest
+
+from conformance.extract.python.versions import version_in_use
+from conformance.model.spans import Edit
+from conformance.source.python_manifests import read_manifest
+from conformance.source.tree import Tree
+
+
+def manifest_of(tree):
+    return read_manifest(tree, "", tree.ending(".py"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", '[project]\ndependencies = [\n  # "FastMCP<3",\n  "FastMCP<3",\n  "other",\n]\n'),
+        ("pyproject.toml", '[tool.poetry.dependencies]\nfastmcp = { version = "^2.3" }\nother = "*"\n'),
+        ("requirements.txt", "# fastmcp\nfastmcp[cli] >=2, <3 ; python_version > '3'\nother\n"),
+        ("setup.py", "setup(install_requires=['fastmcp~=2.3', 'other'])"),
+        ("setup.cfg", "[options]\ninstall_requires =\n    fastmcp==2.*\n    other\n"),
+        (
+            "a-1.dist-info/METADATA",
+            "Name: a\nRequires-Dist: fastmcp<3\nRequires-Dist: other\n\nRequires-Dist: prose",
+        ),
+        ("server.py", '# /// script\n# dependencies = ["fastmcp<3", "other"]\n# ///\n'),
+    ],
+)
+def test_reads_a_dependency_and_can_remove_it(name, text):
+    tree = Tree.of({name: text})
+    manifest = manifest_of(tree)
+    assert [it.name for it in manifest.dependencies] == ["fastmcp", "other"]
+    assert version_in_use(manifest, "fastmcp")[:2] == (2, 14)
+    without = manifest_of(tree.edited([Edit(manifest.dependencies[0].location, "")]))
+    assert [it.name for it in without.dependencies] == ["other"]
+
+
+def test_the_lock_file_wins():
+    lock = '[[package]]\nname = "fastmcp"\nversion = "2.10.6"\n'
+    tree = Tree.of({"requirements.txt": "fastmcp", "uv.lock": lock})
+    assert version_in_use(manifest_of(tree), "fastmcp") == (2, 10, 6)
+
+
+def test_a_broken_manifest_is_a_problem_and_proves_no_absence():
+    manifest = manifest_of(Tree.of({"pyproject.toml": "[project]\nname = \n"}))
+    assert (manifest.complete, manifest.problems[0].location.line) == (False, 2)

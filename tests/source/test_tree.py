@@ -1,0 +1,72 @@
+import pytest
+
+from conformance.model.errors import UsageError
+from conformance.model.spans import Edit
+from conformance.source.decoding import DecodingError, decode
+from conformance.source.tree import Tree
+
+
+def write(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("")
+
+
+def test_skips_what_is_not_the_projects_own_source(tmp_path):
+    kept = ["app/build/__init__.py", "server.py", "src/main/java/com/example/test/A.java"]
+    skipped = [
+        "tests/a.py",
+        "test_a.py",
+        "target/A.java",
+        "build/lib/a.py",
+        "env/a.py",
+        ".git/a.py",
+        "old/a.py",
+    ]
+    write(tmp_path / "tests", *kept, *skipped, "env/pyvenv.cfg")
+    (tmp_path / "tests/.gitignore").write_text("old/\n!\n")
+    assert sorted(Tree.open(tmp_path / "tests").files) == kept
+
+
+@pytest.mark.parametrize("given", ["src/pkg", "src/pkg/server.py", "src"])
+def test_part_of_a_project_finds_its_manifest(tmp_path, given):
+    write(tmp_path, "pyproject.toml", "src/pkg/__init__.py", "src/pkg/server.py", "other.py")
+    tree = Tree.open(tmp_path / given)
+    assert "pyproject.toml" in tree.files
+    assert tree.in_focus("src/pkg/server.py")
+    assert not tree.in_focus("other.py")
+
+
+def test_a_strangers_manifest_above_is_not_used(tmp_path):
+    write(tmp_path, "pyproject.toml", "submissions/a/server.py")
+    assert list(Tree.open(tmp_path / "submissions/a").files) == ["server.py"]
+
+
+def test_missing_path(tmp_path):
+    with pytest.raises(UsageError, match="no such file"):
+        Tree.open(tmp_path / "nowhere")
+
+
+def test_an_edit_leaves_the_original_and_shares_the_rest():
+    tree = Tree.of({"a.py": "é = 1\n", "b.py": ""})
+    copy = tree.edited([Edit(tree.files["a.py"].span(4, 5), "2")])
+    assert (tree.files["a.py"].text, copy.files["a.py"].text) == ("é = 1\n", "é = 2\n")
+    assert copy.files["b.py"] is tree.files["b.py"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("A.java", it) for it in ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be")]
+    + [("a.py", "utf-8-sig"), ("a.py", "latin-1")],
+)
+def test_files_as_people_save_them(name, encoding, newline):
+    text = f"# coding: {encoding}\néquipe\n"
+    data = text.replace("\n", newline).encode(encoding)
+    assert decode(name, data).text == text
+    assert decode(name, data).encode() == data
+
+
+def test_python_that_python_would_refuse_names_the_byte():
+    with pytest.raises(DecodingError, match="0xE9 is not valid utf-8"):
+        decode("a.py", "x = 'é'".encode("cp1252"))
