@@ -32,7 +32,8 @@ def test_newer_syntax_keeps_later_positions(text):
 
 
 def test_values_in_newer_strings_are_still_followed():
-    source = 'D = {"k": "é"}\ntype N = Annotated[str, "A name"]\n@mcp.tool(name=f"a{{_{D["k"]}\\n")\ndef f[T](n: N): ...'
+    source = 'D = {"k": "é"}\ntype N = Annotated[str, "A name"]\n'
+    source += '@mcp.tool(name=f"a{{_{D["k"]}\\n")\ndef f[T](n: N): ...'
     (tool,) = server_of(source).tools
     assert (tool.name, tool.arguments[0].description) == ("a{_é\n", "A name")
 
