@@ -10,7 +10,9 @@ from conformance.extract.java.declarations import declarations
 from conformance.extract.java.framework import Declaration, Framework, Sources
 from conformance.extract.java.modules import Build, Module
 from conformance.extract.java.names import Names
+from conformance.extract.java.project import ModuleProject
 from conformance.extract.java.quarkus import QUARKUS
+from conformance.extract.java.spring import SPRING
 from conformance.extract.java.values import Values
 from conformance.model.facts import Primitive, Problem, Prompt, Reading, Resource, Server, Tool
 from conformance.model.spans import Span
@@ -18,7 +20,11 @@ from conformance.source.tree import Tree
 
 P = TypeVar("P", bound=Primitive)
 
-_FRAMEWORKS = (QUARKUS,)
+# The official SDK comes last: the others are built on it, or beside it.
+_FRAMEWORKS = (
+    QUARKUS,
+    SPRING,
+)
 _PACKAGES = {name: types for framework in _FRAMEWORKS for name, types in framework.packages.items()}
 _CONSTANTS = {name: value for framework in _FRAMEWORKS for name, value in framework.constants.items()}
 
@@ -47,23 +53,27 @@ class _ModuleReader:
         self._whole = all(tree.in_focus(file.name) for file in module.files)
         names = Names((file.derived(declarations) for file in build.visible_files(module)), _PACKAGES)
         files = [file.derived(declarations) for file in module.files if tree.in_focus(file.name)]
-        self._sources = Sources(files, names, Values(names, _CONSTANTS))
+        self._sources = Sources(files, names, Values(names, _CONSTANTS), ModuleProject(tree, build, module))
         self.problems: tuple[Problem, ...] = (
             *(file.problem for file in files if file.problem),
             *build.problems(module),
         )
 
     def servers(self) -> Iterator[Server]:
+        """Frameworks that share a module share its servers; the first with a declaration leads."""
+        leaders: dict[str, Framework] = {}
+        declared: dict[str, list[Declaration]] = {}
         for framework in _FRAMEWORKS:
-            declared = list(framework.declarations(self._sources))
-            for name in sorted({each.server for each in declared}):
-                yield self._server(framework, name, [each for each in declared if each.server == name])
+            for each in framework.declarations(self._sources):
+                leaders.setdefault(each.server, framework)
+                declared.setdefault(each.server, []).append(each)
+        for name in sorted(declared):
+            yield self._server(leaders[name], name, declared[name])
 
     def empty_servers(self) -> Iterator[Server]:
-        for framework in _FRAMEWORKS:
-            declared = self._build.requirement(self._module, framework).declared
-            if self._whole and isinstance(declared, tuple) and declared:
-                yield self._server(framework, "", [])
+        framework = next(filter(self._sources.project.declares, _FRAMEWORKS), None)
+        if self._whole and framework:
+            yield self._server(framework, "", [])
 
     def _server(self, framework: Framework, name: str, own: list[Declaration]) -> Server:
         requirement = self._build.requirement(self._module, framework)

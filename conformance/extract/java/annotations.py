@@ -49,6 +49,8 @@ class Annotation:
             return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
         if arguments is None:
             return Slot(self.span.end, "absent", f"({attribute} = ", ")")
+        if arguments.children and not arguments.children[0].get("key"):
+            return None  # `@A("x")` takes no second attribute until its value is named
         if arguments.children:
             return Slot(file.span(arguments.children[-1]).end, "absent", f", {attribute} = ")
         return Slot(file.source.span(arguments.end - 1, arguments.end - 1), "absent", f"{attribute} = ")

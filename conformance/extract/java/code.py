@@ -13,8 +13,11 @@ _RUN_AT_START = {"io.quarkus.runtime.Startup", *(f"{ee}.annotation.PostConstruct
 _OBSERVES = {f"{ee}.enterprise.event.Observes" for ee in _EE}
 _START_EVENTS = {"io.quarkus.runtime.StartupEvent", "jakarta.enterprise.event.Startup"}
 _INITIALIZED = {f"{ee}.enterprise.context.Initialized" for ee in _EE}
-_INJECT = {f"{ee}.inject.Inject" for ee in _EE}
-_PRODUCES = {f"{ee}.enterprise.inject.Produces" for ee in _EE}
+_INJECT = {"org.springframework.beans.factory.annotation.Autowired", *(f"{ee}.inject.Inject" for ee in _EE)}
+_PRODUCES = {
+    "org.springframework.context.annotation.Bean",
+    *(f"{ee}.enterprise.inject.Produces" for ee in _EE),
+}
 _METHODLESS = {"java.io.Serializable", "java.lang.Cloneable"}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -9,14 +10,28 @@ from conformance.extract.java.declarations import Class, JavaFile, Method, Varia
 from conformance.extract.java.literals import Constant
 from conformance.extract.java.names import Names
 from conformance.extract.java.values import Values
-from conformance.model.facts import Handler, Primitive
+from conformance.model.facts import Handler, Primitive, Text
+
+
+class Project(Protocol):
+    def declares(self, framework: "Framework") -> bool | None:
+        """Whether the build declares it; None when there is no build file, or it does not tell."""
+
+    def configures(self, prefix: str) -> bool: ...
+
+    def setting(self, key: str) -> Text: ...
 
 
 class Sources(Struct, frozen=True):
     files: list[JavaFile]  # those of one build module that were asked for
     names: Names
     values: Values
+    project: Project
     field_texts: dict[Variable, tuple[str, ...]] = {}  # filled as the fields that hold paths are read
+
+    @property
+    def classes(self) -> list[Class]:
+        return [owner for file in self.files for owner in file.types]
 
 
 class Declaration(Struct, frozen=True):

@@ -21,6 +21,10 @@ class Type(Struct, frozen=True):
     def argument(self, index: int) -> "Type":
         return self.arguments[index] if index < len(self.arguments) else Type()
 
+    @property
+    def simple_name(self) -> str:
+        return str(self).rpartition(".")[2]
+
     def __str__(self) -> str:
         return f"{self.arguments[0]}[]" if self.name == "[]" else self.name
 

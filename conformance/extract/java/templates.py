@@ -1,4 +1,4 @@
-"""URI templates whose variables are plain `{name}`s, bound to parameters by name."""
+"""URI templates whose variables are plain `{name}`s, and how they meet a handler's parameters."""
 
 import re
 
@@ -19,4 +19,18 @@ def bind(uri: str, parameters: tuple[str, ...]) -> Binding:
         invalid_expressions=tuple(
             each for each in re.findall(r"\{[^{}]*\}", uri) if each[1:-1] not in variables
         ),
+    )
+
+
+def bind_in_order(uri: str, parameters: tuple[str, ...]) -> Binding:
+    """For a framework that gives the variables to the parameters by position, whatever their names."""
+    variables = tuple(re.findall(r"\{([^/]+?)\}", uri))
+    spare_variables = [name for name in variables if name not in parameters]
+    spare_parameters = [name for name in parameters if name not in variables]
+    excess = len(variables) - len(parameters)
+    return Binding(
+        variables=variables,
+        parameters=parameters,
+        unmatched_variables=tuple(spare_variables or variables)[-excess:] if excess > 0 else (),
+        unmatched_parameters=tuple(spare_parameters)[excess:] if excess < 0 else (),
     )

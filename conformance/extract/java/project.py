@@ -1,0 +1,68 @@
+"""What a module's build and its `application.*` files say, where that decides what is served."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from conformance.extract.java.framework import Framework
+from conformance.extract.java.modules import Build, Module
+from conformance.model.facts import Text, Unknown
+from conformance.source.tree import Tree
+
+_SETTINGS = re.compile(r"application(-[\w-]+)?\.(properties|ya?ml)")
+_PROPERTY = re.compile(r"\s*(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*?)\s*")
+_YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:\s*(.*?)\s*(?:\s#.*)?")
+
+
+class ModuleProject:
+    def __init__(self, tree: Tree, build: Build, module: Module) -> None:
+        self._tree = tree
+        self._build = build
+        self._module = module
+
+    def declares(self, framework: Framework) -> bool | None:
+        requirement = self._build.requirement(self._module, framework)
+        if isinstance(requirement.declared, Unknown):
+            return None
+        return bool(requirement.declared) or (None if requirement.manifest is None else False)
+
+    def configures(self, prefix: str) -> bool:
+        return any(key.startswith(prefix) for key, _, _ in self._entries)
+
+    def setting(self, key: str) -> Text:
+        entries = [(value, profiled) for name, value, profiled in self._entries if name == key]
+        values = {value for value, _ in entries}
+        if not entries:
+            return None
+        value = entries[0][0]
+        if len(values) > 1 or "${" in value or all(profiled for _, profiled in entries):
+            return Unknown(key)
+        return value
+
+    @cached_property
+    def _entries(self) -> list[tuple[str, str, bool]]:
+        """Each key and value, and whether it holds only under a profile."""
+        folder = posixpath.join(self._module.folder, "src/main/resources")
+        found = []
+        root = self._tree.root
+        on_disk = [f"{folder}/{each.name}" for each in (root / folder).glob("application*")] if root else []
+        for name in sorted({*on_disk, *self._tree.files}):
+            match = _SETTINGS.fullmatch(posixpath.basename(name))
+            if match and posixpath.dirname(name) == folder and (file := self._tree.find(name)):
+                lines = file.text.splitlines()
+                for line in lines if match[2] == "properties" else _flattened(lines):
+                    if entry := _PROPERTY.fullmatch(line):
+                        found.append((entry[2], entry[3], bool(match[1] or entry[1])))
+        return found
+
+
+def _flattened(lines: list[str]) -> Iterator[str]:
+    """The plain scalars of a YAML file's block mappings, as properties."""
+    path: list[tuple[int, str]] = []
+    for line in lines:
+        if entry := _YAML_ENTRY.fullmatch(line):
+            depth = len(entry[1])
+            path = [*(each for each in path if each[0] < depth), (depth, entry[2])]
+            if value := entry[3].strip("\"'"):
+                yield f"{'.'.join(key for _, key in path)}={value}"
