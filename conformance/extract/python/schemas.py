@@ -89,7 +89,7 @@ def union_members(annotation: Value) -> list[Value]:
     return [*members, None] if name == "typing.Optional" else members
 
 
-def _is_field(value: Value) -> bool:
+def is_field(value: Value) -> bool:
     return isinstance(value, Instance) and value.is_a(FIELD)
 
 
@@ -105,16 +105,18 @@ class SchemaWriter:
     def root(self, schema: Schema) -> Schema:
         return schema | {"$defs": self.definitions} if self.definitions else schema
 
-    def add_property(self, schema: Schema, name: str, annotation: Value, default: Value) -> Schema:
+    def add_property(
+        self, schema: Schema, name: str, annotation: Value, default: Value, *, aliases: bool = True
+    ) -> Schema:
         """Adds a parameter or a field to an object's schema, and returns its own."""
         _, metadata = without_metadata(annotation)
         entry = self.of(annotation)
-        fields = [it for it in (*metadata, default) if _is_field(it)]
-        if _is_field(default):
+        fields = [it for it in (*metadata, default) if is_field(it)]
+        if is_field(default):
             self._constrain(entry, default)
         for field in fields:
             alias = field.values.get("validation_alias") or field.values.get("alias")
-            name = alias if isinstance(alias, str) else name
+            name = alias if aliases and isinstance(alias, str) else name
         holders = [it for it in (*fields, default) if it is not EMPTY and it is not ABSENT]
         made = any(isinstance(it, Instance) and "default_factory" in it.values for it in holders)
         defaults = [] if made else [self.ev.default_of(it) for it in holders]
@@ -129,6 +131,13 @@ class SchemaWriter:
         schema["properties"][name] = entry
         return entry
 
+    def has_default(self, default: Value) -> bool:
+        """Whether what stands after a parameter's `=` surely makes it optional."""
+        if default is EMPTY or type(default) is Opaque:
+            return False
+        is_made = is_field(default) and "default_factory" in default.values
+        return is_made or self.ev.default_of(default) is not ABSENT
+
     def of(self, annotation: Value) -> Schema:
         self.ev.steps += 1
         if self._depth > _MAX_DEPTH or self.ev.exhausted:
@@ -140,7 +149,7 @@ class SchemaWriter:
         finally:
             self._depth -= 1
         for item in metadata:
-            if _is_field(item):
+            if is_field(item):
                 self._constrain(schema, item)
             elif type(item) is Opaque:
                 schema.setdefault("description", item)

@@ -17,7 +17,11 @@ def bind(
     variables, invalid = [], []
     for expression in _EXPRESSION.findall(uri):
         if match := grammar.fullmatch(expression):
-            variables += [name.rstrip("*").replace("-", "_") for name in match[2].split(",")]
+            names = [name.rstrip("*").replace("-", "_") for name in match[2].split(",")]
+            variables += names
+            # A client may leave out a query's variables, so their parameters need defaults.
+            if match[1] in ("?", "&") and parameters and not all(parameters.get(it, True) for it in names):
+                invalid.append(expression)
         else:
             invalid.append(expression)
     if parameters is None:

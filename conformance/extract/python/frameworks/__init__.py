@@ -3,13 +3,22 @@
 from functools import cache
 
 from conformance.extract.python.evaluator.objects import Library
-from conformance.extract.python.frameworks import fastmcp, lost, lowlevel, official
+from conformance.extract.python.frameworks import (
+    adk,
+    arcade,
+    fastapi_mcp,
+    fastmcp,
+    fastmcp_extras,
+    lost,
+    lowlevel,
+    official,
+)
 from conformance.extract.python.library import standard_library
 
 
 @cache
 def full_library() -> Library:
     library = standard_library()
-    for module in (official, fastmcp, lowlevel, lost):
+    for module in (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp, lost):
         library.include(module.library)
     return library

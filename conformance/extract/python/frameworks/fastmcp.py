@@ -3,6 +3,8 @@
 import re
 from functools import cache, partial
 
+from msgspec import structs
+
 from conformance.extract.python.docstrings import split_docstring
 from conformance.extract.python.evaluator.objects import Library
 from conformance.extract.python.evaluator.operators import contains, entry, safely
@@ -52,8 +54,9 @@ library = Library()
 
 FASTMCP = Framework("fastmcp", ("fastmcp", "fastmcp-slim"))
 SERVER = "fastmcp.FastMCP"
+_NAMESPACE = "fastmcp.server.transforms.Namespace"
 _COMPONENT = "fastmcp.Component"
-_PENDING = "<fastmcp>"  # what a standalone decorator leaves on a function
+PENDING = "<fastmcp>"  # what a standalone decorator leaves on a function
 _KINDS: tuple[Kind, ...] = ("tool", "resource", "prompt")
 
 
@@ -108,12 +111,34 @@ def _construct(ev: Reader, call: Arguments) -> None:
         _switch(True, ev, server, call.replaced([], {"tags": tags, "only": True}))
     if tags := call.keywords.get("exclude_tags"):
         _switch(False, ev, server, call.replaced([], {"tags": tags}))
-    if any(call.keywords.get(key) for key in ("providers", "transforms", "tool_transformations")):
+    for transform in ev.elements(call.keywords.get("transforms") or ()):
+        _add_transform(ev, server, call.replaced([transform]))
+    if any(call.keywords.get(key) for key in ("providers", "tool_transformations")):
         _not_followed(ev, server, call)
 
 
 def _not_followed(ev: Reader, server: ServerState, call: Arguments) -> None:
     ev.declare(server, OPAQUE, call)
+
+
+def _add_transform(ev: Reader, server: ServerState, call: Arguments) -> None:
+    transform, conditions = call.get(0, "transform"), ev.conditions
+    if not (isinstance(transform, Instance) and transform.is_a(_NAMESPACE) and transform.site):
+        _not_followed(ev, server, call)
+        return
+    prefix = primitive(transform.site.get(0, "prefix"))
+
+    def wrap() -> None:
+        """It also renames what is registered later, so it waits for the start."""
+        kinds = {it.kind for it in conditions if it not in server.given}
+        if "off" in kinds:
+            return
+        shown = OPAQUE if kinds else prefix
+        inner = structs.replace(server)
+        server.entries = [Mount(inner, shown, lambda name: safely("_".join, (shown, name)), ())]
+        server.switches = []
+
+    server.pending.append(wrap)
 
 
 def _generated(ev: Reader, call: Arguments) -> Value:
@@ -140,7 +165,7 @@ def _decorator(kind: Kind, ev: Reader, server: ServerState | None, call: Argumen
     def apply(applied: Arguments) -> Value:
         function = applied.get(0, "name_or_fn", OPAQUE)
         if server is None:
-            ev.set_attribute(function, _PENDING, Native(lambda given: _build(kind, ev, given, options)))
+            ev.set_attribute(function, PENDING, Native(lambda given: _build(kind, ev, given, options)))
             return function
         component = _build(kind, ev, applied.replaced([function]), options)
         if kind == "tool" and (own := overridden(ev, server, "add_tool")):
@@ -167,7 +192,7 @@ def _build(kind: Kind, ev: Reader, call: Arguments, options: Arguments) -> Insta
 def _add(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
     component = seen_through(call.get(0, kind, call.keywords.get("fn")))
     if isinstance(component, Function | Bound):
-        pending = ev.attribute(component, _PENDING, None)
+        pending = ev.attribute(component, PENDING, None)
         given = call.replaced([component])
         component = ev.call(pending, given) if pending else _build(kind, ev, given, as_keywords(call, "fn"))
         if not pending and not call.keywords:  # `add_tool` takes no options
@@ -244,7 +269,8 @@ add_methods(
         **{kind: partial(_decorator, kind) for kind in _KINDS},
         **{f"add_{kind}": partial(_add, kind) for kind in _KINDS},
         **dict.fromkeys((*RUN_METHODS, "run_async", "run_http_async", "http_app"), started),
-        **dict.fromkeys(("add_provider", "add_transform", "add_tool_transformation"), _not_followed),
+        **dict.fromkeys(("add_provider", "add_tool_transformation"), _not_followed),
+        "add_transform": _add_transform,
         **dict.fromkeys(("mount", "import_server"), _mount),
         "add_template": partial(_add, "resource"),
         "add_resource_fn": lambda ev, server, call: ev.declare(
@@ -257,6 +283,8 @@ add_methods(
     },
 )
 library.aliases |= {"fastmcp.server.FastMCP": SERVER, "fastmcp.server.server.FastMCP": SERVER}
+library.aliases["fastmcp.server.transforms.namespace.Namespace"] = _NAMESPACE
+library.models[f"{_NAMESPACE}.__init__"] = lambda ev, call: None
 library.properties |= {
     f"{SERVER}.{name}": manager for name in ("_tool_manager", "local_provider", "_local_provider")
 }

@@ -51,6 +51,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     inlines_models: bool = False
     extra_template_parameters: bool = False
     context_makes_template: bool = False
+    context_needs_template: bool = False
 
 
 def is_function(value: Value) -> bool:
@@ -112,9 +113,9 @@ def _has_field_text(parameter: dict[str, Value]) -> bool:
     return isinstance(default, Instance) and default.values.get("description") is not None
 
 
-def _or_else(ev: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
+def or_else(ev: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
     if isinstance(given, OneOf):
-        return either(_or_else(ev, option, fallback, keeps_empty=keeps_empty) for option in given.options)
+        return either(or_else(ev, option, fallback, keeps_empty=keeps_empty) for option in given.options)
     return fallback if given is None or (primitive(given) == "" and not keeps_empty) else given
 
 
@@ -129,8 +130,8 @@ def from_function(ev: Reader, dialect: Dialect, kind: Kind, function: Value, opt
         dialect.component_class,
         spec,
         fn=function,
-        name=_or_else(ev, options.get(None, "name"), default_name),
-        description=_or_else(
+        name=or_else(ev, options.get(None, "name"), default_name),
+        description=or_else(
             ev, options.get(None, "description"), documentation, keeps_empty=dialect.empty_description_stays
         ),
         **{key: options.get(None, key) for key in ("title", "annotations", "uri", "mime_type", "tags")},
@@ -145,11 +146,12 @@ def from_function(ev: Reader, dialect: Dialect, kind: Kind, function: Value, opt
 
 def _bind(ev: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
     parameters = parameters_of(ev, spec.handler)
-    stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
+    stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"} if dialect.extra_template_parameters else {}
+    shows_context = dialect.context_needs_template and isinstance(uri, str) and "{" not in uri
     visible = {
         stars.get(str(it["kind"]), "") + it["name"]: it["default"] is not EMPTY
         for it in parameters or ()
-        if not is_injected(it)
+        if shows_context or not is_injected(it)
     }
     if not isinstance(uri, str):
         spec.is_template = bool(visible)

@@ -29,6 +29,8 @@ from conformance.extract.python.uris import RFC_6570, bind
 library = Library()
 
 OFFICIAL = Framework("mcp", ("mcp", "fastmcp"), first_name_wins=True)
+# RFC 6570, less `*` where no separator would tell the items apart.
+_MATCHABLE = re.compile(r"(?!\{[+#]?\w[^}]*\*)" + RFC_6570.pattern)
 _ORDER: dict[Kind, tuple[str, ...]] = {
     "tool": ("name", "title", "description", "annotations"),
     "prompt": ("name", "title", "description"),
@@ -147,5 +149,7 @@ _install(
 _install(
     "mcp.server.mcpserver",
     "MCPServer",
-    Dialect(component_class="Tool", describe=_describe, template_grammar=RFC_6570),
+    Dialect(
+        component_class="Tool", describe=_describe, template_grammar=_MATCHABLE, context_needs_template=True
+    ),
 )

@@ -1,0 +1,51 @@
+"""Run with an SDK's own Python: prints what each server file in a folder serves, as JSON."""
+
+import asyncio
+import importlib
+import json
+import sys
+from pathlib import Path
+
+LISTINGS = ("tools", "resources", "resource_templates", "prompts")
+
+
+async def through_client(client):
+    async with client as session:
+        return {kind: await getattr(session, f"list_{kind}")() for kind in LISTINGS}
+
+
+async def listing(server):
+    package = type(server).__module__
+    if package.startswith("fastmcp"):
+        from fastmcp import Client
+
+        return await through_client(Client(server))
+    if package.startswith("arcade"):
+        from arcade_mcp_server.convert import create_mcp_tool
+
+        items = [item for item, _ in server._initial_resources]
+        return {"tools": [create_mcp_tool(it) for it in server._catalog], "resources": items}
+    if "lowlevel" in package:
+        from mcp import Client
+
+        async with Client(server) as session:
+            return {"tools": (await session.list_tools()).tools}
+    return {kind: await getattr(server, f"list_{kind}")() for kind in LISTINGS}
+
+
+def served(name):
+    try:
+        server = importlib.import_module(name).mcp
+    except Exception as error:
+        return {"refused": repr(error)}
+    return {
+        kind: [it.model_dump(mode="json", by_alias=True) for it in items]
+        for kind, items in asyncio.run(listing(server)).items()
+    }
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    sys.path.insert(0, str(folder))
+    result = {file.stem: served(file.stem) for file in sorted(folder.glob("*.py"))}
+    (folder / "served.json").write_text(json.dumps(result))
