@@ -98,6 +98,7 @@ class SchemaWriter:
         self.ev = ev
         self.call = call
         self.inline = inline  # nested models stand in place, not under $defs
+        self.drops_invalid_null_defaults = False
         self.definitions: Schema = {}
         self._open: list[Class] = []
         self._depth = 0
@@ -123,6 +124,8 @@ class SchemaWriter:
         defaults = [it for it in defaults if it is not ABSENT]
         if defaults:
             entry["default"] = self._json(defaults[-1])
+            if entry["default"] is None and self.drops_invalid_null_defaults and _rejects_null(entry):
+                del entry["default"]
             if type(default) is Opaque:  # it may be a Field of any kind
                 entry.setdefault("description", default)
                 schema.setdefault("required", []).append(maybe(name))
@@ -272,6 +275,12 @@ class SchemaWriter:
         ):
             return [self._json(item) for item in value]
         return value if is_plain(value) and isinstance(value, (*SCALARS, list, dict)) else OPAQUE
+
+
+def _rejects_null(schema: Schema) -> bool:
+    if "anyOf" in schema:
+        return all(map(_rejects_null, schema["anyOf"]))
+    return None not in schema["enum"] if "enum" in schema else schema.get("type", "null") != "null"
 
 
 def _key_is_required(owner: Class, wrapper: str) -> bool:

@@ -72,6 +72,9 @@ def _dialect_of(version: Version) -> Dialect:
         bare_strings_describe=version >= (2, 11),
         inlines_models=version >= (2, 14),
         extra_template_parameters=True,
+        drops_invalid_null_defaults=version >= (4,),
+        # It copies a function whose annotations it rewrites, and forgets these in the copy.
+        may_lose_keyword_defaults=(2, 11) <= version < (3,),
     )
 
 
@@ -222,7 +225,9 @@ def _mount(ev: Reader, server: ServerState, call: Arguments) -> None:
     for option in options_of(child):
         if mounted := server_of(option):
             mounted.is_mounted = mounted is not server
-            server.entries.append(Mount(mounted, prefix, renamed, ev.conditions))
+            server.entries.append(
+                Mount(mounted, prefix, renamed, ev.conditions, ev.version("fastmcp") < (3,))
+            )
         elif option is not None:
             _not_followed(ev, server, call)
 

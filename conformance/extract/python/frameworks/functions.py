@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from conformance.extract.python.evaluator.operators import equal
 from conformance.extract.python.evaluator.values import (
@@ -19,6 +19,7 @@ from conformance.extract.python.evaluator.values import (
     Subscripted,
     Value,
     either,
+    maybe,
     primitive,
 )
 from conformance.extract.python.frameworks.registry import Kind, Reader, ServerState, Spec, Switch, spec_of
@@ -52,6 +53,9 @@ class Dialect(Struct, frozen=True, kw_only=True):
     extra_template_parameters: bool = False
     context_makes_template: bool = False
     context_needs_template: bool = False
+    unmatchable: Callable[[str], tuple[str, ...]] | None = None
+    drops_invalid_null_defaults: bool = False
+    may_lose_keyword_defaults: bool = False
 
 
 def is_function(value: Value) -> bool:
@@ -89,28 +93,35 @@ def input_schema(
     if parameters is None or not all(isinstance(name, str) for name in excluded):
         return function if isinstance(function, Opaque) else OPAQUE
     writer = SchemaWriter(ev, call, inline=dialect.inlines_models)
+    writer.drops_invalid_null_defaults = dialect.drops_invalid_null_defaults
     schema: Schema = {"type": "object", "properties": {}}
     for parameter in parameters:
-        name, annotation = parameter["name"], parameter["annotation"]
+        name, annotation, default = parameter["name"], parameter["annotation"], parameter["default"]
         if is_injected(parameter) or name in excluded:
             continue
-        entry = writer.add_property(schema, name, annotation, parameter["default"])
-        metadata = without_metadata(annotation)[1]
+        entry = writer.add_property(schema, name, annotation, default)
+        base, metadata = without_metadata(annotation)
         is_bare = (
             len(metadata) == 1
             and isinstance(metadata[0], str | Opaque)
             and not isinstance(metadata[0], External)
         )
-        if is_bare and dialect.bare_strings_describe and not _has_field_text(parameter):
+        if is_bare and dialect.bare_strings_describe and not _has_text(default):
             entry["description"] = metadata[0]
         if name in documented or "*" in documented:
+            if isinstance(base, Class) and not is_bare and not any(map(_has_text, (*metadata, default))):
+                entry.pop("description", None)  # the class's docstring comes last
             entry.setdefault("description", documented.get(name, documented.get("*")))
+        if dialect.may_lose_keyword_defaults and parameter["kind"] == "KEYWORD_ONLY" and default is not EMPTY:
+            entry["default"] = OPAQUE
+            schema.setdefault("required", []).append(maybe(name))
+            if _has_text(default):
+                entry["description"] = OPAQUE
     return writer.root(schema)
 
 
-def _has_field_text(parameter: dict[str, Value]) -> bool:
-    default = parameter["default"]
-    return isinstance(default, Instance) and default.values.get("description") is not None
+def _has_text(field: Value) -> bool:
+    return isinstance(field, Instance) and field.values.get("description") is not None
 
 
 def or_else(ev: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
@@ -140,6 +151,8 @@ def from_function(ev: Reader, dialect: Dialect, kind: Kind, function: Value, opt
     if kind == "resource":
         _bind(ev, dialect, spec, primitive(component.values["uri"]))
     else:
+        if kind == "prompt":  # its arguments do not take a model's or an enum's docstring
+            dialect = structs.replace(dialect, inlines_models=False)
         component.values["parameters"] = input_schema(ev, dialect, function, options, documented)
     return component
 
@@ -158,7 +171,9 @@ def _bind(ev: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
         return
     spec.is_template = "{" in uri or (dialect.context_makes_template and bool(parameters) and not visible)
     if parameters is not None:
-        spec.binding = bind(uri, dialect.template_grammar, visible, extras=dialect.extra_template_parameters)
+        binding = bind(uri, dialect.template_grammar, visible, extras=dialect.extra_template_parameters)
+        refused = (*binding.invalid_expressions, *(dialect.unmatchable(uri) if dialect.unmatchable else ()))
+        spec.binding = structs.replace(binding, invalid_expressions=tuple(dict.fromkeys(refused)))
 
 
 def as_keywords(call: Arguments, *order: str) -> Arguments:

@@ -24,13 +24,11 @@ from conformance.extract.python.frameworks.registry import (
     add_methods,
     started,
 )
-from conformance.extract.python.uris import RFC_6570, bind
+from conformance.extract.python.uris import RFC_6570, bind, unmatchable_expressions
 
 library = Library()
 
 OFFICIAL = Framework("mcp", ("mcp", "fastmcp"), first_name_wins=True)
-# RFC 6570, less `*` where no separator would tell the items apart.
-_MATCHABLE = re.compile(r"(?!\{[+#]?\w[^}]*\*)" + RFC_6570.pattern)
 _ORDER: dict[Kind, tuple[str, ...]] = {
     "tool": ("name", "title", "description", "annotations"),
     "prompt": ("name", "title", "description"),
@@ -150,6 +148,10 @@ _install(
     "mcp.server.mcpserver",
     "MCPServer",
     Dialect(
-        component_class="Tool", describe=_describe, template_grammar=_MATCHABLE, context_needs_template=True
+        component_class="Tool",
+        describe=_describe,
+        template_grammar=RFC_6570,
+        unmatchable=unmatchable_expressions,
+        context_needs_template=True,
     ),
 )

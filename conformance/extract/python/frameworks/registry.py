@@ -47,6 +47,7 @@ class Mount(Struct, eq=False):
     prefix: Value
     renamed: Callable[[str], Value]  # a tool's name in the parent
     conditions: tuple[Condition, ...]
+    prefixes_resource_names: bool = False
 
 
 class Switch(Struct):

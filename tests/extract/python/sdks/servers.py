@@ -55,8 +55,8 @@ DOCSTRINGS = [
     "",
     "Does a thing.",
     "\n    Does a thing.\n\n    At length.\n    ",
-    "Does a thing.\n\n    Args:\n        p0: The first,\n            wrapped.\n        p1 (int): The second.\n\n"
-    "    Returns:\n        Text.\n    ",
+    "Does a thing.\n\n    Args:\n        p0: The first,\n            wrapped.\n"
+    "        p1 (int): The second.\n\n    Returns:\n        Text.\n    ",
     "Does a thing.\n\n    Parameters\n    ----------\n    p0 : str\n        The first.\n    ",
     "Does a thing.\n\n    :param p0: The first.\n    :returns: Text.\n    ",
     "Does a thing.\n\n    Returns:\n        Text.\n    ",
@@ -78,6 +78,9 @@ TEMPLATES = [
     ("a://b{?x}", "x: str = 'a'"),
     ("a://{x}/{x}", "x: str"),
     ("a://{x,y}", "x: str, y: str"),
+    ("a://{x}{y}", "x: str, y: str"),
+    ("a://{+x}/{+y}", "x: str, y: str"),
+    ("a://b{?x}{?y}", "x: str = 'a', y: str = 'b'"),
     ("a://{+x}", "x: str"),
     ("a://{x}{?y}", "x: str, y: int = 1"),
     ("a://{x}{?y}", "x: str, y: int"),
@@ -155,9 +158,11 @@ def _parameter(rng, family, name, types):
 
 def _function(rng, family, name, types):
     parameters = [_parameter(rng, family, f"p{n}", types) for n in range(rng.randrange(4))]
-    parameters += ["ctx: Context"] * (rng.random() < 0.2)
+    parameters = ["ctx: Context"] * (rng.random() < 0.2) + sorted(
+        parameters, key=lambda it: (" = " in it, " = Field(..." not in it)
+    )
     doc = rng.choice(DOCSTRINGS[1:] if family == "arcade" else DOCSTRINGS)
-    signature = ", ".join(["*", *parameters]) if parameters else ""
+    signature = ", ".join(["*"] * bool(parameters and rng.random() < 0.1) + parameters)
     body = f'    """{doc}"""\n' * bool(doc) + "    return ''\n"
     return f"{rng.choice(['', 'async '])}def {name}({signature}) -> str:\n{body}"
 
