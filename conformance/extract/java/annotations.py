@@ -32,6 +32,15 @@ class Annotation:
         value = self._values.of(node, self._scope)
         return value if isinstance(value, str) and not self.node.broken else self._unknown(node)
 
+    def joined(self, attribute: str, separator: str) -> Text:
+        """A `String[]` attribute as one text."""
+        node = self.attributes.get(attribute)
+        if node is None or node.kind != "element_value_array_initializer":
+            return self.text(attribute)
+        parts = [self._values.of(each, self._scope) for each in node.children]
+        texts = [each for each in parts if isinstance(each, str)]
+        return separator.join(texts) if texts == parts and not self.node.broken else self._unknown(node)
+
     def flag(self, attribute: str, default: bool) -> bool | Unknown:
         node = self.attributes.get(attribute)
         value = self._values.of(node, self._scope) if node else default

@@ -18,6 +18,12 @@ _PRODUCES = {
     "org.springframework.context.annotation.Bean",
     *(f"{ee}.enterprise.inject.Produces" for ee in _EE),
 }
+_SPRING_CALLBACKS = {
+    "afterPropertiesSet": {"org.springframework.beans.factory.InitializingBean"},
+    "run": {f"org.springframework.boot.{name}Runner" for name in ("CommandLine", "Application")},
+}
+_SPRING_LISTENER = "org.springframework.context.event.EventListener"
+_SPRING_START_EVENTS = {"ApplicationReadyEvent", "ApplicationStartedEvent", "ContextRefreshedEvent"}
 _METHODLESS = {"java.io.Serializable", "java.lang.Cloneable"}
 
 
@@ -77,6 +83,16 @@ class _Graph:
     def _initialises(self, method: Method) -> bool:
         if method.node.kind != "method_declaration" or self._marks(method) & (_RUN_AT_START | _INJECT):
             return True
+        if _SPRING_CALLBACKS.get(method.name, set()).intersection(
+            self._names.library_supertypes(method.owner)
+        ):
+            return True
+        if listener := self._names.annotated(method, method.owner).get(_SPRING_LISTENER):
+            return any(
+                node.text in _SPRING_START_EVENTS
+                for part in (listener, *(each.node for each in method.parameters))
+                for node in part.walk()
+            )
         for parameter in method.parameters:
             marks = self._names.annotated(parameter, method.owner).keys()
             if marks & _OBSERVES:

@@ -7,7 +7,7 @@ from conformance.extract.java.annotations import Annotation, slot_for_new_annota
 from conformance.extract.java.declarations import Class, Declared, Method, Variable
 from conformance.extract.java.framework import Declaration, Sources, handler_of
 from conformance.extract.java.names import Type
-from conformance.extract.java.schemas import schema_of
+from conformance.extract.java.schemas import ARRAYS, schema_of
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.templates import bind
 from conformance.model.facts import (
@@ -57,7 +57,7 @@ class Feature:
 
     kinds: ClassVar[dict[str, Kind]]  # by the annotation's full name
     injected: ClassVar[Collection[str]] = ()  # types and annotations of parameters that no client sees
-    description_attribute: ClassVar[str] = "description"
+    description_attribute = "description"
     mime_attribute: ClassVar[str] = "mimeType"
     unnamed: ClassVar[tuple[str, ...]] = (ELEMENT_NAME,)  # names that stand for the Java one
 
@@ -87,6 +87,9 @@ class Feature:
 
     def type_of(self, parameter: Variable) -> Type:
         return self.names.type_of(parameter, self.owner)
+
+    def takes(self, *types: str) -> bool:
+        return any(self.type_of(parameter).name in types for parameter in self.method.parameters)
 
     def servers(self) -> list[str]:
         return [""]
@@ -222,6 +225,17 @@ class Feature:
 
     def schema(self, parameter: Variable, annotation: Annotation | None) -> Schema | Unknown:
         return schema_of(self.type_of(parameter), self.sources)
+
+    def plain_schema(self, parameter: Variable) -> Schema | Unknown:
+        """For a framework whose own way of describing the project's types is not modelled."""
+        declared = element = self.type_of(parameter)
+        while element.name in ARRAYS or element.name == "java.util.Optional":
+            element = element.argument(0)
+        return (
+            Unknown(str(declared))
+            if element.name in self.names.classes
+            else schema_of(declared, self.sources)
+        )
 
 
 def hints_in(written: Annotation | None) -> dict[str, Any]:

@@ -10,16 +10,17 @@ from conformance.extract.java.declarations import Class, JavaFile, Method, Varia
 from conformance.extract.java.literals import Constant
 from conformance.extract.java.names import Names
 from conformance.extract.java.values import Values
-from conformance.model.facts import Handler, Primitive, Text
+from conformance.model.facts import Handler, Name, Primitive
 
 
 class Project(Protocol):
     def declares(self, framework: "Framework") -> bool | None:
-        """Whether the build declares it; None when there is no build file, or it does not tell."""
+        """Whether the build declares its server; None when there is no build file, or it does not tell."""
 
     def configures(self, prefix: str) -> bool: ...
 
-    def setting(self, key: str) -> Text: ...
+    def setting(self, key: str, default: str) -> Name:
+        """In lower case. Unknown when it depends on the profile or the environment."""
 
 
 class Sources(Struct, frozen=True):
@@ -45,6 +46,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     name: str
     expected: str  # the dependency to suggest
     artifacts: re.Pattern[str]  # every group:artifact that provides it
+    server_artifacts: re.Pattern[str] | None = None  # if clients use some of those: the ones they do not
     packages: Mapping[str, frozenset[str]]  # its types, for wildcard imports
     constants: Mapping[str, Constant]
     declarations: Callable[[Sources], Iterator[Declaration]]

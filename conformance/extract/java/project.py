@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformance.extract.java.framework import Framework
 from conformance.extract.java.modules import Build, Module
-from conformance.model.facts import Text, Unknown
+from conformance.model.facts import Name, Unknown
 from conformance.source.tree import Tree
 
 _SETTINGS = re.compile(r"application(-[\w-]+)?\.(properties|ya?ml)")
-_PROPERTY = re.compile(r"\s*(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*?)\s*")
-_YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:\s*(.*?)\s*(?:\s#.*)?")
+_PROPERTY = re.compile(r"(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*)")
+_YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:(.*)")
 
 
 class ModuleProject:
@@ -22,6 +24,7 @@ class ModuleProject:
         self._module = module
 
     def declares(self, framework: Framework) -> bool | None:
+        framework = replace(framework, artifacts=framework.server_artifacts or framework.artifacts)
         requirement = self._build.requirement(self._module, framework)
         if isinstance(requirement.declared, Unknown):
             return None
@@ -30,15 +33,13 @@ class ModuleProject:
     def configures(self, prefix: str) -> bool:
         return any(key.startswith(prefix) for key, _, _ in self._entries)
 
-    def setting(self, key: str) -> Text:
-        entries = [(value, profiled) for name, value, profiled in self._entries if name == key]
+    def setting(self, key: str, default: str) -> Name:
+        entries = [(value.lower(), profiled) for name, value, profiled in self._entries if name == key]
         values = {value for value, _ in entries}
-        if not entries:
-            return None
-        value = entries[0][0]
-        if len(values) > 1 or "${" in value or all(profiled for _, profiled in entries):
-            return Unknown(key)
-        return value
+        if all(profiled for _, profiled in entries):
+            values.add(default)
+        value = values.pop()
+        return Unknown(key) if values or "${" in value else value
 
     @cached_property
     def _entries(self) -> list[tuple[str, str, bool]]:
@@ -52,7 +53,7 @@ class ModuleProject:
             if match and posixpath.dirname(name) == folder and (file := self._tree.find(name)):
                 lines = file.text.splitlines()
                 for line in lines if match[2] == "properties" else _flattened(lines):
-                    if entry := _PROPERTY.fullmatch(line):
+                    if entry := _PROPERTY.fullmatch(line.strip()):
                         found.append((entry[2], entry[3], bool(match[1] or entry[1])))
         return found
 
@@ -64,5 +65,5 @@ def _flattened(lines: list[str]) -> Iterator[str]:
         if entry := _YAML_ENTRY.fullmatch(line):
             depth = len(entry[1])
             path = [*(each for each in path if each[0] < depth), (depth, entry[2])]
-            if value := entry[3].strip("\"'"):
+            if value := entry[3].partition(" #")[0].strip(" \t\"'"):
                 yield f"{'.'.join(key for _, key in path)}={value}"

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from msgspec.structs import replace
+
+from conformance.extract.java import langchain4j
 from conformance.extract.java.annotations import Annotation
 from conformance.extract.java.declarations import Variable
 from conformance.extract.java.features import ELEMENT_NAME, Feature, Kind, packages_of
@@ -13,8 +16,10 @@ from conformance.extract.java.quarkus_managers import registrations
 from conformance.extract.java.schemas import OPTIONALS
 from conformance.model.facts import (
     Argument,
+    Name,
     Presence,
     Schema,
+    Text,
     Unknown,
 )
 
@@ -52,9 +57,21 @@ _CONDITIONS = {
 
 
 def _declarations(sources: Sources) -> Iterator[Declaration]:
-    for file in sources.files:
-        yield from _Feature.declared_in(sources, file.types)
-        yield from registrations(sources, file)
+    native = [
+        each
+        for file in sources.files
+        for each in (*_Feature.declared_in(sources, file.types), *registrations(sources, file))
+    ]
+    yield from native
+    borrowed = list(_LangChain4jTool.declared_in(sources, sources.classes))
+    project = sources.project
+    if borrowed and (native or project.declares(QUARKUS) or project.configures("quarkus.mcp.server")):
+        switch = project.setting("quarkus.mcp.server.support-langchain4j-annotations", "true")
+        for each in borrowed:
+            if isinstance(switch, Unknown):
+                yield replace(each, primitive=replace(each.primitive, presence="conditional"))
+            elif switch != "false":
+                yield each
 
 
 class _Feature(Feature):
@@ -99,6 +116,22 @@ class _Feature(Feature):
         if not default or isinstance(schema, Unknown):
             return schema
         return default if isinstance(default, Unknown) else _with_default(schema, default)
+
+
+class _LangChain4jTool(_Feature):
+    """The extension serves these too, by rules of its own: `@P`'s value is the argument's name."""
+
+    kinds: ClassVar = {langchain4j.TOOL: "Tool"}
+    description_attribute = "value"
+
+    def description(self) -> Text:
+        return self.annotation.joined("value", "")
+
+    def argument_annotation(self) -> str:
+        return langchain4j.PARAMETER
+
+    def argument_name(self, annotation: Annotation | None) -> Name | None:
+        return self.given_name(annotation, "value")
 
 
 def _with_default(schema: Schema, default: str) -> Schema | Unknown:

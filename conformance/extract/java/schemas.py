@@ -25,7 +25,7 @@ _SCALARS = {
     }.items()
     for name in names.split()
 }
-_ARRAYS = {"[]", *(f"java.util.{name}" for name in ("List", "ArrayList", "Set", "HashSet", "Collection"))}
+ARRAYS = {"[]", *(f"java.util.{name}" for name in ("List", "ArrayList", "Set", "HashSet", "Collection"))}
 _MAX_TYPES = 500
 _FORMATS = {
     name: form
@@ -86,7 +86,7 @@ class _Describer:
             return {}
         if name == "java.util.Optional":
             return self.describe(current.argument(0), within)
-        if name in _ARRAYS:
+        if name in ARRAYS:
             return {"type": "array", "items": self.describe(current.argument(0), within)}
         owner = self._names.classes.get(name)
         if owner is None or owner in within or owner.abstract or self._names.library_supertypes(owner):

@@ -33,6 +33,7 @@ _SDK_CONTEXTS = {
         *(f"spec.McpSchema.{each}Request" for each in ("CallTool", "ReadResource", "GetPrompt")),
     )
 }
+_STARTERS = r"org\.springframework\.ai:spring-ai-(?:starter-mcp-server[\w-]*|mcp-server[\w-]*-starter)"
 _REACTIVE = {"reactor.core.publisher.Mono", "reactor.core.publisher.Flux", "org.reactivestreams.Publisher"}
 
 
@@ -82,10 +83,10 @@ class _McpFeature(_Spring):
             return "off"
         # A synchronous server skips reactive methods, and an asynchronous one skips the others.
         reactive = self.names.type(self.method.node.get("type"), self.owner).name in _REACTIVE
-        mode = self.sources.project.setting("spring.ai.mcp.server.type")
+        mode = self.sources.project.setting("spring.ai.mcp.server.type", "sync")
         if isinstance(mode, Unknown):
             return "conditional"
-        if reactive != ((mode or "").upper() == "ASYNC"):
+        if reactive != (mode == "async"):
             return "off"
         return "conditional" if conditional(self.sources, self.owner, self.owner) else "served"
 
@@ -174,9 +175,10 @@ SPRING = Framework(
     name="spring-ai",
     expected="org.springframework.ai:spring-ai-starter-mcp-server (or -webmvc, -webflux)",
     artifacts=re.compile(
-        r"org\.springframework\.ai:spring-ai-(?:starter-mcp-server[\w-]*|mcp-server[\w-]*-starter"
-        r"|mcp-annotations)|org\.springaicommunity:(?:spring-ai-)?mcp-annotations"
+        rf"{_STARTERS}|org\.springframework\.ai:spring-ai-mcp(?:-annotations)?"
+        r"|org\.springaicommunity:(?:spring-ai-)?mcp-annotations"
     ),
+    server_artifacts=re.compile(_STARTERS),
     packages=packages_of(
         (
             *_McpFeature.kinds,

@@ -4,9 +4,11 @@ import re
 
 from conformance.extract.java.declarations import Class, Declared, Method
 from conformance.extract.java.framework import Declaration, Sources, handler_of
+from conformance.extract.java.names import Type
+from conformance.extract.java.schemas import Dialect, schema_of
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.wiring import Handed, Trace, traces
-from conformance.model.facts import Name, Presence, Tool, Unknown
+from conformance.model.facts import Argument, Name, Presence, Tool, Unknown
 from conformance.model.spans import Slot
 
 _AI = "org.springframework.ai"
@@ -25,6 +27,7 @@ _SERVED = {
 _HELPERS = (f"{_AI}.support.ToolCallbacks", f"{_AI}.tool.ToolCallbacks")
 _TAKE_OBJECTS = {f"{_METHOD_PROVIDER}.Builder.toolObjects", *(f"{each}.from" for each in _HELPERS)}
 _CONVERTER = f"{_AI}.mcp.McpToolUtils."
+_MAY_NOT_RUN = ("lambda_expression", "if_statement", "ternary_expression", "switch_expression")
 _NO_STEREOTYPE = ("java.", "lombok.")
 
 WIRING_TYPES = (*_SERVED, *_HELPERS)
@@ -96,16 +99,23 @@ class Wiring:
         sure = (converts or f"{_CONTEXT}.Bean" in names.annotated(method, method.owner)) and not any(
             conditional(self._sources, each, method.owner) for each in (method, method.owner)
         )
-        handed = self._sure if sure else self._unsure
+        branches = [node for node in method.node.walk() if node.kind in _MAY_NOT_RUN]
+
+        def always(call: Node) -> bool:
+            return sure and not any(each.start <= call.start < each.end for each in branches)
+
         for call in trace.calls_to(_TAKE_OBJECTS):
-            trace.add_objects(call.inside("arguments"), handed)
+            trace.add_objects(call.inside("arguments"), self._sure if always(call) else self._unsure)
         if own:
-            self.borrowed += sorted(handed.classes, key=lambda each: each.qualified)
+            self.borrowed += sorted(
+                self._sure.classes | self._unsure.classes, key=lambda each: each.qualified
+            )
             for call in trace.calls_to([f"{each}.builder" for each in _BUILT]):
-                self.callbacks.append(Declaration(_built_tool(trace, call), method.owner, method))
+                tool = _built_tool(self._sources, trace, call, "served" if always(call) else "conditional")
+                self.callbacks.append(Declaration(tool, method.owner, method))
 
 
-def _built_tool(trace: Trace, start: Node) -> Tool:
+def _built_tool(sources: Sources, trace: Trace, start: Node, presence: Presence) -> Tool:
     method: Method = trace.method
     file = method.owner.file
     following = {node.get("object"): node for node in trace.callees}
@@ -124,14 +134,36 @@ def _built_tool(trace: Trace, start: Node) -> Tool:
             return None
         return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
 
+    input_type = given.get("inputType", start)
+    arguments = None if "inputSchema" in given else _fields(sources, trace.type_at(input_type).argument(0))
     return Tool(
         name=text("builder"),
         description=text("description"),
-        arguments=Unknown(file.quote(given.get("inputType", start))),
+        arguments=Unknown(file.quote(input_type)) if arguments is None else arguments,
         location=file.span(given.get("builder", start)),
         declaration=file.span(links[-1]),
         handler=handler_of(method),
-        presence="conditional",
+        presence=presence,
         name_slot=slot("builder"),
         description_slot=slot("description"),
+    )
+
+
+def _fields(sources: Sources, input_type: Type) -> tuple[Argument, ...] | None:
+    """A function's arguments are the properties of its input type."""
+    owner = sources.names.classes.get(input_type.name)
+    schema = schema_of(
+        input_type, sources, Dialect(formats=True, field_annotation=f"{_AI}.tool.annotation.ToolParam")
+    )
+    if owner is None or isinstance(schema, Unknown) or "properties" not in schema:
+        return None
+    return tuple(
+        Argument(
+            name=name,
+            description=described.get("description"),
+            required=name in schema.get("required", ()),
+            location=owner.file.span(owner.fields.get(name, owner).identifier),
+            schema={key: value for key, value in described.items() if key != "description"},
+        )
+        for name, described in schema["properties"].items()
     )

@@ -22,3 +22,16 @@ def server_of(members, imports="", **others):
     server = only_server(tree_of(members, imports, **others))
     assert server.problems == ()
     return server
+
+
+def module_of(code, dependency, **settings):
+    """A Maven module of one file; `settings` are its `application.*` files, by extension."""
+    group, artifact = dependency.split(":")
+    pom = f"""<project><artifactId>demo</artifactId><dependencies><dependency>
+        <groupId>{group}</groupId><artifactId>{artifact}</artifactId></dependency></dependencies></project>"""
+    resources = {f"src/main/resources/application.{kind}": text for kind, text in settings.items()}
+    return Tree.of({"pom.xml": pom, "src/main/java/App.java": code, **resources})
+
+
+def arguments_of(primitive):
+    return [(each.name, each.description, each.required) for each in primitive.arguments]
