@@ -20,13 +20,19 @@ def maven(project, *arguments):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def quarkus_server(project, scratch):
+def java_server(project, scratch, jar):
     """Builds a copy, so that the checkout gains no target folder."""
     copy = shutil.copytree(project, scratch / project.name, ignore=shutil.ignore_patterns("target"))
     maven(copy, "package")
-    return StdioServerParameters(
-        command="java", args=["-jar", str(copy / "target/quarkus-app/quarkus-run.jar")]
-    )
+    return StdioServerParameters(command="java", args=["-jar", str(copy / "target" / jar)])
+
+
+def quarkus_server(project, scratch):
+    return java_server(project, scratch, "quarkus-app/quarkus-run.jar")
+
+
+def spring_server(project, scratch):
+    return java_server(project, scratch, "catalogue.jar")
 
 
 def ask(server, question):

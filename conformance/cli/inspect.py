@@ -1,27 +1,56 @@
 """`inspect`: list what servers would serve."""
 
+import json
 import sys
 
 import click
 
 from conformance.check import read_path
-from conformance.cli.options import format_option
+from conformance.cli.options import formats_option
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.facts import Reading
 from conformance.report.inspect_json import inspect_document
 from conformance.report.json import print_json
 from conformance.report.listing import problems
-from conformance.report.terminal import print_lines
+from conformance.report.terminal import place, print_lines, safe
 
 
 @click.command("inspect")
 @click.argument("path")
-@format_option
-def command(path: str, output_format: str) -> None:
+@formats_option("text", "json", "mcp")
+@click.option("--server", "server_name", metavar="NAME", help="List only the server of this name.")
+def command(path: str, output_format: str, server_name: str | None) -> None:
     """List what the servers under PATH would serve, without running them."""
     _, reading = read_path(path)
-    if output_format == "json":
+    if server_name is not None:
+        reading = _only(reading, server_name)
+    if output_format == "mcp":
+        _print_protocol(reading)
+    elif output_format == "json":
         print_json(inspect_document(reading))
     else:
         from conformance.report.inspect_text import listing_lines
 
         print_lines(listing_lines(reading))
     sys.exit(1 if problems(reading) else 0)
+
+
+def _only(reading: Reading, name: str) -> Reading:
+    chosen = tuple(server for server in reading.servers if server.name == name)
+    if reading.servers and not chosen:
+        raise UsageError(unknown_choice("server", name, {server.name for server in reading.servers}))
+    return Reading(chosen) if chosen else reading
+
+
+def _print_protocol(reading: Reading) -> None:
+    from conformance.report.inspect_mcp import gaps, mcp_document
+
+    if len(reading.servers) > 1:
+        found = ", ".join(f"{server.name} ({server.location.path})" for server in reading.servers)
+        raise UsageError(f"--format mcp lists one server; give --server or a narrower path. Found: {found}")
+    notes = [f"{place(problem.location)}: not read: {problem.detail}" for problem in problems(reading)]
+    for document in map(mcp_document, reading.servers):
+        click.echo(json.dumps(document, indent=2))
+        notes += gaps(document)
+    for note in notes:
+        click.echo(safe(note), err=True)

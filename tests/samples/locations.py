@@ -4,6 +4,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
 QUARKUS = CHECKOUT / "sample_servers/catalogue_quarkus"
+SPRING = CHECKOUT / "sample_servers/catalogue_spring"
 FASTMCP = CHECKOUT / "sample_servers/catalogue_fastmcp"
 FLAWED = CHECKOUT / "sample_servers/catalogue_flawed"
 WORKSHOP = ("--profile", "workshop", "--require-tool", "find_service")

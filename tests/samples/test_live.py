@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from conformance.cli import main
 from tests import live
-from tests.samples.locations import FASTMCP, FLAWED, QUARKUS
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
 
 
 def inspected(sample):
@@ -37,8 +37,20 @@ def test_the_python_sample_serves_what_inspect_reads():
 
 
 @pytest.mark.java
-def test_the_java_sample_serves_what_inspect_reads(tmp_path):
-    assert live.ask(live.quarkus_server(QUARKUS, tmp_path), use_everything) == inspected(QUARKUS)
+@pytest.mark.parametrize(
+    ("sample", "start"),
+    [(QUARKUS, live.quarkus_server), (SPRING, live.spring_server)],
+    ids=["quarkus", "spring"],
+)
+def test_a_java_sample_serves_what_inspect_reads(sample, start, tmp_path):
+    async def use(client):
+        return await use_everything(client), (await client.list_tools()).tools
+
+    listings, tools = live.ask(start(sample, tmp_path), use)
+    assert listings == inspected(sample)
+    printed = CliRunner().invoke(main, ["inspect", str(sample), "--format", "mcp"], catch_exceptions=False)
+    read = {tool["name"]: tool["inputSchema"] for tool in json.loads(printed.stdout)["tools"]}
+    assert read == {tool.name: tool.input_schema for tool in tools}
 
 
 def test_the_flawed_sample_runs_too():

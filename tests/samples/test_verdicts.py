@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from conformance.cli import main
-from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, WORKSHOP
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING, WORKSHOP
 
 
 def run(command, sample):
@@ -13,7 +13,7 @@ def run(command, sample):
     return result.exit_code, json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("sample", [QUARKUS, FASTMCP], ids=lambda path: path.name)
+@pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP], ids=lambda path: path.name)
 class TestGoodSample:
     def test_scores_ten(self, sample):
         status, report = run("check", sample)

@@ -8,10 +8,14 @@ from msgspec.structs import replace
 from conformance.extract.java.code import read_code
 from conformance.extract.java.declarations import declarations
 from conformance.extract.java.framework import Declaration, Framework, Sources
+from conformance.extract.java.helidon import HELIDON
+from conformance.extract.java.langchain4j import LANGCHAIN4J
+from conformance.extract.java.micronaut import MICRONAUT
 from conformance.extract.java.modules import Build, Module
 from conformance.extract.java.names import Names
 from conformance.extract.java.project import ModuleProject
 from conformance.extract.java.quarkus import QUARKUS
+from conformance.extract.java.sdk import SDK
 from conformance.extract.java.spring import SPRING
 from conformance.extract.java.values import Values
 from conformance.model.facts import Primitive, Problem, Prompt, Reading, Resource, Server, Tool
@@ -24,6 +28,10 @@ P = TypeVar("P", bound=Primitive)
 _FRAMEWORKS = (
     QUARKUS,
     SPRING,
+    MICRONAUT,
+    HELIDON,
+    LANGCHAIN4J,
+    SDK,
 )
 _PACKAGES = {name: types for framework in _FRAMEWORKS for name, types in framework.packages.items()}
 _CONSTANTS = {name: value for framework in _FRAMEWORKS for name, value in framework.constants.items()}

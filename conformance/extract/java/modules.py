@@ -7,27 +7,49 @@ from msgspec import Struct
 from conformance.extract.java.framework import Framework
 from conformance.model.facts import Dependency, Problem, Requirement, Unknown
 from conformance.model.spans import Span
+from conformance.source import jbang
 from conformance.source.files import SourceFile
+from conformance.source.gradle import SCRIPTS, Gradle
 from conformance.source.maven import Reactor
 from conformance.source.tree import Tree
 
-_MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts")
+_MANIFESTS = ("pom.xml", *SCRIPTS)
+# Clients depend on the SDK's artifacts too: they provide a server only to code that names one of these.
+_SERVER_SIDE = {"java-sdk": ("io.modelcontextprotocol.server",)}
 
 
 class Module(Struct, eq=False):
     folder: str
     manifest: SourceFile | None
     files: list[SourceFile] = []
+    script: SourceFile | None = None  # with JBang, the file that is run
 
 
 class Build:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._reactor = Reactor(tree)
+        self._gradle = Gradle(tree)
         self.modules: dict[str, Module] = {}
         for file in sorted(tree.ending(".java"), key=lambda file: file.name):
             folder = self._folder_of(file.name)
             self.modules.setdefault(folder, Module(folder, self._manifest(folder))).files.append(file)
+        for module in list(self.modules.values()):
+            if module.manifest is None:
+                self._split_scripts(module)
+
+    def _split_scripts(self, module: Module) -> None:
+        """Each JBang script that no other brings in is a module of its own."""
+        scripts = {file: jbang.sources(self._tree, file) for file in module.files if jbang.is_script(file)}
+        taken: set[SourceFile] = set()
+        for script, files in sorted(scripts.items(), key=lambda pair: -len(pair[1])):
+            asked = any(self._tree.in_focus(file.name) for file in files)
+            if script not in taken and asked:
+                self.modules[script.name] = Module(posixpath.dirname(script.name), script, files, script)
+            taken.update(files)
+        module.files = [file for file in module.files if file not in taken]
+        if not module.files:
+            del self.modules[module.folder]
 
     def _manifest(self, folder: str) -> SourceFile | None:
         names = (posixpath.join(folder, name) for name in _MANIFESTS)
@@ -43,15 +65,22 @@ class Build:
         return folder
 
     def name(self, module: Module) -> str:
+        if module.script:
+            return posixpath.basename(module.script.name).removesuffix(".java")
         pom = self._reactor.poms.get(module.folder)
         if pom and pom.artifact and "${" not in pom.artifact:
             return pom.artifact
         return (
-            posixpath.basename(module.folder) or (self._tree.root.name if self._tree.root else "") or "server"
+            self._gradle.name(module.folder)
+            or posixpath.basename(module.folder)
+            or (self._tree.root.name if self._tree.root else "")
+            or "server"
         )
 
     def visible_files(self, module: Module) -> list[SourceFile]:
         """Its own, then those of the modules that it may use."""
+        if module.script:
+            return module.files
         pom = self._reactor.poms.get(module.folder)
         if pom and not pom.problem:
             folders = [posixpath.dirname(each.file.name) for each in self._reactor.modules_used(pom)]
@@ -65,11 +94,19 @@ class Build:
 
     def requirement(self, module: Module, framework: Framework) -> Requirement:
         declared: tuple[Dependency, ...] | Unknown = ()
-        if pom := self._reactor.poms.get(module.folder):
+        file = module.manifest or self._gradle.script(module.folder)
+        if module.script:
+            declared = jbang.declared(self._tree, module.script, framework.artifacts)
+        elif pom := self._reactor.poms.get(module.folder):
             declared = self._reactor.declared(pom, framework.artifacts)
-        elif module.manifest:
-            declared = Unknown(posixpath.basename(module.manifest.name))
-        elif any(line.startswith("//DEPS") for file in module.files for line in file.lines):
-            declared = Unknown("//DEPS")
-        manifest = Span(module.manifest.path) if module.manifest else None
+        elif file:
+            declared = (
+                Unknown(file.path)
+                if file.problem
+                else self._gradle.declared(module.folder, framework.artifacts)
+            )
+        marks = _SERVER_SIDE.get(framework.name)
+        if marks and not any(mark in each.text for each in module.files for mark in marks):
+            declared = ()
+        manifest = Span(file.path) if file else None
         return Requirement(expected=framework.expected, manifest=manifest, declared=declared)
