@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from conformance.extract.java.annotations import Annotation
 from conformance.extract.java.declarations import Variable
 from conformance.extract.java.features import Feature, Kind, hints_in, packages_of
-from conformance.extract.java.framework import Declaration, Framework, Sources, handler_of
+from conformance.extract.java.framework import Declaration, Framework, Sources
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.wiring import traces
 from conformance.model.facts import (
@@ -95,7 +95,7 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
         for call in trace.calls_to(_ADDERS) if method.owner.file in sources.files else ():
             given: Node = call.get("arguments") or call
             unknown, span = Unknown(method.owner.file.quote(given)), method.owner.file.span(given)
-            common: dict[str, Any] = {"name": unknown, "description": unknown, "handler": handler_of(method)}
+            common: dict[str, Any] = {"name": unknown, "description": unknown}
             common |= {"location": span, "declaration": span, "presence": "conditional"}
             kind = _ADDERS[trace.callees[call]]
             primitive: Primitive

@@ -23,6 +23,7 @@ _INJECTED = {
     "io.modelcontextprotocol.common.McpTransportContext",
     "io.micronaut.mcp.server.context.MicronautMcpTransportContext",
 }
+_BUILT_IN = re.compile(r"java\..*|[a-z]+|\[\]")
 _TYPE_NAMES = {"integer": "number", "boolean": "bool"}  # the framework's own words
 
 
@@ -49,9 +50,12 @@ class _Feature(Feature):
 
     def arguments(self) -> tuple[Argument, ...] | Unknown:
         for parameter in self.method.parameters if self.kind == "Tool" else ():
-            own = self.names.classes.get(self.type_of(parameter).name)
+            declared = self.type_of(parameter).name
+            own = self.names.classes.get(declared)
+            # A type whose source is not at hand may carry the annotation too.
+            unseen = own is None and not (declared in _INJECTED or _BUILT_IN.fullmatch(declared))
             # The whole input schema is then generated at build time, from the type and its Javadoc.
-            if self.mark(parameter, _SCHEMA) or (own and _SCHEMA in self.names.annotated(own, own)):
+            if unseen or self.mark(parameter, _SCHEMA) or (own and _SCHEMA in self.names.annotated(own, own)):
                 return Unknown(self.owner.file.quote(parameter.node))
         return super().arguments()
 

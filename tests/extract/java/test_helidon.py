@@ -32,3 +32,4 @@ def test_what_a_builder_adds_is_unknown_rather_than_dropped():
         project("class A { void main() { McpServerFeature.builder().addTool(new B()); } }")
     ).tools
     assert isinstance(tool.name, Unknown)
+    assert tool.handler is None

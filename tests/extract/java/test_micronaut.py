@@ -34,3 +34,8 @@ def test_the_request_gives_every_variable():
     server = bean("""@ResourceTemplate(uriTemplate = "a://{x}") String one(String y) {}
         @ResourceTemplate(uriTemplate = "b://{x}") String two(McpSchema.ReadResourceRequest request) {}""")
     assert [each.binding.unmatched_variables for each in server.resources] == [("x",), ()]
+
+
+def test_a_librarys_type_may_supply_the_whole_schema():
+    (tool,) = bean("@Tool void find(org.other.Query query) {}").tools
+    assert isinstance(tool.arguments, Unknown)
