@@ -216,7 +216,7 @@ class Gradle:
     def _expand(self, folder: str, text: str) -> str:
         if "$" not in text:
             return text
-        values = {}
+        values: dict[str, str] = {}
         for above in reversed(self._lineage(folder)):
             if properties := self._file(above, "gradle.properties"):
                 values.update(re.findall(r"(?m)^[ \t]*([\w.]+)[ \t]*=[ \t]*(\S+)", properties.text))

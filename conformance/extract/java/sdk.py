@@ -1,6 +1,7 @@
 """The official Java SDK: a specification pairs a Tool, Resource or Prompt record with its handler."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,6 +15,7 @@ from conformance.extract.java.sdk_primitives import primitive, span_of
 from conformance.extract.java.sdk_values import RECORDS, SCHEMA, Fields, fields_of, setters
 from conformance.extract.java.syntax import Node
 from conformance.model.facts import Handler
+from conformance.model.subjects import label_of
 
 _SERVER = "io.modelcontextprotocol.server"
 _KINDS = ("Tool", "Resource", "ResourceTemplate", "Prompt")
@@ -65,6 +67,14 @@ class _Reader:
         self._starts = sum(callee in _STARTS for callee in self._calls.values())
 
     def declarations(self) -> Iterator[Declaration]:
+        """With several servers in the module, two of one name may never meet: neither is certain."""
+        found = [(each, (type(each.primitive), label_of(each.primitive))) for each in self._found()]
+        uses = Counter(key for _, key in found)
+        for each, key in found:
+            apart = self._starts > 1 and uses[key] > 1
+            yield replace(each, primitive=replace(each.primitive, presence="conditional")) if apart else each
+
+    def _found(self) -> Iterator[Declaration]:
         flow, kinds = self._flow, set()
         for call, callee in self._calls.items():
             if kind := _SPECIFICATIONS.get(callee):
@@ -142,8 +152,7 @@ class _Reader:
     def _declare(self, kind: str, fields: Fields | None, given: Expr | None, site: Expr) -> Declaration:
         declared = primitive(self._flow, kind, fields, site)
         method, handler = self._handler(given) if given else (self._enclosed(site, []), None)
-        # With several servers in the module, which of them gets it is not followed.
-        certain = self._starts < 2 and all(map(self._is_certain, [site, *self._flow.choices.values()]))
+        certain = all(map(self._is_certain, [site, *self._flow.choices.values()]))
         declared = replace(declared, handler=handler, presence="served" if certain else "conditional")
         return Declaration(declared, method.owner, method)
 

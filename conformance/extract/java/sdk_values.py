@@ -166,7 +166,8 @@ def described_at(flow: Flow, schema: Expr, argument: str) -> Expr | None:
         if found is None:
             break
         fields = fields_of(flow, found, "JsonSchema")
-        found = (fields or {text_of(flow, k): v for k, v in _entries(flow, found) or ()}).get(key)
+        entries = _entries(flow, found) or ()
+        found = fields.get(key) if fields else next((v for k, v in entries if text_of(flow, k) == key), None)
     return found
 
 

@@ -118,3 +118,10 @@ def test_a_client_is_no_server():
         class Client { Object tool = new McpSchema.Tool("a", "b", "{}"); }"""
     build = "dependencies { implementation 'io.modelcontextprotocol.sdk:mcp:1.0.0' }"
     assert read_java(Tree.of({"Client.java": client, "build.gradle": build})).servers == ()
+
+
+def test_with_two_servers_only_a_repeated_name_is_in_doubt():
+    starts = "McpServer.sync(null); McpServer.sync(null);"
+    body = starts + "".join(f'add(server, "{name}", "Text", a -> 1);' for name in "aab")
+    tools = only_server(project(body, HELPER)).tools
+    assert [tool.presence for tool in tools] == ["conditional", "conditional", "served"]
