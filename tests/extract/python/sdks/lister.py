@@ -14,6 +14,17 @@ async def through_client(client):
         return {kind: await getattr(session, f"list_{kind}")() for kind in LISTINGS}
 
 
+async def low_level(server):
+    try:
+        from mcp import Client as connect
+    except ImportError:
+        from mcp.shared.memory import create_connected_server_and_client_session as connect
+
+    kinds = ("tools",) if "google.adk" in sys.modules else ("tools", "resources", "prompts")
+    async with connect(server) as session:
+        return {kind: getattr(await getattr(session, f"list_{kind}")(), kind) for kind in kinds}
+
+
 async def listing(server):
     package = type(server).__module__
     if package.startswith("fastmcp"):
@@ -26,10 +37,7 @@ async def listing(server):
         items = [item for item, _ in server._initial_resources]
         return {"tools": [create_mcp_tool(it) for it in server._catalog], "resources": items}
     if "lowlevel" in package:
-        from mcp import Client
-
-        async with Client(server) as session:
-            return {"tools": (await session.list_tools()).tools}
+        return await low_level(server)
     return {kind: await getattr(server, f"list_{kind}")() for kind in LISTINGS}
 
 

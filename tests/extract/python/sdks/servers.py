@@ -95,6 +95,36 @@ async def list_tools(ctx, params):
     return types.ListToolsResult(tools=[adk_to_mcp_tool_type(it) for it in tools])
 mcp = Server("demo", on_list_tools=list_tools)
 """
+LOW_LEVEL = """
+from mcp import types
+from mcp.server import Server
+ASK = types.Prompt(name="ask", arguments=[types.PromptArgument(name="a", description="A.", required=True)])
+LISTS = {
+    "tools": [
+        types.Tool(name=it.__name__.lower(), description=it.__doc__, inputSchema=it.model_json_schema())
+        for it in (Point, Shape)
+    ],
+    "prompts": [ASK],
+    "resources": [types.Resource(name="one", uri="a://b/c", description="One.")],
+}
+"""
+LOW_LEVEL_ENDS = {
+    "mcp1": """
+mcp = Server("demo")
+@mcp.list_tools()
+async def tools(): return LISTS["tools"]
+@mcp.list_prompts()
+async def prompts(): return LISTS["prompts"]
+@mcp.list_resources()
+async def resources(): return LISTS["resources"]
+""",
+    "mcp2": """
+async def tools(ctx, params): return types.ListToolsResult(tools=LISTS["tools"])
+async def prompts(ctx, params): return types.ListPromptsResult(prompts=LISTS["prompts"])
+async def resources(ctx, params): return types.ListResourcesResult(resources=LISTS["resources"])
+mcp = Server("demo", on_list_tools=tools, on_list_prompts=prompts, on_list_resources=resources)
+""",
+}
 FASTMCP_FORMS = {
     "mixin": '''
 from fastmcp.contrib.mcp_mixin import MCPMixin, mcp_prompt, mcp_resource, mcp_tool
@@ -216,6 +246,8 @@ def batch(family, pin, count):
             sources[f"template_{number}"] = f"{IMPORTS[family]}\nmcp = Server('demo')\n{declared}"
     if family == "fastmcp":
         sources |= {f"form_{name}": _head(family) + text for name, text in FASTMCP_FORMS.items()}
+    if family in LOW_LEVEL_ENDS:
+        sources["low_level"] = TYPES + LOW_LEVEL + LOW_LEVEL_ENDS[family]
     if pin.startswith("fastmcp==2"):
         del sources["form_namespace"]  # transforms came with version 3
     return sources
