@@ -2,10 +2,11 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 
-from conformance.extract.python.evaluator.machine import Condition
+from conformance.extract.python.evaluator.machine import MIN_IDLE_STEPS, Condition
 from conformance.extract.python.evaluator.values import (
     OPAQUE,
     Arguments,
@@ -23,8 +24,10 @@ from conformance.extract.python.syntax import is_main_guard, parse
 from conformance.source.files import SourceFile
 
 _STARTS = re.compile(r"""__main__["']|^(?:[\w.]+\.run|main)\(""", re.MULTILINE)
+_SOUNDS_LIKE_A_SERVER = re.compile(r"(?i)mcp|serve")
 _SERVER_PARAMETERS = ("mcp", "server", "app", "mcp_server", "mcp_instance", "mcp_app")
 _MAX_CALLERS = 6
+_MAX_FRUITLESS_REPLAYS = 2
 
 
 class Discovery:
@@ -32,7 +35,7 @@ class Discovery:
         self.ev = ev
         self.files = files
         self.sites = [(file, site) for file in files for site in file.derived(sites_in)]
-        self.replayed: set[ast.stmt] = set()
+        self.fruitless: Counter[ast.stmt] = Counter()  # replays of a skipped branch that found nothing
 
     def run(self) -> None:
         self._phase(self._start)
@@ -53,13 +56,19 @@ class Discovery:
     def _phase(self, work: Callable[[], object]) -> None:
         work()
         self._settle()
-        while self.ev.skipped:
-            skipped = self.ev.skipped.pop(0)
-            if skipped.body[0] not in self.replayed or not self.ev.exhausted:
-                self.replayed.add(skipped.body[0])
-                self._aside(
-                    partial(self.ev.run_detached, skipped.body, skipped.scope), "off", skipped.conditions
-                )
+        ev = self.ev
+        allowance, ev.allowance = ev.allowance, MIN_IDLE_STEPS
+        while ev.skipped and not ev.exhausted:
+            skipped = ev.skipped.pop(0)
+            first = skipped.body[0]
+            if self.fruitless[first] < _MAX_FRUITLESS_REPLAYS:
+                known = self._entry_count()
+                self._aside(partial(ev.run_detached, skipped.body, skipped.scope), "off", skipped.conditions)
+                self.fruitless[first] += known == self._entry_count()
+        ev.allowance = allowance
+
+    def _entry_count(self) -> int:
+        return sum(1 + len(server.entries) for server in self.ev.servers)
 
     def _settle(self) -> None:
         for server in self.ev.servers:
@@ -82,20 +91,30 @@ class Discovery:
 
     def _start(self) -> None:
         ev = self.ev
-        for dotted, name in ev.manifest.commands if ev.layout.tree.focus == "" else ():
-            command = ev.imported(dotted, self.files[0])
-            for part in name.split("."):
-                command = ev.attribute(command, part)
-            if isinstance(command, Function):
-                self._call_unset(command)
         builders = {file for file, site in self.sites if site.builds_server}
-        for file in self.files:
-            if file in builders or file.name.endswith("__main__.py") or _STARTS.search(file.text):
-                self._module(file)
-        for module in [it for it in ev.modules.values() if it.file in self.files]:
-            for statement in module.tree.body:
-                if isinstance(statement, ast.If) and is_main_guard(statement):
-                    ev.run_detached(statement.body, module)
+        commands = [] if ev.layout.tree.focus.endswith(".py") else ev.manifest.commands
+        for dotted, name in sorted(commands, key=lambda it: not _SOUNDS_LIKE_A_SERVER.search(it[0])):
+            if _SOUNDS_LIKE_A_SERVER.search(dotted) or self._has_more_to_find():
+                command = reduce(ev.attribute, name.split("."), ev.imported(dotted, self.files[0]))
+                if isinstance(command, Function):
+                    command.is_cached = True  # a `__main__` block usually calls it too
+                    self._call_unset(command)
+        guards = []
+        scripts = [it for it in self.files if it.name.endswith("__main__.py") or _STARTS.search(it.text)]
+        for file in dict.fromkeys([*(it for it in self.files if it in builders), *scripts]):
+            if file in builders or _SOUNDS_LIKE_A_SERVER.search(file.text) or self._has_more_to_find():
+                module = self._module(file)
+                for statement in module.tree.body:
+                    if isinstance(statement, ast.If) and is_main_guard(statement):
+                        guards.append((statement.body, module))
+        # Last, so that a script's imports register on a server before anything starts it.
+        for body, module in guards:
+            ev.run_detached(body, module)
+
+    def _has_more_to_find(self) -> bool:
+        """A project's other commands and scripts can be heavy, and are read only if they may matter."""
+        unvisited = any(not site.builds_server and site.node not in self.ev.visited for _, site in self.sites)
+        return unvisited or not any(server.runs for server in self.ev.servers)
 
     def _build(self, file: SourceFile, site: Site) -> None:
         """Runs a factory that nothing called, from as far up as its callers can be found."""

@@ -13,6 +13,8 @@ from conformance.extract.python.library.reflection import unwrapped
 
 Standing = Literal["served", "conditional", "off", "unreached", "shadowed"]
 _BEST_FIRST: tuple[Standing, ...] = ("served", "shadowed", "conditional", "unreached", "off")
+_REACHED = ("served", "conditional")
+_LISTING_METHODS = ("list_tools", "get_tools", "_list_tools", "_list_tools_mcp", "_mcp_list_tools")
 
 
 class Listed(Struct, frozen=True):
@@ -46,14 +48,31 @@ def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
     for server in ev.servers:
         if (server.site.node, str(server.name)) in mounted_sites:
             continue
+        has_tools = any(isinstance(it, Mount) or it.component.state.kind == "tool" for it in server.entries)
+        if not has_tools and any(ev.special(server.instance, name) for name in _LISTING_METHODS):
+            ev.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
         listing = list(_fold(ev, server, ()))
         twin = next((it for it in found if _same_server(*it, server, listing)), None)
         if twin:
-            twin[1].extend(listing)
+            known = {(it.spec.kind, it.public) for it in twin[1] if it.public and it.standing in _REACHED}
+            twin[1].extend(
+                it for it in listing if (it.spec.kind, it.public) not in known or _improves(it, twin[1])
+            )
             twin[0].runs.extend(server.runs)
         else:
             found.append((server, listing))
-    return [(server, _settled(server, listing)) for server, listing in found]
+    settled = [(server, _settled(server, listing)) for server, listing in found]
+    if any(item.public for _, listing in settled for item in listing):
+        # Beside a real server, one built in passing from values that are not known is its plumbing.
+        return [
+            it for it in settled if it[0].runs or it[0].name is not None or any(one.public for one in it[1])
+        ]
+    return settled
+
+
+def _improves(item: Listed, listing: list[Listed]) -> bool:
+    """Whether it shows that a declaration, conditional in one construction, is served by another."""
+    return item.standing == "served" and any(it.origin is item.origin for it in listing)
 
 
 def _same_server(first: ServerState, ours: list[Listed], second: ServerState, theirs: list[Listed]) -> bool:
@@ -63,7 +82,11 @@ def _same_server(first: ServerState, ours: list[Listed], second: ServerState, th
         return names[0] == names[1] or None in names or left == right
     if not (left and right):
         return names[0] == names[1] and first.site.file is second.site.file
-    return left == right or (names[0] == names[1] and (left <= right or right <= left))
+    if left == right:
+        return True
+    if ours[0].owner.framework.name == "mcp-lowlevel":  # each transport's copy writes its own listing
+        left, right = ({it.public for it in listing} for listing in (ours, theirs))
+    return names[0] == names[1] and (left <= right or right <= left)
 
 
 def _standing(conditions: tuple[Condition, ...], server: ServerState) -> Standing:
@@ -120,17 +143,21 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
     """One entry for each declaration, however many times it was read, and one served for each name."""
     best: dict[object, Listed] = {}
     for item in listing:
-        key = (item.spec.kind, item.origin, item.public)
+        # Only two that are surely both served clash; otherwise they are alternatives for one name.
+        is_alternative = item.public and item.standing != "served" and unwrapped(item.spec.handler) is None
+        key = (item.spec.kind, None if is_alternative else item.origin, item.public)
         if key not in best or _BEST_FIRST.index(item.standing) < _BEST_FIRST.index(best[key].standing):
             best[key] = item
     really_reached = {
-        (it.spec.kind, it.origin) for it in best.values() if it.standing in ("served", "conditional")
+        (it.spec.kind, mark) for it in best.values() if it.standing in _REACHED for mark in _marks(it)
     }
     kept = [
         item
         for item in best.values()
-        if item.standing in ("served", "conditional")
-        or not ((item.spec.kind, item.origin) in really_reached or _is_empty_guess(item))
+        if item.standing in _REACHED
+        or not (
+            any((item.spec.kind, mark) in really_reached for mark in _marks(item)) or _is_empty_guess(item)
+        )
     ]
     winners: dict[object, Listed] = {}
     for item in kept if server.framework.first_name_wins else reversed(kept):
@@ -142,6 +169,11 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
         else item
         for item in kept
     ]
+
+
+def _marks(item: Listed) -> list[object]:
+    """What shows that two readings are of one primitive."""
+    return [item.origin, item.public] if item.public else [item.origin]
 
 
 def _is_empty_guess(item: Listed) -> bool:

@@ -130,3 +130,40 @@ def test_a_broken_file_is_a_problem_and_the_rest_is_read():
     (server,) = read(tree_of("mcp.tool(one)", broken="def f(:\n")).servers
     assert standing(server) == ["one"]
     assert [it.location.path for it in server.problems] == ["broken.py"]
+
+
+def test_a_subclass_that_makes_up_its_listing_is_not_empty():
+    source = "class Own(FastMCP):\n    async def list_tools(self): ...\nOwn('own').run()"
+    assert standing(server_of(source, head="from fastmcp import FastMCP\n")) == ["<unknown>"]
+
+
+def test_blind_recursion_does_not_starve_later_registrations():
+    source = """
+        import lib
+        def walk(node):
+            for child in node.children:
+                walk(child); walk(child.left); walk(child.right)
+        def main():
+            walk(lib.root)
+            mcp.tool(one)
+        main()
+    """
+    assert standing(server_of(source)) == ["one"]
+
+
+def test_a_low_level_server_written_once_per_transport_counts_once():
+    module = """
+        from mcp.server import Server
+        from mcp.types import Tool
+        app = Server("same")
+        @app.list_tools()
+        def listing(): return [Tool(name="search", inputSchema={})]
+    """
+    assert standing(server_of(module, head="", http=module)) == ["search"]
+
+
+def test_a_module_whose_attributes_raise_is_read():
+    lazy = "def __getattr__(name):\n    raise AttributeError(name)"
+    assert standing(server_of("import lazy\n@mcp.tool\ndef f(x: lazy.T): return lazy.g()", lazy=lazy)) == [
+        "f"
+    ]

@@ -63,6 +63,7 @@ class Calls(Objects):
         self.last_scope: dict[ast.AST, Scope] = {}  # of each function that ran
         self.last_instance: dict[Class, Instance] = {}
         self.statement_call: ast.expr | None = None  # the latest call whose result is thrown away
+        self._wasteful: set[ast.AST] = set()  # they used up an allowance and registered nothing
         self._running: Counter[ast.AST] = Counter()
 
     def run_body(self, body: list[ast.stmt], scope: Scope) -> None:
@@ -131,7 +132,8 @@ class Calls(Objects):
         given, start = (*arguments.positional, *arguments.keywords.values()), self.steps
         if self._running[node] >= MAX_BLIND_RECURSION and any(isinstance(it, Opaque) for it in given):
             return self._not_followed(function, arguments)
-        if self.overran(0) or len(self.frames) > MAX_CALL_DEPTH or self._running[node] >= MAX_RECURSION:
+        too_deep = len(self.frames) > MAX_CALL_DEPTH or self._running[node] >= MAX_RECURSION
+        if too_deep or self.overran(0) or node in self._wasteful:
             for value in given:
                 self.forget(value)
             return self._not_followed(function, arguments)
@@ -150,7 +152,9 @@ class Calls(Objects):
             self._running[node] -= 1
             self.frames.pop()
             self.conditions = conditions
-            self.write_off(start)
+            was_idle = self.last_progress <= start
+            if self.write_off(start) and was_idle:
+                self._wasteful.add(node)
         result = either(frame.returned) if frame.yielded is None else frame.yielded
         self.assuming = assuming or (frame.steered and isinstance(result, (*SCALARS, *CONTAINERS)))
         return result

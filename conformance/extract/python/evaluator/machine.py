@@ -24,6 +24,7 @@ T = TypeVar("T")
 MAX_TEXT = 1_000_000  # characters in a string
 MAX_ITEMS = 100_000  # elements in a collection
 MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
+MIN_IDLE_STEPS = 4_000  # each waste halves that allowance, down to this
 
 _Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, name) -> (target, content)
 
@@ -49,6 +50,7 @@ class Machine:
         self.steps = 0
         self.budget = budget
         self.last_progress = 0  # the step of the latest registration or import
+        self.allowance = MAX_IDLE_STEPS
         self.clock = 0
         self.assuming = False  # the expression being read has used an optional setting
         self.conditions: tuple[Condition, ...] = ()
@@ -70,12 +72,15 @@ class Machine:
 
     def overran(self, start: int) -> bool:
         """Whether work begun at step `start` must stop, leaving the rest unknown."""
-        return self.exhausted or self.steps - max(start, self.last_progress) > MAX_IDLE_STEPS
+        return self.exhausted or self.steps - max(start, self.last_progress) > self.allowance
 
-    def write_off(self, start: int) -> None:
+    def write_off(self, start: int) -> bool:
         """After a call or a loop that used up the allowance, so that the code round it is still read."""
-        if self.overran(0) and self.steps - start > MAX_IDLE_STEPS // 2:
-            self.last_progress = self.steps
+        if not self.overran(0) or self.steps - start <= self.allowance // 2:
+            return False
+        self.last_progress = self.steps
+        self.allowance = max(self.allowance // 2, MIN_IDLE_STEPS)
+        return True
 
     def store(self, target: Namespace, name: str, value: Value) -> None:
         if self._journals and target.born < self._journals[-1][0]:

@@ -21,8 +21,8 @@ from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
 
 VIRTUAL_ROOT = "/<project>/"  # stands for the tree's root in `__file__`, wherever the tree is
-BASE_BUDGET = 400_000  # steps
-STEPS_PER_CHARACTER = 2  # more for each character of imported source, so that size alone never exhausts it
+BASE_BUDGET = 500_000  # steps
+# One more step for each character of imported source, so that size alone never exhausts it.
 
 
 class Evaluator(Statements):
@@ -53,7 +53,7 @@ class Evaluator(Statements):
         )
         if place.folder is not None:
             module.values["__path__"] = [(VIRTUAL_ROOT + place.folder).rstrip("/")]
-        self.budget += STEPS_PER_CHARACTER * len(file.text)
+        self.budget += len(file.text)
         self.run_detached(module.tree.body, module)
         self.last_progress = self.steps
         return module

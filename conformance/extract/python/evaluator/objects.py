@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from conformance.extract.python.evaluator.machine import Machine, merged_elements
+from conformance.extract.python.evaluator.machine import Machine, Raised, merged_elements
 from conformance.extract.python.evaluator.values import (
     ABSENT,
     ANY_NUMBER,
@@ -250,7 +250,10 @@ class Objects(Machine):
 
     def annotation(self, node: ast.expr, scope: Scope) -> Value:
         """An annotation's value. They are read on demand, as most are never needed."""
-        return self.unquoted(self.evaluate(node, scope), scope)
+        try:
+            return self.unquoted(self.evaluate(node, scope), scope)
+        except Raised:
+            return OPAQUE
 
     def unquoted(self, annotation: Value, scope: Scope) -> Value:
         """Resolves a forward reference."""
@@ -276,9 +279,12 @@ class Objects(Machine):
         return None
 
     def invoke(self, callee: Bound | Function, *positional: Value) -> Value:
-        """A call that the source does not spell out."""
+        """A call that the source does not spell out, such as a property; opaque if it raises."""
         function = callee.callee if isinstance(callee, Bound) else callee
-        return self.call(callee, Arguments(list(positional), {}, _NOWHERE, function.file))
+        try:
+            return self.call(callee, Arguments(list(positional), {}, _NOWHERE, function.file))
+        except Raised:
+            return OPAQUE
 
     def truth(self, value: Value) -> bool | None:
         """None when it cannot be decided."""

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -30,6 +31,7 @@ from conformance.extract.python.syntax import is_main_guard
 Jump = Literal["return", "break", "continue"] | None
 
 _MAX_NESTED_FORKS = 40
+_MAX_TURNS = 200  # of a `while` loop
 _CATCH_ALL = ("builtins.Exception", "builtins.BaseException")
 
 
@@ -170,8 +172,10 @@ class Statements(Definitions):
 
     def _while(self, node: ast.While, scope: Scope) -> Jump:
         start, conditions = self.steps, self.conditions
+        turns = count()
         while (truth := self.truth(self.evaluate(node.test, scope))) is not False:
-            if truth is None or self.conditions is not conditions or self.overran(start):
+            is_endless = next(turns) > _MAX_TURNS or self.overran(start)
+            if truth is None or self.conditions is not conditions or is_endless:
                 self.perhaps(partial(self._block, node.body, scope))
                 self.conditions = conditions
                 self.write_off(start)

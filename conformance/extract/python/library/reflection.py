@@ -19,6 +19,7 @@ from conformance.extract.python.evaluator.values import (
     Module,
     Native,
     Opaque,
+    Subscripted,
     Value,
     is_complete,
     same_origin,
@@ -31,6 +32,7 @@ library = Library()
 
 _PARAMETER, _SIGNATURE = "inspect.Parameter", "inspect.Signature"
 _KINDS = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL", "KEYWORD_ONLY", "VAR_KEYWORD")
+_UNIONS = ("typing.Union", "typing.Optional")  # how they are nested depends on the Python version
 EMPTY = Instance(0, External("inspect._empty"))
 library.constants |= {f"{_PARAMETER}.{kind}": kind for kind in _KINDS}
 library.constants |= dict.fromkeys((f"{_PARAMETER}.empty", f"{_SIGNATURE}.empty", "inspect._empty"), EMPTY)
@@ -171,6 +173,30 @@ def get_doc(ev: Evaluator, call: Arguments) -> Value:
         )
         doc = next(filter(None, (ev.attribute(it, "__doc__") for it in overridden if it)), None)
     return same_origin(inspect.cleandoc(doc), doc) if isinstance(doc, str) else doc
+
+
+@library.model("typing.get_args")
+def _get_args(ev: Evaluator, call: Arguments) -> Value:
+    annotation = first(call)
+    if not isinstance(annotation, Subscripted):
+        return () if _is_plain_type(annotation) else OPAQUE
+    is_union = isinstance(annotation.origin, External) and annotation.origin.name in _UNIONS
+    return OPAQUE if is_union else annotation.items
+
+
+@library.model("typing.get_origin")
+def _get_origin(ev: Evaluator, call: Arguments) -> Value:
+    annotation = first(call)
+    if not isinstance(annotation, Subscripted):
+        return None if _is_plain_type(annotation) else OPAQUE
+    name = getattr(annotation.origin, "name", "")
+    is_itself = name.startswith("builtins.") or name in ("typing.Annotated", "typing.Literal")
+    return annotation.origin if is_itself else OPAQUE
+
+
+def _is_plain_type(annotation: Value) -> bool:
+    is_builtin = isinstance(annotation, External) and annotation.name.startswith("builtins.")
+    return is_builtin or isinstance(annotation, Class) or annotation is EMPTY
 
 
 def _test(name: str, ev: Evaluator, call: Arguments) -> Value:
