@@ -23,6 +23,11 @@
       <artifactId>spring-ai-starter-mcp-server</artifactId>
       <version>1.1.2</version>
     </dependency>
+    <!-- This release of the starter loads a class of spring-web, even over stdio. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -14,7 +14,7 @@ public class CatalogueApplication {
 
     /** The MCP annotations are found by scanning, but {@code @Tool} methods must be handed over. */
     @Bean
-    ToolCallbackProvider searchTools(SearchTools tools) {
+    ToolCallbackProvider searchCallbacks(SearchTools tools) {
         return MethodToolCallbackProvider.builder().toolObjects(tools).build();
     }
 }
