@@ -1,8 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.check import check_tree, load_settings
 from conformance.model.facts import Binding, Problem, Unknown
 from conformance.model.spans import Span
+from conformance.source.tree import Tree
 from tests.check.support import BROKEN, check, resource, server, settings, tool
 
 REQUIRED = {"required_tools": ("find_service",)}
@@ -100,3 +102,12 @@ def test_nothing_read_is_never_green():
         "fail",
         None,
     )
+
+
+def test_a_description_that_is_only_the_method_name_is_trivial():
+    source = """import org.springframework.ai.mcp.annotation.McpTool;
+    class Tools {
+        @McpTool(name = "find", description = "lookUpServiceRecord")
+        String lookUpServiceRecord() { return ""; }
+    }"""
+    assert check_tree(Tree.of({"Tools.java": source}), load_settings()).rules["tool-description"] == "fail"

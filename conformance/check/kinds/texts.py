@@ -34,7 +34,10 @@ def fields(scope: Scope, field: TextField) -> Iterator[Field]:
         location = slot.span if slot and slot.form != "absent" and field != "name" else subject.location
         called = (owner.name, owner.uri) if isinstance(owner, Resource) else (owner.name,)
         names = tuple(name for name in called if isinstance(name, str))
-        yield Field(subject, getattr(owner, field, None), location, names)
+        text = getattr(owner, field, None)
+        if isinstance(owner, Primitive) and owner.handler and text == owner.handler.name:
+            names += (owner.handler.name,)  # what Spring serves when no description is written
+        yield Field(subject, text, location, names)
 
 
 def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argument | Unknown]]:

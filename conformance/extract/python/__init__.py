@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
+from conformance.extract.causes import diagnose
 from conformance.extract.python.callgraph import CallGraph
 from conformance.extract.python.discovery import Discovery
 from conformance.extract.python.frameworks import full_library
@@ -36,11 +37,20 @@ def read_python(tree: Tree) -> Reading:
         manifest = read_manifest(tree, folder, files)
         if not manifest.location and folder:
             manifest = read_manifest(tree, "", files)
-        problems = [*(problem for file in files if (problem := parse(file).problem)), *manifest.problems]
+        problems = [
+            *(problem for file in files if (problem := parse(file).problem)),
+            *(_with_cause(tree, it) for it in manifest.problems),
+        ]
         found = list(_servers(Reader(layout, full_library(), manifest), files, tuple(problems)))
         servers += found
         stray += [] if found else problems
     return Reading(tuple(servers), tuple(stray))
+
+
+def _with_cause(tree: Tree, problem: Problem) -> Problem:
+    if problem.kind != "syntax":
+        return problem
+    return diagnose(tree.at(problem.location.path), problem.detail, problem.location, cut_off=False)
 
 
 def _servers(ev: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:

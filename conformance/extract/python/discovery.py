@@ -16,6 +16,7 @@ from conformance.extract.python.evaluator.values import (
     Function,
     Module,
     Value,
+    call_at,
 )
 from conformance.extract.python.frameworks.registry import Reader, server_of
 from conformance.extract.python.schemas import union_members
@@ -211,9 +212,7 @@ class Discovery:
 
     def _unset(self, function: Function | None, near: Function) -> Arguments:
         """No arguments, but for a parameter that asks for a server."""
-        place = ast.copy_location(ast.Name(near.name, ast.Load()), near.node)
-        place.end_lineno, place.end_col_offset = place.lineno, place.col_offset
-        arguments = Arguments([], {}, place, near.file)
+        arguments = call_at(near)
         annotations = self.ev.attribute(function, "__annotations__")
         for parameter in (*function.node.args.args, *function.node.args.kwonlyargs) if function else ():
             if function and parameter.arg not in function.defaults:

@@ -7,7 +7,17 @@ from msgspec import Struct, structs
 
 from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.operators import safely
-from conformance.extract.python.evaluator.values import OPAQUE, Arguments, Instance, Opaque, Value, primitive
+from conformance.extract.python.evaluator.values import (
+    OPAQUE,
+    Arguments,
+    Class,
+    Instance,
+    Opaque,
+    Value,
+    options_of,
+    primitive,
+    when_present,
+)
 from conformance.extract.python.frameworks.registry import Declaration, Mount, Reader, ServerState, Spec
 from conformance.extract.python.library.reflection import unwrapped
 
@@ -48,6 +58,7 @@ def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
     for server in ev.servers:
         if (server.site.node, str(server.name)) in mounted_sites:
             continue
+        _apply_hand_edits(ev, server)
         has_tools = any(isinstance(it, Mount) or it.component.state.kind == "tool" for it in server.entries)
         if not has_tools and any(ev.special(server.instance, name) for name in _LISTING_METHODS):
             ev.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
@@ -70,6 +81,20 @@ def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
     return settled
 
 
+def _apply_hand_edits(ev: Reader, server: ServerState) -> None:
+    """Tools that were put in, or taken out of, the SDK's private dictionary."""
+    replaced = server.instance.values.get("_tools") if not isinstance(server.instance.cls, Class) else None
+    for table, before in [*server.tool_tables, *([(replaced, [])] if isinstance(replaced, dict) else [])]:
+        for component in before:
+            if component not in table.values():
+                still_there = any(component in options_of(it) for it in table.values())
+                component.values["enabled"] = OPAQUE if still_there else False
+        declared = [it.component for it in server.entries if isinstance(it, Declaration)]
+        for added in map(when_present, table.values()):
+            if added not in declared:
+                ev.declare(server, added, server.site)
+
+
 def _improves(item: Listed, listing: list[Listed]) -> bool:
     """Whether it shows that a declaration, conditional in one construction, is served by another."""
     return item.standing == "served" and any(it.origin is item.origin for it in listing)
@@ -85,7 +110,7 @@ def _same_server(first: ServerState, ours: list[Listed], second: ServerState, th
     if left == right:
         return True
     if ours[0].owner.framework.name == "mcp-lowlevel":  # each transport's copy writes its own listing
-        left, right = ({it.public for it in listing} for listing in (ours, theirs))
+        left, right = {it.public for it in ours}, {it.public for it in theirs}
     return names[0] == names[1] and (left <= right or right <= left)
 
 
@@ -123,6 +148,8 @@ def _under_prefix(item: Listed, mount: Mount) -> Listed:
         name = safely("_".join, (mount.prefix, name))
     elif mount.prefix and isinstance(uri, str) and "://" in uri:
         uri = uri.replace("://", f"://{mount.prefix}/", 1) if isinstance(mount.prefix, str) else OPAQUE
+    if item.spec.kind == "resource" and mount.prefix and mount.prefixes_resource_names:
+        name = safely("_".join, (mount.prefix, name))
     return structs.replace(item, name=name, uri=uri)
 
 

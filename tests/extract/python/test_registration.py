@@ -167,3 +167,38 @@ def test_a_module_whose_attributes_raise_is_read():
     assert standing(server_of("import lazy\n@mcp.tool\ndef f(x: lazy.T): return lazy.g()", lazy=lazy)) == [
         "f"
     ]
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ('del mcp._tool_manager._tools["one"]', ["one off"]),
+        ('import lib\nmcp._tool_manager._tools["x"] = lib.make()', ["one", "<unknown>"]),
+        ("len(mcp._tool_manager._tools)", ["one"]),
+    ],
+)
+def test_hand_edits_of_the_private_registry(edit, expected):
+    head = HEAD.replace("from fastmcp", "from mcp.server.fastmcp")
+    assert standing(server_of(f"mcp.tool()(one)\n{edit}", head)) == expected
+
+
+def test_a_subclass_may_rewrite_each_tool_as_it_is_added():
+    source = """
+        class Own(FastMCP):
+            def add_tool(self, tool):
+                super().add_tool(tool.model_copy(update={"name": "own_" + tool.name}))
+        sub = Own("sub")
+        sub.tool(one)
+        mcp.mount(sub)
+    """
+    assert standing(server_of(source)) == ["own_one"]
+
+
+def test_a_tool_subclass_inherits_its_factory():
+    source = "from fastmcp.tools import FunctionTool\nclass Own(FunctionTool): ...\n"
+    assert standing(server_of(source + "mcp.add_tool(Own.from_function(one))")) == ["one"]
+
+
+def test_a_manifest_in_a_fence_names_that_cause():
+    (server,) = read(tree_of("", **{"pyproject.toml": "```toml\n[project]\n```\n"})).servers
+    assert [it.kind for it in server.problems] == ["fence"]

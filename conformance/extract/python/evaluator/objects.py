@@ -172,7 +172,8 @@ class Objects(Machine):
             elif isinstance(base, External):
                 dotted = f"{base.name}.{name}"
                 if dotted in self.library.models:
-                    return Bound(External(dotted), (receiver,))
+                    is_factory = name.startswith(("from_", "as_proxy"))  # its model takes no receiver
+                    return External(dotted) if is_factory else Bound(External(dotted), (receiver,))
                 if dotted in self.library.properties and isinstance(receiver, Instance):
                     return self.library.properties[dotted](self, receiver)
                 if base.name not in ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"):

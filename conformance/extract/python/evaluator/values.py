@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from conformance.extract.python.syntax import FunctionNode
+from conformance.extract.python.syntax import FunctionNode, name_span
 from conformance.source.files import SourceFile
 
 Value = Any
@@ -263,6 +263,15 @@ class Arguments:
                 key + step if isinstance(key, int) else key for key in self.settled_by_default
             )
         return copy
+
+
+def call_at(function: Function) -> Arguments:
+    """A call without arguments that the source does not spell out, placed at the function's name."""
+    name = name_span(function.file, function.node)
+    start = len(function.file.line(name.line)[: name.column - 1].encode())
+    place = ast.Name(function.name, ast.Load(), lineno=name.line, end_lineno=name.line, col_offset=start)
+    place.end_col_offset = start + len(function.name.encode())
+    return Arguments([], {}, place, function.file)
 
 
 def options_of(value: Value) -> tuple[Value, ...]:

@@ -47,6 +47,7 @@ from conformance.extract.python.frameworks.registry import (
     spec_of,
     started,
 )
+from conformance.extract.python.library.builtin import model_copy
 from conformance.extract.python.library.reflection import get_doc
 from conformance.extract.python.versions import Version
 
@@ -294,6 +295,7 @@ library.properties |= {
     f"{SERVER}.{name}": manager for name in ("_tool_manager", "local_provider", "_local_provider")
 }
 library.models |= {
+    f"{_COMPONENT}.model_copy": model_copy,
     f"{_COMPONENT}.enable": partial(_set_enabled, True),
     f"{_COMPONENT}.disable": partial(_set_enabled, False),
 }

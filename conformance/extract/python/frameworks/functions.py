@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from conformance.extract.python.evaluator.operators import equal
+from conformance.extract.python.evaluator.operators import equal, key_of
 from conformance.extract.python.evaluator.values import (
     OPAQUE,
     Arguments,
@@ -22,7 +22,16 @@ from conformance.extract.python.evaluator.values import (
     maybe,
     primitive,
 )
-from conformance.extract.python.frameworks.registry import Kind, Reader, ServerState, Spec, Switch, spec_of
+from conformance.extract.python.frameworks.registry import (
+    Declaration,
+    Kind,
+    Reader,
+    ServerState,
+    Spec,
+    Switch,
+    server_of,
+    spec_of,
+)
 from conformance.extract.python.library.reflection import EMPTY, parameters_of
 from conformance.extract.python.schemas import (
     Schema,
@@ -199,6 +208,17 @@ def find_tool(ev: Reader, server: ServerState, call: Arguments) -> Value:
 def manager(ev: Reader, instance: Instance) -> Value:
     """The server's inner registries answer to the same methods as the server."""
     return instance
+
+
+def tool_table(ev: Reader, instance: Instance) -> Value:
+    """The registry's private dictionary, which some projects edit by hand."""
+    server = server_of(instance)
+    if server is None:
+        return OPAQUE
+    components = [it.component for it in server.entries if isinstance(it, Declaration)]
+    table = {key_of(it.values.get("name")): it for it in components if it.state.kind == "tool"}
+    server.tool_tables.append((table, list(table.values())))
+    return table
 
 
 def overridden(ev: Reader, server: ServerState, method: str) -> Bound | None:

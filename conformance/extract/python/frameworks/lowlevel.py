@@ -10,10 +10,12 @@ from conformance.extract.python.evaluator.values import (
     Arguments,
     Class,
     External,
+    Function,
     Instance,
     Native,
     Opaque,
     Value,
+    call_at,
     either,
     is_uncertain,
     maybe,
@@ -33,6 +35,7 @@ from conformance.extract.python.frameworks.registry import (
 from conformance.extract.python.library.builtin import first, keep_keywords, model_copy
 from conformance.extract.python.schemas import SchemaWriter
 from conformance.extract.python.uris import RFC_6570, bind
+from conformance.model.facts import Binding
 
 library = Library()
 
@@ -95,7 +98,8 @@ def _list(ev: Reader, server: ServerState, listing: str) -> None:
     _, type_name, answering = _LISTINGS[listing]
     if (handler := _handler(server, listing)) is None:
         return
-    result = ev.attempt(handler, server.site.replaced([OPAQUE, OPAQUE]))
+    site = call_at(handler) if isinstance(handler, Function) else server.site
+    result = ev.attempt(handler, site.replaced([OPAQUE, OPAQUE]))
 
     def declare(item: Value) -> bool:
         for option in options_of(item):
@@ -103,7 +107,10 @@ def _list(ev: Reader, server: ServerState, listing: str) -> None:
                 option = _validate(type_name, ev, server.site.replaced([option]))
             if spec := spec_of(option):
                 spec.handler = _handler(server, answering)
-            ev.declare(server, option, spec.options if spec else server.site, _KINDS[type_name])
+            component = ev.declare(server, option, spec.options if spec else site, _KINDS[type_name])
+            if not spec:
+                component.state.is_template = type_name == "ResourceTemplate"
+                component.state.binding = None if component.state.is_template else Binding()
         return False
 
     ev.each(

@@ -14,6 +14,7 @@ from conformance.extract.python.frameworks.functions import (
     manager,
     overridden,
     remove,
+    tool_table,
 )
 from conformance.extract.python.frameworks.registry import (
     Framework,
@@ -121,6 +122,7 @@ def _install(package: str, class_name: str, dialect: Dialect) -> None:
             "get_tool": find_tool,
         },
     )
+    library.properties[f"{server}._tools"] = tool_table
     for kind in _ORDER:
         library.properties[f"{server}._{kind}_manager"] = manager
         for module in (f"{kind}s", f"{kind}s.base"):

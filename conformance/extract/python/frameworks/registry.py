@@ -71,6 +71,8 @@ class ServerState(Struct, eq=False, kw_only=True):
     lifespan: Value = None
     handlers: dict[str, Value] = field(default_factory=dict)  # of a low-level server
     pending: list[Callable[[], object]] = field(default_factory=list)  # what happens once it is started
+    # Each private dictionary of tools that project code was given, with the tools that it held then.
+    tool_tables: list[tuple[dict[Value, Value], list[Instance]]] = field(default_factory=list)
     is_mounted: bool = False
 
 
@@ -106,7 +108,7 @@ class Reader(Evaluator):
         component.state, component.values = spec, attributes
         return component
 
-    def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> None:
+    def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> Value:
         """Anything but a component is recorded as a primitive of which nothing is known."""
         if spec_of(component) is None:
             cause = (
@@ -118,6 +120,7 @@ class Reader(Evaluator):
             component = self.component("?", Spec(kind=kind, options=site), **unknowns)
         server.entries.append(Declaration(component, self.conditions, site))
         self.last_progress = self.steps
+        return component
 
 
 def spec_of(value: Value) -> Spec | None:

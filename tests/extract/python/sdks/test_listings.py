@@ -109,11 +109,6 @@ def test_the_installed_sdks(family, pin, tmp_path):
     assert unknown < 0.05
 
 
-def lacks_mount_prefix(pins, server, key, ours, theirs):
-    """A known gap: fastmcp 2 also prefixes a mounted resource's name."""
-    return pins == "fastmcp==2.14.7" and key[::2] == ("resource", "name") and theirs == f"sub_{ours}"
-
-
 @pytest.mark.download
 @pytest.mark.parametrize(
     ("family", "pins"),
@@ -130,5 +125,5 @@ def test_other_sdks(family, pins, tmp_path):
     subprocess.run([uv, "venv", "-q", "--python", sys.executable, tmp_path / "env"], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", python, *pins.split()], check=True)
     differences, unknown = compare(python, family, "\n".join(pins.split()), tmp_path)
-    assert [it for it in differences if not lacks_mount_prefix(pins, *it)] == []
+    assert differences == []
     assert unknown < 0.1
