@@ -7,7 +7,12 @@ from msgspec import Struct
 Sources = TypeVar("Sources", contravariant=True)
 
 # How closely a scorer says what turned red, from the strongest proof to the weakest.
-Evidence = Literal["finding", "rule", "exit_status"]
+Evidence = Literal[
+    "finding",  # the rule, and the subject that it accuses
+    "rule",  # the rule, through a mapping from its own tests
+    "report",  # which of its tests, but nothing says whether that is the right one
+    "exit_status",  # only that it turned red
+]
 
 
 class Alarm(Struct, frozen=True, kw_only=True):
@@ -16,11 +21,24 @@ class Alarm(Struct, frozen=True, kw_only=True):
     rule: str | None = None
     server: int | None = None  # its rank in the reading, which survives a rename
     subject: str | None = None  # Subject.key
+    test: str | None = None  # an outside scorer's own name for what objects: a test, or one of its rules
     red: bool = True  # False: the scorer could not decide, which catches nothing
+
+
+class Scoring(Struct, frozen=True):
+    """A scorer's answer about one tree. It is green when there is no alarm."""
+
+    alarms: tuple[Alarm, ...] = ()
+    passed: frozenset[Alarm] = frozenset()  # the alarms that it looked for and did not raise
+    files: dict[str, bytes] = {}  # its own words, by relative file name, to keep as evidence
 
 
 class ScorerError(Exception):
     """The scorer gave no verdict. The message says why."""
+
+    def __init__(self, message: str, files: dict[str, bytes] | None = None) -> None:
+        super().__init__(message)
+        self.files = files or {}
 
 
 class ScorerTimeout(ScorerError):
@@ -29,11 +47,16 @@ class ScorerTimeout(ScorerError):
 
 class Scorer(Protocol[Sources]):
     @property
+    def description(self) -> str:
+        """What is on trial, for people."""
+
+    @property
     def rules(self) -> tuple[str, ...]:
         """The ids of the rules that it claims to enforce."""
 
     @property
-    def evidence(self) -> Evidence: ...
+    def evidence(self) -> Evidence:
+        """Read after the baseline, which may show what the scorer can tell."""
 
-    def score(self, sources: Sources) -> tuple[Alarm, ...]:
-        """Nothing when all is green. Raises ScorerError rather than guess."""
+    def score(self, sources: Sources) -> Scoring:
+        """The first call is about the unchanged sources. Raises ScorerError rather than guess."""

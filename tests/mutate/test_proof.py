@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.model.errors import UsageError
-from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout
+from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout, Scoring
 from conformance.model.spans import Edit
 from conformance.mutate.proof import prove
 from conformance.source.tree import Tree
@@ -20,6 +20,7 @@ class Scripted:
     """Answers with the baseline first, then once for each mutant."""
 
     evidence = "finding"
+    description = "a script"
 
     def __init__(self, *answers, rules=(RULE,)):
         self.rules = rules
@@ -29,7 +30,7 @@ class Scripted:
         answer = next(self._answers)
         if isinstance(answer, Exception):
             raise answer
-        return tuple(answer)
+        return answer if isinstance(answer, Scoring) else Scoring(tuple(answer))
 
 
 @pytest.fixture(scope="module")
