@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup demo test test-slow lint lock docs
+.PHONY: setup demo test test-slow lint lock docs mutmut
 
 setup: $(READY)
 
@@ -38,3 +38,8 @@ docs: $(READY)
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --group dev --output-file requirements.lock
+
+# Resumes where it stopped. One module: make mutmut ONLY='conformance.check.scoring.*'
+mutmut: $(READY)
+	$(BIN)/mutmut run $(if $(ONLY),'$(ONLY)')
+	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py
