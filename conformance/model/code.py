@@ -1,5 +1,6 @@
 """What the code does: who declares, and who calls whom."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -27,7 +28,7 @@ class Function(Struct, frozen=True, kw_only=True):
     name: str  # for people: Catalogue.find
     unit: str  # key in Code.units
     location: Span
-    calls: tuple[Call, ...]
+    calls: Iterable[Call]  # may be resolved on first use, which adds the callees to Code
     initialiser: bool = False  # runs when its unit is loaded or built
 
 
@@ -40,8 +41,17 @@ class Unit(Struct, frozen=True, kw_only=True):
 
 
 class Code(Struct, frozen=True):
-    """Holds at least the adapters' handlers and initialisers, all that they reach, and the
-    initialisers of every unit reached. Adapters come in a stable order."""
+    """Holds the adapters' handlers and initialisers, the callees of every function whose calls were
+    read, and the initialisers of all their units. Adapters come in a stable order."""
 
     units: dict[str, Unit] = {}
     functions: dict[str, Function] = {}
+
+    def every_function(self) -> dict[str, Function]:
+        """All that can be reached. It is dear on a large project, so a walk that can stop early is better."""
+        read = 0
+        while unread := list(self.functions.values())[read:]:
+            read += len(unread)
+            for function in unread:
+                tuple(function.calls)
+        return self.functions

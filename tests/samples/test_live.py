@@ -51,9 +51,6 @@ def test_a_java_sample_serves_what_inspect_reads(sample, start, tmp_path):
     printed = CliRunner().invoke(main, ["inspect", str(sample), "--format", "mcp"], catch_exceptions=False)
     read = {tool["name"]: tool["inputSchema"] for tool in json.loads(printed.stdout)["tools"]}
     schemas = {tool.name: tool.input_schema for tool in tools}
-    closed = read | {"search_services": read["search_services"] | {"additionalProperties": False}}
-    if sample == SPRING and read != schemas and closed == schemas:
-        pytest.xfail("Spring AI's @Tool also serves additionalProperties: false, which is not read")
     assert read == schemas
 
 

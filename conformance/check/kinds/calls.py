@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from conformance.model.code import Call, Code
@@ -27,6 +27,7 @@ def _with_prefixes(patterns: Patterns) -> list[tuple[str, str]]:
     return [(re.split(r"\.?[*{]", pattern, maxsplit=1)[0], pattern) for pattern in patterns]
 
 
+@lru_cache(maxsize=65536)
 def matches(name: str, patterns: Patterns) -> bool:
     """`*` matches within one segment of a dotted name, `**` any number of segments, `{a,b}` either."""
     # Compiling the whole table would cost more than checking a small server.

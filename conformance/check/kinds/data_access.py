@@ -1,6 +1,7 @@
 """Checks on where data is loaded: not in an adapter, and somewhere behind it."""
 
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from conformance.check.kinds.base import (
@@ -87,9 +88,14 @@ class Delegates(Kind, frozen=True, tag="delegates"):
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server, code = scope.server, scope.server.code
         subject = server_subject(server)
+        if self._leads_to_a_load(code, handlers(server)):
+            yield Observation(subject, "pass")
+            return
         reached = reach(code, handlers(server))
         units = dict.fromkeys(code.functions[key].unit for key in _outside_adapters(code, reached))
-        behind = _calls_behind(code, [key for key, found in code.functions.items() if found.unit in units])
+        behind = _calls_behind(
+            code, [key for key, found in code.every_function().items() if found.unit in units]
+        )
         if any(map(self.data.category, behind)):
             yield Observation(subject, "pass")
         elif doubt := _unseen(server, subject) or self._doubt(server, subject, reached, behind, bool(units)):
@@ -97,6 +103,20 @@ class Delegates(Kind, frozen=True, tag="delegates"):
         else:
             names = ", ".join(quoted(code.units[unit].name) for unit in units)
             yield Observation(subject, "fail", "no-data" if units else "", {"units": names})
+
+    def _leads_to_a_load(self, code: Code, starts: list[str]) -> bool:
+        """The usual case, settled without resolving the whole project."""
+        pending, seen = deque(starts[::-1]), set(starts)
+        while pending:
+            function = code.functions[pending.pop()]
+            is_behind = not code.units[function.unit].adapter
+            for call in function.calls:
+                if is_behind and self.data.category(call):
+                    return True
+                if call.kind == "project" and call.callee in code.functions and call.callee not in seen:
+                    seen.add(call.callee)
+                    pending.appendleft(call.callee)
+        return False
 
     def _doubt(
         self, server: Server, subject: Subject, reached: Iterable[str], behind: list[Call], delegates: bool

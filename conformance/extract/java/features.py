@@ -56,6 +56,7 @@ class Feature:
     """One annotated method."""
 
     kinds: ClassVar[dict[str, Kind]]  # by the annotation's full name
+    schema_extras: ClassVar[Schema] = {}
     injected: ClassVar[Collection[str]] = ()  # types and annotations of parameters that no client sees
     description_attribute = "description"
     mime_attribute: ClassVar[str] = "mimeType"
@@ -135,7 +136,9 @@ class Feature:
             "description_slot": annotation.slot(self.description_attribute),
         }
         if self.kind == "Tool":
-            return Tool(**common, arguments=self.arguments(), hints=self.hints())
+            return Tool(
+                **common, arguments=self.arguments(), hints=self.hints(), schema_extras=self.schema_extras
+            )
         if self.kind == "Prompt":
             return Prompt(**common, arguments=self.arguments())
         attribute = "uri" if self.kind == "Resource" else "uriTemplate"

@@ -138,6 +138,7 @@ class _McpFeature(_Spring):
 class _ModelTool(_Spring):
     kinds: ClassVar = {_TOOL: "Tool"}
     injected = (_TOOL_CONTEXT,)
+    schema_extras: ClassVar = {"additionalProperties": False}
 
     def description(self) -> Text:
         written = super().description()

@@ -90,7 +90,7 @@ def _server(
         tools=tuple(it for it in found if isinstance(it, Tool)),
         resources=tuple(it for it in found if isinstance(it, Resource)),
         prompts=tuple(it for it in found if isinstance(it, Prompt)),
-        code=graph.build(),
+        code=graph.code,
         requirement=_requirement(ev.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,

@@ -2,11 +2,11 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
 
 from conformance.extract.python.syntax import is_main_guard
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
+_USES = (ast.Name, ast.Attribute, ast.Call)
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
@@ -66,8 +66,10 @@ class Body:
         pending = [root]
         while pending:
             node = pending.pop()
-            children: Iterable[ast.AST]
-            if isinstance(node, ast.Name | ast.Attribute | ast.Call):
+            children: list[ast.AST]
+            if isinstance(node, ast.Constant):
+                continue
+            if isinstance(node, _USES):
                 if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
                     self.uses.append(node)
                 self.handed_over.update(getattr(node, "args", ()))
@@ -86,7 +88,7 @@ class Body:
                     for it in ast.iter_child_nodes(node)
                     if it is not skipped and not isinstance(it, _LEAVES)
                 ]
-            pending += reversed(list(children))
+            pending += reversed(children)
 
     def _note(self, node: ast.AST) -> None:
         if isinstance(node, ast.Assign):

@@ -1,12 +1,14 @@
 """Who calls whom, from the handlers outwards."""
 
 import ast
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 
 from conformance.extract.python.evaluator.modules import VIRTUAL_ROOT
 from conformance.extract.python.evaluator.values import (
     CONTAINERS,
+    SCALARS,
     Bound,
     Class,
     External,
@@ -29,14 +31,27 @@ Routine = Function | Class | Module  # a class or a module stands for the code t
 _CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init", "__new__")
 
 
+class _OnFirstUse:
+    """Most rules look no further than the adapters, and resolving the rest would be most of the work."""
+
+    def __init__(self, resolve: Callable[[], Iterable[Call]]) -> None:
+        self._resolve = resolve
+
+    @cached_property
+    def _calls(self) -> tuple[Call, ...]:
+        return tuple(dict.fromkeys(self._resolve()))
+
+    def __iter__(self) -> Iterator[Call]:
+        return iter(self._calls)
+
+
 class CallGraph:
     def __init__(self, ev: Reader, handlers: Iterable[Value], declaring: Iterable[Module]) -> None:
         self.ev = ev
         self.inference = Inference(ev)
         self._keys: dict[Routine, str] = {}
         self._closures: Counter[ast.AST] = Counter()
-        self._pending: deque[Routine] = deque()
-        self._units: dict[str, Unit] = {}
+        self.code = Code({}, {})
         self._initialisers: set[Routine] = set()
         receivers = [it.leading[0] for it in handlers if isinstance(it, Bound) and it.leading]
         functions = [function for handler in handlers if (function := unwrapped(handler))]
@@ -72,30 +87,25 @@ class CallGraph:
             location = _location(routine)
             node = routine.tree if isinstance(routine, Module) else routine.node
             self._closures[node] += 1
-            self._keys[routine] = f"{location.path}:{location.line}:{location.column}#{self._closures[node]}"
-            self._pending.append(routine)
-        return self._keys[routine]
-
-    def build(self) -> Code:
-        functions = {}
-        while self._pending:
-            routine = self._pending.popleft()
-            functions[self._keys[routine]] = code.Function(
+            key = f"{location.path}:{location.line}:{location.column}#{self._closures[node]}"
+            self._keys[routine] = key
+            unit = self._unit(routine)  # first, as it says which are its initialisers
+            self.code.functions[key] = code.Function(
                 name=_display_name(routine),
-                unit=self._unit(routine),
-                location=_location(routine),
-                calls=tuple(dict.fromkeys(self._calls(routine))),
+                unit=unit,
+                location=location,
+                calls=_OnFirstUse(partial(self._calls, routine)),
                 initialiser=routine in self._initialisers,
             )
-        return Code(self._units, functions)
+        return self._keys[routine]
 
     def _unit(self, routine: Routine) -> str:
         scope = routine.closure if isinstance(routine, Function) else routine
         cls = _class_of(scope)
         owner = cls if cls and cls not in self._adapter_classes else scope.module
         key = f"{scope.module.file.name}:{owner.node.lineno if isinstance(owner, Class) else ''}"
-        if key not in self._units:
-            self._units[key] = Unit(
+        if key not in self.code.units:
+            self.code.units[key] = Unit(
                 name=_display_name(owner), location=_location(owner), adapter=owner in self._adapters
             )
             self._add_initialisers(owner)
@@ -132,6 +142,8 @@ class CallGraph:
     def _call(self, target: Value, use: ast.expr, env: Env, location: Span, depth: int = 0) -> Iterator[Call]:
         """A function that is only mentioned counts as called: it is being handed to something that will."""
         is_call = isinstance(use, ast.Call)
+        if isinstance(target, SCALARS):
+            return
         given = [self.inference.values(it, env) for it in getattr(use, "args", ())]
         if spec := spec_of(target):
             target = spec.handler

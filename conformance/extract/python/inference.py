@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from conformance.extract.python.bindings import Body
 from conformance.extract.python.evaluator.values import (
     CONTAINERS,
-    SCALARS,
+    DATA,
     Bound,
     Class,
     External,
@@ -363,6 +363,6 @@ def _descendants(cls: Class) -> Iterator[Class]:
 
 def type_name(value: Value) -> str:
     value = value.cls if isinstance(value, Instance) else value
-    if isinstance(value, (*SCALARS, *CONTAINERS)):
+    if isinstance(value, DATA):
         return "builtins.str" if isinstance(value, str) else f"builtins.{type(value).__name__}"
     return value.name if isinstance(value, External) else ""

@@ -10,7 +10,7 @@ from conformance.extract.python.evaluator.objects import Objects
 from conformance.extract.python.evaluator.values import (
     ABSENT,
     ANY_NUMBER,
-    CONTAINERS,
+    DATA,
     OPAQUE,
     SCALARS,
     Arguments,
@@ -79,7 +79,8 @@ class Calls(Objects):
             return self.load(callee, "<result>")
         if isinstance(callee, Bound):
             full = arguments.shifted(callee.leading)
-            full.keywords = (callee.keywords or {}) | arguments.keywords
+            if callee.keywords:
+                full.keywords = callee.keywords | arguments.keywords
             return self.call(callee.callee, full)
         if isinstance(callee, External):
             return self._call_library(callee, arguments)
@@ -156,7 +157,7 @@ class Calls(Objects):
             if self.write_off(start) and was_idle:
                 self._wasteful.add(node)
         result = either(frame.returned) if frame.yielded is None else frame.yielded
-        self.assuming = assuming or (frame.steered and isinstance(result, (*SCALARS, *CONTAINERS)))
+        self.assuming = assuming or (frame.steered and isinstance(result, DATA))
         return result
 
     def _bind(self, function: Function, arguments: Arguments, scope: Scope) -> None:

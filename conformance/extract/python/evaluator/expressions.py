@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from conformance.extract.python.evaluator.calls import Calls
@@ -64,7 +65,11 @@ class Expressions(Calls):
 
     def _constant(self, node: ast.Constant, scope: Scope) -> Value:
         value = node.value
-        return traced(value, node, scope.module.file, "literal") if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        if not hasattr(node, "traced"):  # kept on the node, which mutants share
+            node.traced = traced(value, node, scope.module.file, "literal")  # type: ignore[attr-defined]
+        return node.traced  # type: ignore[attr-defined]
 
     def _name(self, node: ast.Name, scope: Scope) -> Value:
         return self.lookup(node.id, scope)
@@ -102,39 +107,37 @@ class Expressions(Calls):
 
     def _arguments(self, node: ast.Call, scope: Scope) -> Arguments:
         arguments = Arguments([], {}, node, scope.module.file)
-        assumed: list[int | str] = []
-
-        def noted(key: int | str, value: Value) -> Value:
-            if not self.assuming:
-                return value
-            assumed.append(key)
-            return (
-                traced(value, value.node, value.file, value.kind, True)
-                if isinstance(value, Traced)
-                else value
-            )
-
         for item in node.args:
             self.assuming = False
-            spread = isinstance(item, ast.Starred)
-            value = self.evaluate(item.value if isinstance(item, ast.Starred) else item, scope)
-            for element in self.elements(value) if spread else (value,):
-                arguments.is_open |= spread and is_uncertain(element)
-                if not arguments.is_open:
-                    arguments.positional.append(noted(len(arguments.positional), element))
+            if isinstance(item, ast.Starred):
+                given = self.elements(self.evaluate(item.value, scope))
+                known = list(takewhile(lambda element: not is_uncertain(element), given))
+            else:
+                given = known = [self.evaluate(item, scope)]
+            for value in () if arguments.is_open else known:
+                arguments.positional.append(self._noted(arguments, len(arguments.positional), value))
+            arguments.is_open |= len(known) < len(given)
         for keyword in node.keywords:
             self.assuming = False
             value = self.evaluate(keyword.value, scope)
             if keyword.arg:
-                arguments.keywords[keyword.arg] = noted(keyword.arg, value)
+                arguments.keywords[keyword.arg] = self._noted(arguments, keyword.arg, value)
                 continue
-            for name, given in (value if isinstance(value, dict) else {OPAQUE: OPAQUE}).items():
-                if isinstance(name, str):
-                    arguments.keywords[str(name)] = OPAQUE if is_uncertain(given) else noted(name, given)
-                else:
+            for name, element in self.entries(value).items():
+                if not isinstance(name, str):
                     arguments.is_open = True
-        arguments.settled_by_default = frozenset(assumed)
+                else:
+                    arguments.keywords[str(name)] = self._noted(
+                        arguments, name, OPAQUE if is_uncertain(element) else element
+                    )
         return arguments
+
+    def _noted(self, arguments: Arguments, key: int | str, value: Value) -> Value:
+        """Marks an argument that depends on an optional setting."""
+        if not self.assuming:
+            return value
+        arguments.settled_by_default |= {key}
+        return traced(value, value.node, value.file, value.kind, True) if isinstance(value, Traced) else value
 
     def _joined(self, node: ast.JoinedStr, scope: Scope) -> Value:
         parts = [self.evaluate(part, scope) for part in node.values]

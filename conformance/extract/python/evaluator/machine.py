@@ -8,8 +8,7 @@ from typing import Any, Literal, TypeVar
 from conformance.extract.python.evaluator.values import (
     ABSENT,
     ANY_NUMBER,
-    CONTAINERS,
-    SCALARS,
+    DATA,
     Arguments,
     Namespace,
     Scope,
@@ -89,7 +88,7 @@ class Machine:
             target.values.pop(name, None)
         else:
             target.values[name] = value
-        if self.assuming and isinstance(value, (*SCALARS, *CONTAINERS)):
+        if self.assuming and isinstance(value, DATA):
             target.assumed.add(name)
         elif target.assumed:
             target.assumed.discard(name)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from conformance.extract.python.evaluator.machine import Machine, Raised, merged_elements
@@ -10,6 +11,7 @@ from conformance.extract.python.evaluator.values import (
     ABSENT,
     ANY_NUMBER,
     CONTAINERS,
+    DATA,
     OPAQUE,
     SCALARS,
     Arguments,
@@ -138,13 +140,9 @@ class Objects(Machine):
             )
         if name in getattr(value, "field_names", ()):
             return value[value.field_names.index(name)]
-        if isinstance(value, (*SCALARS, *CONTAINERS)):
-            kind = next(kind for kind in (*SCALARS, *CONTAINERS) if isinstance(value, kind))
-            return (
-                Bound(External(f"builtins.{kind.__name__}.{name}"), (value,))
-                if hasattr(kind, name)
-                else missing
-            )
+        if isinstance(value, DATA):
+            method = _method_of(type(value), name)
+            return Bound(method, (value,)) if method else missing
         if model := self.library.opaque_methods.get(name):
             return Native(lambda arguments: model(self, arguments.shifted((value,))))
         return OPAQUE
@@ -289,6 +287,8 @@ class Objects(Machine):
 
     def truth(self, value: Value) -> bool | None:
         """None when it cannot be decided."""
+        if value is True or value is False:
+            return value
         value = primitive(value)
         if isinstance(value, SCALARS):
             return bool(value)
@@ -325,6 +325,12 @@ class Objects(Machine):
             result = self.invoke(hook)
             return [ANY_NUMBER] if isinstance(result, Instance) else self.elements(result)
         return [ANY_NUMBER]
+
+
+@cache
+def _method_of(cls: type, name: str) -> External | None:
+    kind = next(kind for kind in DATA if issubclass(cls, kind))
+    return External(f"builtins.{kind.__name__}.{name}") if hasattr(kind, name) else None
 
 
 def _rank(element: Value) -> tuple[str, int]:

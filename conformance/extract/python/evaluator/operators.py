@@ -10,6 +10,7 @@ from conformance.extract.python.evaluator.machine import MAX_ITEMS, MAX_TEXT
 from conformance.extract.python.evaluator.values import (
     ABSENT,
     CONTAINERS,
+    DATA,
     OPAQUE,
     SCALARS,
     Class,
@@ -76,7 +77,7 @@ def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
         return Subscripted(UNION, (left, right))
     left, right = primitive(left), primitive(right)
     function = _ARITHMETIC.get(type(op))
-    if function is None or not all(isinstance(side, (*SCALARS, *CONTAINERS)) for side in (left, right)):
+    if function is None or not all(isinstance(side, DATA) for side in (left, right)):
         return OPAQUE
     if isinstance(op, ast.Mult):
         for sized, times in ((left, right), (right, left)):

@@ -12,6 +12,7 @@ Value = Any
 MAX_OPTIONS = 16
 SCALARS = (str, int, float, bytes, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)
+DATA = (*SCALARS, *CONTAINERS)
 
 
 class Opaque:
