@@ -29,8 +29,22 @@ class Body:
         if isinstance(body, ast.expr):
             self.results.append(body)
         for statement in body if isinstance(body, list) else [body]:
-            # What a module does as a script is no part of loading it.
-            self._recording = not (isinstance(statement, ast.stmt) and is_main_guard(statement))
+            if isinstance(statement, ast.If) and is_main_guard(statement):
+                self._walk_script(statement)
+            else:
+                self._walk(statement)
+
+    def _walk_script(self, guard: ast.If) -> None:
+        """What a module does as a script is no part of loading it, unless it sets what its functions read."""
+        bodies = [Body(it) for it in self.definitions if any(map(_stored_names, guard.body))]
+        read = {
+            name for body in bodies for use in body.uses if (name := _root_name(use)) and not body.binds(name)
+        }
+        for statement in guard.body:
+            self._recording = not read.isdisjoint(_stored_names(statement))
+            self._walk(statement)
+        self._recording = True
+        for statement in guard.orelse:
             self._walk(statement)
 
     def binds(self, name: str) -> bool:
@@ -128,10 +142,24 @@ def _target_name(target: ast.expr | None) -> str | None:
     return target.id if isinstance(target, ast.Name) else None
 
 
-def _inside_use(node: ast.Name | ast.Attribute | ast.Call) -> list[ast.AST]:
+def _stored_names(statement: ast.stmt) -> list[str]:
+    return [it.id for it in ast.walk(statement) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)]
+
+
+def _head(node: ast.expr) -> ast.expr:
+    """What a chain of attributes, called or not, starts from."""
     head = node.func if isinstance(node, ast.Call) else node
     while isinstance(head, ast.Attribute):
         head = head.value
+    return head
+
+
+def _root_name(use: ast.expr) -> str:
+    return getattr(_head(use), "id", "")
+
+
+def _inside_use(node: ast.Name | ast.Attribute | ast.Call) -> list[ast.AST]:
+    head = _head(node)
     inside: list[ast.AST] = [] if isinstance(head, ast.Name) else [head]
     return (
         [*inside, *node.args, *(it.value for it in node.keywords)] if isinstance(node, ast.Call) else inside

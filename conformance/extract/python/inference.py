@@ -277,6 +277,8 @@ class Inference:
         given = [self.values(argument, env) for argument in call.args]
         if callee.name in ("typing.cast", "contextlib.closing", "builtins.sorted", "builtins.list"):
             return given[-1] if given else []
+        if callee.name.endswith(".Depends") and given:  # the parameter gets what that function gives
+            return [it for provider in given[0] for it in self._result(provider, call, env)]
         if callee.name == "functools.partial":
             return given[0] if given else []
         name = PATH if callee.name == "importlib.resources.files" else callee.name

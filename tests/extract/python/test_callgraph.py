@@ -34,6 +34,7 @@ def status(rule, setup, body, parameters=""):
         ("import asyncio, requests", "return await asyncio.to_thread(requests.get, 'u')"),
         ("", "import subprocess as s; return s.run(['ls'])"),
         ("def load(): return open('a')\nBY_NAME = {'a': load}", "return BY_NAME['a']()"),
+        ("", "return R\nif __name__ == '__main__':\n    R = open('a')"),
         ("CACHE = True", "return [] if CACHE else open('a')"),
         ("def load():\n    global R\n    R = open('a')\nR = None", "return R"),
     ],
@@ -50,6 +51,7 @@ def test_loading_in_the_adapter_fails(setup, body):
         ("import json", "return json.loads(json.dumps({}))"),
         ("from pathlib import Path", "return Path('a').exists()"),
         ("class Own:\n    def read(self): return open('a')", "return Own().read()"),
+        ("", "return 1\nif __name__ == '__main__':\n    config = open('a')"),
         ("def unused(): return open('a')", "return 1"),
         ("requests = {'a': 1}", "return requests.get('a')"),
     ],
@@ -77,3 +79,8 @@ def test_delegation_is_followed(setup, body):
 
 def test_importing_a_unit_is_not_delegating_to_it():
     assert status("adapter-delegates", "import store", "return 'a'") == "fail"
+
+
+def test_an_injected_dependency_is_followed():
+    setup = "from fastmcp.dependencies import Depends\nfrom store import Store\ndef get(): return Store()"
+    assert status("adapter-delegates", setup, "return s.find('a')", "s=Depends(get)") == "pass"

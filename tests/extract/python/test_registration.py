@@ -50,6 +50,8 @@ CASES = {
     "unknown function": ("import lib\nmcp.add_tool(lib.search)", ["<unknown>"]),
     "unknown list": ("import lib\nfor f in lib.tools():\n    mcp.tool(f)", ["<unknown>?"]),
     "handed to a plug-in": ("import lib\nlib.register_tools(mcp)", ["<unknown>"]),
+    "generated code": ('exec("@mcp.tool\\ndef three(): ...")', ["<unknown>"]),
+    "method chosen at run time": ('getattr(mcp, os.environ["KIND"])(one)', ["<unknown>"]),
     "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["<unknown>?"]),
     "in the lifespan": (
         "async def life(s):\n    s.tool(one)\n    yield\nmcp.mount(FastMCP('in', lifespan=life))",

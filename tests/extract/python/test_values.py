@@ -130,3 +130,9 @@ def test_a_module_in_a_package_does_not_hide_a_library():
 def test_names_resolve_through_imports_not_spelling():
     head = HEAD + "from other import FastMCP as Other\nagent = Other()\n"
     assert server_of("agent.tool(one)\n@agent.tool\ndef three(): ...", head).tools == ()
+
+
+def test_several_star_imports():
+    head = "from pydantic import *\nfrom fastmcp import *\nfrom typing import *\nmcp = FastMCP('a')\n"
+    (tool,) = server_of("@mcp.tool\ndef f(x: Annotated[str, Field(description='An x')]): ...", head).tools
+    assert tool.arguments[0].description == "An x"

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import typing
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -72,6 +73,9 @@ class Library:
         self.opaque_methods |= other.opaque_methods
         self.on_escape += other.on_escape
 
+    def knows(self, name: str) -> bool:
+        return name.startswith("typing.") or name in self.models or f"{name}.__init__" in self.models
+
     def named(self, name: str) -> Value:
         name = self.aliases.get(name, name)
         if name.startswith("typing_extensions."):
@@ -109,11 +113,10 @@ class Objects(Machine):
 
     def _starred(self, module: Module, name: str) -> Value:
         """A name that can only have come from a library's `import *`."""
-        found = [self.attribute(source, name) for source in module.star_sources]
-        modelled = [
-            value for value in found if isinstance(value, External) and value.name in self.library.models
-        ]
-        return either(modelled or found)
+        sources = [it for it in module.star_sources if it.name != "typing" or name in typing.__all__]
+        found = [self.attribute(source, name) for source in sources]
+        sure = [it for it in found if isinstance(it, External) and self.library.knows(it.name)]
+        return sure[-1] if sure else either(found)
 
     def attribute(self, value: Value, name: str, missing: Value = OPAQUE) -> Value:
         """`missing` is returned when the attribute surely does not exist."""

@@ -38,5 +38,13 @@ def _on_escape(ev: Reader, callee: Value, call: Arguments) -> None:
             ev.declare(server, OPAQUE, call)
 
 
+@library.model("builtins.exec")
+def _on_generated_code(ev: Reader, call: Arguments) -> Value:
+    code = call.get(0, "source")
+    if ev.servers and (not isinstance(code, str) or any(f".{it}" in code for it in REGISTERING_METHODS)):
+        ev.declare(ev.servers[-1], OPAQUE, call)
+    return OPAQUE
+
+
 library.opaque_methods |= {method: partial(_on_unknown_receiver, method) for method in REGISTERING_METHODS}
 library.on_escape.append(_on_escape)

@@ -179,7 +179,11 @@ def _is_fresh_iterator(call: Arguments) -> bool:
 @library.model("builtins.getattr")
 def _getattr(ev: Evaluator, call: Arguments) -> Value:
     name = primitive(call.get(1, ""))
-    return ev.attribute(first(call), name, call.get(2, "", OPAQUE)) if isinstance(name, str) else OPAQUE
+    if isinstance(name, str):
+        return ev.attribute(first(call), name, call.get(2, "", OPAQUE))
+    return (
+        Bound(OPAQUE, (first(call),)) if isinstance(first(call), Instance) and first(call).state else OPAQUE
+    )
 
 
 @library.model("builtins.hasattr")
