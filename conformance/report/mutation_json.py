@@ -2,13 +2,20 @@
 
 from conformance.mutate.proof import Proof
 from conformance.report.json import Json, location_json
+from conformance.report.mutation_summary import notices
 from conformance.source.tree import Tree
 
 
 def mutation_document(proof: Proof, tree: Tree, profile: str) -> Json:
+    sample = proof.sample
     return {
         "profile": profile,
         "verdict": proof.verdict,
+        "scorer": proof.scorer,
+        "evidence": proof.evidence,
+        "sample": sample and {"size": sample.size, "total": sample.total, "seed": sample.seed},
+        "unclaimed_rules": list(proof.unclaimed),
+        "notices": list(notices(proof)),
         "rules": [
             {
                 "id": rule.id,
@@ -16,6 +23,7 @@ def mutation_document(proof: Proof, tree: Tree, profile: str) -> Json:
                 "mutants": rule.mutants,
                 "caught": rule.caught,
                 "false_alarms": rule.false_alarms,
+                "left_out": rule.left_out,
             }
             for rule in proof.rules
         ],
@@ -33,6 +41,10 @@ def mutation_document(proof: Proof, tree: Tree, profile: str) -> Json:
                 "outcome": trial.outcome,
                 "evidence": proof.evidence,
                 "reacted": list(trial.reacted),
+                "red_tests": [
+                    {"name": test.name, "rules": list(test.rules), "right": test.right}
+                    for test in trial.red_tests
+                ],
                 "detail": trial.detail or None,
                 "diff": trial.mutant.diff(tree),
             }
