@@ -1,18 +1,22 @@
 """`mutate`: prove that each rule turns red, and only when it should."""
 
+import io
+import json
 import sys
+from contextlib import redirect_stdout
 
 import click
 
-from conformance.check import load_settings, read_path
-from conformance.cli.options import format_option, profile_option, require_tool_option, strict_option
-from conformance.mutate.operators import load_operators
-from conformance.mutate.plan import plan_mutants
-from conformance.mutate.proof import prove
-from conformance.mutate.rule_scorer import RuleScorer
+from conformance.check import load_settings
+from conformance.cli.options import formats_option, profile_option, require_tool_option, strict_option
+from conformance.cli.progress import progress_bar
+from conformance.model.errors import UsageError
+from conformance.mutate.outside.scorer import Command
+from conformance.mutate.proof import Proof
+from conformance.mutate.run import mutate_path
+from conformance.report.files import check_destination, write_whole
 from conformance.report.json import print_json
-from conformance.report.mutation_json import mutation_document
-from conformance.report.terminal import place, safe
+from conformance.report.terminal import safe
 
 
 @click.command("mutate")
@@ -20,24 +24,107 @@ from conformance.report.terminal import place, safe
 @profile_option
 @require_tool_option
 @strict_option
-@format_option
+@click.option(
+    "--scorer",
+    metavar="'COMMAND {}'",
+    help="Put this command on trial instead of the rules. {} is a fresh copy of PATH; there is no shell.",
+)
+@click.option(
+    "--reports",
+    metavar="GLOB",
+    multiple=True,
+    help="JUnit XML or SARIF files that the scorer writes; - is its standard output. May be repeated.",
+)
+@click.option("--mapping", metavar="FILE", help="The scorer's tests for each rule: a TOML file, or workshop.")
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="Time limit of each run of the scorer.  [default: 5 times the baseline's, at least 10]",
+)
+@click.option(
+    "--operators",
+    "operator_folders",
+    metavar="DIR",
+    multiple=True,
+    help="Add the operators in DIR/defects and DIR/harmless. May be repeated.",
+)
+@click.option("--sample", type=int, metavar="N", help="Try only N mutants, spread over rules and operators.")
+@click.option("--seed", type=int, metavar="S", help="Seed of the sample.  [default: 0]")
+@click.option(
+    "--jobs",
+    type=int,
+    metavar="N",
+    help="Mutants scored at once.  [default: up to one for each core; 1 with --scorer]",
+)
+@click.option("--keep", metavar="DIR", help="Keep each mutant, its diff and its reports in this new folder.")
+@formats_option("text", "json", "html", "stryker")
+@click.option("--output", metavar="FILE", help="Write the report to FILE instead of the standard output.")
 def command(
-    path: str, profile: str, required_tools: tuple[str, ...], strict: bool, output_format: str
+    *,
+    path: str,
+    profile: str,
+    required_tools: tuple[str, ...],
+    strict: bool,
+    scorer: str | None,
+    reports: tuple[str, ...],
+    mapping: str | None,
+    timeout: float | None,
+    operator_folders: tuple[str, ...],
+    sample: int | None,
+    seed: int | None,
+    jobs: int | None,
+    keep: str | None,
+    output_format: str,
+    output: str | None,
 ) -> None:
     """Inject defects into copies of the servers under PATH, and show that each rule turns red."""
+    for option, value in (("--reports", reports or None), ("--mapping", mapping), ("--timeout", timeout)):
+        if scorer is None and value is not None:
+            raise UsageError(f"{option} needs --scorer")
+    if sample is None and seed is not None:
+        raise UsageError("--seed needs --sample")
+    if output is not None:
+        check_destination(output)
     settings = load_settings(profile, required_tools=required_tools, strict=strict)
-    tree, reading = read_path(path)
-    for problem in reading.stray_problems:
-        click.echo(
-            f"{place(problem.location)}: not mutated, as it does not parse: {safe(problem.detail)}", err=True
+    with progress_bar("mutants") as progress:
+        proof = mutate_path(
+            path,
+            settings,
+            scorer=None if scorer is None else Command(scorer, reports, mapping, timeout),
+            operator_folders=operator_folders,
+            sample=sample,
+            seed=seed or 0,
+            jobs=jobs,
+            keep=keep,
+            progress=progress,
+            warn=lambda message: click.echo(safe(message), err=True),
         )
-    scorer = RuleScorer(settings)
-    operators = [operator for operator in load_operators() if operator.rule in (None, *scorer.rules)]
-    proof = prove(tree, scorer, operators, plan_mutants(tree, reading, settings, operators), strict=strict)
+    if output is None:
+        _print(proof, settings.profile, output_format)
+    else:
+        with redirect_stdout(io.StringIO()) as printed:
+            _print(proof, settings.profile, output_format)
+        write_whole(output, printed.getvalue())
+    sys.exit(proof.exit_status)
+
+
+def _print(proof: Proof, profile: str, output_format: str) -> None:
     if output_format == "json":
-        print_json(mutation_document(proof, tree, settings.profile))
+        from conformance.report.mutation_json import mutation_document
+
+        print_json(mutation_document(proof, proof.tree, profile))
+    elif output_format == "stryker":
+        from conformance.report.mutation_stryker import stryker_document
+
+        print(json.dumps(stryker_document(proof, proof.tree), indent=2), flush=True)
+    elif output_format == "html":
+        from conformance.report.mutation_html import mutation_page
+
+        if isinstance(sys.stdout, io.TextIOWrapper):  # the page says that it is UTF-8, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        print(mutation_page(proof, proof.tree, profile), end="", flush=True)
     else:
         from conformance.report.mutation_text import print_proof
 
-        print_proof(proof, tree)
-    sys.exit(proof.exit_status)
+        print_proof(proof, proof.tree)

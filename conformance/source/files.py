@@ -27,6 +27,15 @@ class SourceFile:
     def __repr__(self) -> str:
         return f"SourceFile({self.name!r})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Syntax trees cannot be pickled: another process parses the text again."""
+        return self.__dict__ | {"_derived": {}}
+
+    @property
+    def in_memory(self) -> bool:
+        """True for an edited file, whose text is not on disk."""
+        return isinstance(self._content, Decoded)
+
     @cached_property
     def _loaded(self) -> Decoded | Problem:
         if isinstance(self._content, Decoded):

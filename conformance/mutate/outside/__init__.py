@@ -1,0 +1,1 @@
+"""Any command, as a scorer. The only place where `mutate` starts a program."""
