@@ -1,6 +1,7 @@
 """What each language must know how to do to its own source text."""
 
-from typing import Protocol
+from itertools import count
+from typing import Literal, Protocol
 
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
@@ -29,6 +30,37 @@ class Editor(Protocol):
 
     def remove_declaration(self, declaration: Span) -> Edit: ...
 
+    def text_block(self, literal: str) -> str:
+        """The same string between triple quotes."""
+
+    def value_of(self, literal: Span) -> str | None:
+        """What a literal says, in a language whose frameworks may serve something else."""
+
+    def attributes(self, declaration: Span) -> list[tuple[str | None, Span]]:
+        """The arguments of an annotation, decorator or call, each with its key."""
+
+    def remove_attribute(self, value: Span) -> Edit:
+        """Takes away the optional attribute that has this value."""
+
+    def docstring(self, handler: Span) -> Span | None: ...
+
+    def replies(self, handler: Span) -> list[Span]:
+        """What a handler that is declared to return a string returns."""
+
+    def mentions(self, name: str) -> list[Span]:
+        """Where the code has this identifier: comments and strings do not count."""
+
+    def rename_function(self, handler: Span, new: str) -> Edit:
+        """Changes the definition alone."""
+
+    def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
+        """This file's share in renaming the class that `home` declares."""
+
+    def imports(self) -> dict[str, Span]:
+        """The dotted names that are imported one by one."""
+
+    def respell_import(self, dotted: str, written: Literal["alias", "full"]) -> list[Edit]: ...
+
 
 def editor_for(file: SourceFile) -> Editor | None:
     """None for a manifest. A parser is imported only when its language is there."""
@@ -41,6 +73,20 @@ def editor_for(file: SourceFile) -> Editor | None:
 
         return PythonEditor(file)
     return None
+
+
+def fresh_name(file: SourceFile) -> str:
+    """A word that the file does not hold, in any case."""
+    return file.derived(_fresh_name)
+
+
+def _fresh_name(file: SourceFile) -> str:
+    used = file.text.lower()
+    return next(name for number in count() if (name := f"mutant{number or ''}") not in used)
+
+
+def between(first: Span, last: Span) -> Span:
+    return Span(first.path, first.line, first.column, last.end_line, last.end_column)
 
 
 def text_before(file: SourceFile, span: Span) -> str:

@@ -1,13 +1,42 @@
 """Edits Java source by spans, so that all else stays as it was written."""
 
+import posixpath
+from bisect import bisect_right
+from collections import defaultdict
 from itertools import pairwise
+from typing import Literal
 
 from conformance.extract.java.syntax import Node, parse
 from conformance.model.spans import Edit, Span
-from conformance.mutate.editor import DoesNotFit, continued, deletion, margin_of
+from conformance.mutate.editor import DoesNotFit, between, continued, deletion, margin_of
 from conformance.source.files import SourceFile
 
 _TYPE_BODIES = ("class_body", "interface_body", "enum_body_declarations")
+_CALLS = ("annotation", "method_invocation", "object_creation_expression")
+_VARIABLES = ("variable_declarator", "formal_parameter")
+
+
+def _identifiers(file: SourceFile) -> dict[str, list[tuple[Node, Node]]]:
+    """Each with its parent."""
+    found = defaultdict(list)
+    for parent in file.derived(parse).root.walk():
+        for node in parent.of_kind("identifier", "type_identifier"):
+            found[node.text].append((parent, node))
+    return dict(found)
+
+
+def _imports(file: SourceFile) -> dict[str, Span]:
+    return {
+        ".".join(part.text for part in node.walk() if part.kind == "identifier"): file.span(
+            node.start, node.end
+        )
+        for node in file.derived(parse).root.of_kind("import_declaration")
+        if not node.of_kind("static", "asterisk")
+    }
+
+
+def _declares(parent: Node, node: Node) -> bool:
+    return node.role == "name" and parent.kind.endswith("_declaration")
 
 
 class JavaEditor:
@@ -51,6 +80,104 @@ class JavaEditor:
                 return Edit(self._span(node), "{}")
         raise DoesNotFit
 
+    def text_block(self, literal: str) -> str:
+        if literal[1:-1] != literal[1:-1].strip():  # a text block drops that white space
+            raise DoesNotFit
+        return f'"""\n            {literal[1:-1]}"""'
+
+    def value_of(self, literal: Span) -> str | None:
+        return None
+
+    def attributes(self, declaration: Span) -> list[tuple[str | None, Span]]:
+        for node in self._way_to(declaration):
+            if node.kind in _CALLS and self._span(node) == declaration:
+                return [(each.text_of("key") or None, self._span(each)) for each in node.inside("arguments")]
+        raise DoesNotFit
+
+    def remove_attribute(self, value: Span) -> Edit:
+        for outer, pair in pairwise(self._way_to(value)):
+            written = pair.get("value")
+            if pair.kind != "element_value_pair" or not written or self._span(written) != value:
+                continue
+            if pair.text_of("key") == "value":  # seldom optional
+                break
+            rank, spans = outer.children.index(pair), [self._span(each) for each in outer.children]
+            if rank:
+                return Edit(between(spans[rank - 1].end, spans[rank]), "")
+            return Edit(between(spans[0], spans[1].start) if spans[1:] else spans[0], "")
+        raise DoesNotFit
+
+    def docstring(self, handler: Span) -> Span | None:
+        return None
+
+    def replies(self, handler: Span) -> list[Span]:
+        if self._method(handler).text_of("type") != "String":
+            raise DoesNotFit
+        found, pending = [], [self._body(handler)]
+        while pending:
+            node = pending.pop()
+            if node.kind == "return_statement":
+                found += [self._span(each) for each in node.children if each.kind != "null_literal"]
+            elif node.kind not in ("lambda_expression", *_TYPE_BODIES):
+                pending += node.children
+        return found
+
+    def mentions(self, name: str) -> list[Span]:
+        return [self._span(node) for _, node in self._named(name)]
+
+    def rename_function(self, handler: Span, new: str) -> Edit:
+        modifiers = self._method(handler).of_kind("modifiers")
+        if any(node.text == "Override" for each in modifiers for node in each.walk()):
+            raise DoesNotFit
+        return Edit(handler, new)
+
+    def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
+        """A public class must have its file's name, so it stops being public: only its package may use it."""
+        named = self._named(name)
+        declarations = [parent for parent, node in named if _declares(parent, node)]
+        types = [each for each in declarations if each.kind != "constructor_declaration"]
+        elsewhere = posixpath.dirname(self._file.name) != posixpath.dirname(home.name)
+        imported = any(parent.kind == "scoped_identifier" for parent, _ in named)
+        if named and (elsewhere or imported or len(types) != (self._file is home)):
+            raise DoesNotFit
+        edits = [Edit(self._span(node), new) for _, node in named]
+        for declared in types:
+            if declared.kind != "class_declaration" or any(each.text == "main" for each in declared.walk()):
+                raise DoesNotFit  # a record may be named in a schema, and a main class in a script
+            if declared in self._syntax.root.children:
+                for public in (
+                    word for each in declared.of_kind("modifiers") for word in each.of_kind("public")
+                ):
+                    edits.append(Edit(self._file.span(public.start, public.end + 1), ""))
+        return edits
+
+    def imports(self) -> dict[str, Span]:
+        return self._file.derived(_imports)
+
+    def respell_import(self, dotted: str, written: Literal["alias", "full"]) -> list[Edit]:
+        parts, statement = dotted.split("."), self.imports()[dotted]
+        named = self._named(parts[-1])
+        hidden = any(parent.kind in _VARIABLES for parent, _ in self._named(parts[0]))
+        if written == "alias" or hidden or any(_declares(*each) for each in named):
+            raise DoesNotFit
+        uses = [
+            Edit(self._span(node), dotted)
+            for parent, node in named
+            if parent.children[0] is node or not parent.kind.startswith(("scoped_", "field_access"))
+        ]
+        return uses and [deletion(self._file, statement), *uses]
+
+    def _named(self, name: str) -> list[tuple[Node, Node]]:
+        if not self.is_valid():
+            raise DoesNotFit
+        return self._file.derived(_identifiers).get(name, [])
+
+    def _method(self, handler: Span) -> Node:
+        *_, parent, name = [self._syntax.root, *self._way_to(handler)]
+        if parent.kind != "method_declaration" or name.role != "name":
+            raise DoesNotFit
+        return parent
+
     def _body(self, handler: Span) -> Node:
         """The block of the method whose name is at `handler`, or of the lambda that is."""
         for node in reversed(self._way_to(handler)):
@@ -67,10 +194,10 @@ class JavaEditor:
             raise DoesNotFit
         start, end = self._file.offsets(span)
         way = [self._syntax.root]
-        while inner := next(
-            (node for node in way[-1].children if node.start <= start <= end <= node.end), None
-        ):
-            way.append(inner)
+        while rank := bisect_right(way[-1].children, start, key=lambda node: node.start):
+            if way[-1].children[rank - 1].end < end:
+                break
+            way.append(way[-1].children[rank - 1])
         return way
 
     def _span(self, node: Node) -> Span:

@@ -11,20 +11,27 @@ from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
 Field = Literal["name", "description", "uri"]
+Spelling = Literal["literal", "constant", "concatenation", "text-block"]
 SubjectChoice = Literal[
     "file",
     "tool",
     "required-tool",
+    "optional-tool",
     "argument",
     "resource",
     "template",
+    "prompt",
     "handler",
+    "adapter",
     "adapter-handler",
+    "class",
+    "import",
     "all-tools",
     "all-templates",
     "all-handlers",
     "dependency",
 ]
+_TEXT_PLACEHOLDERS = ("text", "camel", "pascal", "kebab", "name", "words")
 
 
 def _check_placeholders(text: str, *valid: str) -> None:
@@ -36,14 +43,26 @@ def _check_placeholders(text: str, *valid: str) -> None:
             raise ValueError(unknown_choice("placeholder", name, valid))
 
 
+def _check_pattern(pattern: str | None) -> None:
+    try:
+        re.compile(pattern or "")
+    except re.error as error:
+        raise ValueError(f"pattern is not a regular expression: {error}") from None
+
+
 class Snippet(Record, frozen=True):
     """Code in one language. `$fresh` and `$FRESH` stand for a name that the file does not use."""
 
     statement: str = ""  # goes first in the handler
     member: str = ""  # goes before the handler: in its class in Java, in its module in Python
+    reply: str = ""  # takes the place of each `$value` that a handler of strings returns
+    needs: str = ""  # a package that the server must import already
 
     def __post_init__(self) -> None:
-        _check_placeholders(f"{self.statement}\n{self.member}", "fresh", "FRESH")
+        _check_placeholders(f"{self.statement}\n{self.member}", "fresh", "FRESH", "name")
+        _check_placeholders(self.reply, "fresh", "FRESH", "name", "value")
+        if self.reply and self.reply.count("$value") != 1:
+            raise ValueError("reply must hold $value exactly once")
 
 
 class Wrapping(Record, frozen=True):
@@ -59,15 +78,48 @@ class SetText(_Edit, tag="set-text", frozen=True):
     """Replaces a name, description or URI, or the first match of `pattern` in it."""
 
     field: Field
-    value: str
+    value: str = "$text"
     pattern: str | None = None
+    written: Spelling = "literal"
 
     def __post_init__(self) -> None:
-        _check_placeholders(self.value, "text", "camel", "pascal")
-        try:
-            re.compile(self.pattern or "")
-        except re.error as error:
-            raise ValueError(f"pattern is not a regular expression: {error}") from None
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+        _check_pattern(self.pattern)
+
+
+class RemoveDescription(_Edit, tag="remove-description", frozen=True):
+    pass
+
+
+class RenameHandler(_Edit, tag="rename-handler", frozen=True):
+    value: str
+    public_name: Literal["kept", "follows"] = "kept"
+
+    def __post_init__(self) -> None:
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+
+
+class RenameClass(_Edit, tag="rename-class", frozen=True):
+    value: str
+
+    def __post_init__(self) -> None:
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+
+
+class RespellImport(_Edit, tag="respell-import", frozen=True):
+    written: Literal["alias", "full"]
+    pattern: str = ""  # looked for in the dotted name
+
+    def __post_init__(self) -> None:
+        _check_pattern(self.pattern)
+
+
+class ReorderAttributes(_Edit, tag="reorder-attributes", frozen=True):
+    pass
+
+
+class Reformat(_Edit, tag="reformat", frozen=True):
+    pass
 
 
 class ExtractConstant(_Edit, tag="extract-constant", frozen=True):
@@ -90,11 +142,24 @@ class Remove(_Edit, tag="remove", frozen=True):
     """Takes away a declaration, and leaves its handler as an ordinary function."""
 
 
-EditKind = SetText | ExtractConstant | InsertCode | ReplaceBody | WrapFile | Remove
+EditKind = (
+    SetText
+    | ExtractConstant
+    | RemoveDescription
+    | RenameHandler
+    | RenameClass
+    | RespellImport
+    | ReorderAttributes
+    | Reformat
+    | InsertCode
+    | ReplaceBody
+    | WrapFile
+    | Remove
+)
 
 _WITH_PRIMITIVES = frozenset(
     {"tool", "required-tool", "resource", "template", "handler", "adapter-handler"}
-    | {"all-tools", "all-templates", "all-handlers"}
+    | {"optional-tool", "prompt", "adapter", "all-tools", "all-templates", "all-handlers"}
 )
 _WITH_FIELD = {
     "name": _WITH_PRIMITIVES,
@@ -109,11 +174,13 @@ class Operator(Record, frozen=True):
     subject: SubjectChoice
     edit: EditKind
     rule: str | None = None  # the one that must turn red; None: nothing may
+    also: tuple[EditKind, ...] = ()  # made at the same site, in the same mutant
+    unless_failing: tuple[str, ...] = ()  # a subject with a finding of one of these rules is no site
 
     def __post_init__(self) -> None:
-        subjects = _subjects_for(self.edit)
-        if self.subject not in subjects:
-            raise ValueError(f"this edit needs one of these subjects: {', '.join(sorted(subjects))}")
+        for subjects in map(_subjects_for, (self.edit, *self.also)):
+            if self.subject not in subjects:
+                raise ValueError(f"this edit needs one of these subjects: {', '.join(sorted(subjects))}")
 
     @property
     def kind(self) -> Literal["defect", "harmless"]:
@@ -124,6 +191,12 @@ def _subjects_for(edit: EditKind) -> frozenset[str]:
     match edit:
         case SetText() | ExtractConstant():
             return _WITH_FIELD[edit.field]
+        case RemoveDescription():
+            return _WITH_FIELD["description"]
+        case RenameClass():
+            return frozenset({"class"})
+        case RespellImport():
+            return frozenset({"import"})
         case WrapFile():
             return frozenset({"file"})
         case Remove():

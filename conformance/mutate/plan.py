@@ -14,7 +14,8 @@ from conformance.model.subjects import Subject
 from conformance.mutate.editor import editor_for
 from conformance.mutate.edits import edits_at
 from conformance.mutate.operators import Operator, Remove
-from conformance.mutate.sites import find_sites
+from conformance.mutate.sites import Site, find_sites, primitives_of
+from conformance.mutate.survey import Survey
 from conformance.source.tree import Tree
 
 
@@ -67,12 +68,12 @@ def plan_mutants(
     distinct: dict[tuple[str | None, tuple[Edit, ...]], Mutant] = {}
     for mutant in _candidates(tree, reading, settings, operators):
         distinct.setdefault((mutant.operator.rule, mutant.edits), mutant)
-    return [mutant for mutant in distinct.values() if not _removes_a_server(mutant, tree, reading)]
+    return list(distinct.values())
 
 
-def _removes_a_server(mutant: Mutant, tree: Tree, reading: Reading) -> bool:
+def _removes_a_server(mutant: Mutant, site: Site, tree: Tree, reading: Reading) -> bool:
     """A Java module that loses its last primitive is a library, and leaves nothing to accuse."""
-    if not isinstance(mutant.operator.edit, Remove):
+    if not isinstance(mutant.operator.edit, Remove) or len(site.parts) < len(primitives_of(site.server)):
         return False
     copy = mutant.apply(tree)
     return len(read(copy).servers) < len(reading.servers) and mutant.is_valid(copy)
@@ -82,18 +83,25 @@ def _candidates(
     tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
 ) -> Iterator[Mutant]:
     baseline = check_readings([(tree, reading)], settings)
-    servers = list(zip(reading.servers, baseline.servers, strict=True))
+    survey = Survey(tree, reading)
+    failing = [{(found.rule, found.subject.key) for found in each.findings} for each in baseline.servers]
+    sites: dict[tuple[int, str], list[Site]] = {}
     for operator in operators:
-        for rank, (server, checked) in enumerate(servers):
-            for site in find_sites(operator.subject, server, settings.required_tools):
+        for rank, (server, checked) in enumerate(zip(reading.servers, baseline.servers, strict=True)):
+            if (key := (rank, operator.subject)) not in sites:
+                sites[key] = list(find_sites(operator.subject, server, settings.required_tools, tree))
+            for site in sites[key]:
                 if operator.rule is not None and (operator.rule, site.subject.key) not in checked.passed:
                     continue
-                if edits := edits_at(site, operator, tree):
-                    yield Mutant(
-                        operator=operator,
-                        server=rank,
-                        subject=site.subject,
-                        label=site.label,
-                        location=site.location,
-                        edits=edits,
-                    )
+                if any((rule, site.subject.key) in failing[rank] for rule in operator.unless_failing):
+                    continue
+                mutant = Mutant(
+                    operator=operator,
+                    server=rank,
+                    subject=site.subject,
+                    label=site.label,
+                    location=site.location,
+                    edits=edits_at(site, operator, survey),
+                )
+                if mutant.edits and not _removes_a_server(mutant, site, tree, reading):
+                    yield mutant

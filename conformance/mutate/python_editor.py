@@ -2,19 +2,25 @@
 
 import ast
 import re
+from bisect import bisect_right
+from typing import Literal
 
-from conformance.extract.python.syntax import name_span, parse, span_of
+from conformance.extract.python.syntax import docstring_of, name_span, parse, span_of
 from conformance.model.spans import Edit, Span
-from conformance.mutate.editor import DoesNotFit, continued, deletion, margin_of, text_before
+from conformance.mutate.editor import (
+    DoesNotFit,
+    between,
+    continued,
+    deletion,
+    fresh_name,
+    margin_of,
+    text_before,
+)
+from conformance.mutate.python_index import Definition, Index, index_of
 from conformance.source.files import SourceFile
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef
 _COMMA = re.compile(r"(?:\s|#.*)*+,")
-
-
-def _definitions(file: SourceFile) -> list[Definition]:
-    module = parse(file).module
-    return [node for node in ast.walk(module) if isinstance(node, Definition)] if module else []
+_ATTRIBUTES = ("name", "description")
 
 
 class PythonEditor:
@@ -28,8 +34,9 @@ class PythonEditor:
         return f"{name} = {literal}"
 
     def add_member(self, user: Span, code: str) -> Edit:
-        for statement in self._module.body:
-            extent = self._extent(statement)
+        body = self._module.body
+        if rank := bisect_right(body, user.line, key=lambda statement: self._extent(statement).line):
+            extent = self._extent(body[rank - 1])
             if extent.contains(user) and extent.column == 1:
                 return Edit(extent.start, continued(code, "") + "\n\n\n")
         raise DoesNotFit
@@ -43,7 +50,7 @@ class PythonEditor:
         if ast.get_docstring(function) is None:
             return Edit(first.start, f"{continued(code, margin)}\n{margin}")
         if len(function.body) > 1 and (second := self._extent(function.body[1])).line == first.end_line:
-            return Edit(_between(first.end, second.start), f"\n{margin}{continued(code, margin)}\n{margin}")
+            return Edit(between(first.end, second.start), f"\n{margin}{continued(code, margin)}\n{margin}")
         column = len(self._file.line(first.end_line)) + 1
         line_end = Span(first.path, first.end_line, column, first.end_line, column)
         return Edit(line_end, f"\n{margin}{continued(code, margin)}")
@@ -54,14 +61,14 @@ class PythonEditor:
         spans = [self._extent(statement) for statement in function.body]
         lines = [self._file.excerpt(span) for span in spans]
         lines.insert(ast.get_docstring(function) is not None, continued(code, margin))
-        return Edit(_between(spans[0], spans[-1]), "".join(f"\n{margin}{line}" for line in lines))
+        return Edit(between(spans[0], spans[-1]), "".join(f"\n{margin}{line}" for line in lines))
 
     def replace_body(self, handler: Span, code: str) -> Edit:
         function = self._function(handler)
         body = function.body[ast.get_docstring(function) is not None :]
         if not body:
             return self.prepend_statement(handler, code)
-        span = _between(self._extent(body[0]), self._extent(body[-1]))
+        span = between(self._extent(body[0]), self._extent(body[-1]))
         if "\n" in code.strip() and text_before(self._file, span).strip():
             raise DoesNotFit
         return Edit(span, continued(code, margin_of(self._file, span)))
@@ -69,14 +76,127 @@ class PythonEditor:
     def remove_declaration(self, declaration: Span) -> Edit:
         if self._file.excerpt(declaration).startswith("@"):
             return deletion(self._file, declaration)
-        for node in ast.walk(self._module):
-            if isinstance(node, ast.Expr) and self._extent(node).start == declaration.start:
+        for parent, node in self._index.starting(declaration):
+            if isinstance(node, ast.Expr):
                 return Edit(self._extent(node), "pass")
-            if isinstance(node, ast.List) and declaration in map(self._extent, node.elts):
-                start, end = self._file.offsets(declaration)
-                comma = _COMMA.match(self._file.text, end)
-                return deletion(self._file, self._file.span(start, comma.end() if comma else end))
+            if isinstance(parent, ast.List) and span_of(self._file, node) == declaration:
+                return self._without_item(declaration)
         raise DoesNotFit
+
+    def text_block(self, literal: str) -> str:
+        return f'""{literal}""'
+
+    def value_of(self, literal: Span) -> str | None:
+        for _, node in self._index.starting(literal):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                return node.value
+        return None
+
+    def attributes(self, declaration: Span) -> list[tuple[str | None, Span]]:
+        start, end = self._file.offsets(declaration)
+        call = self._file.span(start + (self._file.text[start] == "@"), end)
+        for _, node in self._index.starting(call):
+            if isinstance(node, ast.Call) and span_of(self._file, node) == call:
+                given = [each for each in node.args if not isinstance(each, ast.GeneratorExp)]
+                return [
+                    *((None, span_of(self._file, each)) for each in given),
+                    *((each.arg, span_of(self._file, each)) for each in node.keywords),
+                ]
+        raise DoesNotFit
+
+    def remove_attribute(self, value: Span) -> Edit:
+        for parent, node in self._index.starting(value):
+            if span_of(self._file, node) != value:
+                continue
+            if isinstance(parent, ast.keyword) and parent.arg in _ATTRIBUTES:
+                return self._without_item(span_of(self._file, parent))
+            for key, entry in (
+                zip(parent.keys, parent.values, strict=True) if isinstance(parent, ast.Dict) else ()
+            ):
+                if entry is node and isinstance(key, ast.Constant) and key.value in _ATTRIBUTES:
+                    whole = between(span_of(self._file, key), value)
+                    if self._file.excerpt(between(span_of(self._file, key).end, value.start)).strip() == ":":
+                        return self._without_item(whole)
+        raise DoesNotFit
+
+    def docstring(self, handler: Span) -> Span | None:
+        node = docstring_of(self._function(handler))
+        return span_of(self._file, node) if node else None
+
+    def replies(self, handler: Span) -> list[Span]:
+        function = self._function(handler)
+        if not isinstance(function.returns, ast.Name) or function.returns.id != "str":
+            raise DoesNotFit
+        found, pending = [], list[ast.AST](function.body)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.Return) and node.value:
+                found.append(span_of(self._file, node.value))
+            elif not isinstance(node, Definition | ast.expr):
+                pending += ast.iter_child_nodes(node)
+        return found
+
+    def mentions(self, name: str) -> list[Span]:
+        return [
+            name_span(self._file, node)
+            if isinstance(node, Definition | ast.ClassDef)
+            else span_of(self._file, node)
+            for node in self._index.named.get(name, ())
+        ]
+
+    def rename_function(self, handler: Span, new: str) -> Edit:
+        self._function(handler)
+        return Edit(handler, new)
+
+    def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
+        """Only a plain class: the name of a model or a dataclass may be served in a schema."""
+        homes = home.name.removesuffix(".py").split("/")[-2:]
+        edits = []
+        for node in self._index.named.get(name, ()):
+            match node:
+                case ast.ClassDef(bases=[], decorator_list=[]) if self._file is home:
+                    edits.append(Edit(name_span(self._file, node), new))
+                case ast.Name(ctx=ast.Load()):
+                    edits.append(Edit(span_of(self._file, node), new))
+                case ast.alias(asname=None) if self._index.origins.get(node, "").split(".")[-1] in homes:
+                    edits.append(Edit(span_of(self._file, node), new))
+                case _:
+                    raise DoesNotFit
+        return edits
+
+    def imports(self) -> dict[str, Span]:
+        return {
+            f"{statement.module}.{alias.name}": self._extent(statement)
+            for statement in self._module.body
+            if isinstance(statement, ast.ImportFrom) and not statement.level and not statement.col_offset
+            for alias in statement.names
+            if not alias.asname
+        }
+
+    def respell_import(self, dotted: str, written: Literal["alias", "full"]) -> list[Edit]:
+        """The first import stays, since another module may import the name from this one."""
+        module, _, name = dotted.rpartition(".")
+        if self._index.bindings[name] != 1:
+            raise DoesNotFit
+        if written == "alias":
+            new = f"{fresh_name(self._file)}_{name}"
+            statement = f"from {module} import {name} as {new}"
+        elif self._index.bindings[module.partition(".")[0]]:  # mcp = FastMCP() hides the package mcp
+            raise DoesNotFit
+        else:
+            new, statement = dotted, f"import {module}"
+        named = self._index.named[name]
+        uses = [Edit(span_of(self._file, node), new) for node in named if isinstance(node, ast.Name)]
+        return uses and [Edit(self.imports()[dotted].start, statement + "\n"), *uses]
+
+    def _without_item(self, item: Span) -> Edit:
+        start, end = self._file.offsets(item)
+        comma = _COMMA.match(self._file.text, end)
+        return deletion(self._file, self._file.span(start, comma.end() if comma else end))
+
+    @property
+    def _index(self) -> Index:
+        return self._file.derived(index_of)
 
     @property
     def _module(self) -> ast.Module:
@@ -87,9 +207,9 @@ class PythonEditor:
 
     def _function(self, handler: Span) -> Definition:
         """The function whose name is at `handler`. A lambda has no room for statements."""
-        for function in self._file.derived(_definitions):
-            if function.lineno == handler.line and name_span(self._file, function) == handler:
-                return function
+        for node in self._index.named.get(self._file.excerpt(handler), ()):
+            if isinstance(node, Definition) and name_span(self._file, node) == handler:
+                return node
         raise DoesNotFit
 
     def _extent(self, node: ast.stmt | ast.expr) -> Span:
@@ -101,7 +221,3 @@ class PythonEditor:
         while line > 1 and not self._file.line(line).lstrip().startswith("@"):
             line -= 1
         return Span(span.path, line, span.column, span.end_line, span.end_column)
-
-
-def _between(first: Span, last: Span) -> Span:
-    return Span(first.path, first.line, first.column, last.end_line, last.end_column)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Server, Unknown
 from conformance.model.spans import Span
 from conformance.model.subjects import Subject
+from conformance.mutate.editor import editor_for
 from conformance.mutate.operators import SubjectChoice
+from conformance.source.tree import Tree
 
 
 class Site(Struct, frozen=True):
@@ -23,13 +26,33 @@ def primitives_of(server: Server) -> tuple[Primitive, ...]:
     return (*server.tools, *server.resources, *server.prompts)
 
 
-def find_sites(choice: SubjectChoice, server: Server, required_tools: Sequence[str]) -> Iterator[Site]:
+def find_sites(
+    choice: SubjectChoice, server: Server, required_tools: Sequence[str], tree: Tree
+) -> Iterator[Site]:
     match choice:
         case "file":
             for subject in map(subjects.file_subject, server.sources):
                 yield Site(server, subject, subject.label, subject.location)
         case "tool":
             yield from _each(server, subjects.tools(server))
+        case "optional-tool":
+            yield from _each(
+                server, [pair for pair in subjects.tools(server) if pair[1].name not in required_tools]
+            )
+        case "prompt":
+            yield from _each(server, subjects.prompts(server))
+        case "class":
+            for unit in server.code.units.values():
+                yield Site(
+                    server, subjects.server_subject(server), unit.name.rpartition(".")[2], unit.location
+                )
+        case "import":
+            yield from _imports(server, tree)
+        case "adapter":
+            first: dict[str, Site] = {}
+            for site in _adapter_handlers(server):
+                first.setdefault(site.subject.key, replace(site, label=site.subject.label))
+            yield from first.values()
         case "resource":
             yield from _each(server, subjects.resources(server))
         case "template":
@@ -64,6 +87,14 @@ def _each(server: Server, pairs: Sequence[tuple[Subject, Primitive]]) -> Iterato
     for subject, primitive in pairs:
         if primitive.listed:
             yield Site(server, subject, subject.label, subject.location, (primitive,))
+
+
+def _imports(server: Server, tree: Tree) -> Iterator[Site]:
+    paths = [server.location.path, *(each.declaration.path for each in primitives_of(server))]
+    for path in dict.fromkeys(paths):
+        editor = editor_for(tree.at(path))
+        for dotted, location in editor.imports().items() if editor and editor.is_valid() else ():
+            yield Site(server, subjects.file_subject(path), dotted, location)
 
 
 def _together(server: Server, primitives: tuple[Primitive, ...]) -> Iterator[Site]:
