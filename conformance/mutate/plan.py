@@ -8,7 +8,7 @@ from msgspec import Struct
 from conformance.check.engine import check_readings
 from conformance.check.settings import Settings
 from conformance.extract import read
-from conformance.model.facts import Reading
+from conformance.model.facts import Reading, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutate.editor import editor_for
@@ -71,12 +71,19 @@ def plan_mutants(
     return list(distinct.values())
 
 
-def _removes_a_server(mutant: Mutant, site: Site, tree: Tree, reading: Reading) -> bool:
-    """A Java module that loses its last primitive is a library, and leaves nothing to accuse."""
-    if not isinstance(mutant.operator.edit, Remove) or len(site.parts) < len(primitives_of(site.server)):
+def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Reading) -> bool:
+    """A Java module that loses its last primitive is a library, and leaves nothing to accuse.
+
+    A build that runs code of its own, such as a convention plugin, may still supply a removed dependency.
+    Only these removals, a few for each server, need the tree to be read again.
+    """
+    if not isinstance(mutant.operator.edit, Remove) or 0 < len(site.parts) < len(primitives_of(site.server)):
         return False
     copy = mutant.apply(tree)
-    return len(read(copy).servers) < len(reading.servers) and mutant.is_valid(copy)
+    left = read(copy).servers
+    lost = len(left) < len(reading.servers)
+    hidden = not lost and not site.parts and isinstance(left[mutant.server].requirement.declared, Unknown)
+    return (lost or hidden) and mutant.is_valid(copy)
 
 
 def _candidates(
@@ -103,5 +110,5 @@ def _candidates(
                     location=site.location,
                     edits=edits_at(site, operator, survey),
                 )
-                if mutant.edits and not _removes_a_server(mutant, site, tree, reading):
+                if mutant.edits and not _removal_proves_nothing(mutant, site, tree, reading):
                     yield mutant

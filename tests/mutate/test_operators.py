@@ -1,9 +1,14 @@
 import pytest
 
+from conformance.check import load_settings
+from conformance.extract import read
 from conformance.model.errors import UsageError
 from conformance.mutate.operators import load_operators
+from conformance.mutate.plan import plan_mutants
 from conformance.source.data import shipped
-from tests.mutate.support import OPERATORS, WORKSHOP
+from conformance.source.tree import Tree
+from tests.mutate.support import OPERATORS
+from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS
 
 VALID = """
 id = "shout"
@@ -17,8 +22,19 @@ value = "$pascal"
 """
 
 
-def test_every_workshop_rule_has_a_defect():
-    assert set(WORKSHOP.rules) <= {operator.rule for operator in OPERATORS.values()}
+@pytest.mark.parametrize("sample", [QUARKUS, FASTMCP], ids=lambda path: path.name)
+def test_every_shipped_rule_has_a_defect_in_each_language(sample):
+    tree = Tree.open(sample)
+    reading, covered = read(tree), set()
+    for profile in shipped("rules").glob("profiles/*.toml"):
+        settings = load_settings(profile.stem, required_tools=("find_service",))
+        covered |= {each.operator.rule for each in plan_mutants(tree, reading, settings, OPERATORS.values())}
+    assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}
+
+
+def test_the_manual_lists_every_operator():
+    manual = (CHECKOUT / "docs/operators.md").read_text()
+    assert [name for name in OPERATORS if f"`{name}`" not in manual] == []
 
 
 def test_files_are_named_after_their_operators():
@@ -34,6 +50,8 @@ def test_files_are_named_after_their_operators():
         ("value =", "pattern = '('\nvalue =", "not a regular expression"),
         ('"tool"', '"file"', "needs one of these subjects"),
         ("set-text", "explode", "explode"),
+        ('"$pascal"', '"x"\n[[also]]\nkind = "rename-class"\nvalue = "A"', "needs one of these subjects"),
+        ('"$pascal"', '"x"\n[[also]]\nkind = "insert-code"\ncode.java.reply = "f()"', "exactly once"),
         ('rule = "tool-name-snake-case"', "", "in defects/"),
     ],
 )

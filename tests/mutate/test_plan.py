@@ -2,7 +2,7 @@ import pytest
 
 from conformance.source.tree import Tree
 from tests.mutate.support import OPERATORS, mutants_of
-from tests.samples.locations import FASTMCP, FLAWED, QUARKUS
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
 
 HEADER = "from fastmcp import FastMCP\nmcp = FastMCP('demo')\n"
 
@@ -11,9 +11,20 @@ def labels(source, *operator_ids):
     return [mutant.label for mutant in mutants_of(Tree.of({"server.py": HEADER + source}), *operator_ids)]
 
 
-@pytest.mark.parametrize("sample", [QUARKUS, FASTMCP], ids=lambda path: path.name)
-def test_every_operator_finds_a_site_in_both_languages(sample):
-    assert {mutant.operator.id for mutant in mutants_of(Tree.open(sample))} == set(OPERATORS)
+@pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP], ids=lambda path: path.name)
+def test_every_operator_finds_a_site_in_each_good_sample(sample):
+    operators = [mutant.operator for mutant in mutants_of(Tree.open(sample))]
+    no_site = set() if sample == FASTMCP else {"import-aliased"}
+    assert set(OPERATORS) - {operator.id for operator in operators} == no_site
+    kinds = [operator.kind for operator in operators]
+    assert kinds.count("defect") >= 40
+    assert kinds.count("harmless") >= 15
+
+
+def test_planning_does_not_read_the_tree_again(monkeypatch):
+    monkeypatch.setattr("conformance.mutate.plan.read", lambda tree: pytest.fail("read again"))
+    tools = "".join(f"@mcp.tool\ndef go_{rank}(): 'Walks to a nearby place.'\n" for rank in range(100))
+    assert len(labels(tools + "@mcp.prompt\ndef ask(): ...")) > 2000
 
 
 def test_a_defect_fits_only_a_subject_that_passes_its_rule():
@@ -55,3 +66,14 @@ def test_a_removal_that_leaves_no_server_is_no_mutant():
     prompt = "@Prompt PromptMessage ask() { return null; }"
     assert mutants_of(Tree.of({"A.java": source % ""}), "all-tools-removed") == []
     assert len(mutants_of(Tree.of({"A.java": source % prompt}), "all-tools-removed")) == 1
+
+
+@pytest.mark.parametrize(("plugin", "count"), [("java", 1), ("acme.conventions", 0)])
+def test_a_dependency_that_a_plugin_may_supply_is_not_removed(plugin, count):
+    script = (
+        f"plugins {{\n id '{plugin}'\n}}\n"
+        "dependencies {\n implementation 'io.quarkiverse.mcp:quarkus-mcp-server-stdio:1.0'\n}\n"
+    )
+    source = "import io.quarkiverse.mcp.server.*;\nclass A { @Tool String go() { return null; } }"
+    tree = Tree.of({"build.gradle": script, "src/main/java/A.java": source})
+    assert len(mutants_of(tree, "dependency-removed")) == count
