@@ -91,6 +91,11 @@ class Resource(Primitive, frozen=True, kw_only=True):
     binding: Binding | Unknown
     mime_type: Text = None
     uri_slot: Slot | None = None
+    uri_decides_kind: bool = True  # False: the declaration says whether it is a template
+
+    @property
+    def may_be_template(self) -> bool:
+        return self.is_template or (self.uri_decides_kind and isinstance(self.uri, Unknown))
 
 
 ProblemKind = Literal["syntax", "fence", "truncated", "merge-markers", "encoding", "unreadable", "limit"]

@@ -81,3 +81,15 @@ def test_only_the_handlers_own_replies_are_wrapped():
 def test_a_log_call_leaves_delegation_decided():
     tree = changed(java('@Tool String go() { return ""; }'), "decoy-in-log")
     assert check_tree(tree, WORKSHOP).rules["adapter-delegates"] == "fail"
+
+
+def test_a_fixed_resource_with_an_unknown_uri_does_not_stand_in_for_the_removed_templates():
+    source = """import io.quarkiverse.mcp.server.*;
+    class A {
+        ResourceManager resources;
+        void add(String uri) { resources.newResource("n").setUri(uri).setHandler(a -> null).register(); }
+        @ResourceTemplate(uriTemplate = "a://{id}") String one(String id) { return id; }
+    }"""
+    tree = changed(Tree.of({"A.java": source}), "all-templates-removed")
+    assert len(read(tree).servers[0].resources) == 1
+    assert check_tree(tree, WORKSHOP).rules["template-required"] == "fail"

@@ -23,7 +23,7 @@ def listed(server: Server, kind: PrimitiveKind) -> Sequence[Primitive]:
     """A resource whose URI is not known may be a template, and counts as one."""
     declared: dict[PrimitiveKind, Sequence[Primitive]] = {
         "tool": server.tools,
-        "template": [item for item in server.resources if item.is_template or isinstance(item.uri, Unknown)],
+        "template": [item for item in server.resources if item.may_be_template],
         "prompt": server.prompts,
     }
     return [primitive for primitive in declared[kind] if primitive.listed]

@@ -51,7 +51,7 @@ def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argume
         for subject, resource in subjects.resources(scope.server):
             if scope.subject == "resource" or resource.is_template:
                 yield subject, resource
-            elif isinstance(resource.uri, Unknown):  # it may be a template
+            elif resource.may_be_template and isinstance(resource.uri, Unknown):
                 yield subject, resource.uri
 
 

@@ -100,6 +100,7 @@ class _Chain:
             **common,
             uri=uri,
             is_template=is_template,
+            uri_decides_kind=False,
             binding=binding,
             mime_type=self.text("setMimeType"),
             uri_slot=self._slot(self.given(setter)),
