@@ -144,7 +144,7 @@ class Objects(Machine):
         if name in getattr(value, "field_names", ()):
             return value[value.field_names.index(name)]
         if isinstance(value, DATA):
-            method = _method_of(type(value), name)
+            method = _method_of(value.__class__, name)  # type: ignore[arg-type]
             return Bound(method, (value,)) if method else missing
         if model := self.library.opaque_methods.get(name):
             return Native(lambda arguments: model(self, arguments.shifted((value,))))
