@@ -173,7 +173,8 @@ class Discovery:
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
         if functions and functions[-1] not in ev.last_scope:
             self._aside(partial(self._enter, file, site.enclosing), kind)
-        lost = ev.lost_an_import or ev.exhausted
+        # A lost import may have left a registry empty, and with it the loop that reads it.
+        lost = ev.exhausted or (ev.lost_an_import and _is_in_loop(file, site))
         self._aside(partial(self._run_statement, file, site), "unreached" if lost else "off")
 
     def _run_statement(self, file: SourceFile, site: Site) -> None:
@@ -232,3 +233,9 @@ class Discovery:
             is_foreign = isinstance(annotation, External) and not annotation.name.startswith("typing.")
             return OPAQUE if is_foreign or not server_of(ev.servers[0].instance) else ev.servers[0].instance
         return OPAQUE
+
+
+def _is_in_loop(file: SourceFile, site: Site) -> bool:
+    root = site.enclosing[-1] if site.enclosing else parse(file).module
+    loops = (it for it in ast.walk(root or site.node) if isinstance(it, ast.For | ast.ListComp))
+    return any(node is site.node for loop in loops for node in ast.walk(loop))

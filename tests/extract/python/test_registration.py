@@ -52,6 +52,15 @@ CASES = {
     "handed to a plug-in": ("import lib\nlib.register_tools(mcp)", ["<unknown>"]),
     "generated code": ('exec("@mcp.tool\\ndef three(): ...")', ["<unknown>"]),
     "method chosen at run time": ('getattr(mcp, os.environ["KIND"])(one)', ["<unknown>"]),
+    "registry that a lost import may fill": (
+        'import importlib\nALL = []\nimportlib.import_module(os.environ["M"])\nfor f in ALL: mcp.tool(f)',
+        ["<unknown>?"],
+    ),
+    "unused branch of a wrapper": (
+        'import importlib\nimportlib.import_module(os.environ["M"])\n'
+        "def add(f, name=None):\n    if name: mcp.tool(name, name='')\n    mcp.tool(f)\nadd(one)",
+        ["one"],
+    ),
     "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["<unknown>?"]),
     "in the lifespan": (
         "async def life(s):\n    s.tool(one)\n    yield\nmcp.mount(FastMCP('in', lifespan=life))",
