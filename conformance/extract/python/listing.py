@@ -12,7 +12,6 @@ from conformance.extract.python.evaluator.values import (
     Arguments,
     Class,
     Instance,
-    Opaque,
     Value,
     options_of,
     primitive,
@@ -205,4 +204,4 @@ def _marks(item: Listed) -> list[object]:
 
 def _is_empty_guess(item: Listed) -> bool:
     """Code that does not run, and of which nothing is known, says nothing about the server."""
-    return item.standing == "off" and isinstance(item.name, Opaque)
+    return item.standing == "off" and item.public is None
