@@ -35,7 +35,7 @@ def load_added_operators(folders: Iterable[str | Path], shipped: Iterable[Operat
 def claimed_by_command(
     settings: Settings, mapping: RuleMapping | None, added: Iterable[Operator], warn: Callable[[str], None]
 ) -> list[str]:
-    """With no mapping, every rule. An id that is not ours is the user's own rule, if an operator aims at it."""
+    """With no mapping, every rule. An id that is not ours is the user's own, if an operator aims at it."""
     aimed_at = dict.fromkeys(operator.rule for operator in added if operator.rule)
     foreign = [rule for rule in aimed_at if rule not in settings.rules and not _is_ours(rule)]
     available = [*settings.rules, *foreign]

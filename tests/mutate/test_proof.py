@@ -7,8 +7,10 @@ from conformance.model.errors import UsageError
 from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout, Scoring
 from conformance.model.spans import Edit
 from conformance.mutate.proof import prove
+from conformance.mutate.rule_scorer import RuleScorer
+from conformance.mutate.trial import RedTest
 from conformance.source.tree import Tree
-from tests.mutate.support import mutants_of
+from tests.mutate.support import WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP
 
 RULE = "tool-name-snake-case"
@@ -100,3 +102,26 @@ def test_a_rule_with_no_site_fails_only_when_strict(defect, strict, exit_status)
 def test_a_baseline_that_cannot_be_scored_is_refused(defect):
     with pytest.raises(UsageError, match="unchanged sources could not be scored: no licence"):
         prove(TREE, Scripted(ScorerError("no licence")), [], [defect])
+
+
+def test_a_subject_that_is_no_longer_judged_is_a_false_alarm(harmless):
+    other = replace(RIGHT, subject="tool#1")
+    scorer = Scripted(*(Scoring(passed=frozenset(seen)) for seen in ([RIGHT], [RIGHT, other], [other])))
+    proof = prove(TREE, scorer, [], [harmless, harmless])
+    assert [(trial.outcome, trial.reacted, trial.detail) for trial in proof.trials] == [
+        ("quiet", (), ""),
+        ("false_alarm", (RULE,), f"passed before, and no longer judged: {RULE}"),
+    ]
+    assert (proof.rules[0].status, proof.rules[0].false_alarms) == ("noisy", 1)
+
+
+def test_our_rules_say_which_subjects_passed():
+    scoring = RuleScorer(WORKSHOP).score(TREE)
+    assert (scoring.alarms, RIGHT in scoring.passed) == ((), True)
+
+
+def test_a_false_alarm_that_names_no_rule_leaves_none_proven(defect, harmless):
+    scorer = Scripted([], [Alarm()], [Alarm(test="names")])
+    proof = prove(TREE, scorer, [], [defect, harmless])
+    assert (proof.rules[0].status, proof.verdict) == ("unproven", "fail")
+    assert (proof.trials[1].red_tests, proof.trials[1].detail) == ((RedTest("names", (), False),), "")
