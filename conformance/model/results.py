@@ -34,6 +34,22 @@ class Finding(Struct, frozen=True, kw_only=True):
     call_path: tuple[Step, ...] = ()
 
 
+class Waived(Struct, frozen=True):
+    """A finding that is accepted: it leaves the verdict alone, and still costs its share of the score."""
+
+    finding: Finding
+    by: Literal["comment", "baseline"]
+    reason: str = ""  # the comment's
+
+
+class Notice(Struct, frozen=True):
+    """A suppression comment or a baseline entry that waives nothing."""
+
+    kind: Literal["unused-suppression", "malformed-suppression", "stale-baseline"]
+    message: str
+    location: Span
+
+
 class ServerReport(Struct, frozen=True, kw_only=True):
     name: str
     language: str
@@ -45,6 +61,7 @@ class ServerReport(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     passed: frozenset[tuple[str, str]]  # (rule id, subject key)
     forfeited: tuple[str, ...] = ()  # rules that earn nothing, for want of a tool or a template
+    waived: tuple[Waived, ...] = ()  # not among the findings
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -54,7 +71,12 @@ class Report(Struct, frozen=True, kw_only=True):
     rules: dict[str, RuleStatus]
     servers: tuple[ServerReport, ...]
     stray_findings: tuple[Finding, ...] = ()
+    notices: tuple[Notice, ...] = ()
     exit_status: Literal[0, 1]
+
+    @property
+    def waived(self) -> tuple[Waived, ...]:
+        return tuple(each for server in self.servers for each in server.waived)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
