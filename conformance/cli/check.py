@@ -3,10 +3,12 @@
 import sys
 
 import click
+from msgspec.structs import replace
 
 from conformance.check import check_paths, load_settings
-from conformance.cli.options import format_option, profile_option, require_tool_option, strict_option
-from conformance.report.json import check_document, print_json
+from conformance.check.wording import Lang
+from conformance.cli.options import profile_option, require_tool_option, strict_option
+from conformance.cli.outputs import lang_option, output_options, plan_outputs, write_outputs
 
 
 @click.command("check")
@@ -17,22 +19,23 @@ from conformance.report.json import check_document, print_json
 @click.option(
     "--min-score", type=float, metavar="N", help="Also fail a server that scores under N out of 10."
 )
-@format_option
+@lang_option
+@output_options
 def command(
     paths: tuple[str, ...],
     profile: str,
     required_tools: tuple[str, ...],
     strict: bool,
     min_score: float | None,
+    lang: Lang | None,
     output_format: str,
+    output: str | None,
+    reports: tuple[str, ...],
 ) -> None:
     """Check the servers under each PATH, without running them."""
+    outputs = plan_outputs(output_format, output, reports)
     settings = load_settings(profile, required_tools=required_tools, strict=strict, min_score=min_score)
+    settings = replace(settings, lang=lang or settings.lang)
     report = check_paths(paths, settings)
-    if output_format == "json":
-        print_json(check_document(report))
-    else:
-        from conformance.report.check_text import print_report
-
-        print_report(report, settings)
+    write_outputs(outputs, report, settings)
     sys.exit(report.exit_status)

@@ -12,9 +12,13 @@ SCHEMA_VERSION = 1
 Json = dict[str, Any]
 
 
-def print_json(document: Json) -> None:
+def json_text(document: Json) -> str:
     """Adds `schema_version`. The output is ASCII, so it is safe on any terminal and in any encoding."""
-    sys.stdout.write(json.dumps({"schema_version": SCHEMA_VERSION} | document, indent=2) + "\n")
+    return json.dumps({"schema_version": SCHEMA_VERSION} | document, indent=2) + "\n"
+
+
+def print_json(document: Json) -> None:
+    sys.stdout.write(json_text(document))
     sys.stdout.flush()
 
 

@@ -1,15 +1,16 @@
 """The document of `rules`."""
 
 from conformance.check.manual import Entry, Manual
+from conformance.check.wording import Lang
 from conformance.report.json import Json
 
 
-def rules_document(manual: Manual) -> Json:
-    return {"rules": [_entry(entry) for entry in manual.entries]}
+def rules_document(manual: Manual, lang: Lang = "en") -> Json:
+    return {"rules": [_entry(entry, lang) for entry in manual.entries]}
 
 
-def _entry(entry: Entry) -> Json:
-    rule, wording = entry.rule, entry.rule.wording()
+def _entry(entry: Entry, lang: Lang) -> Json:
+    rule, wording = entry.rule, entry.rule.wording(lang)
     return {
         "id": rule.id,
         "subject": rule.subject,

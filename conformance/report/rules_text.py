@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from conformance.check.manual import Entry, Manual
+from conformance.check.wording import Lang
 from conformance.report.rules_markdown import example_title, plain_options, sentence, uses_of
 from conformance.report.terminal import STATUS_STYLES, safe
 
 _PROSE_WIDTH = 78
 
 
-def index_lines(manual: Manual) -> Iterator[Text]:
+def index_lines(manual: Manual, lang: Lang = "en") -> Iterator[Text]:
     widths = {name: max(len(name), len("warning")) + 2 for name in manual.profiles}
     id_width = max(len(entry.rule.id) for entry in manual.entries) + 2
     headings = "".join(name.ljust(width) for name, width in widths.items())
@@ -22,13 +23,13 @@ def index_lines(manual: Manual) -> Iterator[Text]:
         for name, width in widths.items():
             severity = entry.uses[name].severity if name in entry.uses else "-"
             line.append(severity.ljust(width), STATUS_STYLES.get(severity, "dim"))
-        yield line.append(safe(entry.rule.wording().summary))
+        yield line.append(safe(entry.rule.wording(lang).summary))
     yield Text()
     yield Text("`mcp-conformance rules ID` gives a rule's reason and examples.", "dim")
 
 
-def page_lines(entry: Entry) -> Iterator[Text]:
-    wording = entry.rule.wording()
+def page_lines(entry: Entry, lang: Lang = "en") -> Iterator[Text]:
+    wording = entry.rule.wording(lang)
     yield Text(safe(entry.rule.id), "bold cyan")
     for paragraph in (sentence(wording.summary), wording.reason):
         yield Text()

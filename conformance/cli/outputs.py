@@ -1,0 +1,99 @@
+"""Where the reports of `check` go, in which formats and in which language."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any, TypeVar, get_args
+
+import click
+from msgspec import Struct
+
+from conformance.check import Settings
+from conformance.check.wording import Lang
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.results import Report
+from conformance.report.files import check_destination, write_whole
+
+F = TypeVar("F", bound=Callable[..., Any])
+# Each one is the module conformance.report.check_FORMAT, with a `render(report, settings)`.
+FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
+STANDARD_OUTPUT = "-"
+
+
+class Output(Struct, frozen=True):
+    format: str
+    path: str
+
+
+def lang_option(command: F) -> F:
+    """`--lang`, which is None when it is not given."""
+    return click.option(
+        "--lang", type=click.Choice(get_args(Lang)), help="Language of the report.  [default: en]"
+    )(command)
+
+
+def output_options(command: F) -> F:
+    """Passes `output_format`, `output` and `reports`, which `plan_outputs` takes."""
+    command = click.option(
+        "--report",
+        "reports",
+        metavar="FORMAT=FILE",
+        multiple=True,
+        shell_complete=lambda ctx, param, start: [f"{name}=" for name in FORMATS if name.startswith(start)],
+        help="Also write the report to FILE in that format. May be repeated.",
+    )(command)
+    command = click.option(
+        "--output",
+        metavar="FILE",
+        type=click.Path(readable=False),
+        help="Write the report to FILE instead of the standard output.",
+    )(command)
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(FORMATS),
+        default="text",
+        show_default=True,
+        help="Form of the output.",
+    )(command)
+
+
+def plan_outputs(output_format: str, output: str | None, reports: Sequence[str]) -> list[Output]:
+    """Refuses, before anything is read, what could not be written afterwards."""
+    outputs = [*map(_parse, reports), Output(output_format, STANDARD_OUTPUT if output is None else output)]
+    taken: set[str] = set()
+    for each in outputs:
+        if not each.path:
+            raise UsageError(f"the name of the file for the {each.format} report is empty")
+        to_file = each.path != STANDARD_OUTPUT
+        if to_file:
+            check_destination(each.path)
+        target = os.path.realpath(each.path) if to_file else "the standard output"
+        if target in taken and target != os.devnull:
+            raise UsageError(f"two reports would be written to {each.path if to_file else target}")
+        taken.add(target)
+    # Files come first, so that a closed pipe loses none of them.
+    return sorted(outputs, key=lambda each: each.path == STANDARD_OUTPUT)
+
+
+def _parse(request: str) -> Output:
+    name, separator, path = request.partition("=")
+    if not separator:
+        raise UsageError(f"--report takes FORMAT=FILE, such as sarif=report.sarif, not '{request}'")
+    if name not in FORMATS:
+        raise UsageError(unknown_choice("format", name, FORMATS))
+    return Output(name, path)
+
+
+def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings) -> None:
+    for each in outputs:
+        writer = import_module(f"conformance.report.check_{each.format}")
+        if each.path != STANDARD_OUTPUT:
+            write_whole(each.path, writer.render(report, settings))
+        elif each.format == "text":
+            writer.print_report(report, settings)
+        else:
+            # As bytes: these formats are UTF-8, whatever the terminal's encoding.
+            sys.stdout.flush()
+            click.echo(writer.render(report, settings).encode(errors="backslashreplace"), nl=False)
