@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup demo test test-slow lint lock docs mutmut
+.PHONY: setup demo test test-slow lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -42,4 +42,11 @@ lock:
 # Resumes where it stopped. One module: make mutmut ONLY='conformance.check.scoring.*'
 mutmut: $(READY)
 	$(BIN)/mutmut run $(if $(ONLY),'$(ONLY)')
+	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py
+
+# An estimate from a seeded sample, in a fraction of the time. The first run only lists the mutants.
+SAMPLE ?= 500
+mutmut-sample: $(READY)
+	$(BIN)/mutmut run 'conformance.check.columns.*'
+	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_sample.py $(SAMPLE) | xargs $(BIN)/mutmut run
 	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py
