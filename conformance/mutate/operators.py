@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 from string import Template
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Language
@@ -81,9 +83,10 @@ class SetText(_Edit, tag="set-text", frozen=True):
     value: str = "$text"
     pattern: str | None = None
     written: Spelling = "literal"
+    repeat: Annotated[int, Meta(ge=1, le=10_000)] = 1  # how many times `value` is written
 
     def __post_init__(self) -> None:
-        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS, "sibling")
         _check_pattern(self.pattern)
 
 

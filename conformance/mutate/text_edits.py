@@ -9,6 +9,7 @@ from conformance.model.facts import Argument, Primitive, Server, Unknown
 from conformance.model.spans import Edit, Slot
 from conformance.mutate.editor import DoesNotFit, fresh_name
 from conformance.mutate.operators import Field, SetText
+from conformance.mutate.sites import primitives_of
 from conformance.mutate.survey import Survey
 
 Part = Primitive | Argument
@@ -19,7 +20,7 @@ def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def fill(value: str, text: str, name: str | Unknown) -> str:
+def fill(value: str, text: str, name: str | Unknown, sibling: str = "") -> str:
     template = Template(value)
     if isinstance(name, Unknown):
         if {"name", "words"} & set(template.get_identifiers()):
@@ -32,6 +33,7 @@ def fill(value: str, text: str, name: str | Unknown) -> str:
         camel=pascal[:1].lower() + pascal[1:],
         kebab=text.replace("_", "-"),
         name=name,
+        sibling=sibling,
         words=name.replace("_", " "),
     )
 
@@ -50,10 +52,15 @@ def as_written(part: Part, field: Field, survey: Survey) -> tuple[str, Slot]:
 
 def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harmless: bool) -> Iterator[Edit]:
     old, slot = as_written(part, edit.field, survey)
+    sibling = _sibling(part, server, survey) if "sibling" in Template(edit.value).get_identifiers() else ""
+
+    def replacement(text: str) -> str:
+        return fill(edit.value, text, part.name, sibling) * edit.repeat
+
     if edit.pattern is None:
-        new = fill(edit.value, old, part.name)
+        new = replacement(old)
     else:
-        new = re.sub(edit.pattern, lambda match: fill(edit.value, match[0], part.name), old, count=1)
+        new = re.sub(edit.pattern, lambda match: replacement(match[0]), old, count=1)
     if new == old and edit.written == "literal":
         raise DoesNotFit
     if survey.slots[slot] > 1 and (harmless or edit.field != "description"):
@@ -63,6 +70,17 @@ def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harml
         if edit.field == "name" and new != old:
             _require_free_names(part, old, new, slot, server, survey)
     yield from _write(slot, new, edit, survey)
+
+
+def _sibling(part: Part, server: Server, survey: Survey) -> str:
+    """What to write for the primitive to be served under the name of another of its kind."""
+    if isinstance(part, Primitive) and part.presence == "served" and isinstance(part.name, str):
+        prefix = part.name.removesuffix(as_written(part, "name", survey)[0])
+        for other in primitives_of(server):
+            alike = type(other) is type(part) and other.presence == "served" and other.name != part.name
+            if alike and isinstance(other.name, str) and other.name.startswith(prefix):
+                return other.name.removeprefix(prefix)
+    raise DoesNotFit
 
 
 def _require_own_text(part: Part, slot: Slot, survey: Survey, *, changed: bool) -> None:

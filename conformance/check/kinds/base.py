@@ -12,7 +12,16 @@ from conformance.model.subjects import Subject
 from conformance.source.records import Record
 
 RuleSubject = Literal[
-    "server", "file", "required", "tool", "argument", "resource", "template", "prompt", "adapter"
+    "server",
+    "file",
+    "required",
+    "tool",
+    "argument",
+    "resource",
+    "template",
+    "prompt",
+    "adapter",
+    "declaration",  # every tool, resource, prompt and argument
 ]
 _QUOTE_LIMIT = 100
 

@@ -14,7 +14,7 @@ from conformance.model.facts import Argument, Primitive, Resource, Text, Unknown
 from conformance.model.spans import Span
 
 TextField = Literal["name", "description", "title", "uri"]
-TEXT_SUBJECTS: tuple[RuleSubject, ...] = ("tool", "argument", "resource", "template", "prompt")
+TEXT_SUBJECTS: tuple[RuleSubject, ...] = ("tool", "argument", "resource", "template", "prompt", "declaration")
 
 
 class Field(Struct, frozen=True):
@@ -41,7 +41,10 @@ def fields(scope: Scope, field: TextField) -> Iterator[Field]:
 
 
 def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argument | Unknown]]:
-    if scope.subject == "tool":
+    if scope.subject == "declaration":
+        for each in (subjects.tools, subjects.resources, subjects.prompts, subjects.arguments):
+            yield from each(scope.server)
+    elif scope.subject == "tool":
         yield from subjects.tools(scope.server)
     elif scope.subject == "argument":
         yield from subjects.arguments(scope.server)
@@ -59,10 +62,12 @@ class Pattern(Kind, frozen=True, tag="pattern"):
     """The whole field matches a regular expression. An absent text is an empty one."""
 
     subjects = TEXT_SUBJECTS
-    placeholders = ("value", "pattern", "snake_case")
+    cases = ("prefixed",)
+    placeholders = ("value", "pattern", "snake_case", "length", "prefix")
 
     field: TextField
     pattern: str
+    prefix: str = ""  # the field must match behind it too
 
     def __post_init__(self) -> None:
         try:
@@ -75,17 +80,53 @@ class Pattern(Kind, frozen=True, tag="pattern"):
             text = field.text or ""
             if isinstance(text, Unknown):
                 yield unknown_value(field.subject, text, field.location)
-            elif re.fullmatch(self.pattern, text):
-                yield Observation(field.subject, "pass")
+            elif not re.fullmatch(self.pattern, text):
+                yield self._mismatch(field, "", text)
+            elif not re.fullmatch(self.pattern, self.prefix + text):
+                yield self._mismatch(field, "prefixed", self.prefix + text)
             else:
-                values = {"value": quoted(text), "pattern": self.pattern, "snake_case": _snake_case(text)}
-                yield Observation(field.subject, "fail", "", values, field.location)
+                yield Observation(field.subject, "pass")
+
+    def _mismatch(self, field: Field, case: str, text: str) -> Observation:
+        values = {
+            "value": quoted(text),
+            "pattern": self.pattern,
+            "snake_case": _snake_case(text),
+            "length": str(len(text)),
+            "prefix": quoted(self.prefix),
+        }
+        return Observation(field.subject, "fail", case, values, field.location)
 
 
 def _snake_case(text: str) -> str:
     """The text respelled, or a stock example where that gives nothing usable."""
     name = "_".join(words(text))
     return quoted(name if name.isascii() and name[:1].isalpha() else "find_service")
+
+
+class MaxLength(Kind, frozen=True, tag="max-length"):
+    """The field has at most so many characters. An absent text has none."""
+
+    subjects = TEXT_SUBJECTS
+    placeholders = ("length", "max_characters", "excess")
+
+    max_characters: Annotated[int, Meta(ge=0)]
+    field: TextField = "description"
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            text = field.text or ""
+            if isinstance(text, Unknown):
+                yield unknown_value(field.subject, text, field.location)
+            elif len(text) > self.max_characters:
+                values = {
+                    "length": str(len(text)),
+                    "max_characters": str(self.max_characters),
+                    "excess": quoted(text[self.max_characters :]),
+                }
+                yield Observation(field.subject, "fail", "", values, field.location)
+            else:
+                yield Observation(field.subject, "pass")
 
 
 class Informative(Kind, frozen=True, tag="informative"):
