@@ -14,6 +14,7 @@ COMMANDS = {
     "inspect": "conformance.cli.inspect:command",
     "mutate": "conformance.cli.mutate:command",
     "rules": "conformance.cli.rules:command",
+    "completion": "conformance.cli.completion:command",
 }
 DEBUG_VARIABLE = "MCP_CONFORMANCE_DEBUG"
 COULD_NOT_RUN = 2
@@ -29,6 +30,10 @@ class LazyGroup(click.Group):
             return None
         module, _, name = COMMANDS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(module), name)
+        if ctx.resilient_parsing:  # a shell is asking for completions
+            from conformance.cli.completion import add_suggestions
+
+            add_suggestions(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

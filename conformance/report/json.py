@@ -12,9 +12,14 @@ SCHEMA_VERSION = 1
 Json = dict[str, Any]
 
 
+def dumps(value: object) -> str:
+    # A CI runner takes `##[` for a command, anywhere in a line of its log.
+    return json.dumps(value, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
 def json_text(document: Json) -> str:
     """Adds `schema_version`. The output is ASCII, so it is safe on any terminal and in any encoding."""
-    return json.dumps({"schema_version": SCHEMA_VERSION} | document, indent=2) + "\n"
+    return dumps({"schema_version": SCHEMA_VERSION} | document)
 
 
 def print_json(document: Json) -> None:

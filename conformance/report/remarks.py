@@ -128,7 +128,7 @@ def _remarks(report: Report, settings: Settings) -> Iterator[Remark]:
         if below_minimum(server.score, settings):
             yield _low_score(server, settings)
     for notice in report.notices:
-        blocks = settings.strict and report.exit_status == 1
+        blocks = settings.strict and notice.kind != "stale-baseline"
         yield Remark(
             rule=notice.kind, level="warning", message=notice.message, location=notice.location, blocks=blocks
         )

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from conformance.check.manual import Entry, Manual, load_manual
 from conformance.check.rules import Example
+from conformance.report.words import ENGLISH, Words
 
 _OPENING = """\
 # Rules
@@ -43,9 +44,12 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def uses_of(entry: Entry) -> str:
-    uses = (f"{name} ({use.severity}, weight {use.points:g})" for name, use in entry.uses.items())
-    return ", ".join(uses) or "none"
+def uses_of(entry: Entry, say: Words = ENGLISH) -> str:
+    weight = say("weight")
+    uses = (
+        f"{name} ({say(use.severity)}, {weight} {say.number(use.points)})" for name, use in entry.uses.items()
+    )
+    return ", ".join(uses) or say("none")
 
 
 def plain_options(entry: Entry) -> list[str]:
@@ -57,10 +61,11 @@ def plain_options(entry: Entry) -> list[str]:
     ]
 
 
-def example_title(language: str, example: Example, outcome: str) -> str:
+def example_title(language: str, example: Example, outcome: str, say: Words = ENGLISH) -> str:
     flags = "".join(f" --require-tool {name}" for name in example.required_tools)
-    verb = "passes" if outcome == "pass" else "fails"
-    return f"{language.title()} that {verb}{' with' * bool(flags)}{flags}"
+    form = "{language} that passes" if outcome == "pass" else "{language} that fails"
+    title = say(form, language=language.title())
+    return f"{title} {say('with')}{flags}" if flags else title
 
 
 def reference_page(manual: Manual) -> str:

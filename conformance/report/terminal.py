@@ -1,6 +1,7 @@
 """The console, and the way to put untrusted text on it. rich is imported only when a console is asked for."""
 
 import io
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable
@@ -22,6 +23,8 @@ STATUS_STYLES = {
     "not_applicable": "dim",
 }
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_NOT_IN_XML = "\ufffe\uffff"
+_RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\w*\[)")
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -38,14 +41,27 @@ def print_lines(lines: Iterable["Text"]) -> None:
     """Leaves wrapping to the terminal, so that paths stay whole and logs can be searched."""
     screen = console()
     for line in lines:
-        screen.print(line, soft_wrap=True)
+        screen.print(inert(line), soft_wrap=True)
+
+
+def inert(line: "Text") -> "Text":
+    """Breaks with a backslash what a CI runner would obey in its log: a leading `::`, or `##[`."""
+    for command in reversed(list(_RUNNER_COMMAND.finditer(line.plain))):
+        line = line[: command.end()] + "\\" + line[command.end() :]
+    return line
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def safe(text: str) -> str:
     """One line in which control, invisible and direction-changing characters are spelled out."""
     if text.isprintable():
         return text
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in _UNPRINTABLE else c for c in text)
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in _UNPRINTABLE or c in _NOT_IN_XML else c for c in text
+    )
 
 
 def place(span: Span) -> str:

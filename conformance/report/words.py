@@ -31,9 +31,9 @@ FRENCH = {
     "under the minimum of {minimum}": "sous le minimum de {minimum}",
     "earns nothing without a {kind}": "ne rapporte rien sans {kind}",
     "profile {name}": "profil {name}",
-    "{count} suppressed by a comment": "{count} en exception par commentaire",
+    "{count} suppressed by a comment": "{count} sous commentaire de suppression",
     "{count} in the baseline": "{count} dans l’état de référence",
-    "suppressed by a comment": "en exception par commentaire",
+    "suppressed by a comment": "sous commentaire de suppression",
     "in the baseline": "dans l’état de référence",
     "What is unknown has not passed; a required tool must be confirmed.": (
         "Ce qui est indéterminé n’a pas réussi ; un outil exigé doit être confirmé."
@@ -45,9 +45,9 @@ FRENCH = {
         "le serveur '{name}' obtient {score}/10, sous le minimum de {minimum}"
     ),
     "a server reaches the minimum score": "un serveur atteint la note minimale",
-    "a suppression comment waives a finding": "un commentaire d’exception couvre un constat",
+    "a suppression comment waives a finding": "un commentaire de suppression couvre un constat",
     "a suppression comment names a rule and gives a reason": (
-        "un commentaire d’exception nomme une règle et donne une raison"
+        "un commentaire de suppression nomme une règle et donne une raison"
     ),
     "a baseline entry waives a finding": "une entrée de l’état de référence couvre un constat",
     "MCP conformance": "Conformité MCP",
