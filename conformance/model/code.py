@@ -13,6 +13,13 @@ CallKind = Literal[
     "unresolved",  # the receiver's type is not known: callee is the bare method name
 ]
 
+StdoutUse = Literal[
+    "",
+    "written",
+    "perhaps",  # written under a switch, or a condition that cannot be decided
+    "diverted",  # whatever the callee prints goes elsewhere
+]
+
 
 class Call(Struct, frozen=True):
     """Reading another unit's variable counts as a call to that unit's initialiser."""
@@ -22,6 +29,7 @@ class Call(Struct, frozen=True):
     location: Span
     argument_types: tuple[str, ...] = ()  # resolved dotted names; "" where not known
     texts: tuple[str, ...] = ()  # constant strings among the arguments, or in a path that they name
+    stdout: StdoutUse = ""
 
 
 class Function(Struct, frozen=True, kw_only=True):

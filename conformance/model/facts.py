@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from conformance.model.code import Code
+from conformance.model.code import Call, Code
 from conformance.model.spans import Slot, Span
 
 Language = Literal["java", "python"]
@@ -123,6 +123,21 @@ class Requirement(Struct, frozen=True, kw_only=True):
     declared: tuple[Dependency, ...] | Unknown  # every declaration that provides the framework
 
 
+class SdkUse(Struct, frozen=True):
+    """A part of an SDK that the code cannot start without."""
+
+    name: str  # dotted
+    location: Span
+
+
+class Stdio(Struct, frozen=True, kw_only=True):
+    """Standard output carries the protocol, or may."""
+
+    certain: bool
+    early_calls: tuple[Call, ...] = ()  # on the way to the start
+    handlers_may_write: bool = True  # False: the SDK diverts what they print, or no function prints
+
+
 class Server(Struct, frozen=True, kw_only=True):
     """Primitives are in a stable order of declaration, which gives subjects their identity."""
 
@@ -137,6 +152,9 @@ class Server(Struct, frozen=True, kw_only=True):
     requirement: Requirement
     sources: tuple[str, ...]  # shown paths of its project's source files, broken ones included
     problems: tuple[Problem, ...] = ()
+    stdio: Stdio | None = None  # None: another transport, or a framework that silences standard output
+    sdk_uses: tuple[SdkUse, ...] = ()
+    source_texts: tuple[str, ...] | None = None  # given when calls are dear to resolve, to search first
 
 
 class Reading(Struct, frozen=True):

@@ -15,6 +15,7 @@ from conformance.extract.java.modules import Build, Module
 from conformance.extract.java.names import Names
 from conformance.extract.java.project import ModuleProject
 from conformance.extract.java.quarkus import QUARKUS
+from conformance.extract.java.runtime import sdk_uses, stdio_of
 from conformance.extract.java.sdk import SDK
 from conformance.extract.java.spring import SPRING
 from conformance.extract.java.values import Values
@@ -101,6 +102,8 @@ class _ModuleReader:
             requirement=requirement,
             sources=tuple(file.source.path for file in self._sources.files),
             problems=self.problems,
+            stdio=stdio_of(self._sources, framework),
+            sdk_uses=tuple(sdk_uses(self._sources.files)),
         )
 
 

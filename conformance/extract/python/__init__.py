@@ -10,9 +10,12 @@ from conformance.extract.python.callgraph import CallGraph
 from conformance.extract.python.discovery import Discovery
 from conformance.extract.python.frameworks import full_library
 from conformance.extract.python.frameworks.registry import Reader, ServerState
+from conformance.extract.python.frameworks.stdout import stdio_of
 from conformance.extract.python.layout import Layout
+from conformance.extract.python.library.reflection import unwrapped
 from conformance.extract.python.listing import Listed, top_level_listings
 from conformance.extract.python.primitives import primitives
+from conformance.extract.python.sdk_uses import sdk_uses
 from conformance.extract.python.syntax import parse, span_of
 from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
 from conformance.source.files import SourceFile
@@ -80,6 +83,8 @@ def _server(
     ]
     graph = CallGraph(ev, [item.spec.handler for item in listing], declaring)
     found = primitives(listing, graph.key_of_handler)
+    own = {state.site.file, *(it.site.file for it in listing)}
+    own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
     return Server(
         name=str.__str__(state.name)
         if isinstance(state.name, str) and state.name
@@ -94,6 +99,9 @@ def _server(
         requirement=_requirement(ev.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,
+        stdio=stdio_of(ev, state, own, files),
+        sdk_uses=tuple(sdk_uses(state, own)),
+        source_texts=tuple(file.text for file in ev.layout.tree.ending(".py")),
     )
 
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from conformance.extract.python.evaluator.modules import VIRTUAL_ROOT
 from conformance.extract.python.evaluator.values import (
     CONTAINERS,
+    OPAQUE,
     SCALARS,
     Bound,
     Class,
@@ -19,6 +20,7 @@ from conformance.extract.python.evaluator.values import (
     Value,
 )
 from conformance.extract.python.frameworks.registry import Reader, spec_of
+from conformance.extract.python.frameworks.stdout import stdout_use, writes_stdout
 from conformance.extract.python.inference import Env, Inference, Values, type_name
 from conformance.extract.python.library.reflection import unwrapped
 from conformance.extract.python.syntax import name_span, span_of
@@ -150,9 +152,10 @@ class CallGraph:
         callee = target.callee if isinstance(target, Bound) else target
         if function := unwrapped(target) if is_call or not isinstance(target, Instance) else None:
             self._pass(function, target, use, given, env)
-            yield Call("project", self.key(function), location)
+            stdout = stdout_use(env.scope.module.file, location, writes=False)
+            yield Call("project", self.key(function), location, stdout=stdout)
             if isinstance(callee, Function) and callee is not function:
-                yield Call("project", self.key(callee), location)
+                yield Call("project", self.key(callee), location, stdout=stdout)
         elif isinstance(target, Class) and is_call:
             yield Call("project", self.key(target), location)
             for name in _CONSTRUCTORS:
@@ -163,7 +166,14 @@ class CallGraph:
             named = [self.inference.values(it.value, env) for it in getattr(use, "keywords", ())]
             values = [*(callee.made_from or ()), *(it for options in (*given, *named) for it in options[:1])]
             types = tuple(type_name(options[0]) if options else "" for options in given)
-            yield Call("external", callee.name, location, types, tuple(dict.fromkeys(_texts(values))))
+            keywords = {
+                it.arg: options[0] if options else OPAQUE
+                for it, options in zip(getattr(use, "keywords", ()), named, strict=True)
+            }
+            positional = [options[0] if options else OPAQUE for options in given]
+            writes = is_call and None not in keywords and writes_stdout(callee.name, positional, keywords)
+            stdout = stdout_use(env.scope.module.file, location, writes=True) if writes else ""
+            yield Call("external", callee.name, location, types, tuple(dict.fromkeys(_texts(values))), stdout)
         elif isinstance(target, CONTAINERS) and not depth and env.scope.function:
             for element in self.inference.contents([target]):
                 if isinstance(element, Function | Bound):

@@ -48,6 +48,7 @@ class Statements(Definitions):
         super().__init__(budget)
         self.skipped: list[Skipped] = []
         self.deferring_imports = False
+        self.contexts: list[Value] = []  # of the `with` blocks being run
 
     def import_names(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
         raise NotImplementedError
@@ -217,8 +218,16 @@ class Statements(Definitions):
         return any(it.name in names if isinstance(it, External) else it in ancestry for it in options)
 
     def _with(self, node: ast.With | ast.AsyncWith, scope: Scope) -> Jump:
+        outer = self.contexts
+        try:
+            return self._enter_and_run(node, scope)
+        finally:
+            self.contexts = outer
+
+    def _enter_and_run(self, node: ast.With | ast.AsyncWith, scope: Scope) -> Jump:
         for item in node.items:
             value = self.evaluate(item.context_expr, scope)
+            self.contexts = [*self.contexts, value]
             if isinstance(value, Yielded):
                 value = either(map(when_present, value))
             elif hook := self.special(value, "__enter__") or self.special(value, "__aenter__"):

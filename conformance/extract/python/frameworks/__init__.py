@@ -12,6 +12,7 @@ from conformance.extract.python.frameworks import (
     lost,
     lowlevel,
     official,
+    stdout,
 )
 from conformance.extract.python.library import standard_library
 
@@ -19,6 +20,6 @@ from conformance.extract.python.library import standard_library
 @cache
 def full_library() -> Library:
     library = standard_library()
-    for module in (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp, lost):
+    for module in (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp, lost, stdout):
         library.include(module.library)
     return library

@@ -178,6 +178,8 @@ def _model_schema(ev: Reader, call: Arguments) -> Value:
 
 
 def _decorator(name: str, ev: Reader, server: ServerState, call: Arguments) -> Value:
+    if server.given.issuperset(ev.conditions):
+        server.decorators.setdefault(f"{_SERVER}.{name}", call)
     return Native(partial(_set_handler, name, ev, server))
 
 

@@ -1,6 +1,8 @@
 """What the frameworks' models record: servers, and what is declared on them."""
 
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Literal
 
@@ -9,7 +11,15 @@ from msgspec import Struct, field
 from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.modules import Evaluator
 from conformance.extract.python.evaluator.objects import Library
-from conformance.extract.python.evaluator.values import OPAQUE, Arguments, External, Instance, Opaque, Value
+from conformance.extract.python.evaluator.values import (
+    OPAQUE,
+    Arguments,
+    External,
+    Instance,
+    Opaque,
+    Scope,
+    Value,
+)
 from conformance.extract.python.layout import Layout
 from conformance.extract.python.versions import version_in_use
 from conformance.model.facts import Binding
@@ -59,6 +69,23 @@ class Switch(Struct):
     reach: int | None = None  # only so many entries existed; None for all
 
 
+class Activity(Struct, eq=False):
+    """A function being called, or top-level code being run."""
+
+    callee: Value = None
+    body: list[ast.stmt] = []
+    scope: Scope | None = None
+
+
+class Event(Struct, eq=False):
+    """A call that bears on standard output."""
+
+    subject: "ServerState | str"  # the server that it starts, or the library's function
+    call: Arguments
+    conditions: tuple[Condition, ...]
+    within: tuple[Activity, ...]  # the first is the command or script
+
+
 class ServerState(Struct, eq=False, kw_only=True):
     framework: Framework
     instance: Instance
@@ -73,6 +100,7 @@ class ServerState(Struct, eq=False, kw_only=True):
     pending: list[Callable[[], object]] = field(default_factory=list)  # what happens once it is started
     # Each private dictionary of tools that project code was given, with the tools that it held then.
     tool_tables: list[tuple[dict[Value, Value], list[Instance]]] = field(default_factory=list)
+    decorators: dict[str, Arguments] = field(default_factory=dict)  # low-level ones, always applied
     is_mounted: bool = False
 
 
@@ -84,6 +112,28 @@ class Reader(Evaluator):
         self.manifest = manifest
         self.servers: list[ServerState] = []
         self.version = cache(partial(version_in_use, manifest))
+        self.events: list[Event] = []
+        self._within: tuple[Activity, ...] = ()
+
+    def note(self, subject: ServerState | str, call: Arguments) -> None:
+        self.events.append(Event(subject, call, self.conditions, self._within))
+
+    def attempt(self, callee: Value, arguments: Arguments) -> Value:
+        with self._during(Activity(callee)):
+            return super().attempt(callee, arguments)
+
+    def run_detached(self, body: list[ast.stmt], scope: Scope) -> None:
+        with self._during(Activity(body=body, scope=scope)):
+            super().run_detached(body, scope)
+
+    @contextmanager
+    def _during(self, activity: Activity) -> Iterator[None]:
+        outer = self._within
+        self._within = (*outer, activity)
+        try:
+            yield
+        finally:
+            self._within = outer
 
     def new_server(self, framework: Framework, call: Arguments) -> ServerState:
         """For a constructor's model: the instance comes first, then the name."""
@@ -149,4 +199,5 @@ def started(ev: Reader, server: ServerState, call: Arguments) -> Value:
     if not server.runs:
         server.given.update(ev.conditions)
     server.runs.append(call)
+    ev.note(server, call)
     return OPAQUE

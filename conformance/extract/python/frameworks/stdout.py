@@ -1,0 +1,185 @@
+"""Whether a server speaks over standard output, and what else is written there."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from conformance.extract.python.evaluator.objects import Library
+from conformance.extract.python.evaluator.values import Arguments, External, Module, Value, options_of
+from conformance.extract.python.frameworks.registry import Event, Reader, ServerState
+from conformance.extract.python.syntax import parse, span_of
+from conformance.model.code import Call, StdoutUse
+from conformance.model.facts import Stdio
+from conformance.model.spans import Span
+from conformance.source.files import SourceFile
+
+_STDOUT = ("sys.stdout", "sys.__stdout__")
+_WRITERS = {f"{it}.{method}" for it in _STDOUT for method in ("write", "writelines", "buffer.write")}
+# The keyword that gives each another stream.
+_PRINTERS = {"builtins.print": "file", "rich.print": "file", "pprint.pprint": "stream", "pprint.pp": "stream"}
+_LOGGERS = ("logging.StreamHandler", "logging.basicConfig")
+_REDIRECT = "contextlib.redirect_stdout"
+_OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
+_FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
+_SIGN = re.compile(r"print\((?<![^\Wp]print\()(?!.*stderr)|sys\.(?:__)?stdout|import.*(?:stdout|\bprint)")
+_REPLACES = re.compile(r"^[ \t]*(?:sys\.stdout|builtins\.print) *= *(?!.*(?:TextIOWrapper|codecs))", re.M)
+_SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
+
+
+def _is_stdout(value: Value) -> bool:
+    return isinstance(value, External) and value.name in _STDOUT
+
+
+def writes_stdout(callee: str, positional: Sequence[Value], keywords: Mapping[str, Value]) -> bool:
+    if keyword := _PRINTERS.get(callee):
+        if keyword == "stream" and len(positional) > 1:
+            return _is_stdout(positional[1])
+        return keywords.get(keyword) is None or _is_stdout(keywords[keyword])
+    if callee in _LOGGERS:
+        return _is_stdout(positional[0] if positional else keywords.get("stream"))
+    return callee in _WRITERS
+
+
+def _note_call(ev: Reader, callee: Value, call: Arguments) -> None:
+    if not isinstance(callee, External):
+        return
+    if callee.name in _OPENS_STDIO or (
+        writes_stdout(callee.name, call.positional, call.keywords)
+        and not call.is_open
+        and not any(isinstance(it, External) and it.name == _REDIRECT for it in ev.contexts)
+    ):
+        ev.note(callee.name, call)
+
+
+library = Library()
+library.on_escape.append(_note_call)
+
+
+def stdout_use(file: SourceFile, location: Span, *, writes: bool) -> StdoutUse:
+    """What a call there does to standard output."""
+    if any(span.contains(location) for span in file.derived(_diverted)):
+        return "diverted"
+    if not writes:
+        return ""
+    return "perhaps" if any(span.contains(location) for span in file.derived(_switched)) else "written"
+
+
+def _nodes(file: SourceFile) -> Iterator[ast.AST]:
+    if module := parse(file).module:
+        yield from ast.walk(module)
+
+
+def _diverted(file: SourceFile) -> list[Span]:
+    return [
+        span_of(file, node)
+        for node in (_nodes(file) if "redirect_stdout" in file.text else ())
+        if isinstance(node, ast.With) and any("redirect_stdout(" in ast.unparse(it) for it in node.items)
+    ]
+
+
+def _switched(file: SourceFile) -> list[Span]:
+    tests = (node for node in _nodes(file) if isinstance(node, ast.If))
+    return [span_of(file, node) for node in tests if _SWITCH.search(ast.unparse(node.test))]
+
+
+def _dead_ends(file: SourceFile) -> list[Span]:
+    """The statements of the branches that leave."""
+    blocks = (
+        block for node in _nodes(file) if isinstance(node, ast.If) for block in (node.body, node.orelse)
+    )
+    return [span_of(file, it) for block in blocks if block and _leaves(block[-1]) for it in block]
+
+
+def _leaves(last: ast.stmt) -> bool:
+    if isinstance(last, ast.Expr) and isinstance(last.value, ast.Call):
+        return ast.unparse(last.value.func).endswith(("exit", "quit"))
+    return isinstance(last, ast.Raise | ast.Return)
+
+
+def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[SourceFile]) -> Stdio | None:
+    """`own` are the files that any start of the server imports."""
+    events = [it for it in ev.events if all(each.kind == "conditional" for each in it.conditions)]
+    starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
+    possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
+    if starts and not possible:
+        return None
+    start = possible[0] if possible else None
+    others = [it for it in starts if starts[it] is False]
+    writes = (_early_write(it, start, others, own, events) for it in events)
+    package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
+    diverts = "mcp" in server.framework.distributions or package == "fastmcp"
+    diverts = diverts and ev.version(package) >= _FIRST_TO_DIVERT[package] and not _needs_mcp_1(server)
+    return Stdio(
+        certain=bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files),
+        early_calls=tuple(dict.fromkeys(filter(None, writes))),
+        handlers_may_write=not diverts and any(it.derived(_may_write) for it in files),
+    )
+
+
+def _may_write(file: SourceFile) -> bool:
+    return ("print(" in file.text or "stdout" in file.text) and bool(_SIGN.search(file.text))
+
+
+def _replaces_stdout(file: SourceFile) -> bool:
+    return ("sys.stdout" in file.text or "builtins.print" in file.text) and bool(_REPLACES.search(file.text))
+
+
+def _needs_mcp_1(server: ServerState) -> bool:
+    return bool(server.decorators) or server.instance.is_a("mcp.server.fastmcp.FastMCP")
+
+
+def _is_stdio(start: Event, events: list[Event]) -> bool | None:
+    assert isinstance(start.subject, ServerState)
+    method = getattr(getattr(start.call.node, "func", None), "attr", "")
+    if method not in ("run", "run_async"):
+        return "stdio" in method if re.search("stdio|http|sse|mount", method) else None
+    if start.subject.framework.name == "mcp-lowlevel":
+        earlier = events[: events.index(start)]
+        return any(it.subject in _OPENS_STDIO and it.within[:1] == start.within[:1] for it in earlier) or None
+    transport = start.call.get(0, "transport")
+    if transport is None:
+        return None if start.call.is_open else True
+    options = list(options_of(transport))
+    if all(isinstance(it, str) for it in options) and len({it == "stdio" for it in options}) == 1:
+        return bool(options[0] == "stdio")
+    return None
+
+
+def _early_write(
+    write: Event, start: Event | None, others: list[Event], own: set[SourceFile], events: list[Event]
+) -> Call | None:
+    if not isinstance(write.subject, str) or write.subject in _OPENS_STDIO:
+        return None
+    needed = own | {start.call.file} if start else own
+    on_import = any(
+        isinstance(it.scope, Module) and it.body is it.scope.tree.body and it.scope.file in needed
+        for it in write.within
+    )
+    if start and write.within[:1] == start.within[:1]:
+        if events.index(write) > events.index(start):
+            return None
+    elif not on_import and not (start and _goes_on_to(write, start)):
+        return None
+    location = span_of(write.call.file, write.call.node)
+    doubts = set(write.conditions).difference(start.conditions if start else ())
+    if doubts and (
+        any(doubts.issubset(it.conditions) for it in others)
+        or any(span.contains(location) for span in write.call.file.derived(_dead_ends))
+    ):
+        return None
+    return Call("external", write.subject, location, stdout="perhaps" if doubts else "written")
+
+
+def _goes_on_to(write: Event, start: Event) -> bool:
+    """A `__main__` block prints, then calls the command, which is evaluated only once."""
+    if not (write.within and start.within and (command := start.within[0].callee)):
+        return False
+    script = write.within[0]
+    if not script.scope or script.scope.module.file is not write.call.file:
+        return False
+    names = (it for statement in script.body for it in ast.walk(statement) if isinstance(it, ast.Name))
+    return any(
+        script.scope.values.get(it.id) is command
+        and script.body[0].lineno <= write.call.node.lineno < it.lineno
+        for it in names
+    )

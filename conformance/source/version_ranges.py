@@ -1,0 +1,53 @@
+"""Reads the version ranges of Python, Poetry, Maven and Gradle."""
+
+import re
+
+from msgspec import Struct
+
+from conformance.model.facts import Language
+
+_Key = tuple[int, ...]
+_VERSION = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)(?:[.-]?(a|b|m|rc|snapshot)(\d{0,9}))?", re.IGNORECASE)
+_STAGES = ("a", "b", "m", "rc", "snapshot", "")
+_CLAUSE = re.compile(r"(===?|~=|!=|[<>]=?|\^|~|)\s*(\d\S*)")
+_INTERVAL = re.compile(r"[\[(\]]([^,]*),([^,]*)([\])\[])")
+
+
+class Sides(Struct, frozen=True):
+    older: bool  # some version before the release is admitted
+    newer: bool  # the release, or a later one, is
+
+
+def admits(declared: str, release: str, language: Language) -> Sides | None:
+    """None when the range is set elsewhere, or is not understood."""
+    if language == "java":
+        if interval := _INTERVAL.fullmatch(declared.replace(" ", "")):
+            low, high, end = interval.groups()
+            declared = f"{low and '>='}{low},{high and ('<=' if end == ']' else '<')}{high}"
+        elif declared == "+" or declared.startswith("latest."):
+            declared = ""
+        elif not declared:
+            return None
+    edge, older, newer = _key(release), True, True
+    for clause in (it.strip(" ()[]") for it in declared.partition(";")[0].split(",")):
+        if clause in ("", "*"):
+            continue
+        if not (match := _CLAUSE.fullmatch(clause)):
+            return None
+        operator, version = match[1], _key(match[2])
+        if operator == "<":  # `<2` keeps out the previews of 2 as well
+            newer &= version > edge and (version[:3] > edge[:3] or version[3] < _STAGES.index(""))
+        elif operator == "<=":
+            newer &= version >= edge
+        elif operator != "!=":
+            older &= version < edge
+            newer &= operator.startswith(">") or version >= edge
+    return Sides(older, newer)
+
+
+def _key(text: str) -> _Key:
+    match = _VERSION.match(text)
+    if not match:
+        return ()
+    numbers = (*map(int, match[1].split(".")), 0, 0)[:3]
+    return (*numbers, _STAGES.index((match[2] or "").lower()), int(match[3] or 0))

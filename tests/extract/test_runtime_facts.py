@@ -1,0 +1,109 @@
+"""Transports, writes to standard output and SDK imports, from sources to verdicts."""
+
+import pytest
+
+from conformance.check import check_tree, load_settings
+from conformance.source.tree import Tree
+
+SETTINGS = load_settings("default")
+SERVER = """
+import contextlib, logging, os, sys
+import elsewhere
+from {module} import FastMCP
+mcp = FastMCP("catalogue")
+{top}
+def helper(): print("x")
+
+@mcp.tool()
+def find() -> str:
+    {handler}
+
+def main():
+    {main}
+
+if __name__ == "__main__":
+    {guard}
+    main()
+"""
+COMMAND = '[project]\nname = "c"\ndependencies = ["mcp<2"]\n[project.scripts]\nc = "server:main"\n'
+
+
+def status(files, rule="stdout-on-stdio"):
+    return check_tree(Tree.of(files), SETTINGS).rules[rule]
+
+
+def server(**parts):
+    usual = {
+        "module": "mcp.server.fastmcp",
+        "top": "",
+        "handler": "pass",
+        "main": "mcp.run()",
+        "guard": "pass",
+    }
+    return {"server.py": SERVER.format(**usual | parts)}
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({}, "pass"),
+        ({"top": "print(1)"}, "fail"),
+        ({"guard": "print(1)"}, "fail"),
+        ({"top": "logging.basicConfig(stream=sys.stdout)"}, "fail"),
+        ({"top": "logging.StreamHandler()"}, "pass"),
+        ({"main": "helper(); mcp.run('stdio')"}, "fail"),
+        ({"main": "mcp.run(); helper()"}, "pass"),
+        ({"main": "helper(); mcp.run('sse')"}, "not_applicable"),
+        ({"main": "helper(); mcp.run(os.getenv('T', 'stdio'))"}, "fail"),
+        ({"main": "helper(); mcp.run(os.environ['T'])"}, "unknown"),
+        ({"main": "if elsewhere.x(): helper(); mcp.run('sse')\n    else: mcp.run()"}, "pass"),
+        ({"main": "if elsewhere.x(): print(1); sys.exit(1)\n    mcp.run()"}, "pass"),
+        ({"main": "if elsewhere.x(): print(1)\n    mcp.run()"}, "unknown"),
+        ({"main": "with contextlib.redirect_stdout(sys.stderr): helper()\n    mcp.run()"}, "pass"),
+        ({"handler": "helper()"}, "fail"),
+        ({"handler": "sys.stdout.write('x')"}, "fail"),
+        ({"handler": "print(1, file=sys.stdout)"}, "fail"),
+        ({"handler": "print(1, file=sys.stderr)"}, "pass"),
+        ({"handler": "if elsewhere.DEBUG: print(1)"}, "unknown"),
+        ({"handler": "with contextlib.redirect_stdout(sys.stderr): helper()"}, "pass"),
+        ({"handler": "helper()", "module": "fastmcp"}, "pass"),
+    ],
+)
+def test_python_writes(parts, expected):
+    assert status(server(**parts)) == expected
+
+
+def test_a_script_that_prints_then_calls_the_command():
+    assert status(server(guard="print(1)") | {"pyproject.toml": COMMAND}) == "fail"
+
+
+def test_another_script_may_print():
+    other = "import server\nprint(1)\nif __name__ == '__main__':\n    print(2)\n"
+    assert status(server() | {"demo.py": other, "pyproject.toml": COMMAND}) == "pass"
+
+
+def test_an_import_with_a_fallback_needs_no_bound():
+    files = server() | {"requirements.txt": "mcp>=1.9\n"}
+    assert status(files, "sdk-version-range") == "fail"
+    old = "from mcp.server.fastmcp import FastMCP"
+    both = f"try: {old}\nexcept ImportError: from mcp.server import MCPServer as FastMCP"
+    assert status(files | {"server.py": files["server.py"].replace(old, both)}, "sdk-version-range") == "pass"
+
+
+@pytest.mark.parametrize(
+    ("setting", "main", "expected"),
+    [
+        ("true", "System.out.println(1);", "fail"),
+        ("true", "if (args.length > 0) { System.out.println(1); return; }", "pass"),
+        ("false", "System.out.println(1);", "not_applicable"),
+        ("${STDIO}", "System.out.println(1);", "unknown"),
+    ],
+)
+def test_java_main(setting, main, expected):
+    source = f"""
+    @org.springframework.stereotype.Component class App {{
+        @org.springframework.ai.mcp.annotation.McpTool String find() {{ return ""; }}
+        public static void main(String[] args) {{ {main} SpringApplication.run(App.class); }}
+    }}"""
+    properties = {"src/main/resources/application.properties": f"spring.ai.mcp.server.stdio={setting}"}
+    assert status({"src/main/java/App.java": source} | properties) == expected
