@@ -16,6 +16,8 @@ from conformance.model.facts import Argument, Text, Unknown
 from conformance.source.records import Record
 
 _SENTENCE_END = re.compile(r"[.!?;]\s|\n\s*\n")
+_CLAUSE_END = re.compile(r"[,:(]|\s[-\u2013\u2014]\s")
+_SAMPLE_VALUE = re.compile(r"""(?<!\w)(['"`])\S+?\1|\b(?:e\.g\.|such as|example|exemple)[,:]? *\S+""")
 
 
 class IdentityWords(Record, frozen=True):
@@ -31,6 +33,7 @@ class IdentityWords(Record, frozen=True):
     fallbacks: Words = ()  # show that the caller is only a default: omitted
     articles: Words = ()  # a, un: before one of the people, they make it anybody
     links: Words = ()  # the, of
+    connectors: Words = ()  # may follow an identifier without making it something else: for, who
 
 
 class _Phrases(Struct, frozen=True):
@@ -38,6 +41,8 @@ class _Phrases(Struct, frozen=True):
 
     identifier: str
     callers_identifier: str
+    phrase_end: str
+    caller_alone: str
     caller: str
     anybody: str
     holding: str
@@ -61,6 +66,8 @@ def _phrases(known: IdentityWords) -> _Phrases:
     return _Phrases(
         identifier=f"{identifier}|{person}",
         callers_identifier=f"{links}(?:{caller}{links}{key}+|{person}?{key}+{links}{caller}|{mine}{identifier})",
+        phrase_end=f"(?:$|{_any_of(known.connectors)})",
+        caller_alone=caller,
         caller=f"{caller}|{mine}(?:{person}|{_any_of(known.holdings)})",
         anybody=f"{_any_of(known.third_parties)}|{_any_of(known.articles)}{person}",
         holding=_any_of(known.holdings),
@@ -73,7 +80,7 @@ def _says(pattern: str, line: str) -> bool:
 
 
 def _opening(text: Text) -> str:
-    return _line(_SENTENCE_END.split(text.strip())[0]) if isinstance(text, str) else ""
+    return _SENTENCE_END.split(text.strip())[0] if isinstance(text, str) else ""
 
 
 class NotIdentity(Kind, frozen=True, tag="not-identity"):
@@ -99,18 +106,21 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
 
     def _sign(self, argument: Argument, purpose: Text) -> str | Unknown | None:
         phrases, name = _phrases(self.vocabulary), _line(argument.name)
-        if re.fullmatch(phrases.callers_identifier, name):
+        is_switch = isinstance(argument.schema, dict) and argument.schema.get("type") == "boolean"
+        if not is_switch and re.fullmatch(f"{phrases.callers_identifier}|{phrases.caller_alone}", name):
             return "name"
         if isinstance(argument.description, Unknown):
             return argument.description
-        if re.match(phrases.callers_identifier, _opening(argument.description)):
+        clause = _line(_CLAUSE_END.split(_opening(argument.description))[0])
+        if re.match(phrases.callers_identifier + phrases.phrase_end, clause):
             return "description"
         if not re.fullmatch(phrases.identifier, name):
             return None
         if isinstance(purpose, Unknown):
             return purpose
         # Later sentences talk of other things: what is returned, which tool to call next.
-        said = f"{_opening(purpose)}. {_line(argument.description or '')}"
+        texts = (_opening(purpose), argument.description or "")
+        said = ". ".join(_line(_SAMPLE_VALUE.sub("", text)) for text in texts)
         if _says(phrases.anybody, said) or _says(phrases.fallback, said):
             return None
         if _says(phrases.caller, said):
