@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.source.tree import Tree
-from tests.mutate.support import OPERATORS, mutants_of
+from tests.mutate.support import OPERATORS, WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
 
 HEADER = "from fastmcp import FastMCP\nmcp = FastMCP('demo')\n"
@@ -15,7 +15,8 @@ def labels(source, *operator_ids):
 def test_every_operator_finds_a_site_in_each_good_sample(sample):
     operators = [mutant.operator for mutant in mutants_of(Tree.open(sample))]
     no_site = set() if sample == FASTMCP else {"import-aliased"}
-    assert set(OPERATORS) - {operator.id for operator in operators} == no_site
+    in_profile = {name for name, each in OPERATORS.items() if each.rule in (None, *WORKSHOP.rules)}
+    assert in_profile - {operator.id for operator in operators} == no_site
     kinds = [operator.kind for operator in operators]
     assert kinds.count("defect") >= 40
     assert kinds.count("harmless") >= 15
