@@ -91,9 +91,13 @@ def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings)
         writer = import_module(f"conformance.report.check_{each.format}")
         if each.path != STANDARD_OUTPUT:
             write_whole(each.path, writer.render(report, settings))
-        elif each.format == "text":
-            writer.print_report(report, settings)
-        else:
-            # As bytes: these formats are UTF-8, whatever the terminal's encoding.
-            sys.stdout.flush()
-            click.echo(writer.render(report, settings).encode(errors="backslashreplace"), nl=False)
+            continue
+        try:
+            if each.format == "text":
+                writer.print_report(report, settings)
+            else:
+                # As bytes: these formats are UTF-8, whatever the terminal's encoding.
+                click.echo(writer.render(report, settings).encode(errors="backslashreplace"), nl=False)
+        except (BrokenPipeError, SystemExit):  # rich turns the first into the second
+            # A reader such as `head` has seen enough. The verdict stands, and the last flush must not fail.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
