@@ -64,6 +64,13 @@ def check_document(report: Report) -> Json:
         "servers": [_server(server) for server in report.servers],
         "rules": _statuses(report.rules),
         "findings": [finding_json(finding) for finding in report.findings],
+        "waived": [
+            finding_json(each.finding) | {"by": each.by, "reason": each.reason} for each in report.waived
+        ],
+        "notices": [
+            {"kind": notice.kind, "message": notice.message, "location": location_json(notice.location)}
+            for notice in report.notices
+        ],
     }
 
 

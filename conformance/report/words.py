@@ -20,7 +20,7 @@ FRENCH = {
     "server": "serveur",
     "source": "code",
     "tool": "outil",
-    "template": "modèle de ressource",
+    "template": "gabarit",
     "prompt": "prompt",
     ":": " :",
     ";": " ;",

@@ -213,3 +213,27 @@ def test_every_phrase_has_its_french():
     assert phrases - set(FRENCH) == set()
     for english, french in FRENCH.items():
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", french))
+
+
+def test_a_suppressed_finding_is_shown_as_waived_and_never_as_a_pass(server):
+    comment = "# mcp-conformance: ignore-file[tool-name-snake-case] clients rely on it\n"
+    server.write_text(comment + GOOD.replace("find", "findItem"))
+    (waived,) = json.loads(check("json").stdout)["waived"]
+    assert (waived["subject"], waived["by"], waived["reason"]) == (
+        "findItem",
+        "comment",
+        "clients rely on it",
+    )
+    (result,) = results(check("sarif").stdout)
+    assert result["suppressions"] == [{"kind": "inSource", "justification": "clients rely on it"}]
+    assert [case.is_skipped for case in cases(check("junit").stdout) if "snake" in case.name] == [True]
+    assert json.loads(check("gitlab").stdout) == []
+    assert "waived   tool-name-snake-case" in check("text").stdout
+
+
+def test_an_unused_suppression_fails_junit_only_when_it_fails_the_run(server):
+    server.write_text("# mcp-conformance: ignore-file[tool-name-snake-case] clients rely on it\n" + GOOD)
+    assert [each["kind"] for each in json.loads(check("json").stdout)["notices"]] == ["unused-suppression"]
+    for options, status in (([], 0), (["--strict"], 1)):
+        run = check("junit", *options)
+        assert run.exit_code == sum(case.is_failure for case in cases(run.stdout)) == status
