@@ -60,6 +60,8 @@ def server(**parts):
         ({"main": "if elsewhere.x(): print(1); sys.exit(1)\n    mcp.run()"}, "pass"),
         ({"main": "if elsewhere.x(): print(1)\n    mcp.run()"}, "unknown"),
         ({"main": "with contextlib.redirect_stdout(sys.stderr): helper()\n    mcp.run()"}, "pass"),
+        ({"main": "if elsewhere.x(): helper(); return\n    mcp.run()"}, "pass"),
+        ({"top": "def warn():\n  if elsewhere.x(): print(1); return\nwarn()"}, "unknown"),
         ({"handler": "helper()"}, "fail"),
         ({"handler": "sys.stdout.write('x')"}, "fail"),
         ({"handler": "print(1, file=sys.stdout)"}, "fail"),

@@ -1,6 +1,7 @@
 import pytest
 
 from conformance.check import load_settings
+from conformance.check.rules import Catalogue
 from conformance.extract import read
 from conformance.model.errors import UsageError
 from conformance.mutate.operators import load_operators
@@ -8,7 +9,7 @@ from conformance.mutate.plan import plan_mutants
 from conformance.source.data import shipped
 from conformance.source.tree import Tree
 from tests.mutate.support import OPERATORS
-from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS
+from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, SPRING
 
 VALID = """
 id = "shout"
@@ -22,14 +23,26 @@ value = "$pascal"
 """
 
 
-@pytest.mark.parametrize("sample", [QUARKUS, FASTMCP], ids=lambda path: path.name)
-def test_every_shipped_rule_has_a_defect_in_each_language(sample):
-    tree = Tree.open(sample)
+def with_the_official_sdk():
+    """The Python sample leaves the SDK's version to FastMCP, so it offers no range to break."""
+    return Tree.of(Catalogue().rule("sdk-version-range").examples["python"].good)
+
+
+@pytest.mark.parametrize("language", ["java", "python"])
+def test_every_shipped_rule_has_a_defect_in_each_language(language):
+    trees = [Tree.open(QUARKUS), Tree.open(SPRING)]
+    if language == "python":
+        trees = [Tree.open(FASTMCP), with_the_official_sdk()]
+    covered = set().union(*map(rules_with_a_site, trees))
+    assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}
+
+
+def rules_with_a_site(tree):
     reading, covered = read(tree), set()
     for profile in shipped("rules").glob("profiles/*.toml"):
         settings = load_settings(profile.stem, required_tools=("find_service",))
         covered |= {each.operator.rule for each in plan_mutants(tree, reading, settings, OPERATORS.values())}
-    assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}
+    return covered
 
 
 def test_the_manual_lists_every_operator():

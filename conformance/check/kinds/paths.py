@@ -14,7 +14,7 @@ _PERSONAL = re.compile(
     r"(?:/+(?:home|Users|mnt/[a-z]/Users)/(?P<account>[^/]+)|/*[A-Za-z]:[\\/]+(?P<folder>[^\\/]+))"
 )
 # A string that starts like one, unless it is an example quoted in prose.
-_SIGN = re.compile(r"""["'](?<!\. .)(?<!"')[\w+:]*/*(?:/home|/Users|/mnt/|[A-Za-z]:[\\/]+[\w"'])""")
+_SIGN = re.compile(r"""["'](?<!\. .)(?<!"')(?:[\w+:]+:)?/*(?:/home|/Users|/mnt/|[A-Za-z]:[\\/]+[\w"'])""")
 
 
 class PortablePaths(Kind, frozen=True, tag="portable-paths"):

@@ -80,7 +80,7 @@ def test_personal_paths(path):
     assert opening(path, callee="pathlib.Path.write_text")[0][0] == "fail"
     assert opening("a", path, callee="pathlib.Path.write_text") == PASS
     assert opening("a", path, callee="sqlite3.connect.execute") == PASS
-    assert opening(path, callee="httpx.get") == opening(path, source_texts=("http://x",)) == PASS
+    assert opening(path, callee="httpx.get") == opening(path, source_texts=('"http://x"',)) == PASS
 
 
 @pytest.mark.parametrize(

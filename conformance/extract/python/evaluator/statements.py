@@ -48,6 +48,7 @@ class Statements(Definitions):
         super().__init__(budget)
         self.skipped: list[Skipped] = []
         self.deferring_imports = False
+        self.branch_ends: dict[Condition, tuple[ast.stmt, Frame]] = {}  # of those that may not run
         self.contexts: list[Value] = []  # of the `with` blocks being run
 
     def import_names(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
@@ -144,8 +145,13 @@ class Statements(Definitions):
             if isinstance(node, ast.Name) and node.id in scope.assumed and not scope.values.get(node.id):
                 self.store(scope, node.id, OPAQUE)
 
+    def _branch(self, body: list[ast.stmt], scope: Scope) -> Jump:
+        if body and self.conditions:
+            self.branch_ends.setdefault(self.conditions[-1], (body[-1], self.frames[-1]))
+        return self._block(body, scope)
+
     def _any_of(self, bodies: list[list[ast.stmt]], scope: Scope) -> Jump:
-        jumps = set(self.fork([partial(self._block, body, scope) for body in bodies]))
+        jumps = set(self.fork([partial(self._branch, body, scope) for body in bodies]))
         if len(jumps) == 1:
             return jumps.pop()
         if jumps & {"return", "break"}:  # what follows may be cut short

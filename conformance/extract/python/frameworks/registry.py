@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from conformance.extract.python.evaluator.calls import Frame
 from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.modules import Evaluator
 from conformance.extract.python.evaluator.objects import Library
@@ -84,6 +85,7 @@ class Event(Struct, eq=False):
     call: Arguments
     conditions: tuple[Condition, ...]
     within: tuple[Activity, ...]  # the first is the command or script
+    frames: tuple[Frame, ...]
 
 
 class ServerState(Struct, eq=False, kw_only=True):
@@ -116,7 +118,7 @@ class Reader(Evaluator):
         self._within: tuple[Activity, ...] = ()
 
     def note(self, subject: ServerState | str, call: Arguments) -> None:
-        self.events.append(Event(subject, call, self.conditions, self._within))
+        self.events.append(Event(subject, call, self.conditions, self._within, tuple(self.frames)))
 
     def attempt(self, callee: Value, arguments: Arguments) -> Value:
         with self._during(Activity(callee)):

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.objects import Library
 from conformance.extract.python.evaluator.values import Arguments, External, Module, Value, options_of
 from conformance.extract.python.frameworks.registry import Event, Reader, ServerState
@@ -21,7 +22,7 @@ _LOGGERS = ("logging.StreamHandler", "logging.basicConfig")
 _REDIRECT = "contextlib.redirect_stdout"
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
-_SIGN = re.compile(r"print\((?<![^\Wp]print\()(?!.*stderr)|sys\.(?:__)?stdout|import.*(?:stdout|\bprint)")
+_SIGN = re.compile(r"print\((?<![^\Wp]print\()|stdout")
 _REPLACES = re.compile(r"^[ \t]*(?:sys\.stdout|builtins\.print) *= *(?!.*(?:TextIOWrapper|codecs))", re.M)
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
@@ -82,18 +83,13 @@ def _switched(file: SourceFile) -> list[Span]:
     return [span_of(file, node) for node in tests if _SWITCH.search(ast.unparse(node.test))]
 
 
-def _dead_ends(file: SourceFile) -> list[Span]:
-    """The statements of the branches that leave."""
-    blocks = (
-        block for node in _nodes(file) if isinstance(node, ast.If) for block in (node.body, node.orelse)
-    )
-    return [span_of(file, it) for block in blocks if block and _leaves(block[-1]) for it in block]
-
-
-def _leaves(last: ast.stmt) -> bool:
+def _never_serves(ev: Reader, branch: Condition, start: Event | None) -> bool:
+    last, frame = ev.branch_ends.get(branch, (None, None))
     if isinstance(last, ast.Expr) and isinstance(last.value, ast.Call):
         return ast.unparse(last.value.func).endswith(("exit", "quit"))
-    return isinstance(last, ast.Raise | ast.Return)
+    if isinstance(last, ast.Return):  # from a function that would have gone on to the start
+        return start is not None and frame in start.frames
+    return isinstance(last, ast.Raise)
 
 
 def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[SourceFile]) -> Stdio | None:
@@ -105,7 +101,7 @@ def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[
         return None
     start = possible[0] if possible else None
     others = [it for it in starts if starts[it] is False]
-    writes = (_early_write(it, start, others, own, events) for it in events)
+    writes = (_early_write(ev, it, start, others, own) for it in events)
     package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
     diverts = "mcp" in server.framework.distributions or package == "fastmcp"
     diverts = diverts and ev.version(package) >= _FIRST_TO_DIVERT[package] and not _needs_mcp_1(server)
@@ -117,7 +113,17 @@ def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[
 
 
 def _may_write(file: SourceFile) -> bool:
-    return ("print(" in file.text or "stdout" in file.text) and bool(_SIGN.search(file.text))
+    """Whether a call looks like a write, which is far cheaper to tell than what handlers reach."""
+    if not (("print(" in file.text or "stdout" in file.text) and _SIGN.search(file.text)):
+        return False
+    for call in (node for node in _nodes(file) if isinstance(node, ast.Call)):
+        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+        if name in ("print", "pprint", "pp"):
+            if not any(it.arg == "file" and "stderr" in ast.unparse(it.value) for it in call.keywords):
+                return True
+        elif name in ("write", "writelines", "StreamHandler", "basicConfig") and "stdout" in file.text:
+            return True
+    return False
 
 
 def _replaces_stdout(file: SourceFile) -> bool:
@@ -146,7 +152,7 @@ def _is_stdio(start: Event, events: list[Event]) -> bool | None:
 
 
 def _early_write(
-    write: Event, start: Event | None, others: list[Event], own: set[SourceFile], events: list[Event]
+    ev: Reader, write: Event, start: Event | None, others: list[Event], own: set[SourceFile]
 ) -> Call | None:
     if not isinstance(write.subject, str) or write.subject in _OPENS_STDIO:
         return None
@@ -156,7 +162,7 @@ def _early_write(
         for it in write.within
     )
     if start and write.within[:1] == start.within[:1]:
-        if events.index(write) > events.index(start):
+        if ev.events.index(write) > ev.events.index(start):
             return None
     elif not on_import and not (start and _goes_on_to(write, start)):
         return None
@@ -164,7 +170,7 @@ def _early_write(
     doubts = set(write.conditions).difference(start.conditions if start else ())
     if doubts and (
         any(doubts.issubset(it.conditions) for it in others)
-        or any(span.contains(location) for span in write.call.file.derived(_dead_ends))
+        or any(_never_serves(ev, it, start) for it in doubts)
     ):
         return None
     return Call("external", write.subject, location, stdout="perhaps" if doubts else "written")
