@@ -34,6 +34,7 @@ lint: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m conformance.report.rules_markdown > docs/rules.md
+	$(BIN)/python schemas/generate.py
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -50,17 +50,21 @@ def mutate_path(
     for name, number in (("sample's size", sample), ("number of jobs", jobs)):
         if number is not None and number < 1:
             raise UsageError(f"the {name} must be at least 1, not {number}")
+    # The rules are on trial, not the findings that the project has accepted.
+    settings = replace(settings, suppressions=False, baseline=None)
     shipped = load_operators()
-    added = claims.load_added_operators(operator_folders, shipped)
+    added = claims.load_added_operators([*settings.operator_folders, *operator_folders], shipped)
     if isinstance(scorer, Command):
         scorer = _command_scorer(scorer, settings, added, jobs or 1, warn)
         jobs = scorer.jobs
     elif scorer is None:
         scorer = RuleScorer(settings)
-    claims.warn_of_untried((each.rule for each in added if each.rule), scorer.rules, "this scorer", warn)
-    operators = [operator for operator in (*shipped, *added) if operator.rule in (None, *scorer.rules)]
+    aimed_at = (each.rule for each in added if each.rule)
+    claims.warn_of_untried(aimed_at, scorer.rules, "this scorer", settings, warn)
+    wanted = claims.without_ignored([*shipped, *added], settings, warn)
+    operators = [operator for operator in wanted if operator.rule in (None, *scorer.rules)]
 
-    tree, reading = read_path(path)
+    tree, reading = read_path(path, settings)
     for problem in reading.stray_problems:
         place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
         warn(f"{place}: not mutated, as it does not parse: {problem.detail}")

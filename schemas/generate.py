@@ -1,0 +1,166 @@
+"""Writes the JSON Schemas of this folder: `make docs`.
+
+Those of input files come from the records that read them. Those of reports are described here.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+
+from conformance.check.baseline import BaselineFile
+from conformance.check.config import Config
+from conformance.check.profiles import Profile
+from conformance.check.rules import Rule
+from conformance.model.results import RuleStatus, Severity, Verdict
+from conformance.mutate.operators import Operator
+from conformance.mutate.proof import Status
+from conformance.mutate.trial import Outcome
+
+Schema = dict[str, Any]
+TEXT, FLAG, COUNT, NUMBER = ({"type": name} for name in ("string", "boolean", "integer", "number"))
+
+
+def table(optional: Schema | None = None, /, **required: Schema) -> Schema:
+    """Later releases may add keys, so others are allowed."""
+    return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
+
+
+def many(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def by_name(value: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": value}
+
+
+def or_null(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
+def one_of(literal: Any) -> Schema:
+    return {"enum": list(get_args(literal))}
+
+
+def report(**keys: Schema) -> Schema:
+    return table(schema_version={"const": 1}, **keys)
+
+
+LOCATION = table(path=TEXT, line=COUNT, column=COUNT, end_line=COUNT, end_column=COUNT)
+SERVER = {"name": TEXT, "language": TEXT, "framework": TEXT, "location": LOCATION}
+
+
+def check_report() -> Schema:
+    statuses = many(table(id=TEXT, status=one_of(RuleStatus)))
+    outcome = {"verdict": one_of(Verdict), "score": NUMBER | {"minimum": 0, "maximum": 10}, "rules": statuses}
+    finding = {
+        "server": or_null(TEXT),
+        **dict.fromkeys(("subject", "subject_kind", "rule", "message", "expected", "found", "fix"), TEXT),
+        "severity": one_of(Severity),
+        "status": {"enum": ["fail", "unknown"]},
+        "location": LOCATION,
+        "call_path": many(table(name=TEXT, location=LOCATION)),
+    }
+    return report(
+        profile=TEXT,
+        **outcome,
+        servers=many(table(**SERVER, **outcome)),
+        findings=many(table(**finding)),
+        waived=many(table(**finding, by={"enum": ["comment", "baseline"]}, reason=or_null(TEXT))),
+        notices=many(table(kind=TEXT, message=TEXT, location=LOCATION)),
+    )
+
+
+def inspect_report() -> Schema:
+    text, doubts = or_null(TEXT), {"unknown": many(TEXT), "assumed": many(TEXT)}
+    arguments = or_null(many(table(name=TEXT, description=text, required=or_null(FLAG), **doubts)))
+    shared = {"name": text, "title": text, "description": text, "location": LOCATION, **doubts}
+    own = {
+        "tools": {"arguments": arguments},
+        "resources": {"uri": text, "mime_type": text},
+        "resource_templates": {"uri_template": text, "mime_type": text},
+        "prompts": {"arguments": arguments},
+    }
+    optional = {"conditional": FLAG, "reason": TEXT}
+    lists = {name: many(table(optional, **shared, **keys)) for name, keys in own.items()}
+    return report(
+        servers=many(table(**SERVER, **lists, not_served=table(**lists))),
+        problems=many(table(kind=TEXT, detail=TEXT, location=LOCATION)),
+    )
+
+
+def rules_report() -> Schema:
+    rule = table(
+        **dict.fromkeys(("id", "subject", "summary", "reason"), TEXT),
+        profiles=by_name(table(severity=one_of(Severity), weight=NUMBER)),
+        check=table(kind=TEXT),
+        examples=by_name(table(bad=by_name(TEXT), good=by_name(TEXT), required_tools=many(TEXT))),
+    )
+    return report(rules=many(rule))
+
+
+def mutate_report() -> Schema:
+    aim = {"kind": {"enum": ["defect", "harmless"]}, "rule": or_null(TEXT)}
+    counts = dict.fromkeys(("mutants", "caught", "false_alarms", "left_out"), COUNT)
+    mutant = table(
+        **aim,
+        **dict.fromkeys(("operator", "subject", "evidence", "diff"), TEXT),
+        location=LOCATION,
+        outcome=one_of(Outcome),
+        reacted=many(TEXT),
+        red_tests=many(table(name=TEXT, rules=many(TEXT), right=FLAG)),
+        detail=or_null(TEXT),
+    )
+    return report(
+        **dict.fromkeys(("profile", "scorer", "evidence"), TEXT),
+        verdict=one_of(Verdict),
+        sample=or_null(table(size=COUNT, total=COUNT, seed=COUNT)),
+        unclaimed_rules=many(TEXT),
+        notices=many(TEXT),
+        rules=many(table(id=TEXT, status=one_of(Status), **counts)),
+        operators=many(table(id=TEXT, summary=TEXT, **aim)),
+        mutants=many(mutant),
+    )
+
+
+def toml_file(record: type) -> Schema:
+    schema = msgspec.json.schema(record)
+    schema["$defs"][record.__name__]["properties"]["format-version"] = {"const": 1}
+    return schema
+
+
+def rule_file() -> Schema:
+    """With `options-from`, an option that a kind needs may be written in another file."""
+    schema = toml_file(Rule)
+    for kind in schema["$defs"].values():
+        if "kind" in kind.get("properties", {}):
+            kind["properties"]["options-from"] = TEXT
+            kind["anyOf"] = [{"required": kind["required"]}, {"required": ["options-from"]}]
+            kind["required"] = ["kind"]
+    return schema
+
+
+def texts() -> dict[str, str]:
+    schemas = {
+        "config": toml_file(Config),
+        "rule": rule_file(),
+        "profile": toml_file(Profile),
+        "operator": toml_file(Operator),
+        "baseline": msgspec.json.schema(BaselineFile),
+        "check-report": check_report(),
+        "inspect-report": inspect_report(),
+        "rules-report": rules_report(),
+        "mutate-report": mutate_report(),
+    }
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"{name}.schema.json": json.dumps(dialect | {"title": f"mcp-conformance {name}"} | schema, indent=2)
+        + "\n"
+        for name, schema in schemas.items()
+    }
+
+
+if __name__ == "__main__":
+    for name, text in texts().items():
+        Path(__file__).with_name(name).write_text(text, "utf-8")
