@@ -1,25 +1,30 @@
 """Applies the active rules to every server that was read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from conformance import extract
 from conformance.check import scoring
+from conformance.check.baseline import Baseline
 from conformance.check.kinds.base import Observation, Scope
 from conformance.check.kinds.project import Parses
 from conformance.check.rules import Rule
 from conformance.check.settings import Settings
+from conformance.check.suppressions import Suppressions
 from conformance.check.wording import unknown_cases
 from conformance.model.errors import UsageError
 from conformance.model.facts import Reading, Server
-from conformance.model.results import Finding, Report, RuleStatus, ServerReport
+from conformance.model.results import Finding, Notice, Report, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
 
 
-def read_path(path: str | Path) -> tuple[Tree, Reading]:
+def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
     """Refuses a path that holds neither a server nor a broken file that may be one."""
-    tree = Tree.open(path)
+    tree = Tree.open(path, settings.skips if settings else None)
     reading = extract.read(tree)
     if not reading.servers and not reading.stray_problems:
         sources = sum(tree.in_focus(file.name) for file in tree.ending(".java", ".py"))
@@ -28,12 +33,14 @@ def read_path(path: str | Path) -> tuple[Tree, Reading]:
             if sources
             else "it holds no Java or Python source outside tests and build output"
         )
+        if settings and settings.skips.exclude:
+            cause += ", once the configured excludes are left out"
         raise UsageError(f"{path}: no MCP server found: {cause}")
     return tree, reading
 
 
 def check_paths(paths: Iterable[str | Path], settings: Settings) -> Report:
-    return check_readings(map(read_path, paths), settings)
+    return check_readings((read_path(path, settings) for path in paths), settings)
 
 
 def check_tree(tree: Tree, settings: Settings) -> Report:
@@ -45,20 +52,57 @@ def check_readings(readings: Iterable[tuple[Tree, Reading]], settings: Settings)
     # Paths may overlap: what two of them hold counts once.
     servers: list[ServerReport] = []
     stray: dict[Finding, None] = {}
+    trees: list[Tree] = []
+    comments = Suppressions(settings)
     for tree, reading in readings:
-        reports = [_check_server(server, tree, settings) for server in reading.servers]
+        trees.append(tree)
+        comments.read(tree)
+        reports = [
+            _waiving(
+                _check_server(each, tree, settings), partial(comments.waive, server=each, tree=tree), settings
+            )
+            for each in reading.servers
+        ]
         servers += [report for report in reports if report not in servers]
         for rule in settings.rules.values():
             if isinstance(rule.check, Parses):
                 for seen in rule.check.observe_problems(reading.stray_problems):
                     stray[_finding(None, rule, seen, tree, settings)] = None
-    return _report(tuple(servers), tuple(stray), settings)
+    notices = comments.notices()
+    if settings.baseline is not None:
+        baseline = Baseline.load(settings.baseline)
+        servers = [_waiving(each, partial(baseline.waive, settings=settings), settings) for each in servers]
+        notices += baseline.notices(trees, settings)
+    return _report(tuple(servers), tuple(stray), tuple(notices), settings)
 
 
-def _report(servers: tuple[ServerReport, ...], stray: tuple[Finding, ...], settings: Settings) -> Report:
+def _waiving(
+    server: ServerReport, waive: Callable[[Finding], Waived | None], settings: Settings
+) -> ServerReport:
+    """The score stays as it is: accepting a fault does not mend it."""
+    decisions = [(found, waive(found)) for found in server.findings]
+    waived = [decision for _, decision in decisions if decision]
+    left = tuple(found for found, decision in decisions if decision is None)
+    statuses = dict(server.rules)
+    for rule in {each.finding.rule for each in waived}:
+        statuses[rule] = scoring.worst_status(
+            ["pass", *(found.status for found in left if found.rule == rule)]
+        )
+    verdict = scoring.server_verdict(left, server.score, settings)
+    return replace(server, findings=left, waived=(*server.waived, *waived), rules=statuses, verdict=verdict)
+
+
+def _report(
+    servers: tuple[ServerReport, ...],
+    stray: tuple[Finding, ...],
+    notices: tuple[Notice, ...],
+    settings: Settings,
+) -> Report:
     verdicts = [server.verdict for server in servers]
     if stray and servers:
         verdicts.append(scoring.verdict(stray, settings))
+    if settings.strict and any(notice.kind != "stale-baseline" for notice in notices):
+        verdicts.append("fail")
     verdict = scoring.worst_verdict(verdicts)
     rules = {rule: scoring.worst_status(server.rules[rule] for server in servers) for rule in settings.rules}
     for found in stray:
@@ -71,6 +115,7 @@ def _report(servers: tuple[ServerReport, ...], stray: tuple[Finding, ...], setti
         rules=rules,
         servers=servers,
         stray_findings=stray,
+        notices=notices,
         exit_status=scoring.exit_status(verdict, findings, settings),
     )
 
@@ -81,7 +126,9 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     statuses: dict[str, RuleStatus] = {}
     shares: dict[str, float] = {}
     for rule in settings.rules.values():
-        observations = list(rule.check.observe(Scope(server, rule.subject, settings.required_tools)))
+        observations = list(
+            rule.check.observe(Scope(server, rule.subject, settings.required_tools, settings.required))
+        )
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}
@@ -96,7 +143,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         language=server.language,
         framework=server.framework,
         location=server.location,
-        verdict="fail" if scoring.below_minimum(score, settings) else scoring.verdict(findings, settings),
+        verdict=scoring.server_verdict(findings, score, settings),
         score=score,
         rules=statuses,
         findings=tuple(sorted(findings, key=lambda found: found.location.start)),

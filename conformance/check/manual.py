@@ -4,9 +4,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from conformance.check.rules import Catalogue, Rule
-from conformance.check.settings import Profile, load_profile, profile_names
+from conformance.check.config import ConfigFile
+from conformance.check.profiles import Profile, load_profile, profile_names
+from conformance.check.rules import Rule
+from conformance.check.settings import as_configured, catalogue_for, own_folders, profile_selections
 
 
 class Entry(Struct, frozen=True):
@@ -25,15 +28,23 @@ class Manual(Struct, frozen=True):
     entries: tuple[Entry, ...]
 
 
-def load_manual(only: str | None = None) -> Manual:
+def load_manual(only: str | None = None, config: ConfigFile | None = None) -> Manual:
     """Of every rule, in the order that the largest profile runs them, or of one."""
-    loaded = {name: load_profile(name) for name in profile_names()}
+    file = config or ConfigFile()
+    catalogue, folders = catalogue_for(file), own_folders(file)
+    loaded = {
+        name: replace(load_profile(name, folders), rules=profile_selections(name, catalogue, file))
+        for name in profile_names(folders)
+    }
     profiles = dict(sorted(loaded.items(), key=lambda item: len(item[1].rules)))
-    catalogue = Catalogue()
     used = [rule_id for profile in reversed(profiles.values()) for rule_id in profile.rules]
     rules = map(catalogue.rule, dict.fromkeys([*used, *catalogue.ids]) if only is None else [only])
-    return Manual(profiles, tuple(Entry(rule, _uses(rule, profiles)) for rule in rules))
+    return Manual(profiles, tuple(Entry(rule, _uses(rule, profiles, file)) for rule in rules))
 
 
-def _uses(rule: Rule, profiles: dict[str, Profile]) -> dict[str, Rule]:
-    return {name: each.rules[rule.id].apply(rule) for name, each in profiles.items() if rule.id in each.rules}
+def _uses(rule: Rule, profiles: dict[str, Profile], file: ConfigFile) -> dict[str, Rule]:
+    return {
+        name: as_configured(each.rules[rule.id].apply(rule), file)
+        for name, each in profiles.items()
+        if rule.id in each.rules
+    }

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from msgspec import Meta, field
+from msgspec import Meta, field, to_builtins
 
 from conformance.check.kinds import AnyKind
 from conformance.check.kinds.base import RuleSubject
@@ -16,6 +16,7 @@ from conformance.source.data import shipped
 from conformance.source.records import Record, convert, read_versioned
 
 Weight = Annotated[float, Meta(ge=0, le=1000)]
+_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
 _USUAL_WEIGHT = {"error": 1.0, "warning": 0.5}
 
 
@@ -62,6 +63,28 @@ def _refuse_unknown(what: str, given: Iterable[str], valid: tuple[str, ...]) -> 
             raise ValueError(unknown_choice(what, name, valid) if valid else f"unknown {what} '{name}'")
 
 
+def _replaced(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A table keeps the keys that are not named."""
+    merged = options | changes
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(options.get(key), dict):
+            merged[key] = _replaced(options[key], value)
+    return merged
+
+
+def _extended(options: dict[str, Any], additions: dict[str, Any], origin: str) -> dict[str, Any]:
+    merged = additions | options
+    for key in (key for key in additions if key in options):
+        old, new = options[key], additions[key]
+        if isinstance(old, dict) and isinstance(new, dict):
+            merged[key] = _extended(old, new, origin)
+        elif isinstance(old, list | tuple) and isinstance(new, list):
+            merged[key] = [*old, *new]
+        else:
+            raise UsageError(f"{origin}: extend-options adds a list to a list; set '{key}' in options")
+    return merged
+
+
 class Catalogue:
     """The rules of some folders, each named after its file and read on first use."""
 
@@ -69,10 +92,28 @@ class Catalogue:
         found = (path for folder in folders or [shipped("rules")] for path in sorted(folder.glob("*.toml")))
         self._paths = {path.stem: path for path in found}
         self._tables: dict[str, dict[str, Any]] = {}
+        self._changes: dict[str, tuple[dict[str, Any], dict[str, Any], str]] = {}
 
     @property
     def ids(self) -> list[str]:
         return sorted(self._paths)
+
+    @property
+    def own_ids(self) -> list[str]:
+        """Those that do not ship with the product."""
+        ours = shipped("rules")
+        return [rule_id for rule_id in self.ids if not (ours / f"{rule_id}.toml").exists()]
+
+    def change_options(
+        self, rule_id: str, replaced: dict[str, Any], added: dict[str, Any], origin: str
+    ) -> None:
+        """Rules that borrow these options get the changed ones."""
+        self.rule(rule_id)  # a fault of the rule's own file is not blamed on `origin`
+        if fixed := sorted({"kind", "options-from"} & {*replaced, *added}):
+            raise UsageError(f"{origin}: '{fixed[0]}' cannot be changed")
+        self._changes[rule_id] = (replaced, added, origin)
+        options = self._options(rule_id, ())
+        convert(options, _KINDS[options["kind"]], origin)
 
     def rule(self, rule_id: str) -> Rule:
         table = self._table(rule_id)
@@ -90,15 +131,22 @@ class Catalogue:
         return self._tables[rule_id]
 
     def _options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
+        options = self._written_options(rule_id, borrowers)
+        if rule_id not in self._changes:
+            return options
+        replaced, added, origin = self._changes[rule_id]
+        defaults = to_builtins(convert(options, _KINDS[options["kind"]], origin))
+        return _extended(_replaced(defaults, replaced), added, origin)
+
+    def _written_options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
         """Its `[check]` table. `options-from` borrows the options that it lacks from another rule."""
         options, path = self._table(rule_id).get("check"), self._paths[rule_id]
         if not isinstance(options, dict):
             raise UsageError(f"{path}: table 'check' is missing")
         options = dict(options)
-        kinds = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
         kind = str(options.get("kind", ""))
-        if kind not in kinds:
-            raise UsageError(f"{path}: {unknown_choice('kind', kind, kinds)}")
+        if kind not in _KINDS:
+            raise UsageError(f"{path}: {unknown_choice('kind', kind, _KINDS)}")
         if "options-from" not in options:
             return options
         lender = str(options.pop("options-from"))
@@ -107,4 +155,4 @@ class Catalogue:
         if lender in (rule_id, *borrowers):
             raise UsageError(f"{path}: options-from goes round in a circle")
         lent = self._options(lender, (*borrowers, rule_id))
-        return {key: lent[key] for key in kinds[kind].__struct_encode_fields__ if key in lent} | options
+        return {key: lent[key] for key in _KINDS[kind].__struct_encode_fields__ if key in lent} | options

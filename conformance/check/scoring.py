@@ -54,6 +54,10 @@ def verdict(findings: Sequence[Finding], settings: Settings) -> Verdict:
     return "incomplete" if any(found.status == "unknown" for found in findings) else "pass"
 
 
+def server_verdict(findings: Sequence[Finding], points: float, settings: Settings) -> Verdict:
+    return "fail" if below_minimum(points, settings) else verdict(findings, settings)
+
+
 def exit_status(overall: Verdict, findings: Iterable[Finding], settings: Settings) -> Literal[0, 1]:
     unconfirmed = any(found.subject.kind == "required" and found.status == "unknown" for found in findings)
     return 1 if overall == "fail" or unconfirmed or (overall == "incomplete" and settings.strict) else 0

@@ -1,32 +1,54 @@
 """`check`: judge servers against a profile."""
 
 import sys
+from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from conformance.check import check_paths, load_settings
+from conformance.check import runs
+from conformance.check.settings import Flags
 from conformance.check.wording import Lang
-from conformance.cli.options import profile_option, require_tool_option, strict_option
+from conformance.cli import options
 from conformance.cli.outputs import lang_option, output_options, plan_outputs, write_outputs
+from conformance.model.errors import UsageError
+from conformance.report.files import check_destination, write_whole
+from conformance.report.terminal import safe
 
 
 @click.command("check")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@profile_option
-@require_tool_option
-@strict_option
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@options.profile_option
+@options.selection_options
+@options.require_tool_option
+@options.strict_option
 @click.option(
     "--min-score", type=float, metavar="N", help="Also fail a server that scores under N out of 10."
+)
+@options.config_options
+@click.option("--baseline", metavar="FILE", type=options.FILE, help="Accept the findings that FILE lists.")
+@click.option("--no-baseline", is_flag=True, help="Do not use the configured baseline.")
+@click.option(
+    "--write-baseline",
+    metavar="FILE",
+    type=options.FILE,
+    help="Accept today's findings, and list them in FILE.",
 )
 @lang_option
 @output_options
 def command(
+    *,
     paths: tuple[str, ...],
-    profile: str,
+    profile: str | None,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
     required_tools: tuple[str, ...],
-    strict: bool,
+    strict: bool | None,
     min_score: float | None,
+    config: str | None,
+    no_config: bool,
+    baseline: str | None,
+    no_baseline: bool,
+    write_baseline: str | None,
     lang: Lang | None,
     output_format: str,
     output: str | None,
@@ -34,8 +56,26 @@ def command(
 ) -> None:
     """Check the servers under each PATH, without running them."""
     outputs = plan_outputs(output_format, output, reports)
-    settings = load_settings(profile, required_tools=required_tools, strict=strict, min_score=min_score)
-    settings = replace(settings, lang=lang or settings.lang)
-    report = check_paths(paths, settings)
-    write_outputs(outputs, report, settings)
+    if write_baseline is not None:
+        if baseline is not None or no_baseline:
+            raise UsageError("--write-baseline goes with neither --baseline nor --no-baseline")
+        check_destination(write_baseline)
+    flags = Flags(
+        config=options.file_choice("config", config, no_config),
+        baseline=options.file_choice("baseline", baseline, no_baseline),
+        profile=profile,
+        select=select,
+        ignore=ignore,
+        required_tools=required_tools,
+        strict=strict,
+        min_score=min_score,
+        lang=lang,
+    )
+    groups = runs.read_groups(paths, flags)
+    if write_baseline is not None:
+        write_whole(write_baseline, runs.baseline_text(groups, Path(write_baseline)))
+        click.echo(safe(f"baseline written to {write_baseline}"), err=True)
+        groups = runs.under_baseline(groups, Path(write_baseline))
+    report = runs.check_groups(groups)
+    write_outputs(outputs, report, runs.shown_settings(groups))
     sys.exit(report.exit_status)

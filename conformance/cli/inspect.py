@@ -6,7 +6,8 @@ import sys
 import click
 
 from conformance.check import read_path
-from conformance.cli.options import formats_option
+from conformance.check.settings import Flags, settings_for
+from conformance.cli.options import config_options, file_choice, formats_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Reading
 from conformance.report.inspect_json import inspect_document
@@ -19,9 +20,12 @@ from conformance.report.terminal import place, print_lines, safe
 @click.argument("path")
 @formats_option("text", "json", "mcp")
 @click.option("--server", "server_name", metavar="NAME", help="List only the server of this name.")
-def command(path: str, output_format: str, server_name: str | None) -> None:
+@config_options
+def command(
+    path: str, output_format: str, server_name: str | None, config: str | None, no_config: bool
+) -> None:
     """List what the servers under PATH would serve, without running them."""
-    _, reading = read_path(path)
+    _, reading = read_path(path, settings_for(path, Flags(config=file_choice("config", config, no_config))))
     if server_name is not None:
         reading = _only(reading, server_name)
     if output_format == "mcp":

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 
 import click
 
-from conformance.check import load_settings
-from conformance.cli.options import formats_option, profile_option, require_tool_option, strict_option
+from conformance.check.settings import Flags, settings_for
+from conformance.cli import options
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.mutate.outside.scorer import Command
@@ -21,9 +21,11 @@ from conformance.report.terminal import safe
 
 @click.command("mutate")
 @click.argument("path")
-@profile_option
-@require_tool_option
-@strict_option
+@options.profile_option
+@options.selection_options
+@options.require_tool_option
+@options.strict_option
+@options.config_options
 @click.option(
     "--scorer",
     metavar="'COMMAND {}'",
@@ -58,14 +60,18 @@ from conformance.report.terminal import safe
     help="Mutants scored at once.  [default: up to one for each core; 1 with --scorer]",
 )
 @click.option("--keep", metavar="DIR", help="Keep each mutant, its diff and its reports in this new folder.")
-@formats_option("text", "json", "html", "stryker")
+@options.formats_option("text", "json", "html", "stryker")
 @click.option("--output", metavar="FILE", help="Write the report to FILE instead of the standard output.")
 def command(
     *,
     path: str,
-    profile: str,
+    profile: str | None,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
     required_tools: tuple[str, ...],
-    strict: bool,
+    strict: bool | None,
+    config: str | None,
+    no_config: bool,
     scorer: str | None,
     reports: tuple[str, ...],
     mapping: str | None,
@@ -86,7 +92,15 @@ def command(
         raise UsageError("--seed needs --sample")
     if output is not None:
         check_destination(output)
-    settings = load_settings(profile, required_tools=required_tools, strict=strict)
+    flags = Flags(
+        config=options.file_choice("config", config, no_config),
+        profile=profile,
+        select=select,
+        ignore=ignore,
+        required_tools=required_tools,
+        strict=strict,
+    )
+    settings = settings_for(path, flags)
     with progress_bar("mutants") as progress:
         proof = mutate_path(
             path,

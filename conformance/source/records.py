@@ -31,7 +31,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_versioned(path: Path) -> dict[str, Any]:
     """Every stored file may carry `format-version`; one that does not is version 1."""
-    table = read_toml(path)
+    return without_version(read_toml(path), path)
+
+
+def without_version(table: dict[str, Any], path: Path) -> dict[str, Any]:
     version = table.pop("format-version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise UsageError(f"{path}: format-version {version!r} is not supported; this release reads 1")
@@ -57,20 +60,32 @@ def _explain(error: str, kind: type) -> str:
     if key := re.fullmatch(r"Object contains unknown field `(.*)`", what, re.DOTALL):
         keys = set(_keys(type_info(kind), re.findall(r"\.([^.\[`]+)", where)))
         return unknown_choice("key", key[1], keys) + place
+    if value := re.fullmatch(r"Invalid enum value '(.*)'", what, re.DOTALL):
+        choices = set(_values(type_info(kind), re.findall(r"\.([^.\[`]+)", where)))
+        if choices and "`key`" not in error:
+            return unknown_choice("value", value[1], choices) + place
     if key := re.fullmatch(r"Object missing required field `(.*)`", what):
         return f"key '{key[1]}' is missing{place}"
     return what[0].lower() + what[1:].replace("`object`", "`table`") + place
 
 
 def _keys(info: Any, way: list[str]) -> Iterator[str]:
-    """The keys that are valid in the table reached by following `way`."""
+    return (field.encode_name for each in _reached(info, way) for field in getattr(each, "fields", ()))
+
+
+def _values(info: Any, way: list[str]) -> Iterator[str]:
+    return (str(value) for each in _reached(info, way) for value in getattr(each, "values", ()))
+
+
+def _reached(info: Any, way: list[str]) -> Iterator[Any]:
+    """The types that are valid at the place reached by following `way`."""
+    if not way:
+        yield info
     for inner in getattr(info, "types", ()):
-        yield from _keys(inner, way)
+        yield from _reached(inner, way)
     for container in ("item_type", "value_type"):
         if hasattr(info, container):
-            yield from _keys(getattr(info, container), way)
+            yield from _reached(getattr(info, container), way)
     for field in getattr(info, "fields", ()):
-        if not way:
-            yield field.encode_name
-        elif field.encode_name == way[0]:
-            yield from _keys(field.type, way[1:])
+        if way and field.encode_name == way[0]:
+            yield from _reached(field.type, way[1:])

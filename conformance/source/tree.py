@@ -9,7 +9,7 @@ from conformance.model.errors import UsageError
 from conformance.model.spans import Edit
 from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
-from conformance.source.walk import PROJECT_MANIFESTS, stays_inside, walk
+from conformance.source.walk import PROJECT_MANIFESTS, Skips, stays_inside, walk
 
 
 class Tree:
@@ -26,7 +26,7 @@ class Tree:
         self._unlisted: dict[str, SourceFile | None] = {}
 
     @classmethod
-    def open(cls, given: str | Path) -> "Tree":
+    def open(cls, given: str | Path, skips: Skips | None = None) -> "Tree":
         path = Path(os.path.abspath(given))  # noqa: PTH100  (resolve() would rename a linked path)
         if not os.path.lexists(path):
             raise UsageError(f"{given}: no such file or folder")
@@ -40,7 +40,9 @@ class Tree:
         # The folder of a loose file may be a whole home folder.
         deep = is_folder or root != path.parent or _has_manifest(root)
         shown = _shown_prefix(root)
-        files = [SourceFile(name, shown + name, root / name) for name in walk(root, focus, deep=deep)]
+        files = [
+            SourceFile(name, shown + name, root / name) for name in walk(root, focus, deep=deep, skips=skips)
+        ]
         return cls(root, files, focus)
 
     @classmethod

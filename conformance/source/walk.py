@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -26,13 +28,26 @@ _BUILD_FOLDERS = frozenset({"target", "build", "dist", "out"})
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
+class Skips(Struct, frozen=True, kw_only=True):
+    """What a walk leaves out, besides tests and build output."""
+
+    exclude: tuple[str, ...] = ()  # patterns as in .gitignore
+    base: Path = Path()  # the folder that they start from
+    ignore_files: bool = True  # False: .gitignore files are not read
+
+    def malformed(self) -> str | None:
+        return next((pattern for pattern in self.exclude if not _valid(pattern)), None)
+
+
 def stays_inside(path: Path, root: Path) -> bool:
     """False for a link that leads out of the tree."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
 
 
-def walk(root: Path, focus: str = "", *, deep: bool = True) -> Iterator[str]:
+def walk(root: Path, focus: str = "", *, deep: bool = True, skips: Skips | None = None) -> Iterator[str]:
     """Names relative to the root, sorted. Nothing on the way to `focus` is skipped: the user asked for it."""
+    skips = skips or Skips()
+    excluded = _exclusion(root, focus, skips)
     pending: list[tuple[str, _Ignores]] = [("", ())]
     while pending:
         folder, ignores = pending.pop()
@@ -40,18 +55,42 @@ def walk(root: Path, focus: str = "", *, deep: bool = True) -> Iterator[str]:
             entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
         except OSError:
             continue
-        if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
+        if skips.ignore_files and any(
+            entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries
+        ):
             ignores = (*ignores, (folder, _ignore_file(root / folder / ".gitignore")))
         below = []
         for entry in entries:
             name = folder + entry.name
             asked = f"{focus}/".startswith(f"{name}/")
-            if entry.is_dir(follow_symlinks=False):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if not asked and excluded(name + "/" * is_folder):
+                continue
+            if is_folder:
                 if asked or (deep and not _skips_folder(root, name) and not _ignored(f"{name}/", ignores)):
                     below.append((f"{name}/", ignores))
             elif asked or (_wants_file(entry, root) and not _ignored(name, ignores)):
                 yield name
         pending += reversed(below)
+
+
+def _exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
+    """Nothing is excluded from a path that is itself excluded: the user asked for it."""
+    if not skips.exclude:
+        return lambda name: False
+    from pathspec import GitIgnoreSpec
+
+    spec = GitIgnoreSpec.from_lines(skips.exclude)
+    base, top = Path(os.path.realpath(skips.base)), Path(os.path.realpath(root))
+
+    def matches(name: str) -> bool:
+        path = top / name
+        # Where the configuration lies outside the project, its patterns start from the project's root.
+        relative = path.relative_to(base if path.is_relative_to(base) else top)
+        return bool(relative.parts) and spec.match_file(relative.as_posix() + "/" * name.endswith("/"))
+
+    asked = f"{focus or '.'}/" if (top / focus).is_dir() else focus
+    return (lambda name: False) if matches(asked) else matches
 
 
 def _wants_file(entry: os.DirEntry[str], root: Path) -> bool:
@@ -74,15 +113,18 @@ def _skips_folder(root: Path, name: str) -> bool:
     )
 
 
-def _ignore_file(path: Path) -> "GitIgnoreSpec":
+def _valid(pattern: str) -> bool:
     from pathspec import GitIgnoreSpec
 
-    def valid(line: str) -> bool:  # git passes over a malformed pattern
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            return False
-        return True
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def _ignore_file(path: Path) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
 
     try:
         lines = path.read_text("utf-8-sig", errors="replace").splitlines()
@@ -91,7 +133,7 @@ def _ignore_file(path: Path) -> "GitIgnoreSpec":
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error):
-        return GitIgnoreSpec.from_lines(filter(valid, lines))
+        return GitIgnoreSpec.from_lines(filter(_valid, lines))  # git passes over a malformed pattern
 
 
 def _ignored(name: str, ignores: _Ignores) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from conformance.model.facts import Problem, Server, Unknown
 from conformance.model.results import Step
@@ -26,12 +26,22 @@ RuleSubject = Literal[
 _QUOTE_LIMIT = 100
 
 
+class Requirements(Record, frozen=True):
+    """What each server must serve."""
+
+    tools: tuple[str, ...] = ()
+    arguments: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by tool
+    templates: tuple[str, ...] = ()  # URI templates
+    prompts: tuple[str, ...] = ()
+
+
 class Scope(Struct, frozen=True):
     """One server under one rule."""
 
     server: Server
     subject: RuleSubject
     required_tools: tuple[str, ...] = ()
+    required: Requirements = Requirements()
 
 
 class Observation(Struct, frozen=True):

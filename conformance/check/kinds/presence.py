@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from conformance.check.kinds.base import (
     Kind,
     Observation,
@@ -42,31 +44,65 @@ def _names(primitives: Sequence[Primitive]) -> str:
 
 class Required(Kind, frozen=True, tag="required"):
     subjects = ("required",)
-    cases = ("none", "near", "off")
+    cases = ("none", "near", "off", "argument", "template", "prompt")
     placeholders = ("names",)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
+        server, required = scope.server, scope.required
         for name in scope.required_tools:
-            yield self._observe_tool(scope.server, name)
+            yield _observe_primitive(server, "tool", name, server.tools)
+        for tool, names in required.arguments.items():
+            yield from (_observe_argument(server, tool, name) for name in dict.fromkeys(names))
+        templates = [item for item in server.resources if item.may_be_template]
+        for uri in dict.fromkeys(required.templates):
+            yield _observe_primitive(server, "template", uri, templates)
+        for name in dict.fromkeys(required.prompts):
+            yield _observe_primitive(server, "prompt", name, server.prompts)
 
-    def _observe_tool(self, server: Server, name: str) -> Observation:
-        subject = required_subject(server, "tool", name)
-        named = {tool.presence: tool for tool in server.tools if tool.name == name}
-        if "served" in named:
-            return Observation(subject, "pass")
-        if "conditional" in named:
-            return undecided(subject, "conditional", quoted(name), named["conditional"].location)
-        served = listed(server, "tool")
-        for tool in served:
-            if isinstance(tool.name, Unknown):
-                return unknown_value(subject, tool.name, tool.location)
-        if "off" in named:
-            absence = Observation(subject, "fail", "off", location=named["off"].location)
-        elif near := [tool for tool in served if _letters(label_of(tool)) == _letters(name)]:
-            absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
-        else:
-            absence = Observation(subject, "fail", "" if served else "none", {"names": _names(served)})
-        return _unless_unread(server, absence)
+
+def _public(primitive: Primitive) -> str | Unknown:
+    return primitive.uri if isinstance(primitive, Resource) else primitive.name
+
+
+def _observe_primitive(
+    server: Server, kind: PrimitiveKind, name: str, declared: Sequence[Primitive]
+) -> Observation:
+    subject = required_subject(server, kind, name)
+    named = {each.presence: each for each in declared if _public(each) == name}
+    if "served" in named:
+        return Observation(subject, "pass")
+    if "conditional" in named:
+        return undecided(subject, "conditional", quoted(name), named["conditional"].location)
+    served = listed(server, kind)
+    for each in served:
+        if isinstance(public := _public(each), Unknown):
+            return unknown_value(subject, public, each.location)
+    if kind != "tool":
+        absence = Observation(subject, "fail", kind, {"names": f"[{_names(served)}]"})
+    elif "off" in named:
+        absence = Observation(subject, "fail", "off", location=named["off"].location)
+    elif near := [tool for tool in served if _letters(label_of(tool)) == _letters(name)]:
+        absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
+    else:
+        absence = Observation(subject, "fail", "" if served else "none", {"names": _names(served)})
+    return _unless_unread(server, absence)
+
+
+def _observe_argument(server: Server, tool_name: str, name: str) -> Observation:
+    """Every declaration that may be the one served must take it."""
+    subject = required_subject(server, "argument", f"{tool_name}.{name}")
+    of_tool = _observe_primitive(server, "tool", tool_name, server.tools)
+    if of_tool.status == "unknown":
+        return replace(of_tool, subject=subject)
+    if of_tool.status == "fail":
+        return Observation(subject, "fail", "argument", {"names": "[]"})
+    for tool in (each for each in server.tools if each.listed and each.name == tool_name):
+        if isinstance(tool.arguments, Unknown):
+            return unknown_value(subject, tool.arguments, tool.location)
+        if name not in (taken := [argument.name for argument in tool.arguments]):
+            values = {"names": f"[{', '.join(map(quoted, taken))}]"}
+            return Observation(subject, "fail", "argument", values, tool.location)
+    return Observation(subject, "pass")
 
 
 def _letters(name: str) -> str:

@@ -1,0 +1,83 @@
+"""One run over several paths, each under the configuration that is nearest to it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.check import scoring
+from conformance.check.baseline import Baseline
+from conformance.check.engine import check_readings, read_path
+from conformance.check.settings import Flags, Settings, resolve
+from conformance.model.errors import UsageError
+from conformance.model.facts import Reading
+from conformance.model.results import Report
+from conformance.source.tree import Tree
+
+
+class Group(Struct, frozen=True):
+    """The paths that share a configuration."""
+
+    settings: Settings
+    readings: list[tuple[Tree, Reading]]
+
+
+def read_groups(paths: Iterable[str | Path], flags: Flags) -> list[Group]:
+    groups: dict[Path, Group] = {}
+    for path in paths:
+        file = flags.config_for(path)
+        if file.path not in groups:
+            groups[file.path] = Group(resolve(file, flags), [])
+        group = groups[file.path]
+        group.readings.append(read_path(path, group.settings))
+    if not groups:
+        raise UsageError("no path was given")
+    return list(groups.values())
+
+
+def check_groups(groups: Sequence[Group]) -> Report:
+    reports = [check_readings(group.readings, group.settings) for group in groups]
+    servers = tuple(server for report in reports for server in report.servers)
+    rules = {rule: None for report in reports for rule in report.rules}
+    return Report(
+        profile=", ".join(dict.fromkeys(report.profile for report in reports)),
+        verdict=scoring.worst_verdict(report.verdict for report in reports),
+        score=scoring.mean_score([server.score for server in servers]),
+        rules={
+            rule: scoring.worst_status(report.rules[rule] for report in reports if rule in report.rules)
+            for rule in rules
+        },
+        servers=servers,
+        stray_findings=tuple(dict.fromkeys(found for report in reports for found in report.stray_findings)),
+        notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
+        exit_status=1 if any(report.exit_status for report in reports) else 0,
+    )
+
+
+def shown_settings(groups: Sequence[Group]) -> Settings:
+    """For a report on all the groups: every rule that ran, and only the limits that all share."""
+    first, every = groups[0].settings, [group.settings for group in groups]
+    rules = {rule_id: rule for each in reversed(every) for rule_id, rule in each.rules.items()}
+    return replace(
+        first,
+        rules=first.rules | rules,
+        zero_without={rule: kind for each in every for rule, kind in each.zero_without.items()},
+        strict=all(each.strict for each in every),
+        min_score=first.min_score if all(each.min_score == first.min_score for each in every) else None,
+    )
+
+
+def under_baseline(groups: Iterable[Group], path: Path | None) -> list[Group]:
+    return [replace(group, settings=replace(group.settings, baseline=path)) for group in groups]
+
+
+def baseline_text(groups: Sequence[Group], path: Path) -> str:
+    """The baseline that accepts today's findings. A file that is there must be a baseline too."""
+    baseline = Baseline.load(path) if os.path.lexists(path) else Baseline(path)
+    for group in groups:
+        baseline.forget([tree for tree, _ in group.readings], group.settings)
+    for group in under_baseline(groups, None):
+        baseline.accept(check_readings(group.readings, group.settings).findings, group.settings)
+    return baseline.text()
