@@ -47,7 +47,8 @@ mutmut: $(READY)
 
 # An estimate from a seeded sample, in a fraction of the time. The first run only lists the mutants.
 SAMPLE ?= 500
+SEED ?= 0
 mutmut-sample: $(READY)
 	$(BIN)/mutmut run 'conformance.check.columns.*'
-	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_sample.py $(SAMPLE) | xargs $(BIN)/mutmut run
+	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_sample.py $(SAMPLE) $(SEED) | xargs $(BIN)/mutmut run
 	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py

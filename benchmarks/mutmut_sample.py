@@ -3,12 +3,11 @@
 import random
 import sys
 
-SEED = 0
-
 
 def main() -> None:
+    size, seed = map(int, sys.argv[1:])
     names = sorted(name for line in sys.stdin if (name := line.strip().partition(": ")[0]).startswith("conf"))
-    print(*random.Random(SEED).sample(names, min(int(sys.argv[1]), len(names))), sep="\n")
+    print(*random.Random(seed).sample(names, min(size, len(names))), sep="\n")
 
 
 if __name__ == "__main__":
