@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup demo test test-slow lint lock docs mutmut mutmut-sample
+.PHONY: setup bench demo test test-slow lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -35,6 +35,10 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python -m conformance.report.rules_markdown > docs/rules.md
 	$(BIN)/python schemas/generate.py
+
+# Some cases only: make bench CASES="small scale"
+bench: $(READY)
+	$(BIN)/python benchmarks/speed.py $(CASES)
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
