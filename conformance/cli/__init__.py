@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it is used."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 from typing import Any, NoReturn
@@ -19,9 +21,17 @@ COMMANDS = {
 DEBUG_VARIABLE = "MCP_CONFORMANCE_DEBUG"
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class LazyGroup(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Syntax trees are many objects and no garbage: the collector would walk them again and again,
+        # and once more as the process ends.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

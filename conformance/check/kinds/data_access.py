@@ -1,7 +1,7 @@
 """Checks on where data is loaded: not in an adapter, and somewhere behind it."""
 
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 
 from conformance.check.kinds.base import (
@@ -39,8 +39,12 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         unread = {problem.location.path for problem in unread_code(scope.server)}
-        for subject, unit in adapters(scope.server):
-            sites = sorted(self._sites(scope.server, subject, unit).items())
+        code, found = scope.server.code, list(adapters(scope.server))
+        starts = defaultdict(list)
+        for key in (*handlers(scope.server), *initialisers(code, (unit for _, unit in found))):
+            starts[code.functions[key].unit].append(key)
+        for subject, unit in found:
+            sites = sorted(self._sites(code, subject, unit, starts[unit]).items())
             if sites:
                 loads = [site for _, site in sites if site.status == "fail"]
                 yield from loads or (site for _, site in sites)
@@ -49,11 +53,9 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
             else:
                 yield Observation(subject, "pass")
 
-    def _sites(self, server: Server, subject: Subject, unit: str) -> dict[Span, Observation]:
-        code = server.code
-        starts = [key for key in handlers(server) if code.functions[key].unit == unit]
+    def _sites(self, code: Code, subject: Subject, unit: str, starts: list[str]) -> dict[Span, Observation]:
         sites: dict[Span, Observation] = {}
-        for key, path in reach(code, starts + initialisers(code, [unit]), unit.__eq__).items():
+        for key, path in reach(code, starts, unit.__eq__).items():
             for call in code.functions[key].calls:
                 steps = (*path, Step(call.callee, call.location))
                 known = sites.get(call.location)
@@ -167,7 +169,8 @@ def _calls_behind(code: Code, starts: list[str]) -> list[Call]:
     while True:
         reached = _outside_adapters(code, reach(code, starts))
         units = (code.functions[key].unit for key in reached)
-        more = [key for key in initialisers(code, units) if key not in starts]
+        known = set(starts)
+        more = [key for key in initialisers(code, units) if key not in known]
         if not more:
             return [call for key in reached for call in code.functions[key].calls]
         starts = starts + more

@@ -80,6 +80,13 @@ class Class(Declared, eq=False, kw_only=True):
     methods: list[Method] = []
     constructors: list[Method] = []
     initialisers: list[Node] = []  # field values, enum constants and blocks
+    _methods_by_name: dict[str, list[Method]] = {}
+
+    def own_methods(self, name: str) -> list[Method]:
+        if not self._methods_by_name:
+            for method in self.methods:
+                self._methods_by_name.setdefault(method.name, []).append(method)
+        return self._methods_by_name.get(name, [])
 
     @property
     def abstract(self) -> bool:

@@ -26,15 +26,14 @@ def methods_named(names: Names, owner: Class, name: str) -> list[Method]:
     """Declared or inherited, without those that are overridden."""
     found: dict[tuple[str, ...], Method] = {}
     for each in names.lineage(owner):
-        for method in each.methods:
-            if method.name == name:
-                bound = names.bindings(Type(owner.qualified), each) if each is not owner else {}
-                signature = tuple(
-                    str(names.type_of(parameter, each, bound)) or each.file.quote(parameter.node)
-                    for parameter in method.parameters
-                )
-                if signature not in found or (found[signature].body is None and method.body):
-                    found[signature] = method
+        for method in each.own_methods(name):
+            bound = names.bindings(Type(owner.qualified), each) if each is not owner else {}
+            signature = tuple(
+                str(names.type_of(parameter, each, bound)) or each.file.quote(parameter.node)
+                for parameter in method.parameters
+            )
+            if signature not in found or (found[signature].body is None and method.body):
+                found[signature] = method
     return list(found.values())
 
 

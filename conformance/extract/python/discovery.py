@@ -101,7 +101,7 @@ class Discovery:
                     command.is_cached = True  # a `__main__` block usually calls it too
                     self._call_unset(command)
         guards = []
-        scripts = [it for it in self.files if it.name.endswith("__main__.py") or _STARTS.search(it.text)]
+        scripts = [it for it in self.files if it.derived(_is_script)]
         for file in dict.fromkeys([*(it for it in self.files if it in builders), *scripts]):
             if file in builders or _SOUNDS_LIKE_A_SERVER.search(file.text) or self._has_more_to_find():
                 module = self._module(file)
@@ -233,6 +233,12 @@ class Discovery:
             is_foreign = isinstance(annotation, External) and not annotation.name.startswith("typing.")
             return OPAQUE if is_foreign or not server_of(ev.servers[0].instance) else ev.servers[0].instance
         return OPAQUE
+
+
+def _is_script(file: SourceFile) -> bool:
+    # Looking for the plain words first is many times faster than the pattern.
+    may_start = any(word in file.text for word in ("__main__", ".run(", "main("))
+    return file.name.endswith("__main__.py") or (may_start and bool(_STARTS.search(file.text)))
 
 
 def _is_in_loop(file: SourceFile, site: Site) -> bool:
