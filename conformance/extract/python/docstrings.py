@@ -5,7 +5,14 @@ import textwrap
 from functools import lru_cache
 from typing import Any
 
+Parts = tuple[str | None, dict[str, str]]  # the prose, and each parameter's description
+
 _MAY_HAVE_SECTIONS = re.compile(r"^\w[\w \t-]*:.*\n\s+\S|^\s*-{3,}\s*$|^:\w+.*:", re.MULTILINE)
+# Unindented prose, one line for each argument, perhaps a result: importing griffe for so little would take
+# a fifth of the time that a small server needs.
+_PLAIN = re.compile(
+    r"(?P<prose>\w.*(?:\n+[^\s`].*)*)\n\nArgs:(?P<entries>(?:\n {4}\w+: \S.*)+)(?:\n\nReturns:(?:\n {4}\S.*)+)?"
+)
 # Headings that griffe has no kind for, and that end the prose all the same.
 _CLOSING_HEADINGS = frozenset(
     [
@@ -31,10 +38,23 @@ _CLOSING_HEADINGS = frozenset(
 
 
 @lru_cache(maxsize=4096)
-def split_docstring(text: str, *, any_section_ends_prose: bool) -> tuple[str | None, dict[str, str]]:
+def split_docstring(text: str, *, any_section_ends_prose: bool) -> Parts:
     """Older versions cut the text only if it describes parameters, and keep its first block alone."""
     if not _MAY_HAVE_SECTIONS.search(text):
         return text, {}
+    return split_plain(text) or split_with_griffe(text, any_section_ends_prose)
+
+
+def split_plain(text: str) -> Parts | None:
+    """What griffe would give, for the commonest shape; None for any other."""
+    plain = _PLAIN.fullmatch(text.rstrip())
+    if plain is None or not text.replace("\n", "").isprintable():
+        return None
+    entries = (line[4:].partition(": ") for line in plain["entries"].split("\n")[1:])
+    return plain["prose"].strip(), {name: description for name, _, description in entries}
+
+
+def split_with_griffe(text: str, any_section_ends_prose: bool) -> Parts:
     import logging
 
     from griffe import Docstring
