@@ -11,7 +11,8 @@ _MAY_HAVE_SECTIONS = re.compile(r"^\w[\w \t-]*:.*\n\s+\S|^\s*-{3,}\s*$|^:\w+.*:"
 # Unindented prose, one line for each argument, perhaps a result: importing griffe for so little would take
 # a fifth of the time that a small server needs.
 _PLAIN = re.compile(
-    r"(?P<prose>\w.*(?:\n+[^\s`].*)*)\n\nArgs:(?P<entries>(?:\n {4}\w+: \S.*)+)(?:\n\nReturns:(?:\n {4}\S.*)+)?"
+    r"(?P<prose>\w.*(?:\n+[^\s`].*)*)"
+    r"\n\nArgs:(?P<entries>(?:\n {4}\w+: \S.*)+)(?:\n\nReturns:(?:\n {4}\S.*)+)?"
 )
 # Headings that griffe has no kind for, and that end the prose all the same.
 _CLOSING_HEADINGS = frozenset(
