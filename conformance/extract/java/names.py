@@ -144,10 +144,12 @@ class Names:
     def lineage(self, owner: Class) -> list[Class]:
         """The class, then its supertypes in the project, nearest first."""
         if owner not in self._lineages:
-            found = [owner]
+            found, seen = [owner], {owner}
             for each in found:
-                parents = (self.classes.get(parent.name) for parent in self.supertypes(each))
-                found += [parent for parent in parents if parent and parent not in found]
+                for supertype in self.supertypes(each):
+                    if (parent := self.classes.get(supertype.name)) and parent not in seen:
+                        seen.add(parent)
+                        found.append(parent)
             self._lineages[owner] = found
         return self._lineages[owner]
 

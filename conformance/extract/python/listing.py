@@ -1,5 +1,6 @@
 """What each top-level server ends up serving: mounts folded in, switches applied, duplicates settled."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
@@ -22,6 +23,7 @@ from conformance.extract.python.library.reflection import unwrapped
 
 Standing = Literal["served", "conditional", "off", "unreached", "shadowed"]
 _BEST_FIRST: tuple[Standing, ...] = ("served", "shadowed", "conditional", "unreached", "off")
+_MAX_FOLDS = 32  # of one mount: mounting a server twice at each level doubles the listing
 _REACHED = ("served", "conditional")
 _LISTING_METHODS = ("list_tools", "get_tools", "_list_tools", "_list_tools_mcp", "_mcp_list_tools")
 
@@ -61,7 +63,7 @@ def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
         has_tools = any(isinstance(it, Mount) or it.component.state.kind == "tool" for it in server.entries)
         if not has_tools and any(ev.special(server.instance, name) for name in _LISTING_METHODS):
             ev.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
-        listing = list(_fold(ev, server, ()))
+        listing = list(_fold(ev, server, (), Counter()))
         twin = next((it for it in found if _same_server(*it, server, listing)), None)
         if twin:
             known = {(it.spec.kind, it.public) for it in twin[1] if it.public and it.standing in _REACHED}
@@ -121,7 +123,9 @@ def _worst(*standings: Standing) -> Standing:
     return max(standings, key=_BEST_FIRST.index, default="served")
 
 
-def _fold(ev: Reader, server: ServerState, parents: tuple[ServerState, ...]) -> Iterator[Listed]:
+def _fold(
+    ev: Reader, server: ServerState, parents: tuple[ServerState, ...], folds: Counter[Mount]
+) -> Iterator[Listed]:
     for position, entry in enumerate(server.entries):
         standing = _standing(entry.conditions, server)
         if isinstance(entry, Declaration):
@@ -129,10 +133,14 @@ def _fold(ev: Reader, server: ServerState, parents: tuple[ServerState, ...]) -> 
             enabled = ev.truth(fields.get("enabled", True))
             own: Standing = "served" if enabled else "off" if enabled is False else "conditional"
             items = [Listed(entry.component, entry.site, fields.get("name"), fields.get("uri"), own, server)]
-        elif entry.server in (*parents, server) or len(parents) > 16:
+        elif entry.server in (*parents, server):
             continue
+        elif len(parents) > 16 or folds[entry] >= _MAX_FOLDS:
+            lost = ev.unknown_component(entry.server.site)
+            items = [Listed(lost, entry.server.site, lost.values["name"], None, "served", server)]
         else:
-            items = [_under_prefix(it, entry) for it in _fold(ev, entry.server, (*parents, server))]
+            folds[entry] += 1
+            items = [_under_prefix(it, entry) for it in _fold(ev, entry.server, (*parents, server), folds)]
         for item in items:
             yield structs.replace(
                 item, standing=_worst(item.standing, standing, _switched(server, position, item))

@@ -17,6 +17,7 @@ from conformance.extract.python.evaluator.values import (
     Value,
     is_complete,
     is_plain,
+    is_small,
     primitive,
 )
 from conformance.extract.python.library.reflection import unwrapped
@@ -195,10 +196,7 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
 
 
 def _bounded_json(value: Value) -> Any:
-    try:
-        return _json(value)
-    except RecursionError:  # a schema that contains itself
-        return {}
+    return _json(value) if is_small(value, 200_000) else {}  # a schema may contain itself
 
 
 def _schema_of(component: Instance) -> Value:

@@ -17,6 +17,7 @@ from conformance.extract.python.evaluator.values import (
     Subscripted,
     Value,
     is_plain,
+    is_small,
     maybe,
     traced,
 )
@@ -25,6 +26,7 @@ from conformance.extract.python.library.reflection import EMPTY, get_doc
 Schema = dict[Value, Value]
 
 _MAX_DEPTH = 24
+_MAX_TYPES = 10_000  # in one schema: models that stand in place may double at each level
 _ARRAYS = {"list", "List", "Sequence", "MutableSequence", "Iterable", "Collection", "tuple", "Tuple"}
 _SETS = {"set", "Set", "frozenset", "FrozenSet"}
 _MAPPINGS = {"dict", "Dict", "Mapping", "MutableMapping"}
@@ -77,6 +79,8 @@ def origin_name(annotation: Value) -> str:
 def without_metadata(annotation: Value) -> tuple[Value, tuple[Value, ...]]:
     metadata: tuple[Value, ...] = ()
     while isinstance(annotation, Subscripted) and origin_name(annotation) == "typing.Annotated":
+        if not annotation.items:
+            return OPAQUE, metadata
         annotation, metadata = annotation.items[0], (*annotation.items[1:], *metadata)
     return annotation, metadata
 
@@ -102,6 +106,7 @@ class SchemaWriter:
         self.definitions: Schema = {}
         self._open: list[Class] = []
         self._depth = 0
+        self._written = 0
 
     def root(self, schema: Schema) -> Schema:
         return schema | {"$defs": self.definitions} if self.definitions else schema
@@ -143,7 +148,8 @@ class SchemaWriter:
 
     def of(self, annotation: Value) -> Schema:
         self.ev.steps += 1
-        if self._depth > _MAX_DEPTH or self.ev.exhausted:
+        self._written += 1
+        if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.ev.exhausted:
             return {"type": OPAQUE, "description": OPAQUE}
         self._depth += 1
         try:
@@ -239,9 +245,10 @@ class SchemaWriter:
             node = owner.annotations[name]
             annotation = self.ev.annotation(node.annotation, owner)
             key = traced(name, node.target, owner.module.file, "identifier")
+            required = len(schema.get("required", ()))
             self.add_property(schema, key, annotation, owner.values.get(name, ABSENT))
             if is_dict and not _key_is_required(owner, origin_name(annotation)):
-                schema["required"].pop()
+                del schema.get("required", [])[required:]
         config = self.ev.attribute(cls, "model_config")
         if isinstance(config, dict) and config.get("extra") in ("forbid", "allow"):
             schema["additionalProperties"] = config["extra"] == "allow"
@@ -258,29 +265,43 @@ class SchemaWriter:
             schema["examples"] = self._json(given["examples"])
         if isinstance(given.get("json_schema_extra"), dict):
             schema.update(given["json_schema_extra"])
-        choices = [it for it in schema.get("anyOf", ()) if it.get("type") != "null"]
+        choices = [it for it in _alternatives(schema) if it.get("type") != "null"]
         target = choices[0] if len(choices) == 1 else schema
         target.update({word: given[key] for key, word in _CONSTRAINTS.items() if given.get(key) is not None})
         for bound in ("min", "max"):
             if (length := given.get(f"{bound}_length")) is not None:
-                target[bound + _LENGTHS.get(str(target.get("type")), "Length")] = length
+                kind = target.get("type")
+                target[bound + _LENGTHS.get(kind if isinstance(kind, str) else "", "Length")] = length
 
     def _json(self, value: Value) -> Value:
         if isinstance(value, Instance) and isinstance(value.cls, Class) and value.cls.members is not None:
-            value = value.values["value"]
+            return self._plain(value.values.get("value", OPAQUE))
         if (
             isinstance(value, list | tuple)
             and len(value) < 1000
             and not any(isinstance(it, list | tuple) for it in value)
         ):
             return [self._json(item) for item in value]
+        return OPAQUE if isinstance(value, tuple) else self._plain(value)
+
+    @staticmethod
+    def _plain(value: Value) -> Value:
+        value = list(value) if isinstance(value, tuple) else value
         return value if is_plain(value) and isinstance(value, (*SCALARS, list, dict)) else OPAQUE
+
+
+def _alternatives(schema: Schema) -> list[Schema]:
+    """`json_schema_extra` may have put anything there."""
+    given = schema.get("anyOf")
+    return given if isinstance(given, list) and all(isinstance(it, dict) for it in given) else []
 
 
 def _rejects_null(schema: Schema) -> bool:
     if "anyOf" in schema:
-        return all(map(_rejects_null, schema["anyOf"]))
-    return None not in schema["enum"] if "enum" in schema else schema.get("type", "null") != "null"
+        return is_small(schema, 20_000) and all(map(_rejects_null, _alternatives(schema) or [{}]))
+    if isinstance(schema.get("enum"), list):
+        return None not in schema["enum"]
+    return bool(schema.get("type", "null") != "null")
 
 
 def _key_is_required(owner: Class, wrapper: str) -> bool:

@@ -44,7 +44,7 @@ def bind(
 def unmatchable_expressions(uri: str) -> tuple[str, ...]:
     """Valid RFC 6570 that the official SDK 2 refuses, as it could not tell the values apart in a URI."""
     refused: list[str] = []
-    seen: list[str] = []
+    seen: set[str] = set()
     greedy = queries = 0
     end = None
     for match in RFC_6570.finditer(uri):
@@ -53,11 +53,12 @@ def unmatchable_expressions(uri: str) -> tuple[str, ...]:
         greedy, queries = greedy + is_greedy, queries + (operator == "?")
         if (
             (explodes and operator not in ("/", ".", ";"))
-            or len({*seen, *names}) < len({*seen}) + len(names)
+            or len(set(names) - seen) < len(names)
             or (match.start() == end and operator in ("", "+"))
             or (is_greedy and greedy > 1)
             or (operator == "?" and queries > 1)
         ):
             refused.append(match[0])
-        seen, end = seen + names, match.end()
+        seen.update(names)
+        end = match.end()
     return tuple(refused)

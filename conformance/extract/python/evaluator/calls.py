@@ -100,6 +100,8 @@ class Calls(Objects):
     def _call_library(self, callee: External, arguments: Arguments) -> Value:
         if callee.made_from is None:
             if model := self.library.models.get(callee.name):
+                if callee.name.endswith(".__init__") and not isinstance(arguments.get(0, ""), Instance):
+                    return self._not_followed(callee, arguments)
                 return model(self, arguments)
             if constructor := self.library.models.get(f"{callee.name}.__init__"):
                 instance = Instance(self.clock, callee, arguments)
@@ -244,5 +246,11 @@ class Calls(Objects):
         self.last_progress = self.steps
         try:
             return self.call(callee, arguments)
-        except (Raised, RecursionError):
+        except Raised:
             return OPAQUE
+        except RecursionError:
+            self.overflowed(arguments)
+            return OPAQUE
+
+    def overflowed(self, site: Arguments) -> None:
+        """The code at `site` nests too deeply, and was left half read."""

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from conformance.extract.python.evaluator.calls import Calls
-from conformance.extract.python.evaluator.machine import MAX_ITEMS
+from conformance.extract.python.evaluator.machine import MAX_ITEMS, MAX_TEXT
 from conformance.extract.python.evaluator.operators import (
     arithmetic,
     as_text,
@@ -141,7 +141,8 @@ class Expressions(Calls):
 
     def _joined(self, node: ast.JoinedStr, scope: Scope) -> Value:
         parts = [self.evaluate(part, scope) for part in node.values]
-        return safely("".join, parts)
+        fits = sum(len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
+        return safely("".join, parts) if fits else OPAQUE
 
     def _formatted(self, node: ast.FormattedValue, scope: Scope) -> Value:
         value = self.evaluate(node.value, scope)
@@ -150,6 +151,8 @@ class Expressions(Calls):
             value = as_text(value, _CONVERSIONS.get(node.conversion, str))
         if isinstance(value, Opaque) or not isinstance(spec, str) or could_explode(f"{{:{spec}}}"):
             return OPAQUE
+        if isinstance(value, str) and len(value) > MAX_TEXT // 100 and not spec:
+            return value  # not copied, as it may stand in very many fields
         return safely(format, value, spec)
 
     def _binary(self, node: ast.BinOp, scope: Scope) -> Value:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from conformance.extract.python.evaluator.machine import Machine, Raised, merged_elements
+from conformance.extract.python.evaluator.machine import MAX_ITEMS, Machine, Raised, merged_elements
 from conformance.extract.python.evaluator.values import (
     ABSENT,
     ANY_NUMBER,
@@ -85,6 +85,7 @@ class Library:
 
 class Objects(Machine):
     library: Library
+    _unquoting: tuple[str, ...] = ()
 
     def submodule(self, package: Module, name: str) -> Module | None:
         raise NotImplementedError
@@ -269,7 +270,13 @@ class Objects(Machine):
         for part in ast.walk(quoted):
             ast.copy_location(part, origin)
             part.quoted = True  # type: ignore[attr-defined]  # it has no place of its own in the file
-        value = self.evaluate(quoted, scope)
+        if annotation in self._unquoting:  # an alias that names itself
+            return OPAQUE
+        outer, self._unquoting = self._unquoting, (*self._unquoting, annotation)
+        try:
+            value = self.evaluate(quoted, scope)
+        finally:
+            self._unquoting = outer
         return OPAQUE if isinstance(value, str) else value
 
     def special(self, value: Value, name: str) -> Bound | None:
@@ -314,6 +321,8 @@ class Objects(Machine):
         """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
         if isinstance(value, (*CONTAINERS, str)):
             self.steps += len(value) // 8
+            if len(value) > MAX_ITEMS:
+                return [ANY_NUMBER]
         if isinstance(value, dict):
             return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
         if isinstance(value, set | frozenset):  # Python's own order changes from run to run

@@ -30,7 +30,7 @@ from conformance.extract.python.evaluator.values import (
 
 UNION = External("typing.Union")
 _MAX_BITS = 4096
-_WIDE_FIELD = re.compile(r"%[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}]*:[^{}]*(?:\d{5}|\{)")
+_WIDE_FIELD = re.compile(r"%[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -86,6 +86,9 @@ def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
                 return OPAQUE
     elif isinstance(op, ast.Pow | ast.LShift):
         if isinstance(right, int) and abs(right) > _MAX_BITS:
+            return OPAQUE
+        is_power = isinstance(op, ast.Pow) and isinstance(left, int) and isinstance(right, int)
+        if is_power and (left.bit_length() - 1) * right > _MAX_BITS:
             return OPAQUE
     elif isinstance(op, ast.Mod) and isinstance(left, str | bytes):
         if isinstance(left, bytes) or could_explode(left) or not is_plain(right):
@@ -169,13 +172,13 @@ def contains(collection: Value, wanted: Value) -> bool | None:
 def key_of(value: Value) -> Value:
     """What stands for a value as a dictionary key or a set element."""
     value = primitive(value)
-    if isinstance(value, list | dict | set) or (isinstance(value, tuple) and not _is_flat(value)):
+    if isinstance(value, list | dict | set | slice) or (isinstance(value, tuple) and not _is_flat(value)):
         return Opaque()
     return Opaque() if value is OPAQUE else value
 
 
 def _is_flat(items: tuple[Value, ...]) -> bool:
-    return not any(isinstance(item, (*CONTAINERS, Opaque)) for item in items)
+    return not any(isinstance(item, (*CONTAINERS, Opaque, slice)) for item in items)
 
 
 def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:

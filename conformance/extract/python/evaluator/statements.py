@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Any, Literal
@@ -15,6 +14,7 @@ from conformance.extract.python.evaluator.machine import Condition, Raised
 from conformance.extract.python.evaluator.operators import equal
 from conformance.extract.python.evaluator.values import (
     OPAQUE,
+    Arguments,
     Class,
     External,
     Instance,
@@ -66,9 +66,14 @@ class Statements(Definitions):
         try:
             for position in range(len(body)):
                 self.last_progress = self.steps
-                with suppress(Raised, RecursionError):
+                try:
                     if any(self._statement(body, position, scope)):
                         break
+                except Raised:
+                    continue
+                except RecursionError:
+                    place = ast.copy_location(ast.Constant(None), body[position])
+                    self.overflowed(Arguments([], {}, place, scope.module.file))
         finally:
             self.frames.pop()
             self.assuming, self.conditions, self.deferring_imports = assuming, conditions, deferring

@@ -10,6 +10,8 @@ from conformance.source.files import SourceFile
 Value = Any
 
 MAX_OPTIONS = 16
+_MAX_NESTING = 64
+_MAX_TYPE_SIZE = 1_000
 SCALARS = (str, int, float, bytes, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)
 DATA = (*SCALARS, *CONTAINERS)
@@ -214,12 +216,16 @@ class Native:
 class Subscripted(Opaque):
     """A type such as `list[str]`, `Annotated[...]` or `A | B`."""
 
-    __slots__ = ("items", "origin")
+    __slots__ = ("items", "origin", "size")
 
     def __init__(self, origin: Value, items: tuple[Value, ...]) -> None:
         super().__init__()
+        size = 1 + sum(it.size for it in (origin, *items) if isinstance(it, Subscripted))
+        if size > _MAX_TYPE_SIZE:  # one that is made of two of the last doubles each time
+            origin, items = OPAQUE, (OPAQUE,)
         self.origin = origin
         self.items = items
+        self.size: int = size if size <= _MAX_TYPE_SIZE else _MAX_TYPE_SIZE
 
 
 class Yielded(list[Value]):
@@ -327,19 +333,28 @@ def is_complete(collection: Value) -> bool:
 
 def is_plain(value: Value, room: int = 20_000) -> bool:
     """Whether it is ordinary data throughout, and small enough to hand to Python's own functions."""
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, CONTAINERS):
-            room -= len(item) + 1
-            pending += [*item, *item.values()] if isinstance(item, dict) else item
-        elif isinstance(item, SCALARS):
-            room -= len(item) // 64 if isinstance(item, str | bytes) else 0
-        else:
-            return False
-        if room < 0:
-            return False
-    return True
+    return is_small(value, room, SCALARS)
+
+
+def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> bool:
+    """Whether it can be written out in full: it may contain itself, or the same part very many times."""
+    level = [value]
+    for _ in range(_MAX_NESTING):
+        inner: list[Value] = []
+        for item in level:
+            if isinstance(item, CONTAINERS):
+                room -= len(item) + 1
+                inner += [*item, *item.values()] if isinstance(item, dict) else item
+            elif isinstance(item, leaves):
+                room -= len(item) // 64 if isinstance(item, str | bytes) else 0
+            else:
+                return False
+            if room < 0:
+                return False
+        if not inner:
+            return True
+        level = inner
+    return False
 
 
 def primitive(value: Value) -> Value:

@@ -187,7 +187,7 @@ def _is_applied(ev: Reader, call: Arguments) -> bool:
 
 
 def _build(kind: Kind, ev: Reader, call: Arguments, options: Arguments) -> Instance:
-    function = call.positional[0]
+    function = call.get(0, "fn", OPAQUE)
     if spec := spec_of(function):  # fastmcp 2's decorator returns the component
         function = spec.handler
     return from_function(ev, dialect(ev), kind, function, options)
@@ -225,12 +225,21 @@ def _mount(ev: Reader, server: ServerState, call: Arguments) -> None:
 
     for option in options_of(child):
         if mounted := server_of(option):
-            mounted.is_mounted = mounted is not server
+            mounted.is_mounted |= not _reaches(mounted, server)  # a cycle must leave one at the top
             server.entries.append(
                 Mount(mounted, prefix, renamed, ev.conditions, ev.version("fastmcp") < (3,))
             )
         elif option is not None:
             _not_followed(ev, server, call)
+
+
+def _reaches(start: ServerState, wanted: ServerState) -> bool:
+    pending, seen = [start], {start}
+    while pending:
+        children = {it.server for it in pending.pop().entries if isinstance(it, Mount)} - seen
+        seen |= children
+        pending += children
+    return wanted in seen
 
 
 def _switch(on: bool, ev: Reader, server: ServerState, call: Arguments) -> Value:
@@ -265,7 +274,7 @@ def _switch(on: bool, ev: Reader, server: ServerState, call: Arguments) -> Value
 
 
 def _set_enabled(enabled: bool, ev: Reader, call: Arguments) -> None:
-    ev.set_attribute(call.positional[0], "enabled", enabled)
+    ev.set_attribute(call.get(0, "self"), "enabled", enabled)
 
 
 add_methods(

@@ -38,7 +38,7 @@ def _mark(kind: Kind, ev: Reader, call: Arguments) -> Value:
 
 
 def _register(kinds: tuple[Kind, ...], ev: Reader, call: Arguments) -> None:
-    owner, server, prefix = call.positional[0], server_of(call.get(1, "mcp_server")), call.get(2, "prefix")
+    owner, server, prefix = call.get(0, "self"), server_of(call.get(1, "mcp_server")), call.get(2, "prefix")
     if server is None or not isinstance(owner, Instance) or not isinstance(owner.cls, Class):
         return
     classes = [it for it in reversed(owner.cls.ancestry) if isinstance(it, Class)]

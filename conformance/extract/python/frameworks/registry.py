@@ -1,6 +1,7 @@
 """What the frameworks' models record: servers, and what is declared on them."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -13,6 +14,7 @@ from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.modules import Evaluator
 from conformance.extract.python.evaluator.objects import Library
 from conformance.extract.python.evaluator.values import (
+    CONTAINERS,
     OPAQUE,
     Arguments,
     External,
@@ -27,6 +29,8 @@ from conformance.model.facts import Binding
 from conformance.source.python_manifests import Manifest
 
 Kind = Literal["tool", "resource", "prompt"]
+_MAX_SERVERS = 200  # built by one call
+_MAX_REPEATS = 2_000  # registrations by one call; any more do not keep its loop going
 
 
 class Framework(Struct, frozen=True):
@@ -115,6 +119,8 @@ class Reader(Evaluator):
         self.servers: list[ServerState] = []
         self.version = cache(partial(version_in_use, manifest))
         self.events: list[Event] = []
+        self._built: Counter[ast.AST] = Counter()
+        self._declared: Counter[ast.AST] = Counter()
         self._within: tuple[Activity, ...] = ()
 
     def note(self, subject: ServerState | str, call: Arguments) -> None:
@@ -128,6 +134,10 @@ class Reader(Evaluator):
         with self._during(Activity(body=body, scope=scope)):
             super().run_detached(body, scope)
 
+    def overflowed(self, site: Arguments) -> None:
+        if self.servers:  # it may have been about to register something
+            self.declare(self.servers[-1], OPAQUE, site)
+
     @contextmanager
     def _during(self, activity: Activity) -> Iterator[None]:
         outer = self._within
@@ -139,11 +149,11 @@ class Reader(Evaluator):
 
     def new_server(self, framework: Framework, call: Arguments) -> ServerState:
         """For a constructor's model: the instance comes first, then the name."""
-        instance = call.positional[0]
+        instance, name = call.positional[0], call.get(1, "name")
         state = ServerState(
             framework=framework,
             instance=instance,
-            name=call.get(1, "name"),
+            name=OPAQUE if isinstance(name, CONTAINERS) else name,
             site=instance.site or call,
             given=set(self.conditions),
             lifespan=call.keywords.get("lifespan"),
@@ -152,7 +162,11 @@ class Reader(Evaluator):
         instance.values.setdefault("name", state.name)
         if state.lifespan is not None:
             state.pending.append(lambda: self.attempt(state.lifespan, call.replaced([instance])))
-        self.servers.append(state)
+        self._built[state.site.node] += 1
+        if self._built[state.site.node] <= _MAX_SERVERS:
+            self.servers.append(state)
+        elif self._built[state.site.node] == _MAX_SERVERS + 1:
+            self.declare(self.servers[-1], OPAQUE, state.site)  # stands for what the rest serve
         return state
 
     def component(self, class_name: str, spec: Spec, **attributes: Value) -> Instance:
@@ -160,18 +174,20 @@ class Reader(Evaluator):
         component.state, component.values = spec, attributes
         return component
 
+    def unknown_component(self, site: Arguments, kind: Kind = "tool", cause: Value = None) -> Instance:
+        if not (isinstance(cause, Opaque) and cause.node):
+            cause = Opaque(site.node, site.file)
+        unknowns = dict.fromkeys(("name", "description", "parameters", "uri"), cause)
+        return self.component("?", Spec(kind=kind, options=site), **unknowns)
+
     def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> Value:
         """Anything but a component is recorded as a primitive of which nothing is known."""
         if spec_of(component) is None:
-            cause = (
-                component
-                if isinstance(component, Opaque) and component.node
-                else Opaque(site.node, site.file)
-            )
-            unknowns = dict.fromkeys(("name", "description", "parameters", "uri"), cause)
-            component = self.component("?", Spec(kind=kind, options=site), **unknowns)
+            component = self.unknown_component(site, kind, component)
         server.entries.append(Declaration(component, self.conditions, site))
-        self.last_progress = self.steps
+        self._declared[site.node] += 1
+        if self._declared[site.node] <= _MAX_REPEATS:
+            self.last_progress = self.steps
         return component
 
 

@@ -26,6 +26,7 @@ from conformance.extract.python.evaluator.values import (
     either,
     is_complete,
     is_plain,
+    is_small,
     is_uncertain,
     maybe,
     options_of,
@@ -114,6 +115,7 @@ def sort(ev: Evaluator, call: Arguments) -> Value:
         when_present(it) if key is None else ev.call(key, call.replaced([when_present(it)])) for it in items
     ]
     keys = [it[0] if isinstance(it, tuple) and it and not is_plain(it) else as_key(it) for it in keys]
+    keys = [it if is_plain(it, 200) else OPAQUE for it in keys]
     reverse = call.keywords.get("reverse") is True
     order = safely(sorted, range(len(items)), key=keys.__getitem__, reverse=reverse)
     return [items[position] for position in order] if isinstance(order, list) else items
@@ -234,6 +236,8 @@ def _issubclass(ev: Evaluator, call: Arguments) -> Value:
 
 def _is_subclass(cls: Value, wanted: Value) -> Value:
     if isinstance(wanted, tuple | Subscripted):
+        if not is_small(wanted, 200):
+            return OPAQUE
         answers = [_is_subclass(cls, it) for it in (wanted if isinstance(wanted, tuple) else wanted.items)]
         return True in answers or (OPAQUE if OPAQUE in answers else False)
     ancestry = cls.ancestry if isinstance(cls, Class) else [cls]

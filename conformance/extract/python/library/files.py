@@ -16,6 +16,7 @@ library = Library()
 
 PATH = "pathlib.Path"
 library.aliases |= {"pathlib.PurePath": PATH, "pathlib.PosixPath": PATH}
+_MAX_PATH = 4096
 _OPEN_FILE = "builtins.open"
 
 
@@ -39,7 +40,9 @@ def folder_in_tree(path: Value) -> str | None:
 
 @library.model(PATH, f"{PATH}.joinpath", f"{PATH}.resolve", f"{PATH}.absolute", f"{PATH}.expanduser")
 def _join(ev: Evaluator, call: Arguments) -> Value:
-    return _path(ev, safely(PurePosixPath, *map(as_text, call.positional)))
+    parts = list(map(as_text, call.positional))
+    fits = sum(len(part) for part in parts if isinstance(part, str)) <= _MAX_PATH
+    return _path(ev, safely(PurePosixPath, *parts) if fits else None)
 
 
 @library.model(f"{PATH}.home", f"{PATH}.cwd")
@@ -49,14 +52,16 @@ def _elsewhere(ev: Evaluator, call: Arguments) -> Value:
 
 def _derived(name: str, ev: Evaluator, call: Arguments) -> Value:
     location = getattr(first(call), "state", None)
-    return _path(ev, location and safely(getattr(location, name), *map(as_text, call.positional[1:])))
+    if not isinstance(location, PurePosixPath):
+        return _path(ev, None)
+    return _path(ev, safely(getattr(location, name), *map(as_text, call.positional[1:])))
 
 
 def _part(name: str, ev: Evaluator, path: Instance) -> Value:
+    if not isinstance(path.state, PurePosixPath):
+        return _path(ev, None) if name == "parent" else OPAQUE
     if name == "parent":
-        return _path(ev, path.state and path.state.parent)
-    if path.state is None:
-        return OPAQUE
+        return _path(ev, path.state.parent)
     return [_path(ev, it) for it in path.state.parents] if name == "parents" else getattr(path.state, name)
 
 
@@ -79,9 +84,8 @@ for _name in ("abspath", "realpath", "normpath"):
 @library.model("importlib.resources.files")
 def _package_folder(ev: Evaluator, call: Arguments) -> Value:
     package = ev.imported(first(call), call.file) if isinstance(first(call), str) else first(call)
-    return _path(
-        ev, PurePosixPath(package.values["__file__"]).parent if isinstance(package, Module) else None
-    )
+    location = PurePosixPath(VIRTUAL_ROOT + package.file.name) if isinstance(package, Module) else None
+    return _path(ev, location and location.parent)
 
 
 @library.model(f"{PATH}.read_text")
@@ -134,4 +138,8 @@ def _listdir(ev: Evaluator, call: Arguments) -> Value:
 @library.model(f"{PATH}.iterdir")
 def _iterdir(ev: Evaluator, call: Arguments) -> Value:
     names = _listdir(ev, call)
-    return [_path(ev, first(call).state / name) for name in names] if isinstance(names, list) else OPAQUE
+    return (
+        [_path(ev, PurePosixPath(as_text(first(call)), name)) for name in names]
+        if isinstance(names, list)
+        else OPAQUE
+    )

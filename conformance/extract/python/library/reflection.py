@@ -96,6 +96,7 @@ def parameters_of(ev: Evaluator, value: Value, depth: int = 0) -> list[dict[str,
     if "__signature__" in value.values:
         declared = ev.attribute(value.values["__signature__"], "parameters")
         known = isinstance(declared, dict) and is_complete(declared)
+        known = known and all(map(_is_parameter, declared.values()))
         return [dict(it.values) for it in declared.values()] if known else None
     if "__wrapped__" in value.values:
         return parameters_of(ev, value.values["__wrapped__"], depth + 1)
@@ -128,6 +129,16 @@ def _parameter(ev: Evaluator, fields: dict[str, Value]) -> Instance:
     return parameter
 
 
+def _is_parameter(value: Value) -> bool:
+    return (
+        isinstance(value, Instance)
+        and value.is_a(_PARAMETER)
+        and isinstance(value.values.get("name"), str)
+        and isinstance(value.values.get("kind"), str | Opaque)
+        and value.values.keys() >= {"default", "annotation"}
+    )
+
+
 @library.model(_PARAMETER)
 def _new_parameter(ev: Evaluator, call: Arguments) -> Value:
     optional = {name: call.get(None, name, EMPTY) for name in ("default", "annotation")}
@@ -140,10 +151,7 @@ library.models[f"{_PARAMETER}.replace"] = copy_with
 @library.model(_SIGNATURE)
 def _new_signature(ev: Evaluator, call: Arguments) -> Value:
     parameters = ev.elements(call.get(0, "parameters") or ())
-    if not all(
-        isinstance(it, Instance) and it.is_a(_PARAMETER) and isinstance(it.values["name"], str)
-        for it in parameters
-    ):
+    if not all(map(_is_parameter, parameters)):
         return OPAQUE
     signature = Instance(ev.clock, External(_SIGNATURE))
     signature.values["parameters"] = {it.values["name"]: it for it in parameters}
@@ -287,7 +295,8 @@ def _file_spec(ev: Evaluator, call: Arguments) -> Value:
 
 @library.model("importlib.util.module_from_spec")
 def _module_from_spec(ev: Evaluator, call: Arguments) -> Value:
-    return getattr(first(call), "state", None) or OPAQUE
+    module = getattr(first(call), "state", None)
+    return module if isinstance(module, Module) else OPAQUE
 
 
 class _ModuleInfo(tuple[Value, str, bool]):

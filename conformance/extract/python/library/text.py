@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import math
 import re
 import textwrap
 from functools import partial
@@ -24,7 +25,9 @@ library = Library()
 library.constants["os.linesep"] = "\n"
 
 _MAX_NUMBER = 10_000  # as a width or an indent
-_REPEATED_GROUP = re.compile(r"\)[*+{]")  # what makes a pattern able to run for ever
+_MAX_WAYS = 20_000_000
+# A repeated group can run for ever; verbose mode or an escaped bracket could hide one from the count.
+_UNBOUNDED = re.compile(r"\)[*+{]|\(\?[a-zL]*x|\\\(\?")
 _FIELD_LOOKUP = re.compile(r"\{[^{}]*[.\[]")
 
 
@@ -83,6 +86,11 @@ library.models |= {
 
 
 def _pure(function: Value, ev: Evaluator, call: Arguments) -> Value:
+    # An indent or a separator is written once for each line.
+    options = [it for name, it in call.keywords.items() if name not in ("obj", "s", "text")]
+    indent = call.keywords.get("indent")
+    if not is_plain(options, 24) or (isinstance(indent, int) and indent > 64):
+        return OPAQUE
     return _checked(function, call)
 
 
@@ -97,11 +105,15 @@ library.models |= {
 @library.model("re.sub")
 def _substitute(ev: Evaluator, call: Arguments) -> Value:
     short = all(isinstance(it, str) and len(it) < 500 for it in call.positional)
-    if (
-        not short
-        or not call.positional
-        or _REPEATED_GROUP.search(first(call))
-        or len(re.findall("[*+]", first(call))) > 3
-    ):
+    if not short or len(call.positional) != 3 or set(call.keywords) - {"count"}:
         return OPAQUE
+    pattern, _, text = call.positional
+    if _UNBOUNDED.search(pattern):
+        return OPAQUE
+    # An upper bound on the ways to try: where a match starts and each repeat ends, and each choice.
+    ends = len(re.findall("[*+{]", pattern)) + 1
+    ways = math.comb(len(text) + ends, ends) * 2 ** len(re.findall(r"(?<!\()\?|\|", pattern))
+    if ways > _MAX_WAYS:
+        return OPAQUE
+    ev.steps += ways // 10_000
     return _checked(re.sub, call)
