@@ -22,7 +22,7 @@ RULES = ROOT / "benchmarks" / "peer-rules"
 SAMPLE = ROOT / "sample_servers" / "catalogue_fastmcp"
 PRODUCT = Path(sys.executable).with_name("mcp-conformance")
 OPTIONS = ["--profile", "workshop", "--no-config", "--format", "json"]
-LARGE_SAMPLE = 40  # mutants of mcp-atlassian
+LARGE_SAMPLE = 100  # mutants of mcp-atlassian
 
 Command = list[str | Path]
 
