@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from conformance.check.engine import read_path
+from conformance.check.engine import read_listing
+from conformance.check.isolation import isolated
 from conformance.check.runs import check_groups, read_groups
 from conformance.check.settings import Flags, settings_for
 from conformance.model import facts, results
@@ -156,7 +157,7 @@ def check(
 
 def inspect(path: StrPath, *, config: StrPath | bool = True) -> InspectResult:
     """Lists what the servers under a path would serve."""
-    _, reading = read_path(Path(path), settings_for(Path(path), Flags(config=_file(config))))
+    reading = isolated(read_listing, Path(path), settings_for(Path(path), Flags(config=_file(config))))
     return InspectResult(
         servers=tuple(map(_server, reading.servers)),
         problems=tuple(f"{_location(each.location)}: {each.detail}" for each in problems(reading)),

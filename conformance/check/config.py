@@ -12,7 +12,9 @@ from conformance.check.rules import Weight
 from conformance.check.wording import Lang
 from conformance.model.errors import UsageError
 from conformance.model.results import Severity
+from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.records import Record, convert, read_toml, without_version
+from conformance.source.walk import MAX_FILES, stays_inside
 
 FILE_NAME = "mcp-conformance.toml"
 MAX_SCORE = 10
@@ -38,6 +40,8 @@ class Config(Record, frozen=True):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    max_file_size: Annotated[int, Meta(ge=1)] = MAX_FILE_SIZE
+    max_files: Annotated[int, Meta(ge=1)] = MAX_FILES
     strict: bool = False
     min_score: Annotated[float, Meta(ge=0, le=MAX_SCORE)] | None = None
     lang: Lang = "en"
@@ -91,7 +95,8 @@ def _table_in_manifest(path: Path) -> object:
 def _configures_us(manifest: Path) -> bool:
     """A broken manifest is a finding about the server, unless our own table is in it."""
     try:
-        content = manifest.read_bytes() if manifest.is_file() else b""
+        readable = manifest.is_file() and stays_inside(manifest, manifest.parent)
+        content = manifest.read_bytes() if readable and manifest.stat().st_size <= MAX_FILE_SIZE else b""
     except OSError:
         return False
     try:

@@ -1,9 +1,10 @@
 """Applies the active rules to every server that was read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance import extract
@@ -15,11 +16,22 @@ from conformance.check.rules import Rule
 from conformance.check.settings import Settings
 from conformance.check.suppressions import Suppressions
 from conformance.check.wording import unknown_cases
+from conformance.model.code import Code
 from conformance.model.errors import UsageError
 from conformance.model.facts import Reading, Server
 from conformance.model.results import Finding, Notice, Report, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
+
+
+class Checked(Struct, frozen=True):
+    """What one path gave, before any baseline. It holds no source and no parse."""
+
+    place: Tree  # without its files
+    servers: tuple[ServerReport, ...]
+    stray: tuple[Finding, ...]
+    notices: tuple[Notice, ...]
+    refuted: frozenset[Notice]
 
 
 def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
@@ -39,8 +51,21 @@ def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree,
     return tree, reading
 
 
+def read_listing(path: str | Path, settings: Settings) -> Reading:
+    """The reading without the code behind it, which is worked out lazily and cannot leave its process."""
+    _, reading = read_path(path, settings)
+    return replace(
+        reading, servers=tuple(replace(each, code=Code(), source_texts=()) for each in reading.servers)
+    )
+
+
 def check_paths(paths: Iterable[str | Path], settings: Settings) -> Report:
-    return check_readings((read_path(path, settings) for path in paths), settings)
+    """In this process. For sources that are not trusted, see `runs.check_each`."""
+    return combine([check_path(path, settings) for path in paths], settings)
+
+
+def check_path(path: str | Path, settings: Settings) -> Checked:
+    return _check_reading(*read_path(path, settings), settings)
 
 
 def check_tree(tree: Tree, settings: Settings) -> Report:
@@ -49,30 +74,46 @@ def check_tree(tree: Tree, settings: Settings) -> Report:
 
 
 def check_readings(readings: Iterable[tuple[Tree, Reading]], settings: Settings) -> Report:
+    return combine([_check_reading(tree, reading, settings) for tree, reading in readings], settings)
+
+
+def _check_reading(tree: Tree, reading: Reading, settings: Settings) -> Checked:
+    comments = Suppressions(settings)
+    comments.read(tree)
+    servers = tuple(
+        _waiving(
+            _check_server(each, tree, settings), partial(comments.waive, server=each, tree=tree), settings
+        )
+        for each in reading.servers
+    )
+    stray = tuple(
+        _finding(None, rule, seen, tree, settings)
+        for rule in settings.rules.values()
+        if isinstance(rule.check, Parses)
+        for seen in rule.check.observe_problems(reading.stray_problems)
+    )
+    return Checked(
+        Tree(tree.root, [], tree.focus), servers, stray, tuple(comments.notices()), comments.refuted()
+    )
+
+
+def combine(paths: Sequence[Checked], settings: Settings) -> Report:
     # Paths may overlap: what two of them hold counts once.
     servers: list[ServerReport] = []
-    stray: dict[Finding, None] = {}
-    trees: list[Tree] = []
-    comments = Suppressions(settings)
-    for tree, reading in readings:
-        trees.append(tree)
-        comments.read(tree)
-        reports = [
-            _waiving(
-                _check_server(each, tree, settings), partial(comments.waive, server=each, tree=tree), settings
-            )
-            for each in reading.servers
-        ]
-        servers += [report for report in reports if report not in servers]
-        for rule in settings.rules.values():
-            if isinstance(rule.check, Parses):
-                for seen in rule.check.observe_problems(reading.stray_problems):
-                    stray[_finding(None, rule, seen, tree, settings)] = None
-    notices = comments.notices()
+    earlier: dict[Span, list[ServerReport]] = {}
+    for path in paths:
+        new = [report for report in path.servers if report not in earlier.get(report.location, ())]
+        servers += new
+        for report in new:
+            earlier.setdefault(report.location, []).append(report)
+    stray = dict.fromkeys(found for path in paths for found in path.stray)
+    refuted = {notice for path in paths for notice in path.refuted}
+    told = dict.fromkeys(notice for path in paths for notice in path.notices if notice not in refuted)
+    notices = sorted(told, key=lambda notice: notice.location)
     if settings.baseline is not None:
         baseline = Baseline.load(settings.baseline)
         servers = [_waiving(each, partial(baseline.waive, settings=settings), settings) for each in servers]
-        notices += baseline.notices(trees, settings)
+        notices += baseline.notices([path.place for path in paths], settings)
     return _report(tuple(servers), tuple(stray), tuple(notices), settings)
 
 

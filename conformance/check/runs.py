@@ -9,36 +9,57 @@ from msgspec.structs import replace
 
 from conformance.check import scoring
 from conformance.check.baseline import Baseline
-from conformance.check.engine import check_readings, read_path
+from conformance.check.engine import Checked, check_path, combine
+from conformance.check.isolation import Progress, Task, each_isolated
 from conformance.check.settings import Flags, Settings, resolve
 from conformance.model.errors import UsageError
-from conformance.model.facts import Reading
 from conformance.model.results import Report
-from conformance.source.tree import Tree
 
 
 class Group(Struct, frozen=True):
     """The paths that share a configuration."""
 
     settings: Settings
-    readings: list[tuple[Tree, Reading]]
+    checked: list[Checked]
 
 
-def read_groups(paths: Iterable[str | Path], flags: Flags) -> list[Group]:
-    groups: dict[Path, Group] = {}
+def check_each(
+    paths: Sequence[str | Path],
+    settings: Settings,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[Report | UsageError]:
+    """One report for each path, or why it has none. Each is checked in isolation, by default on all cores."""
+    results = each_isolated(check_path, [(path, settings) for path in paths], jobs=jobs, progress=progress)
+    return [each if isinstance(each, UsageError) else combine([each], settings) for each in results]
+
+
+def read_groups(
+    paths: Iterable[str | Path], flags: Flags, *, jobs: int | None = None, progress: Progress | None = None
+) -> list[Group]:
+    groups: dict[str | Path | None, Group] = {}
+    homes: list[Group] = []
+    tasks: list[Task] = []
     for path in paths:
-        file = flags.config_for(path)
-        if file.path not in groups:
-            groups[file.path] = Group(resolve(file, flags), [])
-        group = groups[file.path]
-        group.readings.append(read_path(path, group.settings))
+        key = flags.config_path(path)
+        if key not in groups:
+            groups[key] = Group(resolve(flags.config_for(path), flags), [])
+        homes.append(groups[key])
+        tasks.append((path, groups[key].settings))
     if not groups:
         raise UsageError("no path was given")
+    for group, result in zip(
+        homes, each_isolated(check_path, tasks, jobs=jobs, progress=progress), strict=True
+    ):
+        if isinstance(result, UsageError):
+            raise result
+        group.checked.append(result)
     return list(groups.values())
 
 
 def check_groups(groups: Sequence[Group]) -> Report:
-    reports = [check_readings(group.readings, group.settings) for group in groups]
+    reports = [combine(group.checked, group.settings) for group in groups]
     servers = tuple(server for report in reports for server in report.servers)
     rules = {rule: None for report in reports for rule in report.rules}
     return Report(
@@ -77,7 +98,7 @@ def baseline_text(groups: Sequence[Group], path: Path) -> str:
     """The baseline that accepts today's findings. A file that is there must be a baseline too."""
     baseline = Baseline.load(path) if os.path.lexists(path) else Baseline(path)
     for group in groups:
-        baseline.forget([tree for tree, _ in group.readings], group.settings)
+        baseline.forget([each.place for each in group.checked], group.settings)
     for group in under_baseline(groups, None):
-        baseline.accept(check_readings(group.readings, group.settings).findings, group.settings)
+        baseline.accept(combine(group.checked, group.settings).findings, group.settings)
     return baseline.text()

@@ -53,9 +53,13 @@ class Flags(Struct, frozen=True, kw_only=True):
     min_score: float | None = None
     lang: Lang | None = None
 
-    def config_for(self, path: str | Path) -> ConfigFile:
+    def config_path(self, path: str | Path) -> str | Path | None:
         found = find_config(path) if self.config is True else self.config
-        return ConfigFile() if found is None or isinstance(found, bool) else load_config(found)
+        return None if isinstance(found, bool) else found
+
+    def config_for(self, path: str | Path) -> ConfigFile:
+        found = self.config_path(path)
+        return ConfigFile() if found is None else load_config(found)
 
 
 def load_settings(
@@ -171,7 +175,12 @@ def _mistyped(ids: Iterable[str], catalogue: Catalogue) -> str | None:
 
 
 def _skips(file: ConfigFile) -> Skips:
-    skips = Skips(exclude=file.values.exclude, base=file.path.parent)
+    skips = Skips(
+        exclude=file.values.exclude,
+        base=file.path.parent,
+        max_file_size=file.values.max_file_size,
+        max_files=file.values.max_files,
+    )
     if (pattern := skips.malformed()) is not None:
         raise file.error("exclude", f"'{pattern}' is not a valid pattern")
     return skips

@@ -10,7 +10,7 @@ from conformance.check.kinds.project import Parses
 from conformance.check.settings import Settings
 from conformance.model import subjects
 from conformance.model.errors import unknown_choice
-from conformance.model.facts import Primitive, Server
+from conformance.model.facts import Server
 from conformance.model.results import Finding, Notice, Waived
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -78,13 +78,17 @@ class Suppressions:
 
     def notices(self) -> list[Notice]:
         unused = [
-            Notice("unused-suppression", self._words["unused"].format(each.rule), each.location)
-            for found in self._by_path.values()
-            for each in found
-            if each not in self._used
+            self._unused(each) for found in self._by_path.values() for each in found if each not in self._used
         ]
         notices = (each for each in (*self._malformed, *unused) if each.location.path in self._asked_about)
         return sorted(notices, key=lambda notice: notice.location)
+
+    def refuted(self) -> frozenset[Notice]:
+        """What another path, which shares a file, must not say of the suppressions that were used here."""
+        return frozenset(map(self._unused, self._used))
+
+    def _unused(self, each: Suppression) -> Notice:
+        return Notice("unused-suppression", self._words["unused"].format(each.rule), each.location)
 
     def _in(self, tree: Tree, path: str) -> list[Suppression]:
         if not self._settings.suppressions or not path.endswith((".py", ".java")):
@@ -140,13 +144,7 @@ def _lines_of_code(file: SourceFile, comments: list[Span]) -> list[int]:
 
 def _declaration(finding: Finding, server: Server) -> Iterator[Span]:
     """A comment on a declaration, or on its handler, covers its texts and its arguments."""
-    declared: list[tuple[subjects.Subject, Primitive]] = [
-        *subjects.tools(server),
-        *subjects.resources(server),
-        *subjects.prompts(server),
-    ]
-    for subject, primitive in declared:
-        if subject.key == finding.subject.key.partition("/")[0]:
-            yield primitive.declaration
-            if primitive.handler:
-                yield primitive.handler.location
+    if primitive := subjects.primitive_of(finding.subject, server):
+        yield primitive.declaration
+        if primitive.handler:
+            yield primitive.handler.location

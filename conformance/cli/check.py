@@ -1,6 +1,7 @@
 """`check`: judge servers against a profile."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ from conformance.check.settings import Flags
 from conformance.check.wording import Lang
 from conformance.cli import options
 from conformance.cli.outputs import lang_option, output_options, plan_outputs, write_outputs
+from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.files import check_destination, write_whole
 from conformance.report.terminal import safe
@@ -33,6 +35,7 @@ from conformance.report.terminal import safe
     type=options.FILE,
     help="Accept today's findings, and list them in FILE.",
 )
+@click.option("--jobs", type=int, metavar="N", help="Paths checked at once.  [default: one for each core]")
 @lang_option
 @output_options
 def command(
@@ -49,6 +52,7 @@ def command(
     baseline: str | None,
     no_baseline: bool,
     write_baseline: str | None,
+    jobs: int | None,
     lang: Lang | None,
     output_format: str,
     output: str | None,
@@ -71,7 +75,8 @@ def command(
         min_score=min_score,
         lang=lang,
     )
-    groups = runs.read_groups(paths, flags)
+    with progress_bar("paths") if len(paths) > 1 else nullcontext() as progress:
+        groups = runs.read_groups(paths, flags, jobs=jobs, progress=progress)
     if write_baseline is not None:
         write_whole(write_baseline, runs.baseline_text(groups, Path(write_baseline)))
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)

@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from conformance.check import read_path
+from conformance.check.engine import read_listing
+from conformance.check.isolation import isolated
 from conformance.check.settings import Flags, settings_for
 from conformance.cli.options import config_options, file_choice, formats_option
 from conformance.model.errors import UsageError, unknown_choice
@@ -25,7 +26,9 @@ def command(
     path: str, output_format: str, server_name: str | None, config: str | None, no_config: bool
 ) -> None:
     """List what the servers under PATH would serve, without running them."""
-    _, reading = read_path(path, settings_for(path, Flags(config=file_choice("config", config, no_config))))
+    reading = isolated(
+        read_listing, path, settings_for(path, Flags(config=file_choice("config", config, no_config)))
+    )
     if server_name is not None:
         reading = _only(reading, server_name)
     if output_format == "mcp":

@@ -17,5 +17,5 @@ def read(tree: Tree) -> Reading:
         readings.append(read_python(tree))
     return Reading(
         tuple(server for reading in readings for server in reading.servers),
-        tuple(problem for reading in readings for problem in reading.stray_problems),
+        (*(problem for reading in readings for problem in reading.stray_problems), *tree.unread.values()),
     )

@@ -1,22 +1,19 @@
 """Scores the mutants, one at a time or several, and gives the results in the mutants' order."""
 
-import os
-import signal
+from collections import deque
 from collections.abc import Generator, Sequence
-from typing import TYPE_CHECKING
+from contextlib import closing
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer, ScorerError, Scoring
-from conformance.mutate.interrupts import SIGNALS
 from conformance.mutate.plan import Mutant
 from conformance.mutate.trial import Trial, try_mutant
+from conformance.source import supervision
 from conformance.source.tree import Tree
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from conformance.source.worker import Death
 
 # The work that repays starting one process, in seconds. A spawned one imports and parses everything again.
 _WORTH_A_FORK, _WORTH_A_SPAWN = 0.25, 1.5
@@ -57,52 +54,41 @@ def _doubted(trial: Trial, cause: str) -> Trial:
 
 def processes_worth_starting(seconds: float) -> int:
     """For work that would take so long in one process."""
-    import multiprocessing
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
-    return max(1, min(cores, int(seconds / (_WORTH_A_FORK if method == "fork" else _WORTH_A_SPAWN))))
+    worth = _WORTH_A_FORK if supervision.can_fork() else _WORTH_A_SPAWN
+    return max(1, min(supervision.cores(), int(seconds / worth)))
 
 
 def attempts(bench: Bench, jobs: int, *, processes: bool) -> Generator[Attempt, None, None]:
     """Threads suit a scorer that waits, and processes one that computes. Close it to stop the workers."""
     indexes = range(len(bench.mutants))
-    jobs = min(jobs, len(indexes))
-    if jobs <= 1:
-        yield from map(bench.attempt, indexes)
-        return
-    from concurrent.futures import BrokenExecutor
-
-    pool = _pool(bench, jobs, processes)
-    try:
-        done = pool.map(_attempt_in_worker if processes else bench.attempt, indexes)
-        for mutant, attempt in zip(bench.mutants, done, strict=True):
-            # What comes back from a process is a copy, and reports tell operators apart by identity.
-            yield replace(attempt, trial=replace(attempt.trial, mutant=mutant))
-    except BrokenExecutor:
-        raise UsageError("a worker process died, perhaps for want of memory; try --jobs 1") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _pool(bench: Bench, jobs: int, processes: bool) -> "Executor":
-    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-
     if processes:
-        return ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(bench,))
-    return ThreadPoolExecutor(jobs)
+        yield from _in_processes(bench, jobs)
+    elif min(jobs, len(indexes)) <= 1:
+        yield from map(bench.attempt, indexes)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            yield from pool.map(bench.attempt, indexes)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-_worker_bench: Bench
-
-
-def _start_worker(bench: Bench) -> None:
-    global _worker_bench
-    _worker_bench = bench
-    # Ctrl-C reaches the whole group, and it is for the parent to stop its workers.
-    for number in SIGNALS:
-        signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
-
-
-def _attempt_in_worker(index: int) -> Attempt:
-    return _worker_bench.attempt(index)
+def _in_processes(bench: Bench, jobs: int) -> Generator[Attempt, None, None]:
+    early: dict[int, Attempt] = {}
+    turn = 0
+    with closing(supervision.Pool(bench.attempt, jobs).run(deque(range(len(bench.mutants))))) as answers:
+        for index, answer in answers:
+            mutant = bench.mutants[index]
+            if isinstance(answer, UsageError):
+                raise answer
+            if isinstance(answer, Death):
+                detail = f"the analysis {answer.cause}"
+                early[index] = Attempt(Trial(mutant, "timeout" if answer.stalled else "error", detail=detail))
+            else:
+                # What comes back from a process is a copy, and reports tell operators apart by identity.
+                early[index] = replace(answer, trial=replace(answer.trial, mutant=mutant))
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1

@@ -8,6 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.check import Settings, read_path
+from conformance.check.engine import check_path
+from conformance.check.isolation import isolated
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer
 from conformance.mutate import claims
@@ -23,6 +25,7 @@ from conformance.mutate.rule_scorer import RuleScorer
 from conformance.mutate.sampling import split_sample
 from conformance.mutate.trial import Trial
 from conformance.source.tree import Tree
+from conformance.source.walk import Skips
 
 
 def _ignore(*told: object) -> None:
@@ -64,7 +67,7 @@ def mutate_path(
     wanted = claims.without_ignored([*shipped, *added], settings, warn)
     operators = [operator for operator in wanted if operator.rule in (None, *scorer.rules)]
 
-    tree, reading = read_path(path, settings)
+    tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
     for problem in reading.stray_problems:
         place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
         warn(f"{place}: not mutated, as it does not parse: {problem.detail}")
@@ -78,6 +81,12 @@ def mutate_path(
         unclaimed=tuple(rule for rule in settings.rules if rule not in scorer.rules),
         sample=None if sample is None else Sample(size=len(taken), total=len(mutants), seed=seed),
     )
+
+
+def _vetted(path: str | Path, settings: Settings) -> Skips:
+    """Run in a worker: what must be skipped for this process to read the path unharmed."""
+    check_path(path, settings)
+    return settings.skips
 
 
 def _command_scorer(

@@ -10,18 +10,23 @@ from typing import Any, TypeVar, cast
 
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
+from conformance.source.activity import parsing
 from conformance.source.decoding import Decoded, DecodingError, decode
 
 T = TypeVar("T")
+MAX_FILE_SIZE = 5_000_000
 
 
 class SourceFile:
     """Read on first use and never changed: an edit gives a new file."""
 
-    def __init__(self, name: str, path: str, content: Path | Decoded) -> None:
+    def __init__(
+        self, name: str, path: str, content: Path | Decoded | Problem, max_size: int = MAX_FILE_SIZE
+    ) -> None:
         self.name = name  # relative to the tree's root, with forward slashes
         self.path = path  # as shown to the user, and as spans give it
         self._content = content
+        self._max_size = max_size
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def __repr__(self) -> str:
@@ -38,11 +43,15 @@ class SourceFile:
 
     @cached_property
     def _loaded(self) -> Decoded | Problem:
-        if isinstance(self._content, Decoded):
+        if isinstance(self._content, Decoded | Problem):
             return self._content
         try:
-            if not stat.S_ISREG(self._content.stat().st_mode):
+            status = self._content.stat()
+            if not stat.S_ISREG(status.st_mode):
                 return Problem("unreadable", "not a regular file", Span(self.path))
+            if status.st_size > self._max_size:
+                detail = f"{status.st_size:,} bytes, and max-file-size is {self._max_size:,}"
+                return Problem("limit", detail, Span(self.path))
             return decode(self.name, self._content.read_bytes())
         except OSError as error:
             return Problem("unreadable", error.strerror or str(error), Span(self.path))
@@ -74,7 +83,8 @@ class SourceFile:
     def derived(self, compute: Callable[["SourceFile"], T]) -> T:
         """`compute(self)`, worked out once: mutants share their unchanged files, and so their parses."""
         if compute not in self._derived:
-            self._derived[compute] = compute(self)
+            with parsing(self.path, len(self.text)):
+                self._derived[compute] = compute(self)
         return cast(T, self._derived[compute])
 
     def line(self, number: int) -> str:

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from conformance.model.errors import UsageError
-from conformance.model.spans import Edit
+from conformance.model.facts import Problem
+from conformance.model.spans import Edit, Span
 from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
-from conformance.source.walk import PROJECT_MANIFESTS, Skips, stays_inside, walk
+from conformance.source.walk import LEADS_OUT, PROJECT_MANIFESTS, Skips, stays_inside, walk
+
+_LOCK_FACTOR = 10  # lock files are long, and only searched
 
 
 class Tree:
@@ -24,6 +27,8 @@ class Tree:
         self.focus = focus
         self.files = {file.name: file for file in files}
         self._unlisted: dict[str, SourceFile | None] = {}
+        self._skips = Skips()
+        self.unread: dict[str, Problem] = {}  # by name: what may hold sources, and is not among the files
 
     @classmethod
     def open(cls, given: str | Path, skips: Skips | None = None) -> "Tree":
@@ -39,11 +44,34 @@ class Tree:
         focus = "" if path == root else path.relative_to(root).as_posix()
         # The folder of a loose file may be a whole home folder.
         deep = is_folder or root != path.parent or _has_manifest(root)
-        shown = _shown_prefix(root)
-        files = [
-            SourceFile(name, shown + name, root / name) for name in walk(root, focus, deep=deep, skips=skips)
-        ]
-        return cls(root, files, focus)
+        tree = cls(root, [], focus)
+        tree._skips = skips or Skips()
+        tree._fill(root, deep)
+        return tree
+
+    def _fill(self, root: Path, deep: bool) -> None:
+        shown, most = _shown_prefix(root), self._skips.max_files
+
+        def unread(name: str, cause: str) -> None:
+            if self.in_focus(name):
+                self.unread[name] = Problem("unreadable", cause, Span(shown + name))
+
+        names = list(walk(root, self.focus, deep=deep, skips=self._skips, unread=unread))
+        sources = [name for name in names if name.endswith((".py", ".java"))]
+        past = sorted(sources, key=lambda name: not self.in_focus(name))[most:]
+        if past:
+            detail = f"{len(sources):,} source files, and max-files is {most:,}: reading stopped here"
+            self.unread[past[0]] = Problem("limit", detail, Span(shown + past[0]))
+        dropped = set(past)
+        self._unlisted = dict.fromkeys(dropped)
+        self.files = {name: self._on_disk(root, name, shown) for name in names if name not in dropped}
+
+    def _on_disk(self, root: Path, name: str, shown: str) -> SourceFile:
+        path = shown + name
+        if cause := dict(self._skips.refused).get(path):
+            return SourceFile(name, path, Problem("limit", cause, Span(path)))
+        factor = _LOCK_FACTOR if name.endswith(".lock") else 1
+        return SourceFile(name, path, root / name, self._skips.max_file_size * factor)
 
     @classmethod
     def of(cls, texts: Mapping[str, str]) -> "Tree":
@@ -67,9 +95,18 @@ class Tree:
     def _open_unlisted(self, name: str) -> SourceFile | None:
         if self.root is None or not os.path.isfile(self.root / name):  # noqa: PTH113  (never raises)
             return None
+        shown = _shown_prefix(self.root)
         if not stays_inside(self.root / name, self.root):
+            told = any(f"{name}/".startswith(f"{other}/") for other in self.unread)
+            if (
+                name.endswith(".py")
+                and ".." not in Path(name).parts
+                and not Path(name).is_absolute()
+                and not told
+            ):
+                self.unread[name] = Problem("unreadable", LEADS_OUT, Span(shown + name))
             return None
-        return SourceFile(name, _shown_prefix(self.root) + name, self.root / name)
+        return self._on_disk(self.root, name, shown)
 
     def at(self, path: str) -> SourceFile:
         """The file that a span's path names."""
@@ -88,7 +125,7 @@ class Tree:
         changed = [self.at(path).edited(its_edits) for path, its_edits in by_path.items()]
         new = [SourceFile(name, shown + name, Decoded(text)) for name, text in (added or {}).items()]
         copy = Tree(self.root, [*self.files.values(), *changed, *new], self.focus)
-        copy._unlisted = self._unlisted
+        copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
         return copy
 
 

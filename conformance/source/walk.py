@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from conformance.source.files import MAX_FILE_SIZE
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+MAX_FILES = 50_000
+LEADS_OUT = "a link that leads out of the project"
 PROJECT_MANIFESTS = frozenset(
     {"pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"}
     | {"requirements.txt"}
@@ -21,6 +25,7 @@ _WANTED = re.compile(
     r"|pyproject\.toml|setup\.cfg|Pipfile|uv\.lock|poetry\.lock|pdm\.lock|METADATA|entry_points\.txt"
 )
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
+_SOURCE_FOLDER = re.compile(r"(?:^|/)src(?:/main(?:/java(?:/.*)?)?)?$")
 _NEVER_SOURCE = frozenset({"__pycache__", "__MACOSX", "node_modules", "site-packages"})
 _TEST_FOLDERS = frozenset({"test", "tests", "testFixtures", "integrationTest", "integration_tests"})
 _BUILD_FOLDERS = frozenset({"target", "build", "dist", "out"})
@@ -34,6 +39,9 @@ class Skips(Struct, frozen=True, kw_only=True):
     exclude: tuple[str, ...] = ()  # patterns as in .gitignore
     base: Path = Path()  # the folder that they start from
     ignore_files: bool = True  # False: .gitignore files are not read
+    max_file_size: int = MAX_FILE_SIZE
+    max_files: int = MAX_FILES
+    refused: tuple[tuple[str, str], ...] = ()  # the paths of files that stopped a parser, and how
 
     def malformed(self) -> str | None:
         return next((pattern for pattern in self.exclude if not _valid(pattern)), None)
@@ -44,8 +52,18 @@ def stays_inside(path: Path, root: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
 
 
-def walk(root: Path, focus: str = "", *, deep: bool = True, skips: Skips | None = None) -> Iterator[str]:
-    """Names relative to the root, sorted. Nothing on the way to `focus` is skipped: the user asked for it."""
+def walk(
+    root: Path,
+    focus: str = "",
+    *,
+    deep: bool = True,
+    skips: Skips | None = None,
+    unread: Callable[[str, str], None] = lambda name, cause: None,
+) -> Iterator[str]:
+    """Names relative to the root, sorted. Nothing on the way to `focus` is skipped: the user asked for it.
+
+    `unread` is told of what may hold sources and cannot be entered, and why.
+    """
     skips = skips or Skips()
     excluded = _exclusion(root, focus, skips)
     pending: list[tuple[str, _Ignores]] = [("", ())]
@@ -53,7 +71,8 @@ def walk(root: Path, focus: str = "", *, deep: bool = True, skips: Skips | None 
         folder, ignores = pending.pop()
         try:
             entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
-        except OSError:
+        except OSError as error:
+            unread(folder.rstrip("/"), error.strerror or str(error))
             continue
         if skips.ignore_files and any(
             entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries
@@ -69,7 +88,14 @@ def walk(root: Path, focus: str = "", *, deep: bool = True, skips: Skips | None 
             if is_folder:
                 if asked or (deep and not _skips_folder(root, name) and not _ignored(f"{name}/", ignores)):
                     below.append((f"{name}/", ignores))
-            elif asked or (_wants_file(entry, root) and not _ignored(name, ignores)):
+            elif asked:
+                yield name
+            elif entry.is_symlink() and not stays_inside(Path(entry.path), root):
+                if (_wants_file(entry) or (deep and _is_source_folder(root, name))) and not _ignored(
+                    name, ignores
+                ):
+                    unread(name, LEADS_OUT)
+            elif _wants_file(entry) and not _ignored(name, ignores):
                 yield name
         pending += reversed(below)
 
@@ -93,10 +119,18 @@ def _exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
     return (lambda name: False) if matches(asked) else matches
 
 
-def _wants_file(entry: os.DirEntry[str], root: Path) -> bool:
-    if entry.name.startswith(".") or not _WANTED.fullmatch(entry.name) or _TEST_FILE.fullmatch(entry.name):
+def _wants_file(entry: os.DirEntry[str]) -> bool:
+    name = entry.name
+    return not name.startswith(".") and bool(_WANTED.fullmatch(name)) and not _TEST_FILE.fullmatch(name)
+
+
+def _is_source_folder(root: Path, name: str) -> bool:
+    """Told from the names at its top alone: nothing in it is opened or entered."""
+    try:
+        inside = [] if _skips_folder(root, name) else [path.name for path in (root / name).iterdir()]
+    except OSError:
         return False
-    return not entry.is_symlink() or stays_inside(Path(entry.path), root)
+    return any(_WANTED.fullmatch(each) or _SOURCE_FOLDER.search(f"{name}/{each}") for each in inside)
 
 
 def _skips_folder(root: Path, name: str) -> bool:

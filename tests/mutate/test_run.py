@@ -1,7 +1,6 @@
 """Whole runs on a tiny server."""
 
 import json
-import multiprocessing
 import os
 import threading
 from collections import Counter
@@ -20,6 +19,7 @@ from conformance.mutate.proof import RuleProof, Sample
 from conformance.mutate.run import mutate_path
 from conformance.mutate.sampling import split_sample
 from conformance.mutate.trial import RedTest
+from conformance.source import supervision
 from tests.mutate.running import (
     DEFAULT,
     NAME_RULE,
@@ -243,13 +243,23 @@ def test_a_sample_reaches_each_rule_then_each_operator(seed):
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_processes_give_the_same_results(method, monkeypatch):
-    context = multiprocessing.get_context(method)
-    monkeypatch.setattr(multiprocessing, "get_context", lambda *_: context)
-    alive = []
-    proof = mutate(jobs=2, progress=lambda *_: alive.append(len(multiprocessing.active_children())))
-    assert proof.trials == mutate().trials
+    alone = mutate().trials
+    monkeypatch.setattr(supervision, "can_fork", lambda: method == "fork")
+    proof = mutate(jobs=2)
+    assert proof.trials == alone
     assert proof.trials[0].mutant.operator is proof.operators[0]
-    assert (max(alive), multiprocessing.active_children()) == (2, [])
+
+
+def test_a_mutant_that_kills_its_worker_costs_only_itself(monkeypatch):
+    first, *others = mutate().trials
+    attempt = jobs.Bench.attempt
+    monkeypatch.setattr(supervision, "can_fork", lambda: True)
+    monkeypatch.setattr(
+        jobs.Bench, "attempt", lambda bench, index: attempt(bench, index) if index else os._exit(9)
+    )
+    killer, *rest = mutate().trials
+    assert (killer.mutant, killer.outcome, rest) == (first.mutant, "error", others)
+    assert killer.detail == "the analysis crashed or ran out of memory"
 
 
 def test_only_our_rules_take_all_cores_unasked(monkeypatch):
@@ -272,7 +282,7 @@ def test_only_our_rules_take_all_cores_unasked(monkeypatch):
 )
 def test_processes_are_started_only_when_they_pay(monkeypatch, method, seconds, count):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    monkeypatch.setattr(multiprocessing, "get_start_method", lambda allow_none: method)
+    monkeypatch.setattr(supervision, "can_fork", lambda: method == "fork")
     assert jobs.processes_worth_starting(seconds) == count
 
 

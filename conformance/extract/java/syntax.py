@@ -11,10 +11,8 @@ from msgspec import Struct
 from conformance.extract.causes import diagnose
 from conformance.extract.java import repairs
 from conformance.model.facts import Problem
-from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
-MAX_CHARACTERS = 2_000_000
 _COMMENTS = frozenset({"line_comment", "block_comment"})
 _LEAVES = frozenset({"string_literal", "character_literal"})
 _KEEP_KEYWORDS = frozenset({"modifiers", "import_declaration", "method_reference"})
@@ -112,8 +110,6 @@ def _language() -> tree_sitter.Language:
 
 
 def _over_limit(file: SourceFile) -> Problem | None:
-    if len(file.text) > MAX_CHARACTERS:
-        return Problem("limit", f"over {MAX_CHARACTERS:,} characters", Span(file.path))
     if file.text.count("<") >= 500 and (run := _ENDLESS_GENERICS.search(repairs.code_only(file.text))):
         return Problem("limit", "'<' nested too deeply", file.span(run.start(), run.start() + 1))
     return None

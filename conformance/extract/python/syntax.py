@@ -1,7 +1,11 @@
 """Parses one Python file."""
 
 import ast
+import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
 
 from msgspec import Struct
 
@@ -13,6 +17,7 @@ from conformance.source.files import SourceFile
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Located = ast.stmt | ast.expr | ast.arg | ast.keyword | ast.alias
 
+_USUAL_STACK = 1000
 _UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 
 
@@ -64,7 +69,7 @@ def _parse(file: SourceFile) -> Parsed:
     if file.problem:
         return Parsed(None, file.problem)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _usual_stack():
             warnings.simplefilter("ignore")
             return Parsed(_validated(file.text))
     except SyntaxError as error:
@@ -75,10 +80,28 @@ def _parse(file: SourceFile) -> Parsed:
         return Parsed(None, Problem("encoding", str(error), Span(file.path)))
 
 
+@contextmanager
+def _usual_stack() -> Iterator[None]:
+    """The room that Python gives its own compiler: the evaluator's is more than C code can survive."""
+    depth, before = 0, sys.getrecursionlimit()
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        depth, frame = depth + 1, frame.f_back
+    sys.setrecursionlimit(depth + _USUAL_STACK)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
 def _validated(text: str) -> ast.Module:
     try:
         module = ast.parse(text)
     except SyntaxError:
+        from conformance.extract.python.newer import may_be_newer
+
+        if not may_be_newer(text):
+            raise
         from conformance.extract.python.lowering import parse_newer_syntax
 
         if (lowered := parse_newer_syntax(text)) is None:
