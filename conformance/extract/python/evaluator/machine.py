@@ -50,6 +50,7 @@ class Machine:
         self.budget = budget
         self.last_progress = 0  # the step of the latest registration or import
         self.allowance = MAX_IDLE_STEPS
+        self.write_offs = 0
         self.clock = 0
         self.assuming = False  # the expression being read has used an optional setting
         self.conditions: tuple[Condition, ...] = ()
@@ -78,6 +79,7 @@ class Machine:
         if not self.overran(0) or self.steps - start <= self.allowance // 2:
             return False
         self.last_progress = self.steps
+        self.write_offs += 1
         self.allowance = max(self.allowance // 2, MIN_IDLE_STEPS)
         return True
 

@@ -184,9 +184,9 @@ class Statements(Definitions):
 
     def _while(self, node: ast.While, scope: Scope) -> Jump:
         start, conditions = self.steps, self.conditions
-        turns = count()
+        turns, write_offs = count(), self.write_offs
         while (truth := self.truth(self.evaluate(node.test, scope))) is not False:
-            is_endless = next(turns) > _MAX_TURNS or self.overran(start)
+            is_endless = next(turns) > _MAX_TURNS or self.overran(start) or self.write_offs > write_offs + 1
             if truth is None or self.conditions is not conditions or is_endless:
                 self.perhaps(partial(self._block, node.body, scope))
                 self.conditions = conditions

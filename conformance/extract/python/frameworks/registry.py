@@ -30,7 +30,7 @@ from conformance.source.python_manifests import Manifest
 
 Kind = Literal["tool", "resource", "prompt"]
 _MAX_SERVERS = 200  # built by one call
-_MAX_REPEATS = 2_000  # registrations by one call; any more do not keep its loop going
+_MAX_REPEATS = 2_000  # registrations by one call; one unknown stands for the rest
 
 
 class Framework(Struct, frozen=True):
@@ -120,6 +120,7 @@ class Reader(Evaluator):
         self.version = cache(partial(version_in_use, manifest))
         self.events: list[Event] = []
         self._built: Counter[ast.AST] = Counter()
+        self._cut_short: set[tuple[ServerState, ast.AST]] = set()
         self._declared: Counter[ast.AST] = Counter()
         self._within: tuple[Activity, ...] = ()
 
@@ -184,10 +185,13 @@ class Reader(Evaluator):
         """Anything but a component is recorded as a primitive of which nothing is known."""
         if spec_of(component) is None:
             component = self.unknown_component(site, kind, component)
-        server.entries.append(Declaration(component, self.conditions, site))
         self._declared[site.node] += 1
         if self._declared[site.node] <= _MAX_REPEATS:
+            server.entries.append(Declaration(component, self.conditions, site))
             self.last_progress = self.steps
+        elif (server, site.node) not in self._cut_short:
+            self._cut_short.add((server, site.node))
+            server.entries.append(Declaration(self.unknown_component(site, kind), (), site))
         return component
 
 
