@@ -3,7 +3,7 @@
 A subject's key is its rank among its kind, so it survives renames and moved lines.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -42,6 +42,17 @@ def required_subject(server: Server, kind: str, name: str) -> Subject:
 
 def _ranked(kind: SubjectKind, rank: int, primitive: Primitive) -> Subject:
     return Subject(kind, f"{kind}#{rank}", label_of(primitive), primitive.location)
+
+
+def primitive_of(subject: Subject, server: Server) -> Primitive | None:
+    """The tool, resource or prompt that the subject is, or is an argument of."""
+    kind, _, rank = subject.key.partition("/")[0].partition("#")
+    listings: dict[str, Sequence[Primitive]] = {
+        "tool": server.tools,
+        "resource": server.resources,
+        "prompt": server.prompts,
+    }
+    return listings[kind][int(rank)] if kind in listings else None
 
 
 def tools(server: Server) -> list[tuple[Subject, Tool]]:
