@@ -21,6 +21,7 @@ from conformance.model.errors import UsageError
 from conformance.model.facts import Reading, Server
 from conformance.model.results import Finding, Notice, Report, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
+from conformance.source.parts import parts
 from conformance.source.tree import Tree
 
 
@@ -39,16 +40,23 @@ def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree,
     tree = Tree.open(path, settings.skips if settings else None)
     reading = extract.read(tree)
     if not reading.servers and not reading.stray_problems:
-        sources = sum(tree.in_focus(file.name) for file in tree.ending(".java", ".py"))
-        cause = (
-            f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
-            if sources
-            else "it holds no Java or Python source outside tests and build output"
-        )
-        if settings and settings.skips.exclude:
-            cause += ", once the configured excludes are left out"
-        raise UsageError(f"{path}: no MCP server found: {cause}")
+        raise _no_server(path, _count_sources(tree), settings)
     return tree, reading
+
+
+def _count_sources(tree: Tree) -> int:
+    return sum(tree.in_focus(file.name) for file in tree.ending(".java", ".py"))
+
+
+def _no_server(path: str | Path, sources: int, settings: Settings | None) -> UsageError:
+    cause = (
+        f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
+        if sources
+        else "it holds no Java or Python source outside tests and build output"
+    )
+    if settings and settings.skips.exclude:
+        cause += ", once the configured excludes are left out"
+    return UsageError(f"{path}: no MCP server found: {cause}")
 
 
 def read_listing(path: str | Path, settings: Settings) -> Reading:
@@ -65,7 +73,22 @@ def check_paths(paths: Iterable[str | Path], settings: Settings) -> Report:
 
 
 def check_path(path: str | Path, settings: Settings) -> Checked:
-    return _check_reading(*read_path(path, settings), settings)
+    tree = Tree.open(path, settings.skips)
+    sources, found = _count_sources(tree), False
+    done: list[Checked] = []
+    for part in parts(tree):
+        reading = extract.read(part)
+        found |= bool(reading.servers or reading.stray_problems)
+        done.append(_check_reading(part, reading, settings))
+    if not found:
+        raise _no_server(path, sources, settings)
+    return Checked(
+        done[0].place,
+        tuple(server for each in done for server in each.servers),
+        tuple(dict.fromkeys(stray for each in done for stray in each.stray)),
+        tuple(notice for each in done for notice in each.notices),
+        frozenset(notice for each in done for notice in each.refuted),
+    )
 
 
 def check_tree(tree: Tree, settings: Settings) -> Report:

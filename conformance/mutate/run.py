@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.check import Settings, read_path
-from conformance.check.engine import check_path
+from conformance.check.engine import check_readings
 from conformance.check.isolation import isolated
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer
@@ -85,7 +85,7 @@ def mutate_path(
 
 def _vetted(path: str | Path, settings: Settings) -> Skips:
     """Run in a worker: what must be skipped for this process to read the path unharmed."""
-    check_path(path, settings)
+    check_readings([read_path(path, settings)], settings)
     return settings.skips
 
 

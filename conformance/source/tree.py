@@ -124,7 +124,11 @@ class Tree:
         shown = _shown_prefix(self.root) if self.root else ""
         changed = [self.at(path).edited(its_edits) for path, its_edits in by_path.items()]
         new = [SourceFile(name, shown + name, Decoded(text)) for name, text in (added or {}).items()]
-        copy = Tree(self.root, [*self.files.values(), *changed, *new], self.focus)
+        return self.holding([*self.files.values(), *changed, *new])
+
+    def holding(self, files: Iterable[SourceFile]) -> "Tree":
+        """The same place, with these files listed."""
+        copy = Tree(self.root, files, self.focus)
         copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
         return copy
 
