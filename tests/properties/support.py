@@ -1,0 +1,24 @@
+from functools import cache
+from pathlib import Path
+
+from conformance.check import load_settings
+from conformance.check.engine import check_tree
+from conformance.report import check_json, check_text
+from conformance.source.tree import Tree
+
+SAMPLES = Path(__file__).parents[2] / "sample_servers"
+NAMES = ("catalogue_fastmcp", "catalogue_flawed", "catalogue_quarkus", "catalogue_spring")
+settings = cache(load_settings)
+
+
+@cache
+def sample(name):
+    return {file.name: file.text for file in Tree.open(SAMPLES / name).files.values()}
+
+
+def checked(files, profile="workshop"):
+    """Goes on to both reports, which must cope with whatever was read."""
+    report = check_tree(files if isinstance(files, Tree) else Tree.of(files), settings(profile))
+    check_json.render(report, settings(profile)).encode()
+    check_text.render(report, settings(profile)).encode()
+    return report
