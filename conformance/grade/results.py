@@ -1,0 +1,73 @@
+"""What grading gives."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from conformance.check.settings import Settings
+from conformance.check.wording import Lang
+from conformance.model.results import Report
+
+PartKind = Literal["rules", "scorer", "judge"]
+FlagKind = Literal[
+    "several-servers",  # nothing says which one to mark: no mark
+    "judge-error",  # no mark
+    "scorer-error",  # the student's scorer earns nothing
+    "judge-evidence",  # points that the judge gave without a true quote
+    "undecided",  # values that could not be worked out earned nothing
+    "same-name",  # another student has this name
+    "left-out",  # links, or files that could not be unpacked
+    "hidden-code",  # sources in a folder that a check skips
+]
+
+
+class Flag(Struct, frozen=True):
+    """Something that the trainer should look at."""
+
+    kind: FlagKind
+    message: str  # a whole statement, in the language of the grades
+
+
+class Detail(Struct, frozen=True, kw_only=True):
+    """One line of a part: a rule that the student's scorer was tried on, or a dimension of the rubric."""
+
+    name: str
+    earned: float
+    possible: float
+    note: str = ""
+    quotes: tuple[str, ...] = ()
+
+
+class Part(Struct, frozen=True, kw_only=True):
+    kind: PartKind
+    weight: float  # its share of the mark; the parts' weights add up to 1
+    score: float | None  # out of 10; None when it could not be worked out
+    details: tuple[Detail, ...] = ()  # none for the rules: see the submission's report
+    note: str = ""  # why it earns nothing, or has no score
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    """A graded submission has no score when one of its parts has none; a flag then says why."""
+
+    name: str  # unique in the class
+    moodle_id: str | None = None  # digits
+    status: Literal["graded", "unreadable"]
+    cause: str | None = None  # why it is unreadable
+    score: float | None = None  # out of 10
+    mark: float | None = None  # on the scale
+    flags: tuple[Flag, ...] = ()
+    report: Report | None = None  # its paths start from the student's project
+    parts: tuple[Part, ...] = ()
+
+
+class Grades(Struct, frozen=True, kw_only=True):
+    submissions: tuple[Submission, ...]  # in the order of their names
+    scale: float
+    profile: str
+    lang: Lang
+    settings: Settings
+
+    @property
+    def exit_status(self) -> Literal[0, 1]:
+        """Low marks are no failure; a submission left without a mark is."""
+        return 1 if any(each.mark is None for each in self.submissions) else 0
