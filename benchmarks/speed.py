@@ -15,12 +15,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from speed_inputs import PEERS, PUBLISHED, java_server, peer, published, python_server, written
+from speed_inputs import (
+    PEERS,
+    PUBLISHED,
+    installed_product,
+    java_server,
+    peer,
+    published,
+    python_server,
+    written,
+)
 
 ROOT = Path(__file__).resolve().parent.parent
 RULES = ROOT / "benchmarks" / "peer-rules"
 SAMPLE = ROOT / "sample_servers" / "catalogue_fastmcp"
-PRODUCT = Path(sys.executable).with_name("mcp-conformance")
 OPTIONS = ["--profile", "workshop", "--no-config", "--format", "json"]
 LARGE_SAMPLE = 100  # mutants of mcp-atlassian
 
@@ -66,7 +74,7 @@ def medians(*commands: Command, rounds: int) -> list[Timing]:
 
 
 def check(*paths: Path) -> Command:
-    return [PRODUCT, "check", *paths, *OPTIONS]
+    return [installed_product(), "check", *paths, *OPTIONS]
 
 
 def row(case: str, ours: object, other: str, figure: str, target: str, met: bool) -> str:
@@ -103,7 +111,7 @@ def many(scratch: Path) -> Iterator[str]:
 
 
 def _mutated(server: Path, *options: str) -> tuple[Timing, int]:
-    timing = run([PRODUCT, "mutate", server, *OPTIONS, *options])
+    timing = run([installed_product(), "mutate", server, *OPTIONS, *options])
     return timing, len(json.loads(timing.output)["mutants"])
 
 

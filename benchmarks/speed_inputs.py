@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from functools import cache
 from pathlib import Path
 
 CACHE = Path.home() / ".cache"
@@ -51,6 +52,18 @@ _JAVA_MANIFEST = """<project><dependencies><dependency>
 <groupId>io.quarkiverse.mcp</groupId><artifactId>quarkus-mcp-server-stdio</artifactId><version>1.7.0</version>
 </dependency></dependencies></project>
 """
+
+
+@cache
+def installed_product() -> Path:
+    """The checkout as users install it: an editable install starts more slowly, and the peers are not."""
+    checkout, folder = Path(__file__).parent.parent, CACHE / "mcp-conformance-bench" / "product"
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True)
+    flags = ["--compile-bytecode", "--reinstall-package", "mcp-conformance", "--python", folder]
+    pinned = ["--constraint", checkout / "requirements.lock"]
+    subprocess.run([*uv, "pip", "install", *flags, *pinned, checkout], check=True)
+    return folder / "bin" / "mcp-conformance"
 
 
 def peer(command: str) -> Path:
