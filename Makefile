@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup bench demo test test-slow lint lock docs mutmut mutmut-sample
+.PHONY: setup bench demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -24,7 +24,11 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(READY)
-	$(BIN)/pytest -q -n auto --dist loadfile -m 'java or download'
+	$(BIN)/pytest -q -n auto --dist loadfile -m '(java or download) and not model'
+
+# Needs LLM_ENDPOINT and LLM_MODEL: see docs/models.md.
+test-model: $(READY)
+	$(BIN)/pytest -q -rs -m model
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,88 @@
+"""Requests and replies in the format of Anthropic's Messages API."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from conformance.llm import replies
+from conformance.llm.messages import Message, Reply, Request, Usage
+from conformance.llm.names import WireNames, tool_names
+
+
+class _Block(Struct):
+    type: str
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+
+
+class _Usage(Struct):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+
+
+class _Message(Struct):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+def encode(model: str, request: Request) -> dict[str, Any]:
+    names = tool_names(request)
+    turns: list[dict[str, Any]] = []
+    for message in request.messages:
+        role = "assistant" if message.role == "assistant" else "user"
+        blocks = _blocks(message, names)
+        # The results of parallel calls must share one turn.
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += blocks
+        elif blocks:
+            turns.append({"role": role, "content": blocks})
+    body: dict[str, Any] = {"model": model, "max_tokens": request.max_tokens, "messages": turns}
+    if request.system:
+        body["system"] = request.system
+    if request.tools:
+        body["tools"] = [names.definition(tool, "input_schema") for tool in request.tools]
+    if request.json_schema is not None:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": request.json_schema}}
+    return body
+
+
+def _blocks(message: Message, names: WireNames) -> list[dict[str, Any]]:
+    if message.role == "tool":
+        return [{"type": "tool_result", "tool_use_id": message.tool_call_id, "content": message.text}]
+    text = [{"type": "text", "text": message.text}] if message.text.strip() else []
+    calls = [
+        {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": call.arguments}
+        for call in message.tool_calls
+    ]
+    return [*text, *calls]
+
+
+def decode(body: Any, request: Request) -> Reply:
+    message = replies.shaped(body, _Message, "a Messages reply")
+    counts = message.usage or _Usage()
+    read = (counts.input_tokens, counts.cache_creation_input_tokens, counts.cache_read_input_tokens)
+    usage = Usage(sum(count or 0 for count in read), counts.output_tokens or 0)
+    text = "".join(block.text for block in message.content if block.type == "text")
+    reason = message.stop_reason
+    if reason == "refusal":
+        raise replies.refused(text or reason, usage)
+    if reason in ("max_tokens", "model_context_window_exceeded"):
+        raise replies.truncated(request, usage)
+    if reason is not None and reason not in ("end_turn", "tool_use", "stop_sequence"):
+        raise replies.unfinished(reason, usage)
+    names = tool_names(request)
+    calls = tuple(
+        replies.tool_call(
+            block.id or f"call_{len(request.messages)}_{index}", names.given(block.name), block.input
+        )
+        for index, block in enumerate(message.content)
+        if block.type == "tool_use"
+    )
+    if reason == "tool_use" and not calls:
+        raise replies.unfinished("tool_use, with no call", usage)
+    return Reply(text, calls, usage)
