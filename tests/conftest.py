@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+pytest_plugins = ["tests.local_model", "tests.model_server"]
+
 
 @pytest.fixture(autouse=True, scope="session")
 def cold_caches():
