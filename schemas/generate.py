@@ -13,6 +13,7 @@ from conformance.check.baseline import BaselineFile
 from conformance.check.config import Config
 from conformance.check.profiles import Profile
 from conformance.check.rules import Rule
+from conformance.grade.results import PartKind
 from conformance.model.results import RuleStatus, Severity, Verdict
 from conformance.mutate.operators import Operator
 from conformance.mutate.proof import Status
@@ -124,6 +125,24 @@ def mutate_report() -> Schema:
     )
 
 
+def grade_report() -> Schema:
+    detail = table(name=TEXT, earned=NUMBER, possible=NUMBER, note=TEXT, quotes=many(TEXT))
+    part = table(kind=one_of(PartKind), weight=NUMBER, score=or_null(NUMBER), note=TEXT, details=many(detail))
+    checked = check_report()["properties"]
+    submission = table(
+        name=TEXT,
+        moodle_id=or_null(TEXT),
+        status={"enum": ["graded", "unreadable"]},
+        cause=or_null(TEXT),
+        score=or_null(checked["score"]),
+        mark=or_null(NUMBER),
+        flags=many(table(kind=TEXT, message=TEXT)),
+        parts=many(part),
+        **{key: checked[key] for key in ("servers", "rules", "findings")},
+    )
+    return report(profile=TEXT, scale=NUMBER, submissions=many(submission))
+
+
 def toml_file(record: type) -> Schema:
     schema = msgspec.json.schema(record)
     schema["$defs"][record.__name__]["properties"]["format-version"] = {"const": 1}
@@ -152,6 +171,7 @@ def texts() -> dict[str, str]:
         "inspect-report": inspect_report(),
         "rules-report": rules_report(),
         "mutate-report": mutate_report(),
+        "grade-report": grade_report(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {

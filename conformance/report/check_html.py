@@ -11,21 +11,25 @@ _CONTEXT = 120  # characters kept on each side of a span, and of the span itself
 
 
 def render(report: Report, settings: Settings) -> str:
+    return render_page("check.html", **page_values(report, settings))
+
+
+def page_values(report: Report, settings: Settings) -> dict[str, object]:
+    """What check.html needs, and so do the pages that extend it."""
     groups: dict[bool, dict[str, list[Remark]]] = {False: {}, True: {}}
     for remark in gravest_first(remarks(report, settings)):
         groups[bool(remark.waiver)].setdefault(remark.rule, []).append(remark)
-    return render_page(
-        "check.html",
-        lang=settings.lang,
-        say=Words(settings.lang),
-        report=report,
-        settings=settings,
-        summary=check_summary,
-        active=groups[False],
-        waived=groups[True],
-        about=about,
-        source_parts=_source_parts,
-    )
+    return {
+        "lang": settings.lang,
+        "say": Words(settings.lang),
+        "report": report,
+        "settings": settings,
+        "summary": check_summary,
+        "active": groups[False],
+        "waived": groups[True],
+        "about": about,
+        "source_parts": _source_parts,
+    }
 
 
 def _source_parts(remark: Remark) -> list[str]:

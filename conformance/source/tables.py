@@ -4,7 +4,6 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -137,10 +136,13 @@ def _without_titles(rows: list[_Row]) -> list[_Row]:
     return rows[first:]
 
 
-def _fit(text: str, start: int, delimiter: str) -> tuple[int, int]:
-    """How many rows it cuts to the width of the first that it cuts, and how early that one is."""
-    cut: list[_Row] = []
-    with suppress(ValueError):
-        cut.extend(row for row in _rows(text, start, delimiter) if len(row.cells) > 1)
-    fitting = [row for row in cut if row.width <= len(cut[0].cells) and len(row.cells) >= cut[0].width]
-    return (len(fitting), -cut[0].line) if cut else (0, 0)
+def _fit(text: str, start: int, delimiter: str) -> tuple[bool, int]:
+    """Whether it cuts every row to one width; failing that, how many rows."""
+    try:
+        rows = list(_rows(text, start, delimiter))
+    except ValueError:
+        # Broken quotes: the first line decides, and reading then names the fault.
+        return False, int(delimiter in _LINE_END.split(text[start:].lstrip(), maxsplit=1)[0])
+    cut = [row for row in rows if len(row.cells) > 1]
+    fitting = sum(row.width <= len(cut[0].cells) and len(row.cells) >= cut[0].width for row in cut)
+    return fitting == len(rows), fitting

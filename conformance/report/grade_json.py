@@ -1,0 +1,38 @@
+"""The JSON document of `grade`."""
+
+from conformance.grade.results import Grades, Part, Submission
+from conformance.report.json import Json, check_document
+
+
+def grades_document(grades: Grades) -> Json:
+    submissions = [_submission(each) for each in grades.submissions]
+    return {"profile": grades.profile, "scale": grades.scale, "submissions": submissions}
+
+
+def _submission(submission: Submission) -> Json:
+    checked = check_document(submission.report) if submission.report else {}
+    return {
+        "name": submission.name,
+        "moodle_id": submission.moodle_id,
+        "status": submission.status,
+        "cause": submission.cause,
+        "score": submission.score,
+        "mark": submission.mark,
+        "flags": [{"kind": flag.kind, "message": flag.message} for flag in submission.flags],
+        "parts": [_part(part) for part in submission.parts],
+        **{key: checked.get(key, []) for key in ("servers", "rules", "findings")},
+    }
+
+
+def _part(part: Part) -> Json:
+    details = [
+        {"name": d.name, "earned": d.earned, "possible": d.possible, "note": d.note, "quotes": list(d.quotes)}
+        for d in part.details
+    ]
+    return {
+        "kind": part.kind,
+        "weight": part.weight,
+        "score": part.score,
+        "note": part.note,
+        "details": details,
+    }

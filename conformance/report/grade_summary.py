@@ -1,0 +1,85 @@
+"""The figures that every output of `grade` shares."""
+
+import statistics
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from conformance.grade.results import Grades, Submission
+from conformance.report.grade_words import GradeWords
+
+BANDS = 10
+
+
+class Standing(Struct, frozen=True):
+    """How one submission did on one rule."""
+
+    kind: Literal["pass", "partial", "fail", "unknown", "n/a"]
+    passed: int = 0
+    subjects: int = 0
+
+    @property
+    def share(self) -> float | None:
+        if self.kind == "n/a":
+            return None
+        return self.passed / self.subjects if self.subjects else float(self.kind == "pass")
+
+
+class Spread(Struct, frozen=True):
+    marks: list[float]
+    mean: float
+    median: float
+    bands: list[int]  # how many marks fall in each tenth of the scale
+
+
+def standings(submission: Submission) -> dict[str, Standing]:
+    """By rule; empty when nothing was checked."""
+    report = submission.report
+    if report is None:
+        return {}
+    passed = Counter(rule for server in report.servers for rule, _ in server.passed)
+    failed = Counter(rule for rule, *_ in {(f.rule, f.server, f.subject.key) for f in report.findings})
+    forfeited = {rule for server in report.servers for rule in server.forfeited}
+    found = {}
+    for rule, status in report.rules.items():
+        counts = passed[rule], passed[rule] + failed[rule]
+        if rule in forfeited:
+            found[rule] = Standing("fail")
+        elif status == "not_applicable":
+            found[rule] = Standing("n/a")
+        else:
+            found[rule] = Standing("partial" if status == "fail" and passed[rule] else status, *counts)
+    return found
+
+
+def spread(grades: Grades) -> Spread | None:
+    """A submission with no mark is left out: it is not a zero."""
+    marks = sorted(each.mark for each in grades.submissions if each.mark is not None)
+    if not marks:
+        return None
+    bands = Counter(min(int(round(BANDS * mark / grades.scale, 6)), BANDS - 1) for mark in marks)
+    mean, median = round(statistics.fmean(marks), 2), round(statistics.median(marks), 2)
+    return Spread(marks, float(mean), float(median), [bands[band] for band in range(BANDS)])
+
+
+def tally(grades: Grades) -> str:
+    say, figures = GradeWords(grades.lang), spread(grades)
+    marked = len(figures.marks) if figures else 0
+    facts = [say("{marked} of {count} marked", marked=marked, count=len(grades.submissions))]
+    if figures:
+        values = {"mean": figures.mean, "median": figures.median, "scale": grades.scale}
+        facts.append(say("mean {mean}/{scale}, median {median}", **values))
+    return (say(";") + " ").join(facts) + f" ({say('profile {name}', name=grades.profile)})"
+
+
+def concerns(submission: Submission) -> list[str]:
+    """What the trainer should know about it."""
+    said = [submission.cause, *(flag.message for flag in submission.flags)]
+    return list(dict.fromkeys(filter(None, said)))
+
+
+def own_concerns(submission: Submission) -> list[str]:
+    """What its author may read: nothing about another student."""
+    private = {flag.message for flag in submission.flags if flag.kind == "same-name"}
+    return [text for text in concerns(submission) if text not in private]
