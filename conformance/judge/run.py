@@ -1,0 +1,35 @@
+"""Asks the model. Every failure is a `ModelError` or a `UsageError`, never a mark."""
+
+from conformance.judge.judgement import Judgement
+from conformance.judge.material import Material
+from conformance.judge.prompt import request_for
+from conformance.judge.reply import read_reply
+from conformance.judge.rubric import Rubric
+from conformance.judge.sources import main_sources
+from conformance.llm import Model
+from conformance.model.errors import UsageError
+from conformance.source.tree import Tree
+
+
+def judge_tree(tree: Tree, rubric: Rubric, model: Model, repeats: int = 1) -> Judgement:
+    """Marks the main sources of one project, with one request for each repeat."""
+    return judge_material(main_sources(tree), rubric, model, repeats)
+
+
+def judge_text(text: str, rubric: Rubric, model: Model, repeats: int = 1) -> Judgement:
+    """Marks any text, as it is."""
+    return judge_material(Material.of_text(text), rubric, model, repeats)
+
+
+def judge_material(material: Material, rubric: Rubric, model: Model, repeats: int) -> Judgement:
+    if repeats < 1:
+        raise UsageError(f"the number of repeats must be at least 1, not {repeats}")
+    if material.size > rubric.max_characters:
+        largest = max(material.documents, key=lambda document: len(document.text))
+        raise UsageError(
+            f"too large to judge: {material.size:,} characters ({len(largest.text):,} in {largest.path}), "
+            f"and the rubric's max-characters is {rubric.max_characters:,}; nothing was sent"
+        )
+    request = request_for(material, rubric)
+    runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
+    return Judgement(rubric=rubric, model=model.name, runs=runs, problems=material.problems)
