@@ -17,6 +17,8 @@ from conformance.llm.transport import Transport
 from conformance.model.errors import UsageError
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.05, 60.0
+_NO_BATCHES = "does not offer Message Batches: check LLM_ENDPOINT, or run without batches"
+_NO_SUCH_BATCH = "does not know it: it may be too old, or belong to another key or endpoint"
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -77,9 +79,8 @@ def run_batch(
             for custom_id, request in requests.items()
         ]
         # Not retried: a submission whose answer was lost would be paid twice.
-        batch_id = shaped(
-            transport.post("/batches", {"requests": entries}, retry=False), _Batch, "a batch"
-        ).id
+        answer = transport.post("/batches", {"requests": entries}, retry=False, missing=_NO_BATCHES)
+        batch_id = shaped(answer, _Batch, "a batch").id
         if on_submitted:
             on_submitted(batch_id)
     try:
@@ -92,14 +93,19 @@ def run_batch(
     }
 
 
+def _has_ended(transport: Transport, path: str) -> bool:
+    answer = transport.parse(transport.get(path, missing=_NO_SUCH_BATCH))
+    return shaped(answer, _Batch, "a batch").processing_status == "ended"
+
+
 def _results(transport: Transport, path: str) -> dict[str, _Result]:
     wait = _FIRST_WAIT
-    while shaped(transport.parse(transport.get(path)), _Batch, "a batch").processing_status != "ended":
+    while not _has_ended(transport, path):
         time.sleep(wait)
         wait = min(wait * 2, _LONGEST_WAIT)
     results = {}
     # The batch's `results_url` is not followed: it could take the key to another host.
-    for text in transport.get(f"{path}/results").split("\n"):
+    for text in transport.get(f"{path}/results", missing=_NO_SUCH_BATCH).split("\n"):
         try:
             line = shaped(transport.parse(text), _Line, "a batch result")
         except ModelError:

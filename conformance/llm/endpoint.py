@@ -1,5 +1,7 @@
 """Where requests go, as the environment says. There is no default host."""
 
+import base64
+import json
 import math
 import os
 import re
@@ -75,13 +77,15 @@ class Endpoint:
             if secret
             for spelling in (secret, quote(secret), quote(secret, safe=""), quote_plus(secret))
         }
+        # A reply's text or a call's arguments may be JSON in their turn.
+        spellings |= {
+            json.dumps(secret)[1:-1].replace("/", slash) for secret in spellings for slash in ("/", r"\/")
+        }
         return sorted(spellings, key=len, reverse=True)
 
     @property
     def basic_credentials(self) -> str | None:
         """The URL's `user:password@`, encoded for an Authorization header."""
-        import base64
-
         parts = _split(self.url)
         if not (parts.username or parts.password):
             return None

@@ -62,19 +62,20 @@ class Transport:
         elif self._endpoint.basic_credentials:
             request.headers["Authorization"] = f"Basic {self._endpoint.basic_credentials}"
 
-    def post(self, path: str, body: dict[str, Any], *, retry: bool = True) -> Any:
+    def post(self, path: str, body: dict[str, Any], *, retry: bool = True, missing: str = "") -> Any:
+        """`path` is added to the endpoint's. `missing` says what a 404 means there."""
         sendable = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(body, ensure_ascii=False)))
         options = {} if retry else {"max_retries": 0}
-        answer = self.parse(self._call(self._client.post, path, body=sendable, options=options))
+        answer = self.parse(self._call(self._client.post, path, missing, body=sendable, options=options))
         # Some gateways report a failure with status 200.
         if isinstance(answer, dict) and (error := answer.get("error")):
             code = error.get("code") if isinstance(error, dict) else None
             raise failure(self._endpoint, code if isinstance(code, int) else 200, answer)
         return answer
 
-    def get(self, path: str) -> str:
+    def get(self, path: str, *, missing: str) -> str:
         """The raw answer, for `parse`."""
-        return self._call(self._client.get, path)
+        return self._call(self._client.get, path, missing)
 
     def parse(self, text: str) -> Any:
         try:
@@ -97,12 +98,14 @@ class Transport:
             return {self.cleaned(key): self.cleaned(item) for key, item in value.items()}
         return value
 
-    def _call(self, method: Any, path: str, **arguments: Any) -> str:
+    def _call(self, method: Any, path: str, missing: str, **arguments: Any) -> str:
         endpoint = self._endpoint
         try:
             return str(method(endpoint.path + path, cast_to=self._http.Response, **arguments).text)
         except self._sdk.APIStatusError as error:
             problem = failure(endpoint, error.status_code, self.cleaned(error.body))
+            if error.status_code == 404 and missing:
+                problem = ModelError("url", f"{endpoint.address} {missing} (HTTP 404)")
         except self._sdk.APITimeoutError:
             problem = ModelError(
                 "timeout",
