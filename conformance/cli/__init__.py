@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "conformance.cli.check:command",
     "inspect": "conformance.cli.inspect:command",
     "mutate": "conformance.cli.mutate:command",
+    "grade": "conformance.cli.grade:command",
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }

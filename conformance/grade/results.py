@@ -13,7 +13,7 @@ FlagKind = Literal[
     "several-servers",  # nothing says which one to mark: no mark
     "judge-error",  # no mark
     "scorer-error",  # the student's scorer earns nothing
-    "judge-evidence",  # points that the judge gave without a true quote
+    "judge-evidence",  # points without a true quote, a disqualification, or runs that disagree
     "undecided",  # values that could not be worked out earned nothing
     "same-name",  # another student has this name
     "left-out",  # links, or files that could not be unpacked
@@ -43,7 +43,7 @@ class Part(Struct, frozen=True, kw_only=True):
     weight: float  # its share of the mark; the parts' weights add up to 1
     score: float | None  # out of 10; None when it could not be worked out
     details: tuple[Detail, ...] = ()  # none for the rules: see the submission's report
-    note: str = ""  # why it earns nothing, or has no score
+    note: str = ""  # why it earns nothing, is capped, or has no score
 
 
 class Submission(Struct, frozen=True, kw_only=True):

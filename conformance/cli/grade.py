@@ -1,0 +1,191 @@
+"""`grade`: mark a whole class."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conformance.check.config import Config, ConfigFile, load_config
+from conformance.check.settings import Flags, Settings, resolve
+from conformance.check.wording import Lang
+from conformance.cli import options
+from conformance.cli.outputs import lang_option
+from conformance.cli.progress import progress_bar
+from conformance.grade.run import grade_class
+from conformance.model.errors import UsageError
+from conformance.report.json import print_json
+from conformance.report.terminal import safe
+from conformance.source.records import read_toml
+
+if TYPE_CHECKING:
+    from conformance.grade.judging import Judge
+    from conformance.grade.own_scorer import ScorerTrial
+
+PROFILE = "workshop"
+SCORER_PERCENT = 30
+_PERCENT = click.IntRange(1, 100)
+_COUNT = click.IntRange(min=1)
+
+
+@click.command("grade")
+@click.argument("submissions", type=options.FILE)
+@click.option("--output", metavar="DIR", required=True, type=options.FILE, help="Write marks and pages here.")
+@click.option("--profile", metavar="NAME", help=f"Set of rules.  [default: {PROFILE}]")
+@options.require_tool_option
+@click.option("--config", metavar="FILE", type=options.FILE, help="Your configuration. No other is read.")
+@click.option("--scale", type=float, default=10, metavar="N", help="Marks are out of N.  [default: 10]")
+@click.option(
+    "--server",
+    "servers",
+    metavar="PATTERN",
+    multiple=True,
+    help="Among several servers, mark the one with this name or path. May be repeated.",
+)
+@click.option("--worksheet", metavar="FILE", type=options.FILE, help="Fill in a copy of Moodle's worksheet.")
+@click.option("--gradescope", is_flag=True, help="Also write Gradescope's results.json.")
+@click.option(
+    "--run-scorers",
+    metavar="'COMMAND {}'",
+    help="Mark each student's own scorer. THIS RUNS STUDENT CODE, with your rights and no sandbox. "
+    "The command starts in the student's project; {} is a changed copy of the reference server.",
+)
+@click.option("--reference", metavar="PATH", type=options.FILE, help="Your own server, for --run-scorers.")
+@click.option("--scorer-reports", metavar="GLOB", multiple=True, help="As --reports of mutate.")
+@click.option("--scorer-mapping", metavar="FILE", help="As --mapping of mutate.")
+@click.option("--scorer-timeout", type=float, metavar="SECONDS", help="As --timeout of mutate.")
+@click.option("--scorer-sample", type=_COUNT, metavar="N", help="Try only N mutants, the same for everyone.")
+@click.option(
+    "--scorer-weight",
+    type=_PERCENT,
+    metavar="PERCENT",
+    help=f"Share of the scorer in the mark.  [default: {SCORER_PERCENT}]",
+)
+@click.option(
+    "--judge-weight",
+    type=_PERCENT,
+    metavar="PERCENT",
+    help="Give the model judge this share of the mark. Sources are sent to LLM_ENDPOINT.",
+)
+@click.option("--rubric", metavar="FILE", help="The judge's rubric.  [default: workshop]")
+@click.option("--repeats", type=_COUNT, metavar="N", help="Take the mean of N judgements.  [default: 1]")
+@click.option("--jobs", type=_COUNT, metavar="N", help="Projects read at once.  [default: one for each core]")
+@lang_option
+@options.format_option
+def command(
+    *,
+    submissions: str,
+    output: str,
+    profile: str | None,
+    required_tools: tuple[str, ...],
+    config: str | None,
+    scale: float,
+    servers: tuple[str, ...],
+    worksheet: str | None,
+    gradescope: bool,
+    run_scorers: str | None,
+    reference: str | None,
+    scorer_reports: tuple[str, ...],
+    scorer_mapping: str | None,
+    scorer_timeout: float | None,
+    scorer_sample: int | None,
+    scorer_weight: int | None,
+    judge_weight: int | None,
+    rubric: str | None,
+    repeats: int | None,
+    jobs: int | None,
+    lang: Lang | None,
+    output_format: str,
+) -> None:
+    """Mark a class: a folder of projects or archives, or Moodle's zip of all submissions.
+
+    Exit status: 0 when everyone has a mark, however low; 1 when someone has none; 2 when nothing was marked
+    because the job could not be done.
+    """
+    _need("run_scorers", "reference", "scorer_reports", "scorer_mapping", "scorer_timeout", "scorer_sample")
+    _need("run_scorers", "scorer_weight")
+    _need("reference", "run_scorers")
+    _need("judge_weight", "rubric", "repeats")
+    settings = _settings(config, profile, required_tools, lang)
+    _check_folder(Path(output), Path(submissions))
+    sheet = None if worksheet is None else Path(worksheet)
+    if sheet is not None:
+        from conformance.report.grade_moodle import check_worksheet
+
+        check_worksheet(sheet)
+    scorers: ScorerTrial | None = None
+    if run_scorers is not None and reference is not None:
+        from conformance.grade import own_scorer
+        from conformance.mutate.outside.scorer import Command
+
+        scorers = own_scorer.ScorerTrial(
+            command=Command(run_scorers, scorer_reports, scorer_mapping, scorer_timeout),
+            reference=Path(reference),
+            weight=(scorer_weight or SCORER_PERCENT) / 100,
+            sample=scorer_sample,
+        )
+    judge: Judge | None = None
+    if judge_weight is not None:
+        from conformance.grade import judging
+
+        judge = judging.Judge.from_env(judge_weight / 100, rubric or "workshop", repeats or 1)
+    with progress_bar("submissions") as progress:
+        grades = grade_class(
+            submissions,
+            settings,
+            scale=scale,
+            servers=servers,
+            scorers=scorers,
+            judge=judge,
+            output=Path(output),
+            jobs=jobs,
+            progress=progress,
+            warn=lambda message: click.echo(safe(message), err=True),
+        )
+    from conformance.report.grade_files import write_grades
+
+    write_grades(grades, Path(output), worksheet=sheet, gradescope=gradescope)
+    if output_format == "json":
+        from conformance.report.grade_json import grades_document
+
+        print_json(grades_document(grades))
+    else:
+        from conformance.report.grade_text import print_grades
+
+        print_grades(grades)
+    sys.exit(grades.exit_status)
+
+
+def _need(needed: str, *dependents: str) -> None:
+    given = click.get_current_context().params
+    for name in dependents:
+        if given[needed] is None and given[name] not in (None, ()):
+            raise UsageError(f"--{name} needs --{needed}".replace("_", "-"))
+
+
+def _settings(config: str | None, profile: str | None, tools: tuple[str, ...], lang: Lang | None) -> Settings:
+    file = ConfigFile() if config is None else load_config(config)
+    if profile is None and (config is None or not _names_profile(file)):
+        profile = PROFILE
+    return resolve(file, Flags(profile=profile, required_tools=tools, lang=lang))
+
+
+def _names_profile(file: ConfigFile) -> bool:
+    """The record cannot tell `profile = "default"` from no such line."""
+    if file.values.profile != Config().profile:
+        return True
+    table = read_toml(file.path)
+    return "profile" in table.get("tool", {}).get("mcp-conformance", table)
+
+
+def _check_folder(output: Path, submissions: Path) -> None:
+    """Before a long run, rather than after it."""
+    target = Path(os.path.realpath(output))
+    if target == Path(os.path.realpath(submissions)):
+        raise UsageError(f"{output}: the output needs a folder of its own, apart from the submissions")
+    nearest = next(each for each in (target, *target.parents) if os.path.lexists(each))
+    if not nearest.is_dir():
+        raise UsageError(f"{output}: the output is a folder, and {nearest.name} is a file")
+    if not os.access(nearest, os.W_OK):
+        raise UsageError(f"{output}: permission denied")

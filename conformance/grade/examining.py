@@ -1,0 +1,102 @@
+"""Reads one project, picks its server and checks it. This runs in a worker process."""
+
+from collections.abc import Sequence
+from contextlib import chdir
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.check.engine import check_readings, read_path
+from conformance.check.settings import Settings
+from conformance.grade.hidden import with_hidden_code
+from conformance.grade.unpacking import SOURCE_SUFFIXES
+from conformance.model.errors import UsageError
+from conformance.model.facts import Problem, Reading, Server
+from conformance.model.results import Report
+from conformance.source.activity import TooComplex
+from conformance.source.decoding import Decoded
+from conformance.source.files import SourceFile
+from conformance.source.tree import Tree
+
+
+class Examined(Struct, frozen=True, kw_only=True):
+    report: Report | None = None  # on one server; None when there is no telling which
+    candidates: tuple[str, ...] = ()  # the servers, in that case
+    hidden: tuple[str, ...] = ()  # skipped files that were counted
+    sources: Tree | None = None  # that server's alone, in memory
+
+
+def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> Examined:
+    """Paths are shown from the working folder, so that is the project while it is read."""
+    try:
+        with chdir(root):
+            return _examine(patterns, replace(settings, skips=replace(settings.skips, base=Path(root))))
+    except UsageError as error:
+        raise UsageError(str(error).removeprefix(".: ")) from None
+    except (TooComplex, MemoryError, RecursionError):
+        raise  # the supervisor explains these
+    except Exception as error:  # one submission must not cost the class its marks
+        raise UsageError(f"internal fault ({type(error).__name__}: {error})") from None
+
+
+def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
+    tree, reading = read_path(".", settings)
+    server = _pick(reading, patterns)
+    if server is None:
+        names = [f"{each.name} ({each.location.path})" for each in reading.servers]
+        broken = dict.fromkeys(f"? ({each.location.path})" for each in reading.stray_problems)
+        return Examined(candidates=(*names, *broken))
+    report = _check(tree, server, settings)
+    hidden: tuple[str, ...] = ()
+    if fuller := with_hidden_code(tree, server, settings.skips):
+        other = _check(fuller.tree, fuller.server, settings)
+        if other.score < report.score:
+            tree, server, report, hidden = fuller.tree, fuller.server, other, fuller.names
+    return Examined(report=report, hidden=hidden, sources=_own_sources(tree, reading, server))
+
+
+def _own_sources(tree: Tree, reading: Reading, server: Server) -> Tree:
+    rivals = {each.location.path for each in reading.servers} - {server.location.path}
+    declaring = (each.location.path for each in (*server.tools, *server.resources, *server.prompts))
+    paths = {path for path in server.sources if path not in rivals}.union(declaring)
+    paths |= {name for name in tree.files if not name.endswith(SOURCE_SUFFIXES)}
+    files = filter(None, map(tree.find, sorted(paths)))
+    return Tree(
+        None, [SourceFile(each.name, each.path, each.problem or Decoded(each.text)) for each in files]
+    )
+
+
+def _check(tree: Tree, server: Server, settings: Settings) -> Report:
+    return check_readings([(tree, Reading((server,)))], settings)
+
+
+def _pick(reading: Reading, patterns: Sequence[str]) -> Server | None:
+    """A broken file outside every server may be the very server that was meant."""
+    servers, problems = reading.servers, reading.stray_problems
+    if not servers:
+        raise _unreadable(problems[0])
+    if len(servers) == 1 and not problems:
+        return servers[0]
+    for pattern in patterns:
+        chosen = [
+            each for each in servers if fnmatchcase(each.name, pattern) or _holds(pattern, each.location.path)
+        ]
+        broken = [each for each in problems if _holds(pattern, each.location.path)]
+        if broken and not chosen:
+            raise _unreadable(broken[0])
+        if len(chosen) == 1 and not broken:
+            return chosen[0]
+    return None
+
+
+def _holds(pattern: str, path: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines([pattern]).match_file(path)
+
+
+def _unreadable(problem: Problem) -> UsageError:
+    place = problem.location
+    return UsageError(f"no MCP server could be read: {place.path}:{place.line}: {problem.detail}")

@@ -1,0 +1,95 @@
+"""Marks a student's scorer by the defects that it catches in the trainer's server. This runs their code."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.check.engine import read_listing
+from conformance.check.isolation import isolated
+from conformance.check.settings import MAX_SCORE, Settings
+from conformance.grade.results import Detail, Part
+from conformance.grade.wording import say
+from conformance.model.errors import UsageError
+from conformance.model.scorer import ScorerError
+from conformance.mutate.outside.mapping import load_mapping
+from conformance.mutate.outside.scorer import Command, CommandScorer
+from conformance.mutate.proof import Proof
+from conformance.mutate.run import mutate_path
+
+_SECRET = re.compile(r"^(?:LLM|OPENAI|ANTHROPIC)_|API_?KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+
+
+class ScorerTrial(Struct, frozen=True, kw_only=True):
+    command: Command
+    reference: Path
+    weight: float
+    sample: int | None = None
+
+    def prepared(self, settings: Settings) -> "ScorerTrial":
+        """Refuses the trainer's own mistakes, which would cost every student the part."""
+        CommandScorer(self.command, ())
+        program = shlex.split(self.command.line)[0]
+        if (Path(program).is_absolute() or Path(program).name == program) and not shutil.which(program):
+            raise UsageError(f"the scorers cannot be run: '{program}' was not found")
+        if not isolated(read_listing, self.reference, settings).servers:
+            raise UsageError(f"{self.reference}: the reference server does not parse")
+        mapping = self.command.mapping
+        if mapping is not None:
+            load_mapping(mapping)
+            mapping = Path(mapping).absolute() if Path(mapping).is_file() else mapping
+        command = replace(self.command, mapping=mapping)
+        return replace(self, command=command, reference=self.reference.absolute())
+
+
+def mark_scorer(trial: ScorerTrial, project: Path, settings: Settings) -> Part:
+    settings = replace(
+        settings,
+        operator_folders=tuple(each.absolute() for each in settings.operator_folders),
+        skips=replace(settings.skips, base=settings.skips.base.absolute()),
+    )
+    try:
+        with chdir(project), _without_secrets():
+            proof = mutate_path(trial.reference, settings, scorer=trial.command, sample=trial.sample)
+    except UsageError as error:
+        if not isinstance(error.__cause__, ScorerError):
+            raise
+        cause = str(error.__cause__).replace(str(project), ".")
+        return Part(kind="scorer", weight=trial.weight, score=0.0, note=cause)
+    return _part(proof, trial.weight, settings)
+
+
+def _part(proof: Proof, weight: float, settings: Settings) -> Part:
+    """Catches count as far as harmless edits leave the scorer quiet: turning red at any change is no skill."""
+    valid = [trial for trial in proof.trials if trial.outcome != "invalid"]
+    details, total, earned = [], 0.0, 0.0
+    for rule in proof.rules:
+        tried = sum(trial.mutant.operator.rule == rule.id for trial in valid)
+        if tried:
+            points = settings.rules[rule.id].points if rule.id in settings.rules else 1.0
+            total, earned = total + points, earned + points * rule.caught / tried
+            details.append(Detail(name=rule.id, earned=rule.caught, possible=tried))
+    if not total:
+        raise UsageError("no defect could be injected in the reference server; take a larger sample")
+    harmless = [trial.outcome for trial in valid if trial.mutant.operator.kind == "harmless"]
+    if harmless:
+        earned *= harmless.count("quiet") / len(harmless)
+        name = say("harmless", settings.lang)
+        details.append(Detail(name=name, earned=harmless.count("quiet"), possible=len(harmless)))
+    score = round(MAX_SCORE * earned / total, 2)
+    return Part(kind="scorer", weight=weight, score=score, details=tuple(details))
+
+
+@contextmanager
+def _without_secrets() -> Iterator[None]:
+    held = {name: os.environ.pop(name) for name in list(os.environ) if _SECRET.search(name)}
+    try:
+        yield
+    finally:
+        os.environ.update(held)

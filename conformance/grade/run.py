@@ -1,0 +1,147 @@
+"""The whole job of `grade`, from a path to the marks. It prints nothing."""
+
+import math
+import tempfile
+from collections.abc import Callable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from conformance.check.isolation import Progress, each_isolated
+from conformance.check.settings import MAX_SCORE, Settings
+from conformance.check.wording import Lang
+from conformance.grade.examining import Examined, examine
+from conformance.grade.results import Grades, Part, Submission
+from conformance.grade.roster import HandIn, open_class
+from conformance.grade.unpacking import Project, unpack
+from conformance.grade.wording import flag
+from conformance.model.errors import UsageError
+from conformance.source.archives import ArchiveError, Limits
+from conformance.source.walk import Skips
+
+if TYPE_CHECKING:
+    from conformance.grade.judging import Judge
+    from conformance.grade.own_scorer import ScorerTrial
+
+
+def grade_class(
+    path: str | Path,
+    settings: Settings,
+    *,
+    scale: float = MAX_SCORE,
+    servers: Sequence[str] = (),
+    scorers: "ScorerTrial | None" = None,
+    judge: "Judge | None" = None,
+    output: Path | None = None,
+    limits: Limits | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda done, total: None,
+    warn: Callable[[str], None] = lambda message: None,
+) -> Grades:
+    """`servers` are the patterns that pick one among several. The rules weigh what the other parts leave."""
+    if not 0 < scale < math.inf:
+        raise UsageError(f"the scale must be a positive number, not {scale:g}")
+    if (pattern := Skips(exclude=tuple(servers)).malformed()) is not None:
+        raise UsageError(f"'{pattern}' is not a valid pattern")
+    weight = round(1 - sum(part.weight for part in (scorers, judge) if part), 6)
+    if weight < 0:
+        raise UsageError("the weights of the scorer and the judge add up to more than 100")
+    scorers = scorers and scorers.prepared(settings)
+    distrusting = settings.distrusting()
+    with tempfile.TemporaryDirectory(prefix="mcp-conformance-class-", ignore_cleanup_errors=True) as scratch:
+        with open_class(Path(path), output, warn) as hand_ins:
+            projects = [
+                _unpacked(each, Path(scratch, str(rank)).resolve(), limits or Limits())
+                for rank, each in enumerate(hand_ins)
+            ]
+        tasks = [(each.root, distrusting) for each in projects if isinstance(each, Project)]
+        slow = bool(scorers or judge)
+        # Every server is read before any student's code runs.
+        job = partial(examine, tuple(servers))
+        results = iter(each_isolated(job, tasks, jobs=jobs, progress=None if slow else progress))
+        submissions: list[Submission] = []
+        for hand_in, project in zip(hand_ins, projects, strict=True):
+            if slow:
+                progress(len(submissions), len(hand_ins))
+            flags = (flag("same-name", settings.lang),) if hand_in.shares_name else ()
+            entry = Submission(name=hand_in.name, moodle_id=hand_in.moodle_id, status="graded", flags=flags)
+            if isinstance(project, str):
+                entry = replace(entry, status="unreadable", cause=project)
+            elif isinstance(found := next(results), UsageError):
+                causes = [str(found).removeprefix(f"{project.root}: "), *project.left_out[:3]]
+                entry = replace(entry, status="unreadable", cause="; ".join(causes))
+            else:
+                entry = _by_rules(entry, project, found, weight, settings.lang)
+                if entry.parts:
+                    entry = _totalled(_by_others(entry, project, found, scorers, judge, settings), scale)
+            submissions.append(entry)
+    return Grades(
+        submissions=tuple(submissions),
+        scale=scale,
+        profile=settings.profile,
+        lang=settings.lang,
+        settings=distrusting,
+    )
+
+
+def _unpacked(hand_in: HandIn, folder: Path, limits: Limits) -> Project | str:
+    try:
+        return unpack(hand_in.members, folder, limits)
+    except ArchiveError as error:
+        return str(error)
+    except OSError as error:
+        return f"it could not be unpacked: {error.strerror}"
+
+
+def _by_rules(entry: Submission, project: Project, found: Examined, weight: float, lang: Lang) -> Submission:
+    flags = list(entry.flags)
+    if project.left_out:
+        flags.append(flag("left-out", lang, *project.left_out))
+    if found.report is None:
+        return replace(entry, flags=(*flags, flag("several-servers", lang, *found.candidates)))
+    if found.hidden:
+        flags.append(flag("hidden-code", lang, *found.hidden))
+    if undecided := sorted({each.rule for each in found.report.findings if each.status == "unknown"}):
+        flags.append(flag("undecided", lang, *undecided))
+    part = Part(kind="rules", weight=weight, score=found.report.score)
+    return replace(entry, flags=tuple(flags), report=found.report, parts=(part,))
+
+
+def _by_others(
+    entry: Submission,
+    project: Project,
+    found: Examined,
+    scorers: "ScorerTrial | None",
+    judge: "Judge | None",
+    settings: Settings,
+) -> Submission:
+    parts, flags = list(entry.parts), list(entry.flags)
+    if scorers:
+        from conformance.grade.own_scorer import mark_scorer
+
+        parts.append(part := mark_scorer(scorers, project.root, settings))
+        if part.note:
+            flags.append(flag("scorer-error", settings.lang, part.note))
+    if judge and found.sources:
+        part, raised = judge.mark(found.sources, settings.lang)
+        parts.append(part)
+        flags += raised
+    return replace(entry, parts=tuple(parts), flags=tuple(flags))
+
+
+def _totalled(entry: Submission, scale: float) -> Submission:
+    """In decimals, so that a trainer who adds up by hand finds the same."""
+    if any(part.score is None for part in entry.parts):
+        return entry
+    total = sum((Decimal(str(part.weight)) * Decimal(str(part.score)) for part in entry.parts), Decimal())
+    score = _hundredths(total)
+    return replace(
+        entry, score=float(score), mark=float(_hundredths(score * Decimal(str(scale)) / MAX_SCORE))
+    )
+
+
+def _hundredths(value: Decimal) -> Decimal:
+    return value.quantize(Decimal("0.01"), ROUND_HALF_UP)

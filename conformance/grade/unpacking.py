@@ -1,0 +1,125 @@
+"""Turns what one student handed in into a project in a scratch folder."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformance.source.archives import (
+    ArchiveError,
+    Limits,
+    Member,
+    Unpacker,
+    UnsafeArchive,
+    archive_stem,
+    open_archive,
+)
+from conformance.source.walk import PROJECT_MANIFESTS
+
+SOURCE_SUFFIXES = (".py", ".java")
+_LITTER = re.compile(
+    r"(?:^|/)(?:__MACOSX|\.git|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|site-packages)(?:/|$)"
+)
+_CACHE = re.compile(r"(?:^|/)(?:__pycache__|node_modules|\.?venv)/")
+
+
+class Project(Struct, frozen=True):
+    root: Path
+    left_out: tuple[str, ...]  # each with its cause
+
+
+def is_litter(name: str) -> bool:
+    """What systems and installers leave, under names that no code can import."""
+    return _LITTER.search(name) is not None
+
+
+def is_wanted(name: str) -> bool:
+    """Sources are kept even in a cache, since a server may import them from there."""
+    return not is_litter(name) and (name.endswith(".py") or not _CACHE.search(name))
+
+
+def unpack(members: Iterable[Member], folder: Path, limits: Limits) -> Project:
+    """`folder` is new. Raises ArchiveError when no source is left, or when a limit is passed."""
+    top, unpacker = folder / "project", Unpacker(limits)
+    top.mkdir(parents=True)
+    unpacker.write(members, top)
+    left_out = _open_nested(top, unpacker, 1)
+    left_out += [f"{name}: a link, which is not followed" for name in unpacker.links]
+    if left_out and not _holds_sources(top):
+        raise ArchiveError("; ".join(left_out[:3]))
+    if not any(path.is_file() for path in top.rglob("*")):
+        raise ArchiveError("it holds no file")
+    return Project(_project_root(top), tuple(left_out))
+
+
+def _open_nested(folder: Path, unpacker: Unpacker, depth: int) -> list[str]:
+    """Each archive becomes a folder. Gives those that could not."""
+    failures = []
+    for path in _archives(folder):
+        if depth > unpacker.limits.nesting:
+            raise UnsafeArchive(f"archives are nested more than {unpacker.limits.nesting} deep")
+        target = path.with_name((archive_stem(path.name) or "").strip(".") or "archive")
+        while target.exists():
+            target = target.with_name(f"{target.name}_")
+        try:
+            with open_archive(path, unpacker.limits) as members:
+                unpacker.write(_without_namesake(members, target.name), target)
+        except UnsafeArchive as error:
+            raise UnsafeArchive(f"{path.name}: {error}") from None
+        except ArchiveError as error:
+            shutil.rmtree(target, ignore_errors=True)  # half a project would get half a mark
+            failures.append(f"{path.name}: {error}")
+        path.unlink()
+        if target.is_dir():
+            failures += _open_nested(target, unpacker, depth + 1)
+    return failures
+
+
+def _without_namesake(members: list[Member], name: str) -> list[Member]:
+    """src.zip, which holds src/, gives src and not src/src."""
+    wanted = [each for each in members if each.kind != "folder" and is_wanted(each.name)]
+    if not all(each.name.startswith(f"{name}/") for each in wanted):
+        return wanted
+    return [Member(each.name[len(name) + 1 :], each.kind, each.open, each.executable) for each in wanted]
+
+
+def _archives(folder: Path) -> list[Path]:
+    """An archive inside a project is that project's data, and stays shut."""
+    if _has_manifest(folder) and _holds_sources(folder):
+        return []
+    found = []
+    for path in sorted(folder.iterdir()):
+        if path.is_dir():
+            found += _archives(path)
+        elif archive_stem(path.name) is not None:
+            found.append(path)
+    return found
+
+
+def _has_manifest(folder: Path) -> bool:
+    return any((folder / name).exists() for name in PROJECT_MANIFESTS)
+
+
+def _holds_sources(folder: Path) -> bool:
+    return any(path.suffix in SOURCE_SUFFIXES for path in folder.rglob("*"))
+
+
+def _project_root(top: Path) -> Path:
+    """Goes down through wrappers, whatever reports and pictures lie beside them."""
+    if (top / "__init__.py").exists() and not _has_manifest(top):
+        return top.parent  # a package is read from the folder above it
+    root = top
+    while not _has_manifest(root):
+        inside = [
+            path
+            for path in root.iterdir()
+            if path.suffix in SOURCE_SUFFIXES or (path.is_dir() and _holds_sources(path))
+        ]
+        if len(inside) != 1 or not inside[0].is_dir():
+            break
+        if not _has_manifest(inside[0]) and (inside[0].name == "src" or (inside[0] / "__init__.py").exists()):
+            break
+        root = inside[0]
+    return root
