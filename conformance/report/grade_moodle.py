@@ -107,7 +107,7 @@ def _column(titles: list[str], *names: str) -> int | None:
 
 
 def _grade_columns(table: Table, titles: list[str], path: str | Path) -> tuple[int, int]:
-    """By title in English and French. In any language, the maximum is the same for all, and follows the grade."""
+    """By title in English and French. Elsewhere, by shape: one maximum for all, just after the grade."""
     grade, maximum = _column(titles, "grade", "note"), _column(titles, "maximum grade", "note maximale")
     if maximum is None and _column(titles, "scale", "barème") is not None:
         raise UsageError(

@@ -12,8 +12,8 @@ FRENCH = {
     "graded": "évalué",
     "unreadable": "illisible",
     "no mark": "sans note",
-    "Own scorer": "Scoreur de l’étudiant",
-    "Your scorer": "Votre scoreur",
+    "Own scorer": "Scorer de l’étudiant",
+    "Your scorer": "Votre scorer",
     "Model judge": "Juge LLM",
     "{share}% of the mark": "{share}\xa0% de la note",
     "Feedback for {name}": "Retour pour {name}",
@@ -51,7 +51,7 @@ FRENCH = {
         "Feuille d’évaluation\xa0: {name} n’a pas de note\xa0; la ligne {line} reste inchangée."
     ),
     "Worksheet: no single row is that of {name}; enter the mark yourself.": (
-        "Feuille d’évaluation\xa0: aucune ligne ne désigne {name} à coup sûr\xa0; saisissez sa note vous-même."
+        "Feuille d’évaluation\xa0: aucune ligne ne désigne {name} à coup sûr\xa0; saisissez sa note."
     ),
     "Worksheet: the mark of {name} was {old}, and is now {new}.": (
         "Feuille d’évaluation\xa0: la note de {name} passe de {old} à {new}."
