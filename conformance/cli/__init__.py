@@ -16,6 +16,8 @@ COMMANDS = {
     "inspect": "conformance.cli.inspect:command",
     "mutate": "conformance.cli.mutate:command",
     "grade": "conformance.cli.grade:command",
+    "judge": "conformance.cli.judge:command",
+    "calibrate": "conformance.cli.calibrate:command",
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }

@@ -11,12 +11,16 @@ from conformance.check.settings import Flags, settings_for
 from conformance.cli import options
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
+from conformance.model.scorer import Scorer
 from conformance.mutate.outside.scorer import Command
 from conformance.mutate.proof import Proof
 from conformance.mutate.run import mutate_path
 from conformance.report.files import check_destination, write_whole
 from conformance.report.json import print_json
-from conformance.report.terminal import safe
+from conformance.report.terminal import counted, safe
+from conformance.source.tree import Tree
+
+_REPEATS = 3
 
 
 @click.command("mutate")
@@ -44,6 +48,14 @@ from conformance.report.terminal import safe
     metavar="SECONDS",
     help="Time limit of each run of the scorer.  [default: 5 times the baseline's, at least 10]",
 )
+@click.option("--judge", is_flag=True, help="Put the model judge on trial instead of the rules.")
+@click.option("--rubric", metavar="FILE", type=options.FILE, help="The judge's rubric.  [default: workshop]")
+@click.option(
+    "--repeats",
+    type=click.IntRange(min=2),
+    metavar="N",
+    help=f"Requests for each mark; the judge's spread is measured over them.  [default: {_REPEATS}]",
+)
 @click.option(
     "--operators",
     "operator_folders",
@@ -57,7 +69,7 @@ from conformance.report.terminal import safe
     "--jobs",
     type=int,
     metavar="N",
-    help="Mutants scored at once.  [default: up to one for each core; 1 with --scorer]",
+    help="Mutants scored at once.  [default: up to one for each core; 1 with --scorer or --judge]",
 )
 @click.option("--keep", metavar="DIR", help="Keep each mutant, its diff and its reports in this new folder.")
 @options.formats_option("text", "json", "html", "stryker")
@@ -76,6 +88,9 @@ def command(
     reports: tuple[str, ...],
     mapping: str | None,
     timeout: float | None,
+    judge: bool,
+    rubric: str | None,
+    repeats: int | None,
     operator_folders: tuple[str, ...],
     sample: int | None,
     seed: int | None,
@@ -88,6 +103,11 @@ def command(
     for option, value in (("--reports", reports or None), ("--mapping", mapping), ("--timeout", timeout)):
         if scorer is None and value is not None:
             raise UsageError(f"{option} needs --scorer")
+    for option, given in (("--rubric", rubric), ("--repeats", repeats)):
+        if not judge and given is not None:
+            raise UsageError(f"{option} needs --judge")
+    if judge and scorer is not None:
+        raise UsageError("--judge and --scorer do not go together")
     if sample is None and seed is not None:
         raise UsageError("--seed needs --sample")
     if output is not None:
@@ -101,18 +121,35 @@ def command(
         strict=strict,
     )
     settings = settings_for(path, flags)
-    with progress_bar("mutants") as progress:
+    on_trial: Scorer[Tree] | Command | None = None
+    if scorer is not None:
+        on_trial = Command(scorer, reports, mapping, timeout)
+    elif judge:
+        from conformance.cli.judge import scorer_for_trial
+
+        on_trial = scorer_for_trial(rubric or "workshop", repeats or _REPEATS, settings, _warn)
+    with progress_bar("mutants") as bar:
+
+        def progress(done: int, total: int) -> None:
+            if judge and not done:
+                each = repeats or _REPEATS
+                _warn(
+                    f"up to {(total + 1) * each} requests: {each} for the unchanged sources and for each of "
+                    f"{counted(total, 'mutant')}; --sample N tries fewer"
+                )
+            bar(done, total)
+
         proof = mutate_path(
             path,
             settings,
-            scorer=None if scorer is None else Command(scorer, reports, mapping, timeout),
+            scorer=on_trial,
             operator_folders=operator_folders,
             sample=sample,
             seed=seed or 0,
             jobs=jobs,
             keep=keep,
             progress=progress,
-            warn=lambda message: click.echo(safe(message), err=True),
+            warn=_warn,
         )
     if output is None:
         _print(proof, settings.profile, output_format)
@@ -121,6 +158,10 @@ def command(
             _print(proof, settings.profile, output_format)
         write_whole(output, printed.getvalue())
     sys.exit(proof.exit_status)
+
+
+def _warn(message: str) -> None:
+    click.echo(safe(message), err=True)
 
 
 def _print(proof: Proof, profile: str, output_format: str) -> None:

@@ -10,6 +10,9 @@ from conformance.llm import Model
 from conformance.model.errors import UsageError
 from conformance.source.tree import Tree
 
+# Kinds of ModelError that the next request would meet too.
+LASTING_FAULTS = ("url", "model", "key", "quota")
+
 
 def judge_tree(tree: Tree, rubric: Rubric, model: Model, repeats: int = 1) -> Judgement:
     """Marks the main sources of one project, with one request for each repeat."""
@@ -24,12 +27,16 @@ def judge_text(text: str, rubric: Rubric, model: Model, repeats: int = 1) -> Jud
 def judge_material(material: Material, rubric: Rubric, model: Model, repeats: int) -> Judgement:
     if repeats < 1:
         raise UsageError(f"the number of repeats must be at least 1, not {repeats}")
+    check_size(material, rubric)
+    request = request_for(material, rubric)
+    runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
+    return Judgement(rubric=rubric, model=model.name, runs=runs, problems=material.problems)
+
+
+def check_size(material: Material, rubric: Rubric) -> None:
     if material.size > rubric.max_characters:
         largest = max(material.documents, key=lambda document: len(document.text))
         raise UsageError(
             f"too large to judge: {material.size:,} characters ({len(largest.text):,} in {largest.path}), "
             f"and the rubric's max-characters is {rubric.max_characters:,}; nothing was sent"
         )
-    request = request_for(material, rubric)
-    runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
-    return Judgement(rubric=rubric, model=model.name, runs=runs, problems=material.problems)

@@ -20,12 +20,12 @@ _PYTHON_TOKEN = re.compile(
 )
 
 
-def main_sources(tree: Tree) -> Material:
+def main_sources(tree: Tree, reading: Reading | None = None) -> Material:
     """Refuses a tree that cannot be shown whole, or that one mark would not describe."""
     files = [file for file in tree.ending(".java", ".py") if tree.in_focus(file.name)]
     for problem in (*tree.unread.values(), *(file.problem for file in files if file.problem)):
         raise UsageError(f"{problem.location.path}: cannot be shown to the judge: {problem.detail}")
-    reading = extract.read(tree)
+    reading = reading or extract.read(tree)
     if not files or not (reading.servers or reading.stray_problems):
         raise UsageError("no MCP server found, so there is nothing to judge")
     if len({server.sources for server in reading.servers}) > 1:

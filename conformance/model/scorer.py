@@ -12,6 +12,7 @@ Evidence = Literal[
     "rule",  # the rule, through a mapping from its own tests
     "report",  # which of its tests, but nothing says whether that is the right one
     "exit_status",  # only that it turned red
+    "mark",  # only that its mark moved, by more than it does on the unchanged sources
 ]
 
 
@@ -25,12 +26,20 @@ class Alarm(Struct, frozen=True, kw_only=True):
     red: bool = True  # False: the scorer could not decide, which catches nothing
 
 
+class Mark(Struct, frozen=True):
+    """From a scorer that gives a number, and not always the same one."""
+
+    mean: float
+    spread: float  # the highest of its repeats, less the lowest
+
+
 class Scoring(Struct, frozen=True):
     """A scorer's answer about one tree. It is green when there is no alarm."""
 
     alarms: tuple[Alarm, ...] = ()
     passed: frozenset[Alarm] = frozenset()  # the alarms that it looked for and did not raise
     files: dict[str, bytes] = {}  # its own words, by relative file name, to keep as evidence
+    mark: Mark | None = None  # when there is one, it is on trial instead of the alarms
 
 
 class ScorerError(Exception):

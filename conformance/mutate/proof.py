@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from conformance.model.errors import UsageError
 from conformance.model.results import Verdict
-from conformance.model.scorer import Evidence, Scorer, ScorerError, Scoring
+from conformance.model.scorer import Evidence, Mark, Scorer, ScorerError, Scoring
 from conformance.mutate.operators import Operator
 from conformance.mutate.plan import Mutant
 from conformance.mutate.trial import Trial, try_mutant
@@ -42,6 +42,7 @@ class Proof(Struct, frozen=True, kw_only=True):
     scorer: str  # its description: an outside scorer's command
     unclaimed: tuple[str, ...] = ()  # rules of the profile that the scorer does not claim; they are not tried
     sample: Sample | None = None  # None: every mutant was tried
+    mark: Mark | None = None  # of the unchanged sources, from a scorer that gives one
 
 
 def prove(

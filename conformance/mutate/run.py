@@ -11,7 +11,7 @@ from conformance.check import Settings, read_path
 from conformance.check.engine import check_readings
 from conformance.check.isolation import isolated
 from conformance.model.errors import UsageError
-from conformance.model.scorer import Scorer
+from conformance.model.scorer import Scorer, Scoring
 from conformance.mutate import claims
 from conformance.mutate.evidence import EvidenceFolder
 from conformance.mutate.interrupts import watching_signals
@@ -75,11 +75,12 @@ def mutate_path(
     mutants = claims.plan(tree, reading, settings, operators)
     taken, left_out = split_sample(mutants, sample or len(mutants), seed)
     with watching_signals(), evidence or nullcontext():
-        trials = _try_all(tree, scorer, taken, jobs, evidence, progress)
+        baseline, trials = _try_all(tree, scorer, taken, jobs, evidence, progress)
     return replace(
         conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out),
         unclaimed=tuple(rule for rule in settings.rules if rule not in scorer.rules),
         sample=None if sample is None else Sample(size=len(taken), total=len(mutants), seed=seed),
+        mark=baseline.mark,
     )
 
 
@@ -106,7 +107,7 @@ def _try_all(
     jobs: int | None,
     evidence: EvidenceFolder | None,
     progress: Callable[[int, int], None],
-) -> list[Trial]:
+) -> tuple[Scoring, list[Trial]]:
     progress(0, len(mutants))
     started = time.perf_counter()
     baseline = score_baseline(tree, scorer)
@@ -123,4 +124,4 @@ def _try_all(
             if evidence:
                 evidence.keep(number, attempt)
             progress(number, len(mutants))
-    return trials
+    return baseline, trials

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.model.scorer import Alarm, Evidence, Scorer, ScorerError, ScorerTimeout, Scoring
+from conformance.model.scorer import Alarm, Evidence, Mark, Scorer, ScorerError, ScorerTimeout, Scoring
 from conformance.mutate.plan import Mutant
 from conformance.source.tree import Tree
 
@@ -29,6 +29,7 @@ class Trial(Struct, frozen=True):
     reacted: tuple[str, ...] = ()  # the rules that turned red; for a harmless change, that changed at all
     detail: str = ""  # why there was no verdict, or what a false alarm was when nothing turned red
     red_tests: tuple[RedTest, ...] = ()
+    mark: Mark | None = None
 
     @property
     def as_expected(self) -> bool:
@@ -47,8 +48,22 @@ def try_mutant(
     except ScorerError as error:
         outcome: Outcome = "timeout" if isinstance(error, ScorerTimeout) else "error"
         return Trial(mutant, outcome, detail=str(error)), error.files
+    if baseline.mark and scoring.mark:
+        return _compare_marks(mutant, baseline.mark, scoring.mark), scoring.files
     judge = _judge_harmless if mutant.operator.kind == "harmless" else _judge_defect
     return judge(mutant, baseline, scoring, scorer.evidence), scoring.files
+
+
+def _compare_marks(mutant: Mutant, before: Mark, after: Mark) -> Trial:
+    """A move within the scorer's own spread is noise: it catches nothing, and is no alarm."""
+    drop = round(before.mean - after.mean, 6)
+    outcome: Outcome
+    if mutant.operator.kind == "harmless":
+        outcome = "false_alarm" if abs(drop) > before.spread else "quiet"
+    else:
+        outcome = "caught" if drop > before.spread else "missed"
+    detail = f"the mark went from {before.mean:g} to {after.mean:g}; its own spread is {before.spread:g}"
+    return Trial(mutant, outcome, detail="" if outcome in ("caught", "quiet") else detail, mark=after)
 
 
 def _judge_defect(mutant: Mutant, baseline: Scoring, scoring: Scoring, evidence: Evidence) -> Trial:

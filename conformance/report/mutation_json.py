@@ -1,5 +1,6 @@
 """The JSON document of `mutate`."""
 
+from conformance.model.scorer import Mark
 from conformance.mutate.proof import Proof
 from conformance.report.json import Json, location_json
 from conformance.report.mutation_summary import notices
@@ -13,6 +14,7 @@ def mutation_document(proof: Proof, tree: Tree, profile: str) -> Json:
         "verdict": proof.verdict,
         "scorer": proof.scorer,
         "evidence": proof.evidence,
+        **_mark(proof.mark),
         "sample": sample and {"size": sample.size, "total": sample.total, "seed": sample.seed},
         "unclaimed_rules": list(proof.unclaimed),
         "notices": list(notices(proof)),
@@ -45,9 +47,14 @@ def mutation_document(proof: Proof, tree: Tree, profile: str) -> Json:
                     {"name": test.name, "rules": list(test.rules), "right": test.right}
                     for test in trial.red_tests
                 ],
+                **_mark(trial.mark),
                 "detail": trial.detail or None,
                 "diff": trial.mutant.diff(tree),
             }
             for trial in proof.trials
         ],
     }
+
+
+def _mark(mark: Mark | None) -> Json:
+    return {"mark": {"mean": mark.mean, "spread": mark.spread}} if mark else {}

@@ -25,12 +25,13 @@ MARKS: dict[Cell, tuple[str, str, str]] = {
     "silent": ("·", ".", "silent"),
 }
 
-# From the strongest to the weakest.
+STRENGTHS: dict[Evidence, int] = {"finding": 4, "rule": 3, "report": 2, "exit_status": 1, "mark": 1}
 CATCHES: dict[Evidence, str] = {
     "finding": "The intended rule gave a new finding, about the very subject that was changed.",
     "rule": "A test mapped to the intended rule turned red. Nothing shows which subject it accused.",
     "report": "Some test turned red. Without a mapping, nothing shows that it was the right one.",
     "exit_status": "The scorer's exit status turned red. Nothing shows that it did for the right reason.",
+    "mark": "The mark dropped by more than its own spread. Nothing shows that it did for the right reason.",
 }
 
 _URGENCY = ("missed", "false_alarm", "error", "timeout", "invalid")
@@ -78,7 +79,7 @@ def surprises(proof: Proof) -> list[Trial]:
 
 def cause(trial: Trial) -> str:
     """Why a trial did not go as expected."""
-    if trial.outcome == "missed":
+    if trial.outcome == "missed" and trial.mark is None:
         return f"{trial.mutant.operator.rule} did not turn red"
     if trial.detail:
         return trial.detail
@@ -106,6 +107,11 @@ def notices(proof: Proof) -> Iterator[str]:
     if proof.evidence in ("report", "exit_status"):
         remedy = "--mapping" if proof.evidence == "report" else "--reports and --mapping"
         yield f"Weaker proof. {CATCHES[proof.evidence]} Give {remedy} to find out."
+    if mark := proof.mark:
+        yield (
+            f"The unchanged sources get {mark.mean:g}, with a spread of {mark.spread:g}. A defect is caught "
+            "when the mark drops by more than that spread, whatever the reason."
+        )
     if sample := proof.sample:
         yield f"Sample: {sample.size} of {sample.total} mutants, seed {sample.seed}. The rest were not tried."
     if proof.unclaimed:
