@@ -14,6 +14,8 @@ from conformance.check.config import Config
 from conformance.check.profiles import Profile
 from conformance.check.rules import Rule
 from conformance.grade.results import PartKind
+from conformance.judge.judgement import FlagKind
+from conformance.judge.rubric import Rubric
 from conformance.model.results import RuleStatus, Severity, Verdict
 from conformance.mutate.operators import Operator
 from conformance.mutate.proof import Status
@@ -44,8 +46,8 @@ def one_of(literal: Any) -> Schema:
     return {"enum": list(get_args(literal))}
 
 
-def report(**keys: Schema) -> Schema:
-    return table(schema_version={"const": 1}, **keys)
+def report(optional: Schema | None = None, /, **keys: Schema) -> Schema:
+    return table(optional, schema_version={"const": 1}, **keys)
 
 
 LOCATION = table(path=TEXT, line=COUNT, column=COUNT, end_line=COUNT, end_column=COUNT)
@@ -104,7 +106,9 @@ def rules_report() -> Schema:
 def mutate_report() -> Schema:
     aim = {"kind": {"enum": ["defect", "harmless"]}, "rule": or_null(TEXT)}
     counts = dict.fromkeys(("mutants", "caught", "false_alarms", "left_out"), COUNT)
+    judged = {"mark": table(mean=NUMBER, spread=NUMBER)}
     mutant = table(
+        judged,
         **aim,
         **dict.fromkeys(("operator", "subject", "evidence", "diff"), TEXT),
         location=LOCATION,
@@ -114,6 +118,7 @@ def mutate_report() -> Schema:
         detail=or_null(TEXT),
     )
     return report(
+        judged,
         **dict.fromkeys(("profile", "scorer", "evidence"), TEXT),
         verdict=one_of(Verdict),
         sample=or_null(table(size=COUNT, total=COUNT, seed=COUNT)),
@@ -141,6 +146,48 @@ def grade_report() -> Schema:
         **{key: checked[key] for key in ("servers", "rules", "findings")},
     )
     return report(profile=TEXT, scale=NUMBER, submissions=many(submission))
+
+
+def judge_report() -> Schema:
+    quote = table(text=TEXT, verified=FLAG, location=or_null(table(path=TEXT, line=COUNT)))
+    points = dict.fromkeys(("maximum", "points", "claimed"), NUMBER)
+    return report(
+        {"reason": TEXT},
+        verdict={"enum": ["pass", "fail", "skipped"]},
+        score=or_null(NUMBER | {"minimum": 0, "maximum": 10}),
+        spread=or_null(NUMBER),
+        scores=many(NUMBER),
+        threshold=NUMBER,
+        rubric=TEXT,
+        model=or_null(TEXT),
+        dimensions=many(table(id=TEXT, title=TEXT, **points, reason=TEXT, quotes=many(quote))),
+        disqualifications=many(table(id=TEXT, description=TEXT, quote=quote)),
+        flags=many(table(kind=one_of(FlagKind), message=TEXT)),
+        usage=table(input_tokens=COUNT, output_tokens=COUNT),
+    )
+
+
+def calibrate_report() -> Schema:
+    rate = or_null(table(count=COUNT, total=COUNT, rate=NUMBER, low=NUMBER, high=NUMBER))
+    gaps = dict.fromkeys(("agreement", "bias", "mean_absolute_error"), NUMBER)
+    agreement = {"items": COUNT, **gaps, "kappa": or_null(NUMBER)}
+    marks = {"verdict": {"enum": ["pass", "fail", None]}, "score": or_null(NUMBER), "points": by_name(NUMBER)}
+    return report(
+        rubric=TEXT,
+        threshold=NUMBER,
+        models=many(TEXT),
+        items=COUNT,
+        kappa=or_null(NUMBER),
+        false_passes=rate,
+        false_fails=rate,
+        score=or_null(table(**agreement)),
+        dimensions=many(table(id=TEXT, **agreement)),
+        disagreements=many(
+            table(name=TEXT, person=table(**marks), judge=table(**marks, reasons=by_name(TEXT)))
+        ),
+        errors=many(table(name=TEXT, message=TEXT)),
+        warnings=many(TEXT),
+    )
 
 
 def toml_file(record: type) -> Schema:
@@ -171,6 +218,9 @@ def texts() -> dict[str, str]:
         "inspect-report": inspect_report(),
         "rules-report": rules_report(),
         "mutate-report": mutate_report(),
+        "rubric": toml_file(Rubric),
+        "judge-report": judge_report(),
+        "calibrate-report": calibrate_report(),
         "grade-report": grade_report(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
