@@ -66,7 +66,7 @@ def mark_scorer(trial: ScorerTrial, project: Path, settings: Settings) -> Part:
 
 
 def _part(proof: Proof, weight: float, settings: Settings) -> Part:
-    """Catches count as far as harmless edits leave the scorer quiet: turning red at any change is no skill."""
+    """Catches count as far as harmless edits leave the scorer quiet: red at any change is no skill."""
     valid = [trial for trial in proof.trials if trial.outcome != "invalid"]
     details, total, earned = [], 0.0, 0.0
     for rule in proof.rules:
@@ -78,6 +78,8 @@ def _part(proof: Proof, weight: float, settings: Settings) -> Part:
     if not total:
         raise UsageError("no defect could be injected in the reference server; take a larger sample")
     harmless = [trial.outcome for trial in valid if trial.mutant.operator.kind == "harmless"]
+    if proof.sample and proof.sample.size < proof.sample.total and not harmless:
+        raise UsageError("the sample holds no harmless edit, so any red would pass for a catch; enlarge it")
     if harmless:
         earned *= harmless.count("quiet") / len(harmless)
         name = say("harmless", settings.lang)

@@ -29,7 +29,7 @@ _TEXTS = {
     "left-out": ("left out: {}", "laissé de côté : {}"),
     "hidden-code": (
         "the server also declares primitives in files that a check skips, and they were marked: {}",
-        "le serveur déclare aussi des primitives dans des fichiers d'ordinaire ignorés, qui ont été notés : {}",
+        "des fichiers d'ordinaire ignorés déclarent aussi des primitives, et ont été notés : {}",
     ),
     "harmless": ("harmless edits", "modifications sans effet"),
 }

@@ -7,8 +7,8 @@ import zipfile
 
 POM = """<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>shop</artifactId>
 <version>1</version><dependencies>{}</dependencies></project>"""
-QUARKUS = """<dependency><groupId>io.quarkiverse.mcp</groupId><artifactId>quarkus-mcp-server-stdio</artifactId>
-<version>1.6.0</version></dependency>"""
+QUARKUS = """<dependency><groupId>io.quarkiverse.mcp</groupId>
+<artifactId>quarkus-mcp-server-stdio</artifactId><version>1.6.0</version></dependency>"""
 JAVA = "src/main/java/shop/"
 # With no required tool, eleven rules weigh 2 x 1.5 + 3 x 1 + 6 x 0.5.
 # Each defect loses a share of some: there are two tools.
@@ -29,6 +29,7 @@ def expected(*defects):
 
 def python_project(*defects):
     argument = 'Annotated[str, Field(description="Exact service name")]'
+    second = "str" if "bare-argument" in defects else argument
     template = '''
 @mcp.resource("service://{name}")
 def record(name: str) -> str:
@@ -47,7 +48,7 @@ def find_service(name: {argument}) -> str:
     return store.find(name)
 
 @mcp.tool
-def {"getOwner" if "camel" in defects else "get_owner"}(name: {"str" if "bare-argument" in defects else argument}):
+def {"getOwner" if "camel" in defects else "get_owner"}(name: {second}):
     {"" if "undescribed" in defects else repr("Give the team that runs a service.")}
     return {"open('owners.txt').read()" if "reads-file" in defects else "store.find(name)"}
 {"" if "no-template" in defects else template}'''
@@ -62,7 +63,8 @@ def {"getOwner" if "camel" in defects else "get_owner"}(name: {"str" if "bare-ar
 def java_project(*defects):
     argument = '@ToolArg(description = "Exact service name")'
     read = 'java.nio.file.Files.readString(java.nio.file.Path.of("data.json"))'
-    template = """@ResourceTemplate(uriTemplate = "service://{name}", description = "The full record of one service.")
+    template = """@ResourceTemplate(uriTemplate = "service://{name}",
+        description = "The full record of one service.")
     String record(String name) throws Exception { return store.find(name); }"""
     adapter = f"""package shop;
 import io.quarkiverse.mcp.server.*;

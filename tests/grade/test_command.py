@@ -13,6 +13,12 @@ from tests.model_server import Fault
 GOOD, CAMEL = python_project(), python_project("camel")
 CONFIG = "format-version = 1\n"
 SCORERS = ["--run-scorers", f"{shlex.quote(sys.executable)} -I -S score.py {{}}", "--reference", "reference"]
+COUNTS_DESCRIPTIONS = """
+import ast
+assert "LLM_API_KEY" not in os.environ
+joined = ast.unparse(ast.parse(text)).replace("' + '", "")
+sys.exit(joined.count("Exact service name") < 2)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -91,10 +97,11 @@ def test_the_configuration_may_name_the_profile(folder, line, score):
         (["--output", "class"], "of its own"),
         ([*SCORERS, "--run-scorers", "no-such-program {}"], "was not found"),
         ([*SCORERS, "--reference", "missing"], "missing"),
+        ([*SCORERS, "--scorer-sample", "1"], "no harmless edit"),
     ],
 )
 def test_the_trainers_mistakes_are_refused(folder, options, cause):
-    write(folder, under("class/al", GOOD) | under("reference", GOOD))
+    write(folder, under("class/al", GOOD | {"score.py": ""}) | under("reference", GOOD))
     result = run(*options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
@@ -112,8 +119,7 @@ def test_own_scorers(folder, monkeypatch):
         "green": "",
         "red": "raise SystemExit(1)",
         "jumpy": read + f"sys.exit(text != {GOOD['server.py']!r})",
-        "right": read + "assert 'LLM_API_KEY' not in os.environ\nsys.exit('Exact service name' not in text "
-        "or text.count('Exact service name') < 2)",
+        "right": read + COUNTS_DESCRIPTIONS,
     }
     write(folder, under("reference", GOOD) | {"own.toml": CONFIG + 'select = ["argument-description"]'})
     for name, source in scorers.items():

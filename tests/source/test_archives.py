@@ -117,3 +117,19 @@ def test_any_cut_is_refused(unpack, pack):
     for size in range(0, len(data), 7):
         with pytest.raises(ArchiveError):
             unpack(data[:size])
+
+
+@pytest.mark.parametrize(
+    "data", [zipped(FILES), tarred(FILES), tarred(FILES, "w:xz")], ids=["zip", "gz", "xz"]
+)
+def test_any_damaged_byte_is_harmless_or_explained(tmp_path, data):
+    refused = 0
+    for place in range(len(data)):
+        path = tmp_path / "x.zip"
+        path.write_bytes(data[:place] + bytes([data[place] ^ 0xFF]) + data[place + 1 :])
+        try:
+            with open_archive(path, Limits()) as members:
+                Unpacker(Limits()).write(members, tmp_path / str(place))
+        except ArchiveError:
+            refused += 1
+    assert refused > len(data) / 3
