@@ -12,8 +12,8 @@ from conformance.report.grade_gradescope import gradescope_results
 from conformance.report.grade_html import class_page, feedback_page
 from conformance.report.grade_moodle import check_worksheet, filled_worksheet
 from conformance.report.grade_sheets import marks_csv, workbook
-from conformance.report.grade_words import GradeWords
 from conformance.report.terminal import console, inert, safe
+from conformance.report.words import Words
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
 _LONGEST_STEM = 120  # bytes
@@ -36,7 +36,7 @@ def write_grades(
             # An autograder is given one submission, and must leave results.json at a fixed place.
             name = "results.json" if len(stems) == 1 else f"gradescope/{stem}/results.json"
             files[name] = gradescope_results(submission, grades).encode()
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     for name, kept in replace_files(Path(folder), files).items():
         notes.append(say("{path} is not as grade wrote it, so it was moved to {kept}.", path=name, kept=kept))
     if notes:
@@ -59,7 +59,7 @@ def file_stems(names: Iterable[str]) -> list[str]:
     return list(stems.values())
 
 
-def _warn(notes: list[str], say: GradeWords) -> None:
+def _warn(notes: list[str], say: Words) -> None:
     from rich.text import Text
 
     screen = console(stderr=True)

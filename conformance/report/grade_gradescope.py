@@ -2,15 +2,16 @@
 
 from conformance.grade.results import Grades, Submission
 from conformance.report.grade_summary import own_concerns, standings
-from conformance.report.grade_words import PART_NAMES, GradeWords
+from conformance.report.grade_words import PART_NAMES
 from conformance.report.json import Json, dumps
 from conformance.report.remarks import about, remarks
 from conformance.report.terminal import place, safe
+from conformance.report.words import Words
 
 
 def gradescope_results(submission: Submission, grades: Grades) -> str:
     """With no mark there is no score, and no test: Gradescope would add up their points to a zero."""
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     output = "\n".join(map(safe, own_concerns(submission)))
     if submission.mark is None:
         output = f"{say('Your submission has no mark yet. Speak to your trainer.')}\n{output}"
@@ -20,7 +21,7 @@ def gradescope_results(submission: Submission, grades: Grades) -> str:
 
 
 def _rules(submission: Submission, grades: Grades) -> list[Json]:
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     found = remarks(submission.report, grades.settings) if submission.report else []
     tests = []
     for rule, standing in standings(submission).items():
@@ -31,7 +32,7 @@ def _rules(submission: Submission, grades: Grades) -> list[Json]:
     return tests
 
 
-def _parts(submission: Submission, say: GradeWords) -> list[Json]:
+def _parts(submission: Submission, say: Words) -> list[Json]:
     tests = []
     for part in submission.parts:
         if part.kind != "rules" and part.score is not None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from conformance.grade.results import Grades, Submission
 from conformance.report import check_html, grade_summary
-from conformance.report.grade_words import PART_NAMES, GradeWords
+from conformance.report.grade_words import PART_NAMES
 from conformance.report.html import render_page
 from conformance.report.remarks import about
+from conformance.report.words import Words
 
 
 def feedback_page(submission: Submission, grades: Grades) -> str:
@@ -37,7 +38,7 @@ def class_page(grades: Grades, links: Sequence[str], notes: Sequence[str] = ()) 
 
 
 def _shared(grades: Grades) -> dict[str, object]:
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     return {
         "lang": grades.lang,
         "say": say,

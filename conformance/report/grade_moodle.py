@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from conformance.grade.results import Grades, Submission
 from conformance.model.errors import UsageError
-from conformance.report.grade_words import GradeWords
+from conformance.report.words import Words
 from conformance.source.tables import Table, parse_number, read_table
 
 _IDENTIFIER = re.compile(r"([^\d@]+?)\s*([0-9]+)")  # "Participant 12", in any language
@@ -53,7 +53,7 @@ def check_worksheet(path: str | Path) -> Worksheet:
 
 def filled_worksheet(grades: Grades, sheet: Worksheet) -> tuple[bytes, list[str]]:
     """The file, and what the trainer should know before uploading it."""
-    say, table = GradeWords(grades.lang), sheet.table
+    say, table = Words(grades.lang), sheet.table
     claims: dict[int | None, list[Submission]] = {}
     for submission in grades.submissions:
         claims.setdefault(_row_of(submission, sheet), []).append(submission)
@@ -83,7 +83,7 @@ def filled_worksheet(grades: Grades, sheet: Worksheet) -> tuple[bytes, list[str]
                         new=new,
                     )
                 )
-    for submission in (each for unmatched in claims.values() for each in unmatched):
+    for submission in (each for unmatched in claims.values() for each in unmatched if each.mark is not None):
         notes.append(
             say("Worksheet: no single row is that of {name}; enter the mark yourself.", name=submission.name)
         )

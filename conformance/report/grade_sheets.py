@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from conformance.check.columns import columns
 from conformance.grade.results import Grades
 from conformance.report.grade_summary import concerns, standings
-from conformance.report.grade_words import PART_NAMES, GradeWords
+from conformance.report.grade_words import PART_NAMES
 from conformance.report.terminal import clipped, safe
+from conformance.report.words import Words
 
 if TYPE_CHECKING:
     from openpyxl import Workbook
@@ -29,7 +30,7 @@ _EPOCH = datetime(1980, 1, 1)  # the earliest date of a zip
 
 def marks_csv(grades: Grades) -> bytes:
     """Excel needs the byte order mark to read UTF-8, and ignores it when a `sep=` line follows."""
-    say, text = GradeWords(grades.lang), io.StringIO()
+    say, text = Words(grades.lang), io.StringIO()
     writer = csv.writer(text, delimiter=";" if grades.lang == "fr" else ",")
     for row in _marks(grades):
         writer.writerow(say.number(cell) if isinstance(cell, int | float) else _inert(cell) for cell in row)
@@ -39,7 +40,7 @@ def marks_csv(grades: Grades) -> bytes:
 def workbook(grades: Grades) -> bytes:
     from openpyxl import Workbook
 
-    say, book = GradeWords(grades.lang), Workbook()
+    say, book = Words(grades.lang), Workbook()
     book.remove(book.worksheets[0])
     _add_sheet(book, say("Marks"), _marks(grades), "0.00")
     _add_sheet(book, say("Rules"), _shares(grades), "0%")
@@ -47,7 +48,7 @@ def workbook(grades: Grades) -> bytes:
 
 
 def _marks(grades: Grades) -> list[Row]:
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     kinds = list(dict.fromkeys(part.kind for each in grades.submissions for part in each.parts))
     kinds = kinds if len(kinds) > 1 else []
     titles = [say(title) for title in ("Name", "Moodle id", "Status", "Mark", "Out of")]
@@ -61,7 +62,7 @@ def _marks(grades: Grades) -> list[Row]:
 
 
 def _shares(grades: Grades) -> list[Row]:
-    rows: list[Row] = [[GradeWords(grades.lang)("Name"), *grades.settings.rules]]
+    rows: list[Row] = [[Words(grades.lang)("Name"), *grades.settings.rules]]
     for each in grades.submissions:
         shares = {rule: standing.share for rule, standing in standings(each).items()}
         rows.append([each.name, *map(shares.get, grades.settings.rules)])

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conformance.grade.results import Grades, Submission
-from conformance.report.grade_words import GradeWords
+from conformance.report.words import Words
 
 BANDS = 10
 
@@ -64,7 +64,7 @@ def spread(grades: Grades) -> Spread | None:
 
 
 def tally(grades: Grades) -> str:
-    say, figures = GradeWords(grades.lang), spread(grades)
+    say, figures = Words(grades.lang), spread(grades)
     marked = len(figures.marks) if figures else 0
     facts = [say("{marked} of {count} marked", marked=marked, count=len(grades.submissions))]
     if figures:

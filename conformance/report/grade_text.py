@@ -3,8 +3,8 @@
 from conformance.check.columns import columns
 from conformance.grade.results import Grades
 from conformance.report.grade_summary import concerns, tally
-from conformance.report.grade_words import GradeWords
 from conformance.report.terminal import STATUS_STYLES, print_lines, safe
+from conformance.report.words import Words
 
 _NAME_COLUMNS = 40  # a longer name pushes its own mark aside, and no other
 
@@ -12,7 +12,7 @@ _NAME_COLUMNS = 40  # a longer name pushes its own mark aside, and no other
 def print_grades(grades: Grades) -> None:
     from rich.text import Text
 
-    say = GradeWords(grades.lang)
+    say = Words(grades.lang)
     width = min(max((columns(safe(each.name)) for each in grades.submissions), default=0), _NAME_COLUMNS)
     lines = []
     for each in grades.submissions:

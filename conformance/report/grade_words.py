@@ -1,7 +1,5 @@
 """The words of the outputs of `grade`. The English text is the key."""
 
-from conformance.report.words import Words
-
 FRENCH = {
     "Name": "Nom",
     "Moodle id": "Identifiant Moodle",
@@ -26,7 +24,7 @@ FRENCH = {
     "What to fix": "À corriger",
     "What passed": "Ce qui est réussi",
     "Criterion": "Critère",
-    "Points": "Points",
+    "Trials passed": "Essais réussis",
     "Class results": "Résultats de la classe",
     "Submissions with a mark": "Rendus notés",
     "Mean": "Moyenne",
@@ -61,8 +59,3 @@ FRENCH = {
     ),
 }
 PART_NAMES = {"rules": "Rules", "scorer": "Own scorer", "judge": "Model judge"}
-
-
-class GradeWords(Words, frozen=True):
-    def __call__(self, english: str, **values: str | float) -> str:
-        return super().__call__(FRENCH.get(english, english) if self.lang == "fr" else english, **values)

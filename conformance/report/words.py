@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from conformance.check.wording import Lang
+from conformance.report import grade_words
 
 FRENCH = {
     "pass": "réussi",
@@ -81,6 +82,7 @@ FRENCH = {
     "`mcp-conformance rules ID` gives a rule's reason and examples.": (
         "`mcp-conformance rules ID` donne la raison d’une règle et ses exemples."
     ),
+    **grade_words.FRENCH,
 }
 _FRENCH_NOUNS = FRENCH | {"finding": "constat"}
 
