@@ -100,7 +100,7 @@ def _columns(header: list[str], rubric: Rubric, maxima: dict[str, float], path: 
         raise UsageError(
             f"{path}: expected a column 'path', then 'score' or any of: {wanted}; found: {', '.join(header)}"
         )
-    return columns
+    return {key: columns[key] for key in (_PATH, *maxima) if key in columns}
 
 
 def _plain(heading: str) -> str:
