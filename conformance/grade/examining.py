@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from conformance.check.engine import check_readings, read_path
 from conformance.check.settings import Settings
-from conformance.grade.hidden import with_hidden_code
+from conformance.grade.hidden import with_hidden_code, with_imported_code
 from conformance.grade.unpacking import SOURCE_SUFFIXES
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem, Reading, Server
@@ -49,6 +49,9 @@ def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
         broken = dict.fromkeys(f"? ({each.location.path})" for each in reading.stray_problems)
         return Examined(candidates=(*names, *broken))
     report = _check(tree, server, settings)
+    if listed := with_imported_code(tree, server):
+        tree, server = listed.tree, listed.server
+        report = _check(tree, server, settings)
     hidden: tuple[str, ...] = ()
     if fuller := with_hidden_code(tree, server, settings.skips):
         other = _check(fuller.tree, fuller.server, settings)

@@ -92,6 +92,10 @@ class Tree:
             self._unlisted[name] = self._open_unlisted(name)
         return self._unlisted[name]
 
+    def found_unlisted(self) -> list[SourceFile]:
+        """The skipped files that `find` has opened so far."""
+        return [file for name, file in self._unlisted.items() if file and name not in self.files]
+
     def _open_unlisted(self, name: str) -> SourceFile | None:
         if self.root is None or not os.path.isfile(self.root / name):  # noqa: PTH113  (never raises)
             return None

@@ -1,6 +1,7 @@
 import pytest
 
 from conformance.check.settings import load_settings
+from conformance.grade.examining import examine
 from conformance.grade.run import grade_class
 from conformance.model.errors import UsageError
 from conformance.source.archives import Limits
@@ -128,6 +129,14 @@ def test_hiding_python_gains_nothing(grade, folder, imported):
 
     graded = grade(under("open", project("more")) | under("hidden", project(folder) | {"env/pyvenv.cfg": ""}))
     assert graded["hidden"].score == graded["open"].score < 10
+
+
+def test_an_imported_module_is_the_servers_wherever_it_lies(tmp_path):
+    files = GOOD | {"server.py": GOOD["server.py"].replace("import store", "from build import store")}
+    files["build/store.py"] = files.pop("store.py")
+    found = examine((), write(tmp_path, files), load_settings("workshop"))
+    assert found.report.score == 10
+    assert "build/store.py" in found.sources.files  # what the judge is shown
 
 
 def test_hiding_java_gains_nothing(grade):
