@@ -12,7 +12,6 @@ from conformance.source.walk import Skips
 
 # Tests declare tools of their own, and copies of a server are their fixtures.
 _TEST = re.compile(r"(?:^|/)(?:src/test/|(?:test_[^/]*|[^/]*_test|conftest)\.py$)")
-_IMPORT = re.compile(r"^[ \t]*(?:from|import) +\.?(\w[\w.]*)(?: +import +(\([^()]*\)|.*))?", re.MULTILINE)
 _MOVES_SOURCES = re.compile(r"<sourceDirectory>|add-source|srcDir")
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 
@@ -27,12 +26,6 @@ def with_imported_code(tree: Tree, server: Server) -> Fuller | None:
     """The same server, owning the skipped modules that it imports."""
     if server.language != "python":
         return None
-    # The reader does not enter a skipped folder that has no __init__.py, though Python does.
-    for path in server.sources:
-        for module, names in _IMPORT.findall(tree.at(path).text):
-            stem = Path(path).parent / module.replace(".", "/")
-            for each in (stem, *(stem / name for name in re.findall(r"\w+", names))):
-                tree.find(f"{each.as_posix()}.py")
     imported = [file for file in tree.found_unlisted() if file.name.endswith(".py")]
     if not imported:
         return None

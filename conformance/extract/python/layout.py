@@ -1,5 +1,6 @@
 """Finds the file that a module name stands for."""
 
+import os
 import sys
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+from conformance.source.walk import stays_inside
 
 # A project's own `mcp` folder is common, and does not hide the SDK from the code that runs.
 _NEVER_SHADOWED = (
@@ -60,10 +62,16 @@ class Layout:
         below = f"{folder}{name}/"
         if file := self._initialiser(below) or self.tree.find(f"{folder}{name}.py"):
             return self.place_of(file)
-        on_disk = (
-            self.tree.focus and self.tree.root and name.isidentifier() and (self.tree.root / below).is_dir()
-        )
-        return Place(None, below) if below in self._folders or on_disk else None
+        return Place(None, below) if below in self._folders or self._was_skipped(below) else None
+
+    def _was_skipped(self, folder: str) -> bool:
+        """Whether it holds modules that the walk left out: Python imports them all the same."""
+        if self.tree.root is None:
+            return False
+        path = self.tree.root / folder
+        if not os.path.isdir(path) or not stays_inside(path, self.tree.root):  # noqa: PTH112  (never raises)
+            return False
+        return any(path.glob("*.py")) or any(path.glob("*/*.py"))
 
     def module_name(self, file_name: str) -> str:
         """Its name from the project's root, or from the folder above its package if that is `src`."""

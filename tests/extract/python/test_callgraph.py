@@ -3,7 +3,8 @@
 import pytest
 
 from conformance.check import check_tree, load_settings
-from tests.extract.python.support import tree_of
+from conformance.source.tree import Tree
+from tests.extract.python.support import HEAD, tree_of
 
 STORE = """
     import json
@@ -84,3 +85,12 @@ def test_importing_a_unit_is_not_delegating_to_it():
 def test_an_injected_dependency_is_followed():
     setup = "from fastmcp.dependencies import Depends\nfrom store import Store\ndef get(): return Store()"
     assert status("adapter-delegates", setup, "return s.find('a')", "s=Depends(get)") == "pass"
+
+
+def test_a_skipped_folder_can_still_be_imported(tmp_path):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/rows.py").write_text("def find(): return open('rows.json').read()")
+    (tmp_path / "server.py").write_text(
+        HEAD + "from build import rows\n@mcp.tool\ndef f(): return rows.find()"
+    )
+    assert check_tree(Tree.open(tmp_path), load_settings("workshop")).rules["adapter-delegates"] == "pass"
