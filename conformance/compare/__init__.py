@@ -1,0 +1,1 @@
+"""Two or more ways to generate a server, compared on the same cases."""

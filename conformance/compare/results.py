@@ -1,0 +1,122 @@
+"""What a comparison found. Scores are out of 10; a difference is the variant's minus the baseline's."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from conformance.llm.messages import Usage
+
+Verdict = Literal["better", "worse", "inconclusive"]
+# `no_server` scores 0. `failed` (no reply, or no mark from the judge) has no score and is counted apart.
+Status = Literal["scored", "no_server", "failed"]
+
+CONFIDENCE = 0.95
+
+
+class Sample(Struct, frozen=True, kw_only=True):
+    """One generation: a variant, a case and a repeat, counted from 1."""
+
+    variant: str
+    case: str
+    repeat: int
+    status: Status
+    score: float | None = None
+    rules_score: float | None = None
+    judge_score: float | None = None
+    # Whether each rule that applied passed.
+    rules: dict[str, bool] = {}
+    # Code alone was asked for, and it came in prose or fences.
+    wrapped: bool = False
+    # Why it failed, or why it holds no server.
+    problem: str | None = None
+    # The generation's tokens and the judge's.
+    usage: Usage = Usage()
+
+
+class VariantResult(Struct, frozen=True, kw_only=True):
+    name: str
+    kind: Literal["prompt", "command", "folders"]
+    model: str | None
+    # The mean of the cases' means, and the range of single generations. None if nothing was scored.
+    mean: float | None
+    lowest: float | None
+    highest: float | None
+    generations: int
+    failed: int
+    no_server: int
+    # None unless code alone was asked for.
+    wrapped: int | None
+    usage: Usage
+
+
+class CaseResult(Struct, frozen=True, kw_only=True):
+    id: str
+    # By variant: the mean of its repeats, or None if all failed.
+    means: dict[str, float | None]
+    # By variant: each repeat's score, or None where it failed.
+    scores: dict[str, tuple[float | None, ...]]
+
+
+class Group(Struct, frozen=True, kw_only=True):
+    """The cases that share a value of a field."""
+
+    value: str
+    cases: int
+    means: dict[str, float | None]
+
+
+class Breakdown(Struct, frozen=True, kw_only=True):
+    field: str
+    groups: tuple[Group, ...]
+
+
+class MovedRule(Struct, frozen=True, kw_only=True):
+    """The share of generations that pass the rule, from 0 to 1, on each side."""
+
+    rule: str
+    baseline: float
+    variant: float
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """A variant against the baseline, over the cases that both have a score for."""
+
+    baseline: str
+    variant: str
+    cases: int
+    # None with no case in common.
+    difference: float | None
+    # None with fewer than two cases.
+    interval: tuple[float, float] | None
+    verdict: Verdict
+    # Above CONFIDENCE when several variants share the risk of a false claim.
+    confidence: float = CONFIDENCE
+    moved_rules: tuple[MovedRule, ...] = ()
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    name: str
+    # The experiment's own words, to be shown with the figures.
+    note: str | None
+    scorer: Literal["rules", "judge", "both"]
+    repeats: int
+    # The first is the baseline.
+    variants: tuple[VariantResult, ...]
+    cases: tuple[CaseResult, ...]
+    breakdowns: tuple[Breakdown, ...]
+    comparisons: tuple[Comparison, ...]
+    samples: tuple[Sample, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        """Worse if any variant is, else better if any is."""
+        verdicts = {comparison.verdict for comparison in self.comparisons}
+        return "worse" if "worse" in verdicts else "better" if "better" in verdicts else "inconclusive"
+
+    @property
+    def exit_status(self) -> int:
+        """1 if a variant is worse; else 2 if one has no case in common with the baseline."""
+        if self.verdict == "worse":
+            return 1
+        return 0 if self.comparisons and all(each.cases for each in self.comparisons) else 2
