@@ -1,0 +1,1 @@
+"""Evals: does a model, given these tools, make the right calls?"""
