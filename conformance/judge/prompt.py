@@ -30,11 +30,14 @@ def request_for(material: Material, rubric: Rubric) -> Request:
             f'Disqualifying defects. Most work has none, and "disqualifying" is then []. Otherwise list '
             f'{{"id": ..., "quote": ...}} for each one that a passage proves:\n{listed}'
         )
-    entries = ", ".join(
-        f'"{each.id}": {{"quotes": ["..."], "reason": "...", "points": N}}' for each in rubric.dimensions
+    # In words, since small models copy the placeholders of an example.
+    ids = ", ".join(f'"{each.id}"' for each in rubric.dimensions)
+    defects = ' Its key "disqualifying" holds a list.' if rubric.disqualifying else ""
+    parts.append(
+        f'Answer with one JSON object and nothing else. Its key "dimensions" holds an object with the keys '
+        f'{ids}. Each holds "quotes" (a list of strings), "reason" (a string) and "points" (a number).'
+        + defects
     )
-    defects = ', "disqualifying": []' if rubric.disqualifying else ""
-    parts.append(f'Answer with one JSON object and nothing else:\n{{"dimensions": {{{entries}}}{defects}}}')
     work = f"{material.block()}\n\nMark the work above by the rubric. Answer with the JSON object only."
     return Request(
         system="\n\n".join(parts),
