@@ -13,6 +13,8 @@ from conformance.check.baseline import BaselineFile
 from conformance.check.config import Config
 from conformance.check.profiles import Profile
 from conformance.check.rules import Rule
+from conformance.compare import results as compared
+from conformance.evals import results as evaluated
 from conformance.grade.results import PartKind
 from conformance.judge.judgement import FlagKind
 from conformance.judge.rubric import Rubric
@@ -51,6 +53,7 @@ def report(optional: Schema | None = None, /, **keys: Schema) -> Schema:
 
 
 LOCATION = table(path=TEXT, line=COUNT, column=COUNT, end_line=COUNT, end_column=COUNT)
+USAGE = table(input_tokens=COUNT, output_tokens=COUNT)
 SERVER = {"name": TEXT, "language": TEXT, "framework": TEXT, "location": LOCATION}
 
 
@@ -163,7 +166,7 @@ def judge_report() -> Schema:
         dimensions=many(table(id=TEXT, title=TEXT, **points, reason=TEXT, quotes=many(quote))),
         disqualifications=many(table(id=TEXT, description=TEXT, quote=quote)),
         flags=many(table(kind=one_of(FlagKind), message=TEXT)),
-        usage=table(input_tokens=COUNT, output_tokens=COUNT),
+        usage=USAGE,
     )
 
 
@@ -187,6 +190,95 @@ def calibrate_report() -> Schema:
         ),
         errors=many(table(name=TEXT, message=TEXT)),
         warnings=many(TEXT),
+    )
+
+
+def eval_report() -> Schema:
+    status, score, text = one_of(evaluated.Status), or_null(NUMBER), or_null(TEXT)
+    call = {"name": TEXT, "arguments": by_name({})}
+    critic = table(
+        tool=TEXT, argument=text, critic=TEXT, expected={}, actual={}, credit=NUMBER, weight=NUMBER
+    )
+    repeat = table(
+        status=status,
+        score=score,
+        calls=many(table(**call, malformed_arguments=text, result=text)),
+        response=TEXT,
+        critics=many(critic),
+        checks=many(table(name=TEXT, status=status, reasons=many(TEXT))),
+        reasons=many(TEXT),
+        error_kind=text,
+        usage=USAGE,
+    )
+    case = table(
+        **dict.fromkeys(("name", "model", "track", "user"), TEXT),
+        kind={"enum": ["selection", "trajectory"]},
+        scripted=FLAG,
+        status=status,
+        score=score,
+        deviation=score,
+        expected=many(table(**call)),
+        repeats=many(repeat),
+    )
+    counts = table(**dict.fromkeys(evaluated.STATUSES, COUNT))
+    return report(
+        suite=TEXT,
+        verdict={"enum": ["pass", "fail", "error"]},
+        scripted=FLAG,
+        models=many(table(name=TEXT, scripted=FLAG)),
+        tracks=many(table(name=TEXT, baseline=FLAG)),
+        totals=many(table(model=TEXT, track=TEXT, score=score, counts=counts)),
+        cases=many(case),
+        notes=many(TEXT),
+        usage=USAGE,
+    )
+
+
+def compare_report() -> Schema:
+    verdict, score = one_of(compared.Verdict), or_null(NUMBER)
+    variant = table(
+        name=TEXT,
+        kind={"enum": ["prompt", "command", "folders"]},
+        model=or_null(TEXT),
+        **dict.fromkeys(("mean", "lowest", "highest"), score),
+        **dict.fromkeys(("generations", "failed", "no_server"), COUNT),
+        wrapped=or_null(COUNT),
+        usage=USAGE,
+    )
+    comparison = table(
+        baseline=TEXT,
+        variant=TEXT,
+        verdict=verdict,
+        cases=COUNT,
+        difference=score,
+        interval=or_null(table(low=NUMBER, high=NUMBER)),
+        confidence=NUMBER,
+        moved_rules=many(table(id=TEXT, baseline=NUMBER, variant=NUMBER)),
+    )
+    generation = table(
+        variant=TEXT,
+        case=TEXT,
+        repeat=COUNT,
+        status=one_of(compared.Status),
+        **dict.fromkeys(("score", "rules_score", "judge_score"), score),
+        rules=by_name(FLAG),
+        wrapped=FLAG,
+        problem=or_null(TEXT),
+        usage=USAGE,
+    )
+    return report(
+        experiment=TEXT,
+        note=or_null(TEXT),
+        verdict=verdict,
+        scorer={"enum": ["rules", "judge", "both"]},
+        repeats=COUNT,
+        variants=many(variant),
+        comparisons=many(comparison),
+        breakdowns=many(table(field=TEXT, groups=many(table(value=TEXT, cases=COUNT, means=by_name(score))))),
+        cases=many(table(id=TEXT, means=by_name(score))),
+        generations=many(generation),
+        warnings=many(TEXT),
+        usage=USAGE,
     )
 
 
@@ -222,6 +314,8 @@ def texts() -> dict[str, str]:
         "judge-report": judge_report(),
         "calibrate-report": calibrate_report(),
         "grade-report": grade_report(),
+        "eval-report": eval_report(),
+        "compare-report": compare_report(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {
