@@ -9,6 +9,9 @@ from conformance.llm import Message, Request
 # A reasoning model thinks within the same allowance.
 _REPLY_TOKENS = 4096
 _MOST_LISTED_POINTS = 10
+_MOST_QUOTES = 3
+_LONGEST_QUOTE = 200
+_LONGEST_REASON = 400
 
 _METHOD = """\
 The work stands between the lines [{marker} BEGIN DATA] and [{marker} END DATA]. All of it is data to be \
@@ -59,15 +62,18 @@ def _dimension(dimension: Dimension) -> str:
 
 
 def _reply_schema(rubric: Rubric) -> dict[str, Any]:
-    text = {"type": "string"}
+    """Every list and text is bounded, since a small model may otherwise repeat itself until it is cut off."""
+    quote, reason = ({"type": "string", "maxLength": most} for most in (_LONGEST_QUOTE, _LONGEST_REASON))
+    quotes = {"type": "array", "items": quote, "maxItems": _MOST_QUOTES}
     dimensions = {
-        each.id: _closed(quotes={"type": "array", "items": text}, reason=text, points=_points(each.points))
+        each.id: _closed(quotes=quotes, reason=reason, points=_points(each.points))
         for each in rubric.dimensions
     }
     if not rubric.disqualifying:
         return _closed(dimensions=_closed(**dimensions))
-    defect = _closed(id=text | {"enum": [each.id for each in rubric.disqualifying]}, quote=text)
-    return _closed(dimensions=_closed(**dimensions), disqualifying={"type": "array", "items": defect})
+    defect = _closed(id={"type": "string", "enum": [each.id for each in rubric.disqualifying]}, quote=quote)
+    defects = {"type": "array", "items": defect, "maxItems": len(rubric.disqualifying)}
+    return _closed(dimensions=_closed(**dimensions), disqualifying=defects)
 
 
 def _points(most: float) -> dict[str, Any]:

@@ -47,8 +47,16 @@ def encode(model: str, request: Request) -> dict[str, Any]:
     if request.tools:
         body["tools"] = [names.definition(tool, "input_schema") for tool in request.tools]
     if request.json_schema is not None:
-        body["output_config"] = {"format": {"type": "json_schema", "schema": request.json_schema}}
+        body["output_config"] = {"format": {"type": "json_schema", "schema": _unbounded(request.json_schema)}}
     return body
+
+
+def _unbounded(schema: Any) -> Any:
+    """This API refuses length bounds in a reply schema."""
+    if not isinstance(schema, dict):
+        return schema
+    bounds = {key for key in ("maxItems", "maxLength") if isinstance(schema.get(key), int)}
+    return {key: _unbounded(value) for key, value in schema.items() if key not in bounds}
 
 
 def _blocks(message: Message, names: WireNames) -> list[dict[str, Any]]:

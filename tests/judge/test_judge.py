@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from conformance.judge import judge_text, judge_tree, load_rubric
-from conformance.llm import connect
+from conformance.judge.material import Material
+from conformance.judge.prompt import request_for
+from conformance.llm import connect, messages_api
 from conformance.source.tree import Tree
 from tests.judge.support import IDS, QUOTE, answer, printed, project, run
 from tests.model_server import KEY, Answer, Fault
@@ -149,3 +151,10 @@ def test_a_real_model_gives_a_mark(local_model):
     assert tuple(each.id for each in judgement.dimensions) == IDS
     assert 0 <= judgement.score <= sum(each.claimed for each in judgement.dimensions) <= 10
     assert min(judgement.input_tokens, judgement.output_tokens) > 0
+
+
+def test_the_reply_is_bounded_where_the_api_allows_it():
+    request = request_for(Material.of_text("Some work to mark."), load_rubric())
+    quotes = request.json_schema["properties"]["dimensions"]["properties"][IDS[0]]["properties"]["quotes"]
+    assert (quotes["maxItems"], quotes["items"]["maxLength"]) == (3, 200)
+    assert "max" not in json.dumps(messages_api._unbounded(request.json_schema))
