@@ -18,6 +18,7 @@ COMMANDS = {
     "grade": "conformance.cli.grade:command",
     "judge": "conformance.cli.judge:command",
     "calibrate": "conformance.cli.calibrate:command",
+    "eval": "conformance.cli.eval:command",
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }

@@ -1,0 +1,115 @@
+"""`eval`: see which calls a model makes with a server's tools."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.progress import progress_bar
+from conformance.model.errors import UsageError
+from conformance.report.files import check_destination, write_whole
+from conformance.report.runs import FORMATS
+
+if TYPE_CHECKING:
+    from conformance.evals.results import Results
+
+
+@click.command("eval")
+@click.argument("suite_path", metavar="SUITE", type=options.FILE)
+@click.option("--model", "models", metavar="NAME", multiple=True, help="Ask this model. May be repeated.")
+@click.option("--case", "cases", metavar="NAME", multiple=True, help="Run only this case. May be repeated.")
+@click.option(
+    "--track", "tracks", metavar="NAME", multiple=True, help="Run only this track. May be repeated."
+)
+@click.option("--repeats", type=click.IntRange(1, 1000), metavar="N", help="Ask each case N times.")
+@click.option("--capture", is_flag=True, help="Score nothing, and write the calls as cases to paste.")
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    metavar="N",
+    default=4,
+    show_default=True,
+    help="Cases under way at once.",
+)
+@click.option(
+    "--run-dir",
+    metavar="FOLDER",
+    type=options.FILE,
+    help="Save replies there, and resume from those it holds.",
+)
+@options.formats_option(*FORMATS)
+@click.option(
+    "--output",
+    metavar="FILE",
+    type=options.FILE,
+    help="Write the report to FILE instead of the standard output.",
+)
+def command(
+    *,
+    suite_path: str,
+    models: tuple[str, ...],
+    cases: tuple[str, ...],
+    tracks: tuple[str, ...],
+    repeats: int | None,
+    capture: bool,
+    concurrency: int,
+    run_dir: str | None,
+    output_format: str,
+    output: str | None,
+) -> None:
+    """Score the calls that a model makes with a server's tools.
+
+    SUITE is a TOML file. Its cases and tool definitions are sent to LLM_ENDPOINT, unless they are scripted.
+    A server is started only if the suite gives its command.
+    """
+    from conformance.evals.capture import captured_cases, uncapturable
+    from conformance.evals.plan import plan_suite
+    from conformance.evals.run import connections, run_plan
+    from conformance.evals.suite import load_suite
+    from conformance.llm.journal import Journal
+
+    path, output = Path(suite_path), None if output == "-" else output
+    suite = load_suite(path)
+    if output is not None:
+        check_destination(output)
+        if Path(output).resolve() == path.resolve():
+            raise UsageError(f"{output}: is the suite, which --output would replace")
+    if capture:
+        if len(models) > 1 or (repeats or 1) > 1 or output_format != "text":
+            raise UsageError("--capture asks one --model once, and writes TOML: it takes no other --format")
+        models, repeats = models or suite.models[:1], 1
+    plan = plan_suite(suite, path, cases=cases, tracks=tracks, capture=capture)
+    connected = connections(plan, models)
+    with progress_bar("Cases") as progress:
+        results = run_plan(
+            plan,
+            connected,
+            repeats=repeats or suite.repeats,
+            concurrency=concurrency,
+            journal=None if run_dir is None else Journal(run_dir),
+            progress=progress,
+        )
+    if capture:
+        _write(captured_cases(suite, results), output)
+        sys.exit(COULD_NOT_RUN if any(uncapturable(case.repeats[0]) for case in results.cases) else 0)
+    _report(results, output_format, output)
+    sys.exit(results.exit_status)
+
+
+def _report(results: "Results", output_format: str, output: str | None) -> None:
+    from conformance.report.eval_outputs import print_results, render
+
+    if output is None and output_format == "text":
+        print_results(results)
+    else:
+        _write(render(results, output_format), output)
+
+
+def _write(text: str, output: str | None) -> None:
+    if output is None:
+        # As bytes: these formats are UTF-8, whatever the terminal's encoding.
+        click.echo(text.encode(errors="backslashreplace"), nl=False)
+    else:
+        write_whole(output, text)
