@@ -82,6 +82,8 @@ def command(
         models, repeats = models or suite.models[:1], 1
     plan = plan_suite(suite, path, cases=cases, tracks=tracks, capture=capture)
     connected = connections(plan, models)
+    if models and not capture and all(step.case.scripted for step in plan.steps):
+        click.echo("warning: every case is scripted or recorded, so --model is not put to the test", err=True)
     with progress_bar("Cases") as progress:
         results = run_plan(
             plan,

@@ -39,13 +39,15 @@ class _Job:
 
 
 def connections(plan: Plan, names: Sequence[str]) -> list[Connection]:
-    """To the models of these names, or else the suite's, or else the environment's. None if none is needed."""
-    needing = [step.case.name for step in plan.steps if not step.case.scripted or _needs_judge(step)]
-    if not needing:
+    """To the models of these names, or else the suite's, or else the environment's, if any is needed."""
+    needing = [step.case.name for step in plan.steps if not step.case.scripted]
+    if not needing and not any(map(_needs_judge, plan.steps)):
         return []
     found = []
     for name in dict.fromkeys(names or plan.suite.models or [""]):
         endpoint = endpoint_from_env(name)
+        if endpoint is None and not needing:
+            return []  # The judge is reported as skipped, and the other results stand.
         if endpoint is None:
             raise UsageError(
                 f"case '{needing[0]}' needs a model: set LLM_ENDPOINT and LLM_MODEL, "

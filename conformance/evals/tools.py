@@ -12,8 +12,9 @@ from conformance.evals.live import list_tools
 from conformance.evals.suite import Tools, Track
 from conformance.llm.json_reply import strict_json
 from conformance.model.errors import UsageError, unknown_choice
-from conformance.model.facts import Reading, Server, Span
+from conformance.model.facts import Reading, Server
 from conformance.model.protocol import ASSUMED, CONDITIONAL, UNKNOWN, Json, tool_shape
+from conformance.model.spans import Span
 from conformance.source.decoding import DecodingError, decode
 
 _SENT = ("name", "description", "inputSchema")

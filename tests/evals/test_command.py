@@ -122,6 +122,7 @@ def test_a_scripted_suite_needs_no_endpoint_and_says_so(run, monkeypatch):
     assert result.exit_code == 0
     assert "scripted" in result.stdout
     assert run(SUITE + "script = []").exit_code == 1
+    assert "--model is not put to the test" in run(SUITE + "script = []", "--model", "x").stderr
     unscripted = run(SUITE)
     assert unscripted.exit_code == 2
     assert "LLM_ENDPOINT" in unscripted.stderr
@@ -260,3 +261,26 @@ def test_a_refusal_is_not_captured_as_no_call(run, model_server):
     captured = run(TOOLS + CASE, "--capture")
     assert captured.exit_code == 2
     assert "expected" not in tomllib.loads(captured.stdout)["cases"][0]
+
+
+def test_cases_and_trajectories_follow_a_track_that_renames_a_tool(run, monkeypatch):
+    monkeypatch.delenv("LLM_ENDPOINT")
+    script = EXPECTED.replace("expected", "script")
+    trajectory = f"""
+[[trajectories]]
+name = "steps"
+user = "Who owns billing?"
+results = [{{ tool = "owner", text = "payments" }}]
+response.contains = ["payments"]
+{EXPECTED}{script}
+[[tracks]]
+name = "terse"
+tools.inline = [{{ name = "q" }}]
+rename.owner = "q"
+"""
+    result = run(SUITE + script + trajectory, "--format", "json")
+    assert [case["status"] for case in cases(result)] == ["pass", "pass"]
+    assert '"owner"' not in result.stdout
+    judged = run(SUITE + script + trajectory.replace('contains = ["payments"]', 'judge = "Is polite"'))
+    assert judged.exit_code == 2
+    assert "judge was skipped" in judged.stdout

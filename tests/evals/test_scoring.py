@@ -1,4 +1,4 @@
-"""arcade_vectors.json records what Arcade Evals (arcade-mcp 1.16.3, MIT licence) gave on model-written inputs."""
+"""arcade_vectors.json records what Arcade Evals (arcade-mcp 1.16.3) gave on model-written inputs."""
 
 import json
 from pathlib import Path
