@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -24,13 +25,18 @@ class Ended(Struct, frozen=True, kw_only=True):
     seconds: float
 
 
-def run_command(arguments: Sequence[str], limit: float) -> Ended:
+def run_command(arguments: Sequence[str], limit: float, folder: Path | None = None) -> Ended:
     # Files rather than pipes, which a process left in the background would hold open.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         started = time.monotonic()
         try:
             process = subprocess.Popen(
-                arguments, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, start_new_session=True
+                arguments,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
             )
         except OSError as error:
             raise ScorerError(f"cannot start '{arguments[0]}': {error.strerror}") from None
