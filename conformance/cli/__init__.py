@@ -19,6 +19,7 @@ COMMANDS = {
     "judge": "conformance.cli.judge:command",
     "calibrate": "conformance.cli.calibrate:command",
     "eval": "conformance.cli.eval:command",
+    "compare": "conformance.cli.compare:command",
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }

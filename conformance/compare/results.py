@@ -86,7 +86,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     cases: int
     # None with no case in common.
     difference: float | None
-    # None with fewer than two cases.
+    # None with fewer than two cases, or with a few that all moved by the same amount.
     interval: tuple[float, float] | None
     verdict: Verdict
     # Above CONFIDENCE when several variants share the risk of a false claim.

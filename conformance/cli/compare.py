@@ -1,0 +1,129 @@
+"""`compare`: does this prompt or skill generate better servers?"""
+
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.progress import progress_bar
+from conformance.compare.aggregate import aggregate
+from conformance.compare.experiment import Experiment, load_experiment
+from conformance.compare.generate import generate, required_endpoint
+from conformance.compare.generations import Generations
+from conformance.compare.results import Results
+from conformance.compare.score import saved_samples, score
+from conformance.llm.journal import Journal
+from conformance.model.errors import UsageError
+from conformance.report.compare_outputs import FORMATS, print_results, render
+from conformance.report.files import check_destination, write_whole
+from conformance.report.json import print_json
+from conformance.report.terminal import safe
+
+STEPS = ("generate", "score", "aggregate")
+_RUNS = Path(".mcp-conformance", "compare")
+
+
+@click.command("compare")
+@click.argument("path", metavar="EXPERIMENT", type=options.FILE)
+@click.option("--step", type=click.Choice(STEPS), help="Do this step only.  [default: all three]")
+@click.option(
+    "--run-dir",
+    metavar="DIR",
+    type=options.FILE,
+    help=f"Save the run here, and resume what it holds.  [default: {_RUNS.as_posix()}/EXPERIMENT]",
+)
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    default=4,
+    show_default=True,
+    help="Most requests or generators at once.",
+)
+@click.option("--batch", is_flag=True, help="Send the prompts through Anthropic's Message Batches.")
+@options.formats_option(*FORMATS)
+@click.option(
+    "--output",
+    metavar="FILE",
+    type=options.FILE,
+    help="Write the report to FILE instead of the standard output.",
+)
+def command(
+    *,
+    path: str,
+    step: str | None,
+    run_dir: str | None,
+    concurrency: int,
+    batch: bool,
+    output_format: str,
+    output: str | None,
+) -> None:
+    """Compare ways to generate a server, as the TOML file EXPERIMENT describes them.
+
+    Exit status: 1 if a variant is worse than the first, 2 if nothing could be compared.
+    """
+    experiment = load_experiment(Path(path))
+    steps = (step,) if step else STEPS
+    output = None if output == "-" else output
+    if output is not None:
+        if "aggregate" not in steps:
+            raise UsageError(f"--step {step} makes no report for --output; --step aggregate does")
+        check_destination(output)
+    if experiment.rubric and "score" in steps:
+        required_endpoint(experiment.scorer.model, "the judge")
+    with ExitStack() as stack:
+        if run_dir is None and step is None and _costs_nothing(experiment):
+            store = Generations(Journal(stack.enter_context(tempfile.TemporaryDirectory())))
+        else:
+            store = Generations(Journal(run_dir or _RUNS / Path(path).stem))
+            click.echo(f"The run is saved in {safe(str(store.journal.folder))}", err=True)
+        if "generate" in steps:
+            with progress_bar("Generating") as progress:
+                generate(experiment, store, concurrency=concurrency, batch=batch, progress=progress)
+        if "score" in steps:
+            with progress_bar("Scoring") as progress:
+                score(experiment, store, concurrency=concurrency, progress=progress)
+        _tell_cost(store.journal)
+        if "aggregate" not in steps:
+            sys.exit(_tell_step(experiment, store, steps[0], output_format))
+        results = aggregate(experiment, *saved_samples(experiment, store))
+    _write(results, output_format, output)
+    sys.exit(results.exit_status)
+
+
+def _costs_nothing(experiment: Experiment) -> bool:
+    return experiment.rubric is None and all(variant.kind == "folders" for variant in experiment.variants)
+
+
+def _tell_cost(journal: Journal) -> None:
+    paid, replayed = (each.input_tokens + each.output_tokens for each in (journal.paid, journal.replayed))
+    if paid or replayed:
+        click.echo(f"Tokens: {paid:,} spent now, {replayed:,} replayed from the saved run", err=True)
+
+
+def _tell_step(experiment: Experiment, store: Generations, step: str, output_format: str) -> int:
+    if step == "generate":
+        failures = [each.failure for each in map(store.get, experiment.jobs) if each and each.failure]
+    else:
+        samples, _ = saved_samples(experiment, store)
+        failures = [each.problem or "" for each in samples if each.status == "failed"]
+    done = len(experiment.jobs) - len(failures)
+    if output_format == "json":
+        print_json({"schema_version": 1, "step": step, "done": done, "failed": len(failures)})
+    else:
+        click.echo(f"{step}: {done} done, {len(failures)} failed")
+    if failures:
+        click.echo(f"The first failure: {safe(failures[0])}", err=True)
+    return 0 if done else COULD_NOT_RUN
+
+
+def _write(results: Results, output_format: str, output: str | None) -> None:
+    if output is not None:
+        write_whole(output, render(results, output_format))
+    elif output_format == "text":
+        print_results(results)
+    else:
+        click.echo(render(results, output_format).encode(errors="backslashreplace"), nl=False)

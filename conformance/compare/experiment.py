@@ -1,0 +1,217 @@
+"""The experiment file. All of it is checked here, before anything is sent or run."""
+
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from conformance.check.config import ConfigFile, load_config
+from conformance.check.settings import Flags, Settings, resolve
+from conformance.compare.dataset import Case, load_cases, read_text
+from conformance.compare.templates import fields_in, fill
+from conformance.judge import Rubric, load_rubric
+from conformance.llm import Message, Request
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.source.records import Record, load_record
+
+Words = Annotated[str, Meta(pattern=r"\S")]
+Count = Annotated[int, Meta(ge=1, le=1000)]
+_PROMPT_KEYS = ("system", "system_file", "skills", "model", "max_tokens")
+_DEFAULT_TIMEOUT = 600.0
+
+
+class Variant(Record, frozen=True, kw_only=True):
+    """Once loaded, `prompt`, `system` and `skills` hold the texts of the files that were named."""
+
+    name: Words
+    prompt: Words | None = None
+    prompt_file: Words | None = None
+    system: str | None = None
+    system_file: Words | None = None
+    skills: tuple[Words, ...] = ()
+    model: Words | None = None
+    max_tokens: Annotated[int, Meta(ge=1)] | None = None
+    command: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] | None = None
+    folders: Words | None = None
+
+    @property
+    def kind(self) -> Literal["prompt", "command", "folders"]:
+        return "command" if self.command else "folders" if self.folders else "prompt"
+
+    @property
+    def seconds(self) -> float:
+        return self.timeout or _DEFAULT_TIMEOUT
+
+
+class Scorer(Record, frozen=True, kw_only=True):
+    use: Literal["rules", "judge", "both"] = "rules"
+    profile: Words | None = None
+    config: Words | None = None
+    rubric: Words | None = None
+    model: Words | None = None
+
+
+class _File(Record, frozen=True, kw_only=True):
+    name: Words | None = None
+    note: Words | None = None
+    dataset: Words
+    repeats: Count = 3
+    code_only: bool = False
+    breakdown: tuple[Words, ...] = ()
+    scorer: Scorer = Scorer()
+    variants: Annotated[tuple[Variant, ...], Meta(min_length=2)]
+
+
+class Job(Struct, frozen=True):
+    """One generation to make."""
+
+    variant: Variant
+    case: Case
+    repeat: int
+    home: Path  # the experiment's folder
+
+    def request(self) -> Request:
+        variant, fields = self.variant, self.case.fields
+        system = "\n\n".join(filter(None, [fill(variant.system or "", fields), *variant.skills]))
+        message = Message("user", fill(variant.prompt or "", fields))
+        return Request(system, (message,), max_tokens=variant.max_tokens or Request.max_tokens)
+
+    def arguments(self, output: str) -> list[str]:
+        fields = self.case.fields | {"repeat": self.repeat, "here": str(self.home), "output": output}
+        program, *rest = (fill(argument, fields) for argument in self.variant.command or ())
+        return [str(self.home / program) if Path(program).name != program else program, *rest]
+
+    def named_files(self) -> list[Path]:
+        """What the command names under the experiment's folder, such as its script or a skill."""
+        prefix = f"{self.home}/"
+        names = (word.partition(prefix)[2] for word in self.arguments(""))
+        return [self.home / name for name in names if name and os.path.exists(self.home / name)]  # noqa: PTH110
+
+    def prepared(self) -> Path:
+        return self.home / fill(self.variant.folders or "", self.case.fields | {"repeat": self.repeat})
+
+
+class Experiment(Struct, frozen=True, kw_only=True):
+    name: str
+    note: str | None
+    repeats: int
+    code_only: bool
+    breakdown: tuple[str, ...]
+    scorer: Scorer
+    rubric: Rubric | None
+    settings: dict[tuple[str, ...], Settings]  # by a case's required tools
+    variants: tuple[Variant, ...]
+    cases: tuple[Case, ...]
+    jobs: tuple[Job, ...]
+
+
+def load_experiment(path: Path) -> Experiment:
+    file = load_record(path, _File)
+    try:
+        return _loaded(file, path)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _loaded(file: _File, path: Path) -> Experiment:
+    home = path.absolute().parent
+    cases = load_cases(path.parent / file.dataset)
+    for name, count in Counter(variant.name for variant in file.variants).items():
+        if count > 1:
+            raise UsageError(f"more than one variant is named '{name}'")
+    known = {field for case in cases for field in case.fields}
+    for field in file.breakdown:
+        if field not in known:
+            raise UsageError(f"{unknown_choice('field', field, known)} (in breakdown)")
+    variants = tuple(_with_texts(variant, path.parent) for variant in file.variants)
+    # Variants alternate, so that a run cut short, or a bad hour at the provider, weighs on all alike.
+    jobs = tuple(
+        Job(variant, case, repeat, home)
+        for case in cases
+        for repeat in range(1, file.repeats + 1)
+        for variant in variants
+        if repeat == 1 or not variant.folders or "repeat" in fields_in(variant.folders)
+    )
+    rubric = _rubric(file.scorer, path.parent)
+    for job in jobs:
+        if job.repeat == 1:
+            _rehearse(job, rubric)
+    return Experiment(
+        name=file.name or path.stem,
+        note=file.note,
+        repeats=file.repeats,
+        code_only=file.code_only,
+        breakdown=tuple(dict.fromkeys(file.breakdown)),
+        scorer=file.scorer,
+        rubric=rubric,
+        settings=_settings(file.scorer, cases, path.parent),
+        variants=variants,
+        cases=cases,
+        jobs=jobs,
+    )
+
+
+def _with_texts(variant: Variant, home: Path) -> Variant:
+    def refuse(cause: str) -> UsageError:
+        return UsageError(f"variant '{variant.name}': {cause}")
+
+    if sum(map(bool, (variant.prompt, variant.prompt_file, variant.command, variant.folders))) != 1:
+        raise refuse("give exactly one of prompt, prompt-file, command and folders")
+    if variant.system is not None and variant.system_file:
+        raise refuse("system and system-file do not go together")
+    for key in _PROMPT_KEYS:
+        if variant.kind != "prompt" and getattr(variant, key):
+            raise refuse(f"'{key.replace('_', '-')}' goes with a prompt only")
+    if variant.timeout and not variant.command:
+        raise refuse("'timeout' goes with a command only; for a model, set LLM_TIMEOUT")
+    if variant.folders and not fields_in(variant.folders) - {"repeat"}:
+        raise refuse("'folders' must name a folder for each case, as in \"out/{{id}}/{{repeat}}\"")
+    if variant.command and fields_in(variant.command[0]) - {"here"}:
+        raise refuse("the first word of 'command' is the program, which a case may not choose")
+    return replace(
+        variant,
+        prompt=read_text(home / variant.prompt_file) if variant.prompt_file else variant.prompt,
+        system=read_text(home / variant.system_file) if variant.system_file else variant.system,
+        skills=tuple(read_text(home / name) for name in variant.skills),
+    )
+
+
+def _rehearse(job: Job, rubric: Rubric | None) -> None:
+    try:
+        fill(rubric.task if rubric else "", job.case.fields)
+        if job.variant.kind == "prompt":
+            if not job.request().messages[0].text.strip():
+                raise UsageError("the prompt is empty")
+        elif any(
+            "\0" in word for word in (job.arguments("") if job.variant.command else [str(job.prepared())])
+        ):
+            raise UsageError("a path or an argument cannot hold a NUL character")
+    except UsageError as error:
+        raise UsageError(f"variant '{job.variant.name}', case '{job.case.id}': {error}") from None
+
+
+def check_program(job: Job) -> None:
+    if not shutil.which(program := job.arguments("")[0]):
+        raise UsageError(f"variant '{job.variant.name}': '{program}' is not a program that can be run")
+
+
+def _rubric(scorer: Scorer, home: Path) -> Rubric | None:
+    if scorer.use == "rules":
+        if scorer.rubric or scorer.model:
+            raise UsageError("scorer: 'rubric' and 'model' need use = \"judge\" or \"both\"")
+        return None
+    name = scorer.rubric or "workshop"
+    return load_rubric(home / name if Path(name).suffix or Path(name).name != name else name)
+
+
+def _settings(scorer: Scorer, cases: tuple[Case, ...], home: Path) -> dict[tuple[str, ...], Settings]:
+    config = load_config(home / scorer.config) if scorer.config else ConfigFile()
+    return {
+        tools: resolve(config, Flags(profile=scorer.profile, required_tools=tools)).distrusting()
+        for tools in {case.required_tools for case in cases}
+    }

@@ -1,0 +1,154 @@
+"""Finds the files in a reply, fenced or not. Their names are the model's, so none is trusted."""
+
+import ast
+import re
+import textwrap
+import warnings
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from conformance.model.errors import UsageError
+
+_NAME = r"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:py|java|toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh)(?![\w.]\w)"
+_NAMED = re.compile(rf"(?<![\w./\\~-])({_NAME})")
+_LABEL = r"(?:file(?: ?name)?|path)\s*:\s*"
+_HEADER = re.compile(
+    rf"(?:#+|//|<!--|/\*|[=-]{{2,}}>?|(?={_LABEL}))[ =-]*(?:{_LABEL})?({_NAME})[ =*/<>-]*", re.I
+)
+_OPENING = re.compile(r"( *)(`{3,}|~{3,})([^`]*)")
+_PYTHON = re.compile(r"^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\()", re.M)
+_JAVA = re.compile(r"^(?:package|import) [\w.* ]+;|^public (?:final )?(?:class|record|interface) ", re.M)
+_JAVA_TYPE = re.compile(r"^(?:\w+ )*(?:class|record|interface|enum) (\w+)", re.M)
+_SENTENCE = re.compile(r"[^\W\d_][\w'’]*[,!]?(?: [^\s=(){};]+)+[.:!?]|[^\W\d_]+[.!]")
+_STATEMENT = re.compile(r"(?:class|def|if|elif|for|while|with|except|async|from|import|match|return)\b")
+_LONGEST_STEP, _DEEPEST, _LONGEST_CAPTION = 100, 20, 300
+
+
+class Unpacked(Struct, frozen=True):
+    files: dict[str, str]
+    wrapped: bool  # there was something beside the files: fences or prose
+
+
+def unpack(reply: str) -> Unpacked:
+    lines = reply.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    # A fence inside a docstring does not wrap the code.
+    blocks = [] if _is_python("\n".join(lines)) else _fenced(lines)
+    wrapped = bool(blocks)
+    if not blocks:
+        code = _without_prose(lines)
+        blocks, wrapped = [("", "", code)], "".join(code).strip() != "".join(lines).strip()
+    files: dict[str, str] = {}
+    for name, language, body in blocks:
+        for given, text in _sections(name, body):
+            if chosen := _inside(given) if given else _default_name(language, text, files):
+                files[chosen] = text
+    return Unpacked(files, wrapped and bool(files))
+
+
+def write_files(files: dict[str, str], folder: Path) -> None:
+    """`folder` is new and empty, so no link in it can lead out."""
+    folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
+    for name in files.keys() - folders:
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(files[name].encode(errors="replace"))
+        except OSError as error:
+            raise UsageError(f"{folder / name}: could not be written: {error.strerror}") from None
+
+
+def _is_python(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _fenced(lines: list[str]) -> list[tuple[str, str, list[str]]]:
+    """Each block's file name, language and lines. The last one may be left open."""
+    blocks, caption = [], ""
+    remaining = iter(lines)
+    for line in remaining:
+        if not (opening := _OPENING.fullmatch(line)):
+            caption = line.strip() or caption
+            continue
+        indent, fence, info = opening.groups()
+        closing = re.compile(rf" {{0,{len(indent) + 3}}}{fence}{fence[0]}*\s*")
+        body = []
+        for inner in remaining:
+            if closing.fullmatch(inner):
+                break
+            body.append(inner)
+        language = re.split(r"[\s:]", info.strip().lower())[0]
+        text = textwrap.dedent("\n".join(body)) if indent else "\n".join(body)
+        blocks.append((_name_for(info, caption, language, text), language, text.split("\n")))
+        caption = ""
+    return blocks
+
+
+def _name_for(info: str, caption: str, language: str, text: str) -> str:
+    if named := _NAMED.search(info[:_LONGEST_CAPTION]):
+        return named[1]
+    # "Run server.py with:" names a file, but not the block that follows.
+    if language in ("bash", "sh", "shell", "console", "powershell"):
+        return ""
+    suffix = PurePosixPath(_default_name(language, text, {}) or "").suffix
+    names: list[str] = _NAMED.findall(caption[:_LONGEST_CAPTION])
+    fitting = (
+        name for name in names if (name.endswith(suffix) if suffix else not name.endswith((".py", ".java")))
+    )
+    return next(fitting, "")
+
+
+def _without_prose(lines: list[str]) -> list[str]:
+    """Only whole sentences at either end go: broken code stays broken."""
+    kept = [
+        index
+        for index, line in enumerate(lines)
+        if line.strip()
+        and (len(line) > 2000 or _STATEMENT.match(line) or not _SENTENCE.fullmatch(line.rstrip()))
+    ]
+    return lines[kept[0] : kept[-1] + 1] if kept else []
+
+
+def _sections(name: str, lines: list[str]) -> list[tuple[str, str]]:
+    """Splits at lines such as `# file: server.py` or `=== pom.xml ===`."""
+    sections: list[tuple[str, list[str]]] = [(name, [])]
+    for line in lines:
+        header = _HEADER.fullmatch(line.rstrip()) if len(line) < _LONGEST_CAPTION else None
+        if header and (
+            not sections[-1][1]
+            or not sections[-1][1][-1].strip()
+            or "file" in line.lower()
+            or line[0] in "=-"
+        ):
+            sections.append((header[1], []))
+        else:
+            sections[-1][1].append(line)
+    texts = [(given, "\n".join(body).strip("\n") + "\n") for given, body in sections]
+    return [(given, text) for given, text in texts if text.strip() or given.endswith("__init__.py")]
+
+
+def _inside(name: str) -> str:
+    """A name that would lead out of the folder keeps its last step only."""
+    steps = [step for step in re.split(r"[/\\:]", name) if step != "."]
+    leads_out = ":" in name or any(not step.strip(".") or step.startswith("~") for step in steps)
+    kept = steps[-1:] if leads_out or len(steps) > _DEEPEST else steps
+    return "/".join(step.encode()[-_LONGEST_STEP:].decode(errors="ignore") for step in kept)
+
+
+def _default_name(language: str, text: str, taken: dict[str, str]) -> str | None:
+    if language in ("", "xml") and re.match(r"\s*(?:<\?xml[^>]*>\s*)?<project\b", text):
+        return "pom.xml"
+    if language in ("", "toml") and re.search(r"^\[(?:project|tool\.poetry)\]", text, re.M):
+        return "pyproject.toml"
+    if language in ("groovy", "gradle"):
+        return "build.gradle"
+    if language == "java" or (not language and _JAVA.search(text)):
+        declared = _JAVA_TYPE.search(text)
+        return _inside(f"src/main/java/{declared[1] if declared else 'Server'}.java")
+    if language in ("python", "python3", "py") or (not language and _PYTHON.search(text)):
+        return f"server_{len(taken) + 1}.py" if "server.py" in taken else "server.py"
+    return None

@@ -1,0 +1,12 @@
+from typing import Annotated
+
+from fastmcp import FastMCP
+
+mcp = FastMCP("books")
+BOOKS: dict[str, str] = {}
+
+
+@mcp.tool
+def find_book(isbn: Annotated[str, "ISBN of the book, without dashes"]) -> str:
+    """Find a book by its ISBN."""
+    return BOOKS.get(isbn, "No book was found.")

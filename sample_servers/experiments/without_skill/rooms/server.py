@@ -1,0 +1,10 @@
+from fastmcp import FastMCP
+
+mcp = FastMCP("rooms")
+ROOMS: dict[str, str] = {}
+
+
+@mcp.tool
+def find_room(code: str) -> str:
+    """Find a meeting room by its code."""
+    return ROOMS.get(code, "No room was found.")
