@@ -1,4 +1,4 @@
-"""A running MCP server, reached through the official client. The only place where an eval starts a process."""
+"""A running MCP server, reached through the official client. Evals start no other process."""
 
 import atexit
 import base64

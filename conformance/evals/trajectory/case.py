@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from conformance.evals.trajectory.wording import call_text
 from conformance.source.records import Record
 
 Text = Annotated[str, Meta(pattern=r"\S")]
@@ -46,6 +47,14 @@ class Probe(Record, frozen=True, kw_only=True):
             raise ValueError("state is read through either a 'tool' or a 'resource'")
         if self.resource and self.arguments is not None:
             raise ValueError("a 'resource' takes no 'arguments'")
+
+    @property
+    def call(self) -> Step:
+        return Step(tool=self.tool, arguments=self.arguments)
+
+    @property
+    def label(self) -> str:
+        return self.resource or call_text(self.tool, self.call.values)
 
 
 class Response(Record, frozen=True, kw_only=True):

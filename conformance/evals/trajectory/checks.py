@@ -91,7 +91,7 @@ def _change(reading: Reading) -> str | None:
     probe, before, after = reading.probe, reading.before, reading.after
     if after is None:
         return None
-    what, went = probe.tool or probe.resource, f"{excerpt(before.text)} became {excerpt(after.text)}"
+    what, went = probe.label, f"{excerpt(before.text)} became {excerpt(after.text)}"
     if probe.after is None:
         same = (before.text, before.failed) == (after.text, after.failed)
         return None if same else f"the state {what} changed: {went}"

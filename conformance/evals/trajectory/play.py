@@ -16,7 +16,7 @@ _MOST_CALLS_IN_A_STEP = 50
 
 
 class ScriptedModel:
-    """Makes its calls one at a time, whatever they return. By default it then repeats all that it was told."""
+    """Makes its calls one at a time, whatever they return. By default it then repeats the results."""
 
     name = "scripted"
 
@@ -101,10 +101,10 @@ def first_reading(session: Session, probe: Probe) -> Reading:
     """Two equal errors would look like a state that has not changed."""
     found = read_state(session, probe)
     if found.failed:
-        raise ServerError(f"cannot read the state {probe.tool or probe.resource}: {excerpt(found.text)}")
+        raise ServerError(f"cannot read the state {probe.label}: {excerpt(found.text)}")
     if probe.before and not mentions(found.text, probe.before):
         raise ServerError(
-            f"the state {probe.tool or probe.resource} starts as {excerpt(found.text)}, without {probe.before!r}"
+            f"the state {probe.label} starts as {excerpt(found.text)}, without {probe.before!r}"
         )
     return Reading(probe, found)
 
@@ -112,7 +112,7 @@ def first_reading(session: Session, probe: Probe) -> Reading:
 def read_state(session: Session, probe: Probe) -> ToolResult:
     if probe.resource:
         return session.read(probe.resource)
-    return session.call(probe.tool, Step(tool=probe.tool, arguments=probe.arguments).values)
+    return session.call(probe.tool, probe.call.values)
 
 
 def names_of(tools: Sequence[Mapping[str, Any]]) -> set[str]:

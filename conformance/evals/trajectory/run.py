@@ -11,6 +11,7 @@ from conformance.evals.live import LiveServer, ServerError, open_session
 from conformance.evals.results import Attempt, Call, Check, worst_status
 from conformance.evals.trajectory.case import Probe, TrajectoryCase
 from conformance.evals.trajectory.checks import effects_check, response_check, trajectory_check
+from conformance.evals.trajectory.exclusion import admitted
 from conformance.evals.trajectory.play import (
     ScriptedModel,
     converse,
@@ -60,7 +61,7 @@ def run_trajectory(
     folder: Path,
     max_tokens: int = 4096,
 ) -> Attempt:
-    """A model or a server that breaks down gives an `error`. A case that cannot be run raises `UsageError`."""
+    """A model or a server that breaks down gives an `error`. A faulty case raises `UsageError`."""
     check_trajectory(case, tools=tools, server=server, folder=folder)
     opening = Request(system if case.system is None else case.system, (), tools, max_tokens=max_tokens)
     attempts = {}
@@ -134,6 +135,7 @@ def _play(
             if case.results is not None:
                 answer = scripted_answers(case.results)
             else:
+                stack.enter_context(admitted(alone=bool(_probes(case))))
                 session = stack.enter_context(open_session(_server_for(case, server), folder))
                 answer, served = session.call, session.tools()
                 if absent := sorted({step.tool for step in case.script or ()} - names_of(served)):
