@@ -87,7 +87,9 @@ def test_the_example_runs_on_a_real_model(local_model):
         (local_model.model, "described"),
         (local_model.model, "vague"),
     ]
-    assert all(0 <= case["score"] <= 1 and case["usage"]["input_tokens"] > 0 for case in cases(result))
+    assert all(
+        0 <= case["score"] <= 1 and case["repeats"][0]["usage"]["input_tokens"] > 0 for case in cases(result)
+    )
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
