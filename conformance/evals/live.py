@@ -30,7 +30,9 @@ _MODEL_SETTINGS = ("LLM_API_KEY", "LLM_ENDPOINT")
 _MOST_PAGES = 200
 _LOG_TAIL = 400
 # The client stops a server that lingers, but not the children of one that exits: we need its process id.
-_NOTE_PID = ("/bin/sh", "-c", 'echo $$ >"$0" && exec "$@"')
+# The watcher ends the server's group should we be killed first.
+_WATCHER = "(while kill -0 $PPID && sleep 1; do :; done; kill -0 $PPID || kill -9 -$$) >/dev/null 2>&1"
+_LAUNCHER = ("/bin/sh", "-c", f'echo $$ >"$0"; {_WATCHER} & exec "$@"')
 
 
 class ServerError(UsageError):
@@ -204,7 +206,7 @@ def _command(server: LiveServer, folder: Path, pid_file: Path) -> list[str]:
     found = shutil.which(folder.absolute() / program if is_path else program, path=server.env.get("PATH"))
     if found is None:
         raise ServerError(f"cannot start the server: {program!r} is not found, or is not a program")
-    return [*((*_NOTE_PID, str(pid_file)) if os.name == "posix" else ()), os.fspath(found), *arguments]
+    return [*((*_LAUNCHER, str(pid_file)) if os.name == "posix" else ()), os.fspath(found), *arguments]
 
 
 def _expanded(settings: dict[str, str]) -> dict[str, str]:
