@@ -14,7 +14,9 @@ from conformance.check.config import Config
 from conformance.check.profiles import Profile
 from conformance.check.rules import Rule
 from conformance.compare import results as compared
+from conformance.compare.experiment import _File as ExperimentFile
 from conformance.evals import results as evaluated
+from conformance.evals.suite import Suite
 from conformance.grade.results import PartKind
 from conformance.judge.judgement import FlagKind
 from conformance.judge.rubric import Rubric
@@ -314,6 +316,8 @@ def texts() -> dict[str, str]:
         "judge-report": judge_report(),
         "calibrate-report": calibrate_report(),
         "grade-report": grade_report(),
+        "suite": toml_file(Suite),
+        "experiment": toml_file(ExperimentFile),
         "eval-report": eval_report(),
         "compare-report": compare_report(),
     }

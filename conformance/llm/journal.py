@@ -6,12 +6,13 @@ import os
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from conformance.llm.endpoint import Endpoint
+from conformance.llm.endpoint import Endpoint, endpoint_from_env
 from conformance.llm.messages import ErrorKind, Model, ModelError, Reply, Request, Usage
 from conformance.model.errors import UsageError
 
@@ -63,6 +64,9 @@ class Journal:
         self._records: dict[tuple[str, str], str] = {}
         self._asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._endpoints: list[Endpoint] = []
+        # A generator or a live server may echo the key, though no model is asked.
+        with suppress(UsageError):
+            self._endpoints += filter(None, [endpoint_from_env("any")])
         try:
             self._open()
         except OSError as error:
@@ -75,9 +79,7 @@ class Journal:
 
     def put(self, kind: str, key: str, record: object) -> None:
         """`record` is made of JSON values, dataclasses and records. The kind `reply` is taken."""
-        line = json.dumps({"kind": kind, "key": key, "record": record}, default=_plain)
-        for endpoint in self._endpoints:
-            line = endpoint.redact(line, dummies=False)
+        line = json.dumps({"kind": kind, "key": key, "record": self._without_secrets(_plain(record))})
         with self._lock:
             if self._records.get((kind, key)) != line:
                 self._append(line)
@@ -129,6 +131,16 @@ class Journal:
                     outcome = error
                 self.save(key, outcome)
             return outcome
+
+    def _without_secrets(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._without_secrets(key): self._without_secrets(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._without_secrets(item) for item in value]
+        if isinstance(value, str):
+            for endpoint in self._endpoints:
+                value = endpoint.redact(value, dummies=False)
+        return value
 
     def _open(self) -> None:
         if self.folder.exists() and not self.folder.is_dir():

@@ -85,7 +85,8 @@ def evidence(comparison: Comparison) -> str:
         return "no case has a score on both sides"
     text = f"{comparison.difference:+.2f} over {counted(comparison.cases, 'case')}"
     if comparison.interval is None:
-        return f"{text}, too few for an interval"
+        alike = " that all moved alike" if comparison.cases > 1 else ""
+        return f"{text}{alike}, too few for an interval"
     low, high = comparison.interval
     return f"{text}, {comparison.confidence * 100:.4g}% interval {low:+.2f} to {high:+.2f}"
 

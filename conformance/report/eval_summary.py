@@ -62,7 +62,16 @@ def notes(results: Results) -> list[str]:
         f"Track {track} is there for comparison: its failures do not fail the run."
         for track in results.baseline_tracks
     ]
-    return [*results.notes, *compared]
+    hidden = sum(
+        attempt.status == "error"
+        for case in results.cases
+        if case.status == "fail"
+        for attempt in case.repeats
+    )
+    unscored = (
+        [f"In failed cases, {counted(hidden, 'repeat')} ended in an error, with no score."] if hidden else []
+    )
+    return [*results.notes, *compared, *unscored]
 
 
 def tally(results: Results) -> str:
@@ -171,7 +180,8 @@ def attempt_account(attempt: Attempt) -> Iterator[tuple[str, Cell]]:
         for reason in check.reasons or [""]:
             yield check.name, Cell(f"{check.status}: {reason}".removesuffix(": "), TONES[check.status])
     for reason in attempt.reasons:
-        yield "cause", Cell(f"[{attempt.error_kind}] {reason}" if attempt.error_kind else reason)
+        label = "error" if attempt.status == "error" else "cause"
+        yield label, Cell(f"[{attempt.error_kind}] {reason}" if attempt.error_kind else reason)
 
 
 def headline(case: CaseResult) -> str:

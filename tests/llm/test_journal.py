@@ -98,6 +98,16 @@ def test_no_key_is_stored(tmp_path):
     assert "secret" not in (tmp_path / "journal.jsonl").read_text()
 
 
+def test_the_key_of_the_environment_is_hidden_and_numbers_are_left(tmp_path, monkeypatch):
+    monkeypatch.setenv("LLM_ENDPOINT", "http://127.0.0.1:1")
+    monkeypatch.setenv("LLM_API_KEY", "12345678")
+    Journal(tmp_path).put("generation", "a", {"failure": "bad key 12345678 \ud800", "size": 12345678})
+    assert Journal(tmp_path).get("generation", "a") == {
+        "failure": "bad key [hidden] \ud800",
+        "size": 12345678,
+    }
+
+
 def test_threads_lose_no_line_and_pay_once(tmp_path):
     journal, model = Journal(tmp_path), Counting()
 

@@ -2,12 +2,11 @@
 
 import json
 import math
+import tomllib
 from datetime import date
 from html.parser import HTMLParser
-from pathlib import Path
 
 import pytest
-from jsonschema import validate
 from junitparser import JUnitXml
 from msgspec.structs import replace
 
@@ -15,9 +14,9 @@ from conformance.compare import results as compared
 from conformance.evals.results import Attempt, Call, CaseResult, Check, CriticDetail, ModelInfo, Results
 from conformance.llm import Usage
 from conformance.report import compare_outputs, eval_outputs
+from tests.test_schemas import ROOT, faults, printed
 
 HOSTILE = "\n::error::<script>x</script>\"'><img src=x>]]>[bold]\x1b[2J\x00\u202e\ud800\uffff##[error]{{7*7}}"
-SCHEMAS = Path(__file__).parents[2] / "schemas"
 
 
 def evaluation(extra=""):
@@ -162,7 +161,7 @@ def test_eval_text():
         "case trajectory response effects",
         "leak (small / full) pass pass fail",
         'argument forecast.city: expected "Lyon", got "Paris" (exact: 0.00 of 1)',
-        "cause [quota] slow down",
+        "error [quota] slow down",
         "small / full 0.50 1 0 1 1 0 0",
         "1,200 tokens in, 30 out",
     ]:
@@ -177,7 +176,9 @@ def test_an_error_beside_a_failed_repeat_is_shown():
     results = evaluation()
     repeats = results.cases[2].repeats + results.cases[3].repeats
     results = replace(results, cases=(replace(results.cases[3], repeats=repeats),))
-    assert "cause [quota] slow down" in rows(eval_outputs.render(results, "text"))
+    lines = rows(eval_outputs.render(results, "text"))
+    assert "error [quota] slow down" in lines
+    assert "note: In failed cases, 1 repeat ended in an error, with no score." in lines
 
 
 @pytest.mark.parametrize("form", ["text", "junit", "html"])
@@ -237,7 +238,7 @@ def test_the_plots_put_each_dot_at_its_value():
 def test_json_is_strict_and_fits_its_schema(outputs, build, name):
     text = outputs.render(build(HOSTILE), "json")
     document = json.loads(text, parse_constant=pytest.fail)
-    validate(document, json.loads((SCHEMAS / f"{name}-report.schema.json").read_text()))
+    assert faults(f"{name}-report", document) == []
     assert document["suite" if name == "eval" else "experiment"].endswith(HOSTILE)
     assert "##[" not in text
 
@@ -254,3 +255,22 @@ def test_hostile_text_stays_text(outputs, build, name, capsys):
     assert "##[" not in text
     assert junit(outputs.render(hostile, "junit")) == junit(outputs.render(tame, "junit"))
     assert Page(outputs.render(hostile, "html")).shape() == Page(outputs.render(tame, "html")).shape()
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        ("suite", "examples/evals/*.toml"),
+        ("suite", "sample_servers/*/evals.toml"),
+        ("experiment", "sample_servers/experiments/*.toml"),
+    ],
+)
+def test_shipped_files_fit_their_schemas(name, pattern):
+    tables = [tomllib.loads(path.read_text("utf-8")) for path in ROOT.glob(pattern)]
+    assert [fault for table in tables for fault in faults(name, table)] == []
+    assert faults(name, tables[0] | {"mistyped": 1})
+
+
+def test_a_real_comparison_fits_its_schema():
+    document = printed("compare", ROOT / "sample_servers/experiments/with_and_without_skill.toml")
+    assert faults("compare-report", document) == []
