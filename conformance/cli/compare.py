@@ -31,7 +31,7 @@ _RUNS = Path(".mcp-conformance", "compare")
 @click.option("--step", type=click.Choice(STEPS), help="Do this step only.  [default: all three]")
 @click.option(
     "--run-dir",
-    metavar="DIR",
+    metavar="FOLDER",
     type=options.FILE,
     help=f"Save the run here, and resume what it holds.  [default: {_RUNS.as_posix()}/EXPERIMENT]",
 )
@@ -112,7 +112,7 @@ def _tell_step(experiment: Experiment, store: Generations, step: str, output_for
         failures = [each.problem or "" for each in samples if each.status == "failed"]
     done = len(experiment.jobs) - len(failures)
     if output_format == "json":
-        print_json({"schema_version": 1, "step": step, "done": done, "failed": len(failures)})
+        print_json({"step": step, "done": done, "failed": len(failures)})
     else:
         click.echo(f"{step}: {done} done, {len(failures)} failed")
     if failures:

@@ -157,9 +157,9 @@ def _confounds(experiment: Experiment, models: Mapping[str, str]) -> Iterator[st
         pair = f"'{variant.name}' and '{baseline.name}'"
         changed = [key for key, value in traits(variant).items() if value != traits(baseline)[key]]
         if variant.kind != baseline.kind:
-            yield f"{pair} are made in different ways ({variant.kind}, {baseline.kind}), so may differ in more than one thing"
+            yield f"{pair} may differ in more than one thing: {variant.kind} against {baseline.kind}"
         elif len(changed) > 1:
-            yield f"{pair} differ in more than one thing ({', '.join(changed)}): a difference cannot be put down to one"
+            yield f"{pair} differ in more than one thing ({', '.join(changed)}): change one at a time"
         elif not changed:
             yield f"{pair} are the same: any difference is chance"
 

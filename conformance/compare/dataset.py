@@ -62,7 +62,7 @@ def _case(row: object, position: int, place: str) -> Case:
     name = row.get("id", position)
     if type(name) not in (str, int) or not str(name).strip():
         raise UsageError(f"{place}: 'id' must be a text or a whole number")
-    tools = next((row[key] for key in _TOOLS_KEYS if key in row), [])
+    tools: object = next((row[key] for key in _TOOLS_KEYS if key in row), [])
     if not isinstance(tools, list) or not all(isinstance(tool, str) and tool.strip() for tool in tools):
         raise UsageError(f"{place}: 'required_tools' must be a list of names")
     return Case(str(name), row | {"id": str(name)}, tuple(dict.fromkeys(tools)))

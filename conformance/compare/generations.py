@@ -44,7 +44,10 @@ class Generations:
         if path not in self._contents:
             files = files_under(path)
             kept = [file for file in files if not stays_inside(file, self.journal.folder)]
-            self._contents[path] = digest([(file.relative_to(path), file.read_bytes()) for file in kept])
+            try:
+                self._contents[path] = digest([(file.relative_to(path), file.read_bytes()) for file in kept])
+            except OSError as error:
+                raise UsageError(f"{error.filename}: {error.strerror}") from None
         return self._contents[path]
 
     def get(self, job: Job) -> Generation | None:

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from conformance.model.errors import UsageError
 
-_NAME = r"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:py|java|toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh)(?![\w.]\w)"
+_SUFFIXES = "py|java|toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh"
+_NAME = rf"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:{_SUFFIXES})(?!\.?\w)"
 _NAMED = re.compile(rf"(?<![\w./\\~-])({_NAME})")
 _LABEL = r"(?:file(?: ?name)?|path)\s*:\s*"
 _HEADER = re.compile(
@@ -20,8 +21,10 @@ _OPENING = re.compile(r"( *)(`{3,}|~{3,})([^`]*)")
 _PYTHON = re.compile(r"^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\()", re.M)
 _JAVA = re.compile(r"^(?:package|import) [\w.* ]+;|^public (?:final )?(?:class|record|interface) ", re.M)
 _JAVA_TYPE = re.compile(r"^(?:\w+ )*(?:class|record|interface|enum) (\w+)", re.M)
-_SENTENCE = re.compile(r"[^\W\d_][\w'’]*[,!]?(?: [^\s=(){};]+)+[.:!?]|[^\W\d_]+[.!]")
-_STATEMENT = re.compile(r"(?:class|def|if|elif|for|while|with|except|async|from|import|match|return)\b")
+# A capitalised word and then another, a list item, or one word with its stop; not ending as code does.
+_SENTENCE = re.compile(
+    r"(?:[A-ZÀ-Ý][a-zà-ÿ'’]*[,!.]? [\w`]|(?:[-*]|\d+\.) \S|\*\*\w).*(?<![;{(,])|[^\W\d_]+[.!]"
+)
 _LONGEST_STEP, _DEEPEST, _LONGEST_CAPTION = 100, 20, 300
 
 
@@ -105,10 +108,7 @@ def _name_for(info: str, caption: str, language: str, text: str) -> str:
 def _without_prose(lines: list[str]) -> list[str]:
     """Only whole sentences at either end go: broken code stays broken."""
     kept = [
-        index
-        for index, line in enumerate(lines)
-        if line.strip()
-        and (len(line) > 2000 or _STATEMENT.match(line) or not _SENTENCE.fullmatch(line.rstrip()))
+        index for index, line in enumerate(lines) if line.strip() and not _SENTENCE.fullmatch(line.rstrip())
     ]
     return lines[kept[0] : kept[-1] + 1] if kept else []
 

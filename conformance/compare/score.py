@@ -72,9 +72,10 @@ def score(experiment: Experiment, store: Generations, *, concurrency: int, progr
 
 def saved_samples(experiment: Experiment, store: Generations) -> tuple[list[Sample], dict[str, str]]:
     """The scores, and the model of each variant that has one."""
-    samples, models = [], {}
-    for job in experiment.jobs:
-        generation = _generation(job, store)
+    samples: list[Sample] = []
+    models: dict[str, str] = {}
+    made = [_generation(job, store) for job in experiment.jobs]
+    for job, generation in zip(experiment.jobs, made, strict=True):
         try:
             samples.append(
                 msgspec.convert(store.journal.get("score", _key(job, generation, experiment, store)), Sample)
