@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 
@@ -18,7 +18,8 @@ from conformance.extract.python.evaluator.values import (
     Value,
     call_at,
 )
-from conformance.extract.python.frameworks.registry import Reader, server_of
+from conformance.extract.python.frameworks.registry import Reader, ServerState, server_of
+from conformance.extract.python.launch import blocking_start, doubt_late_declarations
 from conformance.extract.python.schemas import union_members
 from conformance.extract.python.sites import Definition, Site, sites_in
 from conformance.extract.python.syntax import is_main_guard, parse
@@ -107,10 +108,26 @@ class Discovery:
                 module = self._module(file)
                 for statement in module.tree.body:
                     if isinstance(statement, ast.If) and is_main_guard(statement):
-                        guards.append((statement.body, module))
+                        guards.append((statement, module))
         # Last, so that a script's imports register on a server before anything starts it.
-        for body, module in guards:
-            ev.run_detached(body, module)
+        self._run_guards(guards)
+
+    def _run_guards(self, guards: list[tuple[ast.If, Module]]) -> None:
+        ev = self.ev
+        starters: dict[ServerState, list[tuple[ast.stmt, Module] | None]] = defaultdict(list)
+        for server in (it for it in ev.servers if it.runs):
+            script = ev.module_at(ev.layout.place_of(server.runs[0].file))
+            start = blocking_start(server, script)
+            starters[server].append((start, script) if start else None)
+        for guard, module in guards:
+            before = {server: len(server.runs) for server in ev.servers}
+            ev.run_detached(guard.body, module)
+            for server in ev.servers:
+                if len(server.runs) > before.get(server, 0):
+                    starters[server].append((guard, module))
+        for server, (only, *others) in starters.items():
+            if only and not others:
+                doubt_late_declarations(ev, server, only[1], only[0])
 
     def _has_more_to_find(self) -> bool:
         """A project's other commands and scripts can be heavy, and are read only if they may matter."""

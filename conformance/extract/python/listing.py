@@ -107,7 +107,9 @@ def _same_server(first: ServerState, ours: list[Listed], second: ServerState, th
     if first.site.node is second.site.node:
         return names[0] == names[1] or None in names or left == right
     if not (left and right):
-        return names[0] == names[1] and first.site.file is second.site.file
+        empty, full = (second, first) if left else (first, second)
+        replaces_it = bool(left or right) and bool(empty.runs) and not full.runs
+        return names[0] == names[1] and first.site.file is second.site.file and not replaces_it
     if left == right:
         return True
     if ours[0].owner.framework.name == "mcp-lowlevel":  # each transport's copy writes its own listing

@@ -43,7 +43,11 @@ def unknown(value: Value) -> Unknown:
         source = " ".join(value.file.excerpt(span_of(value.file, value.node)).split())
     else:
         source = ""
-    return Unknown(source if len(source) <= _MAX_QUOTE else source[: _MAX_QUOTE - 1] + "…")
+    return Unknown(_quoted(source))
+
+
+def _quoted(source: str) -> str:
+    return source if len(source) <= _MAX_QUOTE else source[: _MAX_QUOTE - 1] + "…"
 
 
 def _name(value: Value) -> Name:
@@ -78,6 +82,11 @@ def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
     properties = schema.get("properties") or {}
     if not isinstance(properties, dict) or not is_complete(properties):
         return unknown(properties)
+    if not {"properties", "type"} & schema.keys() and any(isinstance(it, dict) for it in schema.values()):
+        return Unknown(_quoted(repr(_bounded_json(schema))))  # properties written at the top: no valid schema
+    required = schema.get("required")
+    undeclared = [it for it in required if isinstance(it, str)] if isinstance(required, list) else []
+    properties = properties | {name: {} for name in undeclared if name not in properties}
     definitions_known = is_plain(schema.get("$defs"))
     return tuple(
         _argument(name, entry, contains(schema.get("required") or (), name), fallback, definitions_known)

@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.extract import read
-from tests.extract.python.support import HEAD, server_of, standing, tree_of
+from tests.extract.python.support import HEAD, UNKNOWN, plain, server_of, standing, tree_of
 
 CASES = {
     "call forms": ("mcp.tool()(one)\nmcp.add_tool(two)", ["one", "two"]),
@@ -61,6 +61,11 @@ CASES = {
         "def add(f, name=None):\n    if name: mcp.tool(name, name='')\n    mcp.tool(f)\nadd(one)",
         ["one"],
     ),
+    "below the start": (
+        'mcp.tool(one)\nif __name__ == "__main__":\n    mcp.run()\nmcp.tool(two)',
+        ["one", "two?"],
+    ),
+    "below a bare start": ("mcp.tool(one)\nmcp.run()\nmcp.tool(two)", ["one", "two?"]),
     "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["<unknown>?"]),
     "in the lifespan": (
         "async def life(s):\n    s.tool(one)\n    yield\nmcp.mount(FastMCP('in', lifespan=life))",
@@ -90,7 +95,7 @@ def test_tools(source, expected):
 )
 def test_module_scan(scan):
     module = "from server import mcp\n@mcp.tool\ndef {}(): ..."
-    source = f"import importlib, pkgutil, tools\nfrom pathlib import Path\n{scan}\nmcp.run()"
+    source = f"import importlib, pkgutil, tools\nfrom pathlib import Path\n{scan}"
     server = server_of(source, tools__init="", tools__a=module.format("a"), tools__b=module.format("b"))
     assert standing(server) == ["a", "b"]
 
@@ -213,3 +218,32 @@ def test_a_tool_subclass_inherits_its_factory():
 def test_a_manifest_in_a_fence_names_that_cause():
     (server,) = read(tree_of("", **{"pyproject.toml": "```toml\n[project]\n```\n"})).servers
     assert [it.kind for it in server.problems] == ["fence"]
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"), [({}, ["a?"]), ({"main": "from server import mcp\nmcp.run()"}, ["a"])]
+)
+def test_a_module_that_imports_the_script_back_registers_on_a_copy(others, expected):
+    script = "import tools\nif __name__ == '__main__':\n    mcp.run()"
+    tools = "from server import mcp\n@mcp.tool\ndef a(): ..."
+    assert standing(server_of(script, tools=tools, **others)) == expected
+
+
+def test_a_server_built_again_before_its_start_is_empty():
+    reading = read(tree_of('mcp.tool(one)\nmcp = FastMCP("demo")\nmcp.run()'))
+    assert [standing(it) for it in reading.servers] == [["one"], []]
+
+
+def test_low_level_schemas_that_hide_their_arguments():
+    source = """
+        from mcp.server import Server
+        from mcp.types import Tool
+        app = Server("low")
+        @app.list_tools()
+        def listing():
+            yield Tool(name="flat", inputSchema={"text": {"type": "string"}})
+            yield Tool(name="bare", inputSchema={"type": "object", "required": ["text"]})
+    """
+    flat, bare = server_of(source, head="").tools
+    assert plain(flat.arguments) == UNKNOWN
+    assert [(it.name, it.description, it.required) for it in bare.arguments] == [("text", None, True)]
