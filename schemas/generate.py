@@ -14,7 +14,7 @@ from conformance.check.config import Config
 from conformance.check.profiles import Profile
 from conformance.check.rules import Rule
 from conformance.compare import results as compared
-from conformance.compare.experiment import _File as ExperimentFile
+from conformance.compare.experiment import ExperimentFile
 from conformance.evals import results as evaluated
 from conformance.evals.suite import Suite
 from conformance.grade.results import PartKind

@@ -56,7 +56,7 @@ class Scorer(Record, frozen=True, kw_only=True):
     model: Words | None = None
 
 
-class _File(Record, frozen=True, kw_only=True):
+class ExperimentFile(Record, frozen=True, kw_only=True):
     name: Words | None = None
     note: Words | None = None
     dataset: Words
@@ -111,14 +111,14 @@ class Experiment(Struct, frozen=True, kw_only=True):
 
 
 def load_experiment(path: Path) -> Experiment:
-    file = load_record(path, _File)
+    file = load_record(path, ExperimentFile)
     try:
         return _loaded(file, path)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _loaded(file: _File, path: Path) -> Experiment:
+def _loaded(file: ExperimentFile, path: Path) -> Experiment:
     home = path.absolute().parent
     cases = load_cases(path.parent / file.dataset)
     for name, count in Counter(variant.name for variant in file.variants).items():
