@@ -75,6 +75,67 @@ def test_python_writes(parts, expected):
     assert status(server(**parts)) == expected
 
 
+LIBRARIES = "import click, io, json, logging.config, rich.logging, traceback, typer\n"
+LIBRARIES += "from loguru import logger\nfrom rich.console import Console\n"
+LOGGING = (
+    "logging.config.dictConfig({'handlers': {'c': {'stream': 'ext://sys.%s'}}, 'root': {'handlers': %s}})"
+)
+
+
+@pytest.mark.parametrize("place", ["top", "handler"])
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("json.dump({}, sys.stdout)", "fail"),
+        ("out = sys.stdout; json.dump({}, fp=out)", "fail"),
+        ("json.dump({}, sys.stderr)", "pass"),
+        ("traceback.print_exc(file=sys.stdout)", "fail"),
+        ("elsewhere.use(sys.stdout)", "unknown"),
+        ("hasattr(sys.stdout, 'buffer'); io.TextIOWrapper(sys.stdout.buffer)", "pass"),
+        ("print(sys.stdout, file=sys.stderr)", "pass"),
+        ("Console().print(1)", "fail"),
+        ("c = Console(force_terminal=True); c.log(1)", "fail"),
+        ("Console(file=sys.stdout)", "pass"),
+        ("Console(stderr=True).print(1)", "pass"),
+        ("Console(file=io.StringIO()).print(1)", "pass"),
+        ("Console(**elsewhere.OPTIONS).print(1)", "pass"),
+        ("with Console().capture(): Console().print(1)", "pass"),
+        ("rich.logging.RichHandler()", "fail"),
+        ("rich.logging.RichHandler(console=Console(stderr=True))", "pass"),
+        ("click.echo(1)", "fail"),
+        ("typer.secho(1, err=False)", "fail"),
+        ("click.secho(1, err=True); typer.echo(1, sys.stderr)", "pass"),
+        ("logger.add(sys.stdout)", "fail"),
+        ("logger.configure(handlers=[{'sink': sys.stdout}])", "fail"),
+        ("logger.add(sys.stderr)", "pass"),
+        (LOGGING % ("stdout", ["c"]), "fail"),
+        (LOGGING % ("stderr", ["c"]), "pass"),
+    ],
+)
+def test_libraries_that_write(place, statement, expected):
+    parts = {"top": LIBRARIES + statement} if place == "top" else {"top": LIBRARIES, "handler": statement}
+    assert status(server(**parts)) == expected
+
+
+def test_a_logging_handler_that_no_logger_lists_is_silent():
+    assert status(server(top=LIBRARIES + LOGGING % ("stdout", []))) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("os.getenv('D', '/home/lea/s.json')", "fail"),
+        ("os.environ.get('D', default='/home/lea/s.json')", "fail"),
+        ("os.getenv('D') or '/home/lea/s.json'", "fail"),
+        ("os.path.join(os.getenv('D', '/home/lea'), 's.json')", "fail"),
+        ("os.getenv('D', 's.json')", "pass"),
+    ],
+)
+def test_the_default_of_a_setting_is_a_path_too(path, expected):
+    assert status(server(handler=f"open({path})"), "absolute-data-path") == expected
+    assert status(server(top=f"P = {path}", handler="open(P)"), "absolute-data-path") == expected
+
+
 def test_a_script_that_prints_then_calls_the_command():
     assert status(server(guard="print(1)") | {"pyproject.toml": COMMAND}) == "fail"
 

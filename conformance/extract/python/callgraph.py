@@ -20,7 +20,8 @@ from conformance.extract.python.evaluator.values import (
     Value,
 )
 from conformance.extract.python.frameworks.registry import Reader, spec_of
-from conformance.extract.python.frameworks.stdout import stdout_use, writes_stdout
+from conformance.extract.python.frameworks.stdout import stdout_use
+from conformance.extract.python.frameworks.streams import writing
 from conformance.extract.python.inference import Env, Inference, Values, type_name
 from conformance.extract.python.library.reflection import unwrapped
 from conformance.extract.python.syntax import name_span, span_of
@@ -152,7 +153,7 @@ class CallGraph:
         callee = target.callee if isinstance(target, Bound) else target
         if function := unwrapped(target) if is_call or not isinstance(target, Instance) else None:
             self._pass(function, target, use, given, env)
-            stdout = stdout_use(env.scope.module.file, location, writes=False)
+            stdout = stdout_use(env.scope.module.file, location)
             yield Call("project", self.key(function), location, stdout=stdout)
             if isinstance(callee, Function) and callee is not function:
                 yield Call("project", self.key(callee), location, stdout=stdout)
@@ -171,8 +172,8 @@ class CallGraph:
                 for it, options in zip(getattr(use, "keywords", ()), named, strict=True)
             }
             positional = [options[0] if options else OPAQUE for options in given]
-            writes = is_call and None not in keywords and writes_stdout(callee.name, positional, keywords)
-            stdout = stdout_use(env.scope.module.file, location, writes=True) if writes else ""
+            writes = writing(callee, positional, keywords) if is_call and None not in keywords else ""
+            stdout = stdout_use(env.scope.module.file, location, writes) if writes else ""
             yield Call("external", callee.name, location, types, tuple(dict.fromkeys(_texts(values))), stdout)
         elif isinstance(target, CONTAINERS) and not depth and env.scope.function:
             for element in self.inference.contents([target]):

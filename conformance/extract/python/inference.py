@@ -11,6 +11,7 @@ from conformance.extract.python.bindings import Body
 from conformance.extract.python.evaluator.values import (
     CONTAINERS,
     DATA,
+    OPAQUE,
     Bound,
     Class,
     External,
@@ -24,7 +25,9 @@ from conformance.extract.python.evaluator.values import (
     options_of,
 )
 from conformance.extract.python.frameworks.registry import Reader, spec_of
+from conformance.extract.python.frameworks.streams import CONSOLE_MAKERS, console
 from conformance.extract.python.library.files import PATH
+from conformance.extract.python.library.settings import GETTERS
 from conformance.extract.python.schemas import origin_name, union_members, without_metadata
 from conformance.source.files import SourceFile
 
@@ -51,6 +54,7 @@ _PATH_TO_PATH = frozenset(
         "iterdir",
     ]
 )
+_PATH_TYPES = ("builtins.str", PATH)
 _CARRIERS = frozenset(
     [
         "Awaitable",
@@ -250,7 +254,8 @@ class Inference:
             case ast.IfExp(_, body, orelse):
                 return self.values(body, env) + self.values(orelse, env)
             case ast.BoolOp(_, operands):
-                return [it for operand in operands for it in self.values(operand, env)]
+                found = [it for operand in operands for it in self.values(operand, env)]
+                return sorted(found, key=lambda it: type_name(it) in GETTERS)  # the fallback comes first
             case ast.BinOp(left, ast.Div()):
                 paths = [it for it in self.values(left, env) if type_name(it) == PATH]
                 return [External(PATH, tuple(paths[:1]))] if paths else []
@@ -281,6 +286,13 @@ class Inference:
             return [it for provider in given[0] for it in self._result(provider, call, env)]
         if callee.name == "functools.partial":
             return given[0] if given else []
+        if callee.name in CONSOLE_MAKERS:  # `**options` may name a file
+            named = {it.arg or "file": self.values(it.value, env) if it.arg else [] for it in call.keywords}
+            return [console({key: values[0] if values else OPAQUE for key, values in named.items()})]
+        if callee.name in GETTERS:  # an optional setting is taken as unset
+            defaults = [*call.args[1:], *(it.value for it in call.keywords if it.arg == "default")]
+            texts = [it for node in defaults for it in self.values(node, env) if type_name(it) in _PATH_TYPES]
+            return [*texts, External(callee.name, ())]
         name = PATH if callee.name == "importlib.resources.files" else callee.name
         owner, _, method = name.rpartition(".")
         made_from = (*(callee.made_from or ()), *(values[0] for values in given if values))

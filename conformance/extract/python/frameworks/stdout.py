@@ -2,52 +2,36 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.objects import Library
-from conformance.extract.python.evaluator.values import Arguments, External, Module, Value, options_of
+from conformance.extract.python.evaluator.values import OPAQUE, Arguments, External, Module, Value, options_of
 from conformance.extract.python.frameworks.registry import Event, Reader, ServerState
+from conformance.extract.python.frameworks.streams import CAPTURE, CONSOLE_MAKERS, console, writing
 from conformance.extract.python.syntax import parse, span_of
 from conformance.model.code import Call, StdoutUse
 from conformance.model.facts import Stdio
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
-_STDOUT = ("sys.stdout", "sys.__stdout__")
-_WRITERS = {f"{it}.{method}" for it in _STDOUT for method in ("write", "writelines", "buffer.write")}
-# The keyword that gives each another stream.
-_PRINTERS = {"builtins.print": "file", "rich.print": "file", "pprint.pprint": "stream", "pprint.pp": "stream"}
-_LOGGERS = ("logging.StreamHandler", "logging.basicConfig")
-_REDIRECT = "contextlib.redirect_stdout"
+_REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
+_DIVERTS = re.compile(r"redirect_stdout\(|\.capture\(\)")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
 _SIGN = re.compile(r"print\((?<![^\Wp]print\()|stdout")
+_NAMES_STDOUT = re.compile(r"sys\.(?:__)?stdout|from sys import")
 _REPLACES = re.compile(r"^[ \t]*(?:sys\.stdout|builtins\.print) *= *(?!.*(?:TextIOWrapper|codecs))", re.M)
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
-
-
-def _is_stdout(value: Value) -> bool:
-    return isinstance(value, External) and value.name in _STDOUT
-
-
-def writes_stdout(callee: str, positional: Sequence[Value], keywords: Mapping[str, Value]) -> bool:
-    if keyword := _PRINTERS.get(callee):
-        if keyword == "stream" and len(positional) > 1:
-            return _is_stdout(positional[1])
-        return keywords.get(keyword) is None or _is_stdout(keywords[keyword])
-    if callee in _LOGGERS:
-        return _is_stdout(positional[0] if positional else keywords.get("stream"))
-    return callee in _WRITERS
 
 
 def _note_call(ev: Reader, callee: Value, call: Arguments) -> None:
     if not isinstance(callee, External):
         return
     if callee.name in _OPENS_STDIO or (
-        writes_stdout(callee.name, call.positional, call.keywords)
+        writing(callee, call.positional, call.keywords)
         and not call.is_open
-        and not any(isinstance(it, External) and it.name == _REDIRECT for it in ev.contexts)
+        and not any(isinstance(it, External) and it.name in _REDIRECTS for it in ev.contexts)
     ):
         ev.note(callee.name, call)
 
@@ -56,12 +40,17 @@ library = Library()
 library.on_escape.append(_note_call)
 
 
-def stdout_use(file: SourceFile, location: Span, *, writes: bool) -> StdoutUse:
+@library.model(*CONSOLE_MAKERS)
+def _console(ev: Reader, call: Arguments) -> Value:
+    return console({"file": call.get(None, "file", OPAQUE)} if call.is_open else call.keywords)
+
+
+def stdout_use(file: SourceFile, location: Span, use: StdoutUse = "") -> StdoutUse:
     """What a call there does to standard output."""
     if any(span.contains(location) for span in file.derived(_diverted)):
         return "diverted"
-    if not writes:
-        return ""
+    if use != "written":
+        return use
     return "perhaps" if any(span.contains(location) for span in file.derived(_switched)) else "written"
 
 
@@ -73,8 +62,8 @@ def _nodes(file: SourceFile) -> Iterator[ast.AST]:
 def _diverted(file: SourceFile) -> list[Span]:
     return [
         span_of(file, node)
-        for node in (_nodes(file) if "redirect_stdout" in file.text else ())
-        if isinstance(node, ast.With) and any("redirect_stdout(" in ast.unparse(it) for it in node.items)
+        for node in (_nodes(file) if _DIVERTS.search(file.text) else ())
+        if isinstance(node, ast.With) and any(_DIVERTS.search(ast.unparse(it)) for it in node.items)
     ]
 
 
@@ -114,6 +103,8 @@ def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[
 
 def _may_write(file: SourceFile) -> bool:
     """Whether a call looks like a write, which is far cheaper to tell than what handlers reach."""
+    if ("stdout" in file.text and _NAMES_STDOUT.search(file.text)) or _imports_printer(file):
+        return True
     if not (("print(" in file.text or "stdout" in file.text) and _SIGN.search(file.text)):
         return False
     for call in (node for node in _nodes(file) if isinstance(node, ast.Call)):
@@ -124,6 +115,12 @@ def _may_write(file: SourceFile) -> bool:
         elif name in ("write", "writelines", "StreamHandler", "basicConfig") and "stdout" in file.text:
             return True
     return False
+
+
+def _imports_printer(file: SourceFile) -> bool:
+    return any(it in file.text for it in ("from rich", "import rich")) or (
+        "echo" in file.text and any(it in file.text for it in ("click", "typer"))
+    )
 
 
 def _replaces_stdout(file: SourceFile) -> bool:
@@ -173,7 +170,8 @@ def _early_write(
         or any(_never_serves(ev, it, start) for it in doubts)
     ):
         return None
-    return Call("external", write.subject, location, stdout="perhaps" if doubts else "written")
+    only_handed = writing(External(write.subject), write.call.positional, write.call.keywords) == "perhaps"
+    return Call("external", write.subject, location, stdout="perhaps" if doubts or only_handed else "written")
 
 
 def _goes_on_to(write: Event, start: Event) -> bool:

@@ -19,11 +19,12 @@ from conformance.extract.python.evaluator.values import (
 from conformance.extract.python.library.builtin import first
 
 library = Library()
+GETTERS = ("os.getenv", "os.environ.get", "os.environ.setdefault", "os.environ.pop")
 _PARSER = "argparse.ArgumentParser"
 _UNSET_ACTIONS = {"store_true": False, "store_false": True}
 
 
-@library.model("os.getenv", "os.environ.get", "os.environ.setdefault", "os.environ.pop")
+@library.model(*GETTERS)
 def _getenv(ev: Evaluator, call: Arguments) -> Value:
     ev.assuming = True
     return call.get(1, "default")
