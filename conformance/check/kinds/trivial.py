@@ -15,6 +15,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 # `TODO:`, `TODO(ann)` and `[TODO] ...`, but neither `todo-list` nor `todo(s)`.
 _LABELLED = re.compile(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
 _ONLY_DOTS = re.compile(r"[\s.…?!_#*-]+")
+_STUB_FIELD = re.compile(r"\s*:(?:param \w+|returns?): (?:Description|_description_)\s*")
+_TYPE_FIELD = re.compile(r"\s*:(?:type \w+|rtype):")
 
 Words = tuple[str, ...]
 
@@ -29,6 +31,8 @@ class Vocabulary(Record, frozen=True):
     dummy_endings: Words = ()  # chores that make a placeholder even of the name: "find_service goes here"
     filler: Words = ()
     stop_words: Words = ()
+    leading_labels: Words = ()  # labels that never qualify the next word: "Paramètre name"
+    translations: tuple[tuple[str, str], ...] = ()  # a word says no more in another language
 
 
 def words(text: str) -> Words:
@@ -60,12 +64,20 @@ def triviality(
     if _ONLY_DOTS.fullmatch(text) or opening.startswith(_phrases(vocabulary.dummy_openings)):
         return "placeholder"
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-    kept = [sentence for sentence in sentences if not _is_placeholder(sentence, names, vocabulary, labels)]
+    written = _without_stub_fields(sentences)
+    kept = [sentence for sentence in written if not _is_placeholder(sentence, names, vocabulary, labels)]
     rest = " ".join(" ".join(kept).split())
     fault = _emptiness(words(rest), names, vocabulary, labels)
     if fault is None and columns(rest) < min_columns:
         fault = "short"
     return "placeholder" if (fault or not kept) and len(kept) < len(sentences) else fault
+
+
+def _without_stub_fields(lines: list[str]) -> list[str]:
+    """An editor's generated docstring lists the signature, which says nothing until it is filled in."""
+    if not any(map(_STUB_FIELD.fullmatch, lines)):
+        return lines
+    return [line for line in lines if not (_STUB_FIELD.fullmatch(line) or _TYPE_FIELD.match(line))]
 
 
 def _is_placeholder(sentence: str, names: Words, vocabulary: Vocabulary, labels: Words) -> bool:
@@ -93,9 +105,9 @@ def _emptiness(said: Words, names: Words, vocabulary: Vocabulary, labels: Words)
     if not said:  # symbols alone can inform: `+ - * /`
         return None
     stop_words = _word_set(vocabulary.stop_words)
-    unlabelled = _without_label(said, _word_set(labels), stop_words)
+    unlabelled = _without_label(said, _word_set(labels), vocabulary)
     content = [word for word in unlabelled if word not in stop_words]
-    if content and any(_repeats(content, words(name)) for name in names):
+    if content and any(_repeats(content, words(name), vocabulary) for name in names):
         return "name"
     letters = "".join(said)
     held_key = len(letters) > 4 and letters.isalpha() and len(set(letters)) == 1
@@ -104,24 +116,29 @@ def _emptiness(said: Words, names: Words, vocabulary: Vocabulary, labels: Words)
     return None
 
 
-def _without_label(said: Words, labels: frozenset[str], stop_words: frozenset[str]) -> Words:
+def _without_label(said: Words, labels: frozenset[str], vocabulary: Vocabulary) -> Words:
     """Drops the label of "Tool to find", "This tool finds" and "The name parameter".
 
     In "Parameter name" and "Name of the parameter" the same word is information.
     """
     if len(said) < 2:
         return said
+    stop_words = _word_set(vocabulary.stop_words)
     if said[-1] in labels and said[-2] not in stop_words:
         return said[:-1]
     first = next((rank for rank, word in enumerate(said) if word not in stop_words), 0)
     rest = said[first + 1 :]
-    if said[first] in labels and len(rest) > 1:
+    if said[first] in labels and (
+        len(rest) > 1 or (rest and said[first] in _word_set(vocabulary.leading_labels))
+    ):
         return rest
     return said
 
 
-def _repeats(content: list[str], name: Words) -> bool:
+def _repeats(content: list[str], name: Words, vocabulary: Vocabulary) -> bool:
     stems = {stem for word in name for stem in _stems(word)}
+    pairs = (_word_set(pair) for pair in vocabulary.translations)
+    stems |= {word for pair in pairs if pair & stems for word in pair}
     return "".join(content) == "".join(name) or all(_stems(word) & stems for word in content)
 
 
