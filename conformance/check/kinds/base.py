@@ -1,5 +1,6 @@
 """What every kind of check is given, and what it gives back."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
@@ -77,10 +78,14 @@ def undecided(subject: Subject, case: str, source: str, location: Span | None = 
     return Observation(subject, "unknown", case, {"source": source}, location)
 
 
+_BARE_DECORATOR = re.compile(r"@[\w.]+\.(?:tool|prompt|resource)")
+
+
 def unknown_value(subject: Subject, value: Unknown, location: Span | None = None) -> Observation:
     if not value.source:
         return undecided(subject, "unknown", "", location)
-    return undecided(subject, "unknown-value", quoted(value.source), location)
+    case = "bare-decorator" if _BARE_DECORATOR.fullmatch(value.source) else "unknown-value"
+    return undecided(subject, case, quoted(value.source), location)
 
 
 def unread_code(server: Server) -> list[Problem]:

@@ -1,10 +1,11 @@
 """The official SDK's high-level server: `FastMCP` in 1.x, `MCPServer` in 2.x."""
 
+import ast
 import re
 from functools import partial
 
 from conformance.extract.python.evaluator.objects import Library
-from conformance.extract.python.evaluator.values import OPAQUE, Arguments, Native, Opaque, Value
+from conformance.extract.python.evaluator.values import OPAQUE, Arguments, External, Native, Opaque, Value
 from conformance.extract.python.frameworks.functions import (
     Dialect,
     as_keywords,
@@ -52,7 +53,9 @@ def _decorator(dialect: Dialect, kind: Kind, ev: Reader, server: ServerState, ca
     if is_function(function := call.get(0, "")):
         # The SDK refuses a decorator without its parentheses, so the server never gets to serve it.
         component = from_function(ev, dialect, kind, function, call.replaced([]))
-        component.values["name"] = component.values["uri"] = Opaque(call.node, call.file)
+        is_bare = isinstance(call.node, ast.Attribute)  # quoted with its @, so that findings can say so
+        obstacle = External(f"@{ast.unparse(call.node)}") if is_bare else Opaque(call.node, call.file)
+        component.values["name"] = component.values["uri"] = obstacle
         ev.declare(server, component, call, kind)
         return function
     options = as_keywords(call, *_ORDER[kind])
