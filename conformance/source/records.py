@@ -1,5 +1,6 @@
 """Reads a TOML file into a typed record, and says what is wrong with it in the user's terms."""
 
+import copy
 import re
 import tomllib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from conformance.source.decoding import DecodingError, decode
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
+_STEP = re.compile(r"\[[^\]]*\]|\.[^.\[]+")  # of a path such as .rules[...].severity
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw_only=True):
@@ -49,21 +51,23 @@ def convert(table: object, kind: type[T], origin: str) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        raise UsageError(f"{origin}: {_explain(str(error), kind)}") from None
+        raise UsageError(f"{origin}: {_explain(str(error), kind, table)}") from None
 
 
-def _explain(error: str, kind: type) -> str:
+def _explain(error: str, kind: type, table: object) -> str:
     from msgspec.inspect import type_info
 
-    what, _, where = error.partition(" - at `$")
-    place = f" (in {where.strip('.`')})" if where else ""
+    what, _, at = error.partition(" - at `")
+    where = at.partition("$")[2].rstrip("`")
+    steps = _STEP.findall(where)
+    way = [step[1:] for step in steps if step.startswith(".")]
+    place = f" (in {_named(steps, table, kind, error).lstrip('.')})" if where else ""
     if key := re.fullmatch(r"Object contains unknown field `(.*)`", what, re.DOTALL):
-        keys = set(_keys(type_info(kind), re.findall(r"\.([^.\[`]+)", where)))
-        return unknown_choice("key", key[1], keys) + place
-    if value := re.fullmatch(r"Invalid enum value '(.*)'", what, re.DOTALL):
-        choices = set(_values(type_info(kind), re.findall(r"\.([^.\[`]+)", where)))
-        if choices and "`key`" not in error:
-            return unknown_choice("value", value[1], choices) + place
+        return unknown_choice("key", key[1], set(_keys(type_info(kind), way))) + place
+    if value := re.fullmatch(r"Invalid (?:enum )?value '?(.*?)'?", what, re.DOTALL):
+        noun = "key" if at.startswith("key`") else "value"
+        if choices := set(_choices(type_info(kind), way, noun)):
+            return unknown_choice(noun, value[1], choices) + place
     if key := re.fullmatch(r"Object missing required field `(.*)`", what):
         return f"key '{key[1]}' is missing{place}"
     return what[0].lower() + what[1:].replace("`object`", "`table`") + place
@@ -73,8 +77,42 @@ def _keys(info: Any, way: list[str]) -> Iterator[str]:
     return (field.encode_name for each in _reached(info, way) for field in getattr(each, "fields", ()))
 
 
-def _values(info: Any, way: list[str]) -> Iterator[str]:
-    return (str(value) for each in _reached(info, way) for value in getattr(each, "values", ()))
+def _choices(info: Any, way: list[str], noun: str) -> Iterator[str]:
+    for each in _reached(info, way):
+        allowed = getattr(each, "key_type", None) if noun == "key" else each
+        yield from map(str, getattr(allowed, "values", ()))
+    for owner in _reached(info, way[:-1]) if way else ():
+        if getattr(owner, "tag_field", None) == way[-1]:
+            yield str(owner.tag)
+
+
+def _named(steps: list[str], table: object, kind: type, error: str) -> str:
+    """msgspec writes `[...]` for a key that the user chose: it is the one that fails on its own."""
+    table = node = copy.deepcopy(table)
+    named = list(steps)
+    for rank, step in enumerate(steps):
+        if step == "[...]" and isinstance(node, dict):
+            for key, value in list(node.items()):
+                node.clear()
+                node[key] = value
+                if _refusal(table, kind) == error:
+                    named[rank], node = f".{key}", value
+                    break
+            else:
+                break
+        elif isinstance(node, dict):
+            node = node.get(step[1:])
+        elif isinstance(node, list) and step[1:-1].isdigit():
+            node = node[int(step[1:-1])]
+    return "".join(named)
+
+
+def _refusal(table: object, kind: type) -> str:
+    try:
+        msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        return str(error)
+    return ""
 
 
 def _reached(info: Any, way: list[str]) -> Iterator[Any]:

@@ -110,6 +110,11 @@ MISSPELT = "unknown rule 'source-parse'; did you mean 'source-parses'?"
         ("min_score = 3", "unknown key 'min_score'; did you mean 'min-score'?"),
         ("require.tool = []", "unknown key 'tool'; did you mean 'tools'? (in require)"),
         ('lang = "fra"', "unknown value 'fra'; did you mean 'fr'? (in lang)"),
+        (
+            f"rules.hidden-text.weight = 1\n{OPTIONS}.severity = 'off'\nrules.source-parses.weight = 1",
+            f"unknown value 'off'; expected one of: error, warning (in {OPTIONS}.severity)",
+        ),
+        (f"{OPTIONS}.severty = 'error'", f"unknown key 'severty'; did you mean 'severity'? (in {OPTIONS})"),
         ('profile = "minimol"', "unknown profile 'minimol'; did you mean 'minimal'? (in profile)"),
         ('select = ["source-parse"]', f"{MISSPELT} (in select)"),
         ('extend-select = ["source-parse"]', f"{MISSPELT} (in extend-select)"),
