@@ -24,6 +24,7 @@ from conformance.source.tree import Tree
 class Examined(Struct, frozen=True, kw_only=True):
     report: Report | None = None  # on one server; None when there is no telling which
     candidates: tuple[str, ...] = ()  # the servers, in that case
+    cause: str | None = None  # why no server could be read; the report is then on the broken files
     hidden: tuple[str, ...] = ()  # skipped files that were counted
     sources: Tree | None = None  # that server's alone, in memory
 
@@ -44,6 +45,8 @@ def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> Ex
 def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
     tree, reading = read_path(".", settings)
     server = _pick(reading, patterns)
+    if isinstance(server, tuple):
+        return _unreadable(tree, server, settings)
     if server is None:
         names = [f"{each.name} ({each.location.path})" for each in reading.servers]
         broken = dict.fromkeys(f"? ({each.location.path})" for each in reading.stray_problems)
@@ -75,11 +78,11 @@ def _check(tree: Tree, server: Server, settings: Settings) -> Report:
     return check_readings([(tree, Reading((server,)))], settings)
 
 
-def _pick(reading: Reading, patterns: Sequence[str]) -> Server | None:
-    """A broken file outside every server may be the very server that was meant."""
+def _pick(reading: Reading, patterns: Sequence[str]) -> Server | tuple[Problem, ...] | None:
+    """Broken files outside every server may be the very server that was meant."""
     servers, problems = reading.servers, reading.stray_problems
     if not servers:
-        raise _unreadable(problems[0])
+        return problems
     if len(servers) == 1 and not problems:
         return servers[0]
     for pattern in patterns:
@@ -88,7 +91,7 @@ def _pick(reading: Reading, patterns: Sequence[str]) -> Server | None:
         ]
         broken = [each for each in problems if _holds(pattern, each.location.path)]
         if broken and not chosen:
-            raise _unreadable(broken[0])
+            return tuple(broken)
         if len(chosen) == 1 and not broken:
             return chosen[0]
     return None
@@ -100,6 +103,8 @@ def _holds(pattern: str, path: str) -> bool:
     return GitIgnoreSpec.from_lines([pattern]).match_file(path)
 
 
-def _unreadable(problem: Problem) -> UsageError:
-    place = problem.location
-    return UsageError(f"no MCP server could be read: {place.path}:{place.line}: {problem.detail}")
+def _unreadable(tree: Tree, problems: tuple[Problem, ...], settings: Settings) -> Examined:
+    place = problems[0].location
+    cause = f"no MCP server could be read: {place.path}:{place.line}: {problems[0].detail}"
+    report = check_readings([(tree, Reading((), stray_problems=problems))], settings)
+    return Examined(cause=cause, report=report if report.stray_findings else None)

@@ -56,7 +56,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     score: float | None = None  # out of 10
     mark: float | None = None  # on the scale
     flags: tuple[Flag, ...] = ()
-    report: Report | None = None  # its paths start from the student's project
+    report: Report | None = None  # its paths start from the student's project; no server if unreadable
     parts: tuple[Part, ...] = ()
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from conformance.check.isolation import Progress, each_isolated
 from conformance.check.settings import MAX_SCORE, Settings
 from conformance.check.wording import Lang
+from conformance.grade.causes import translated
 from conformance.grade.examining import Examined, examine
 from conformance.grade.results import Grades, Part, Submission
 from conformance.grade.roster import HandIn, open_class
@@ -69,10 +70,13 @@ def grade_class(
             flags = (flag("same-name", settings.lang),) if hand_in.shares_name else ()
             entry = Submission(name=hand_in.name, moodle_id=hand_in.moodle_id, status="graded", flags=flags)
             if isinstance(project, str):
-                entry = replace(entry, status="unreadable", cause=project)
+                entry = _unreadable(entry, [project], settings.lang)
             elif isinstance(found := next(results), UsageError):
                 causes = [str(found).removeprefix(f"{project.root}: "), *project.left_out[:3]]
-                entry = replace(entry, status="unreadable", cause="; ".join(causes))
+                entry = _unreadable(entry, causes, settings.lang)
+            elif found.cause:
+                causes = [found.cause, *project.left_out[:3]]
+                entry = _unreadable(replace(entry, report=found.report), causes, settings.lang)
             else:
                 entry = _by_rules(entry, project, found, weight, settings.lang)
                 if entry.parts:
@@ -96,10 +100,14 @@ def _unpacked(hand_in: HandIn, folder: Path, limits: Limits) -> Project | str:
         return f"it could not be unpacked: {error.strerror}"
 
 
+def _unreadable(entry: Submission, causes: Sequence[str], lang: Lang) -> Submission:
+    return replace(entry, status="unreadable", cause=translated("; ".join(causes), lang))
+
+
 def _by_rules(entry: Submission, project: Project, found: Examined, weight: float, lang: Lang) -> Submission:
     flags = list(entry.flags)
     if project.left_out:
-        flags.append(flag("left-out", lang, *project.left_out))
+        flags.append(flag("left-out", lang, *(translated(each, lang) for each in project.left_out)))
     if found.report is None:
         return replace(entry, flags=(*flags, flag("several-servers", lang, *found.candidates)))
     if found.hidden:

@@ -6,8 +6,8 @@ from conformance.grade.results import Flag, FlagKind
 _MOST_LISTED = 8
 _TEXTS = {
     "several-servers": (
-        "several possible servers, so no mark; --server picks one: {}",
-        "plusieurs serveurs possibles, donc pas de note ; --server en choisit un : {}",
+        "several possible servers, so no mark (pick one with --server): {}",
+        "plusieurs serveurs possibles, donc pas de note (choisissez-en un avec --server) : {}",
     ),
     "judge-error": (
         "the judge gave no mark, so there is no final mark: {}",

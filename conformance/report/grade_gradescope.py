@@ -15,6 +15,9 @@ def gradescope_results(submission: Submission, grades: Grades) -> str:
     output = "\n".join(map(safe, own_concerns(submission)))
     if submission.mark is None:
         output = f"{say('Your submission has no mark yet. Speak to your trainer.')}\n{output}"
+        if submission.status == "unreadable" and submission.report:
+            for each in remarks(submission.report, grades.settings):
+                output += f"\n\n{place(each.location)}: {each.text(say)}"
         return dumps({"output": output, "output_format": "text"})
     tests = [*_rules(submission, grades), *_parts(submission, say)]
     return dumps({"score": submission.mark, "output": output, "output_format": "text", "tests": tests})

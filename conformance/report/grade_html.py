@@ -33,6 +33,7 @@ def class_page(grades: Grades, links: Sequence[str], notes: Sequence[str] = ()) 
         spread=grade_summary.spread(grades),
         tally=grade_summary.tally(grades),
         concerns=grade_summary.concerns,
+        state=grade_summary.state,
         notes=notes,
     )
 

@@ -11,6 +11,8 @@ def grades_document(grades: Grades) -> Json:
 
 def _submission(submission: Submission) -> Json:
     checked = check_document(submission.report) if submission.report else {}
+    if submission.status == "unreadable":
+        checked.pop("rules", None)  # no server was put to them
     return {
         "name": submission.name,
         "moodle_id": submission.moodle_id,

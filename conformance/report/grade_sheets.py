@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from conformance.check.columns import columns
 from conformance.grade.results import Grades
-from conformance.report.grade_summary import concerns, standings
+from conformance.report.grade_summary import concerns, standings, state
 from conformance.report.grade_words import PART_NAMES
 from conformance.report.terminal import clipped, safe
 from conformance.report.words import Words
@@ -57,7 +57,7 @@ def _marks(grades: Grades) -> list[Row]:
         scores = {part.kind: part.score for part in each.parts}
         parts = [scores.get(kind) for kind in kinds]
         remarks = " | ".join(concerns(each)) or None
-        rows.append([each.name, each.moodle_id, say(each.status), each.mark, grades.scale, *parts, remarks])
+        rows.append([each.name, each.moodle_id, say(state(each)), each.mark, grades.scale, *parts, remarks])
     return rows
 
 

@@ -33,10 +33,15 @@ class Spread(Struct, frozen=True):
     bands: list[int]  # how many marks fall in each tenth of the scale
 
 
+def state(submission: Submission) -> str:
+    """The English word for it. Unlike `status`, it says "graded" only of one that has a mark."""
+    return "no mark" if submission.status == "graded" and submission.mark is None else submission.status
+
+
 def standings(submission: Submission) -> dict[str, Standing]:
-    """By rule; empty when nothing was checked."""
+    """By rule; empty when no server was checked."""
     report = submission.report
-    if report is None:
+    if report is None or not report.servers:
         return {}
     passed = Counter(rule for server in report.servers for rule, _ in server.passed)
     failed = Counter(rule for rule, *_ in {(f.rule, f.server, f.subject.key) for f in report.findings})

@@ -2,7 +2,7 @@
 
 from conformance.check.columns import columns
 from conformance.grade.results import Grades
-from conformance.report.grade_summary import concerns, tally
+from conformance.report.grade_summary import concerns, state, tally
 from conformance.report.terminal import STATUS_STYLES, print_lines, safe
 from conformance.report.words import Words
 
@@ -18,9 +18,7 @@ def print_grades(grades: Grades) -> None:
     for each in grades.submissions:
         line = Text(safe(each.name) + " " * (2 + max(0, width - columns(safe(each.name)))))
         if each.mark is None:
-            line.append(
-                say("unreadable" if each.status == "unreadable" else "no mark"), STATUS_STYLES["fail"]
-            )
+            line.append(say(state(each)), STATUS_STYLES["fail"])
         else:
             line.append(f"{say.number(each.mark):>5}/{say.number(grades.scale)}", "bold")
         lines += [line, *(Text(f"    {safe(each)}", STATUS_STYLES["warning"]) for each in concerns(each))]
