@@ -1,5 +1,6 @@
 """`eval`: see which calls a model makes with a server's tools."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +12,12 @@ from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.files import check_destination, write_whole
 from conformance.report.runs import FORMATS
+from conformance.report.terminal import safe
 
 if TYPE_CHECKING:
     from conformance.evals.results import Results
+
+_RUNS = Path(".mcp-conformance", "eval")
 
 
 @click.command("eval")
@@ -37,7 +41,8 @@ if TYPE_CHECKING:
     "--run-dir",
     metavar="FOLDER",
     type=options.FILE,
-    help="Save replies there, and resume from those it holds.",
+    help="Save the run here, and replay what it holds, even if it is finished.  "
+    f"[default: {_RUNS.as_posix()}/SUITE, where only an unfinished run is resumed]",
 )
 @options.formats_option(*FORMATS)
 @click.option(
@@ -67,6 +72,7 @@ def command(
     from conformance.evals.capture import captured_cases, uncapturable
     from conformance.evals.plan import plan_suite
     from conformance.evals.run import connections, run_plan
+    from conformance.evals.saving import SavedRun
     from conformance.evals.suite import load_suite
     from conformance.llm.journal import Journal
 
@@ -84,19 +90,34 @@ def command(
     connected = connections(plan, models)
     if models and not capture and all(step.case.scripted for step in plan.steps):
         click.echo("warning: every case is scripted or recorded, so --model is not put to the test", err=True)
+    saved = None
+    if connected or run_dir is not None:
+        saved = SavedRun(Journal(run_dir or _RUNS / path.stem), renews=run_dir is None)
+        click.echo(f"The run is saved in {safe(str(saved.journal.folder))}", err=True)
     with progress_bar("Cases") as progress:
         results = run_plan(
             plan,
             connected,
             repeats=repeats or suite.repeats,
             concurrency=concurrency,
-            journal=None if run_dir is None else Journal(run_dir),
+            saved=saved,
             progress=progress,
         )
+    if saved and (capture or output is not None or output_format != "text"):
+        for note in saved.notes:  # the report is not on the screen to say so
+            click.echo(safe(note), err=True)
+    try:
+        if capture:
+            _write(captured_cases(suite, results), output)
+        else:
+            _report(results, output_format, output)
+    except (BrokenPipeError, SystemExit):  # rich turns the first into the second
+        # A reader such as `head` has seen enough. The verdict stands, and the last flush must not fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if saved:
+        saved.finish(results)
     if capture:
-        _write(captured_cases(suite, results), output)
         sys.exit(COULD_NOT_RUN if any(uncapturable(case.repeats[0]) for case in results.cases) else 0)
-    _report(results, output_format, output)
     sys.exit(results.exit_status)
 
 

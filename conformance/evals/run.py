@@ -7,15 +7,18 @@ from functools import partial
 from conformance.evals.cases import Case
 from conformance.evals.plan import Plan, Step
 from conformance.evals.results import Attempt, Call, CaseResult, ModelInfo, Results, worst_status
+from conformance.evals.saving import SavedRun
 from conformance.evals.scoring import overall_status
 from conformance.evals.selection import ask, calls_of, conversation, scored
 from conformance.evals.trajectory import run_trajectory
-from conformance.llm import Endpoint, Model, Request, Usage, connect, endpoint_from_env
+from conformance.llm import Endpoint, Model, Reply, Request, connect, endpoint_from_env
 from conformance.llm.bounded import run_bounded
-from conformance.llm.journal import Journal, digest
+from conformance.llm.journal import digest
+from conformance.llm.messages import ModelError
 from conformance.model.errors import UsageError
 
 SCRIPTED = "scripted"
+_WRONG_SETUP = ("url", "model", "key")  # every other case would fail the same way
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,25 @@ class _Job:
         if self.step.case.scripted or self.connection is None:
             return ModelInfo(SCRIPTED, scripted=True)
         return ModelInfo(self.connection.model.name)
+
+
+class _Watched:
+    """Counts the requests that pass, and remembers a wrong setup, which a case takes for its own error."""
+
+    def __init__(self, model: Model) -> None:
+        self.name = model.name
+        self.requests = 0
+        self.wrong_setup: ModelError | None = None
+        self._model = model
+
+    def complete(self, request: Request) -> Reply:
+        self.requests += 1
+        try:
+            return self._model.complete(request)
+        except ModelError as error:
+            if error.kind in _WRONG_SETUP:
+                self.wrong_setup = error
+            raise
 
 
 def connections(plan: Plan, names: Sequence[str]) -> list[Connection]:
@@ -70,17 +92,16 @@ def run_plan(
     *,
     repeats: int,
     concurrency: int,
-    journal: Journal | None = None,
+    saved: SavedRun | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Results:
     jobs = [_Job(step, each, repeats) for each in models for step in plan.steps if not step.case.scripted]
     jobs += [_Job(step, models[0] if models else None, 1) for step in plan.steps if step.case.scripted]
-    tasks = [partial(_attempt, plan, job, repeat, journal) for job in jobs for repeat in range(job.repeats)]
+    if saved:
+        saved.start((job.model.name, job.step.track.name, job.step.case.name) for job in jobs)
+    tasks = [partial(_attempt, plan, job, repeat, saved) for job in jobs for repeat in range(job.repeats)]
     attempts = iter(run_bounded(tasks, concurrency, progress))
-    notes = list(plan.notes)
-    if journal and journal.replayed != Usage():
-        tokens = journal.replayed.input_tokens + journal.replayed.output_tokens
-        notes.append(f"replies worth {tokens:,} tokens were replayed from {journal.folder}, not paid again")
+    notes = [*plan.notes, *(saved.notes if saved else ())]
     baselines = tuple(track.name for track in plan.tracks if track.is_baseline)
     return Results(
         suite=plan.suite.name,
@@ -92,15 +113,30 @@ def run_plan(
     )
 
 
-def _attempt(plan: Plan, job: _Job, repeat: int, journal: Journal | None) -> Attempt:
-    case, track = job.step.case, job.step.track.name
-    model = job.connection.model if job.connection else None
-    if journal and job.connection:
-        model = journal.model(job.connection.model, job.connection.endpoint, repeat, digest(track, case.name))
-    attempt = _play(plan, job.step, model)
-    if journal:
-        record = {"model": job.model.name, "track": track, "case": case.name, "repeat": repeat}
-        journal.put("attempt", digest(record), record | {"user": case.user, "attempt": attempt})
+def _attempt(plan: Plan, job: _Job, repeat: int, saved: SavedRun | None) -> Attempt:
+    if job.connection is None:
+        attempt = _play(plan, job.step, None)
+    else:
+        attempt = _play_connected(plan, job, job.connection, repeat, saved)
+    if saved:
+        case = job.step.case
+        record = {"model": job.model.name, "track": job.step.track.name, "case": case.name, "repeat": repeat}
+        saved.journal.put("attempt", digest(record), record | {"user": case.user, "attempt": attempt})
+    return attempt
+
+
+def _play_connected(
+    plan: Plan, job: _Job, connection: Connection, repeat: int, saved: SavedRun | None
+) -> Attempt:
+    asked = sent = _Watched(connection.model)
+    if saved:
+        scope = saved.scope(job.model.name, job.step.track.name, job.step.case.name)
+        asked = _Watched(saved.journal.model(sent, connection.endpoint, repeat, scope))
+    attempt = _play(plan, job.step, asked)
+    if sent.wrong_setup:
+        raise sent.wrong_setup
+    if saved:
+        saved.count_replays(asked.requests - sent.requests)
     return attempt
 
 

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -38,7 +41,8 @@ def invoke(*arguments):
 
 
 @pytest.fixture
-def run(tmp_path, model_server):
+def run(tmp_path, model_server, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     model_server.use()
     (tmp_path / "tools.json").write_text(json.dumps({"tools": [OWNER]}))
 
@@ -80,7 +84,8 @@ def test_the_example_reads_the_java_sample_and_compares_tracks(model_server, tmp
 
 
 @pytest.mark.model
-def test_the_example_runs_on_a_real_model(local_model):
+def test_the_example_runs_on_a_real_model(local_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = invoke(EXAMPLE, "--case", "owner of a service", "--concurrency", 1, "--format", "json")
     assert result.exit_code in (0, 1), result.output
     assert [(case["model"], case["track"]) for case in cases(result)] == [
@@ -137,6 +142,58 @@ def test_a_run_resumes_without_paying_twice(run, model_server, tmp_path):
     resumed = run(SUITE, *options)
     assert (resumed.exit_code, len(model_server.requests)) == (0, 4)
     assert "replayed" in resumed.stdout
+
+
+def test_by_default_an_unfinished_run_resumes_and_a_finished_one_is_asked_again(run, model_server):
+    suite = SUITE + CASE.replace("ask", "again") + EXPECTED
+    model_server.script(RIGHT, Fault(401), RIGHT, "No idea.", Fault(500), "No idea.")
+
+    def outcome(*options):
+        result = run(suite, "--concurrency", 1, *options)
+        return result.exit_code, len(model_server.requests), "replayed" in result.stdout
+
+    assert outcome() == (2, 2, False)
+    assert outcome() == (0, 3, True)
+    assert outcome("--run-dir", ".mcp-conformance/eval/suite") == (0, 3, True)
+    assert outcome() == (1, 5, False)
+    assert outcome() == (1, 6, True)
+
+
+def test_finishing_one_case_keeps_the_replies_of_an_unfinished_run(run, model_server):
+    suite = SUITE + CASE.replace("ask", "again") + EXPECTED
+    model_server.script(RIGHT, Fault(500), RIGHT)
+    assert run(suite, "--concurrency", 1).exit_code == 2
+    assert run(suite, "--case", "again").exit_code == 0
+    captured = run(suite, "--case", "ask", "--capture")
+    assert (captured.exit_code, len(model_server.requests)) == (0, 3)
+    assert "1 reply, not asked again" in captured.stderr
+
+
+def test_a_suite_that_calls_no_model_writes_nothing(run, tmp_path):
+    assert run(SUITE + EXPECTED.replace("expected", "script")).exit_code == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["suite.toml", "tools.json"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"),
+    [(Fault(401), "LLM_API_KEY"), (Fault(404), "LLM_ENDPOINT"), (Fault(404, "unknown model"), "LLM_MODEL")],
+)
+def test_a_wrong_setup_stops_the_run_with_one_message(run, model_server, fault, advice):
+    model_server.default = fault
+    result = run(SUITE, "--repeats", 20, "--concurrency", 2)
+    assert (result.exit_code, result.stdout, result.stderr.count(advice)) == (2, "", 1)
+    assert len(model_server.requests) <= 2
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_reader_that_leaves_early_changes_nothing(run, form):
+    run(SUITE + EXPECTED.replace("expected", "script"))
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "conformance", "eval", "suite.toml", "--format", form]
+    ended = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize(("form", "start"), [("junit", "<?xml"), ("html", "<!doctype"), ("json", "{")])
