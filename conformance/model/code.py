@@ -54,6 +54,7 @@ class Code(Struct, frozen=True):
 
     units: dict[str, Unit] = {}
     functions: dict[str, Function] = {}
+    whole: Iterable["Code"] = ()  # at most one, read on first use: also what no adapter reaches
 
     def every_function(self) -> dict[str, Function]:
         """All that can be reached. It is dear on a large project, so a walk that can stop early is better."""

@@ -100,8 +100,12 @@ class Delegates(Kind, frozen=True, tag="delegates"):
         )
         if any(map(self.data.category, behind)):
             yield Observation(subject, "pass")
+        elif (fed := self._fed(server, subject, set(units))) and fed.status == "pass":
+            yield fed
         elif doubt := _unseen(server, subject) or self._doubt(server, subject, reached, behind, bool(units)):
             yield doubt
+        elif fed:
+            yield fed
         else:
             names = ", ".join(quoted(code.units[unit].name) for unit in units)
             yield Observation(subject, "fail", "no-data" if units else "", {"units": names})
@@ -119,6 +123,27 @@ class Delegates(Kind, frozen=True, tag="delegates"):
                     seen.add(call.callee)
                     pending.appendleft(call.callee)
         return False
+
+    def _fed(self, server: Server, subject: Subject, units: set[str]) -> Observation | None:
+        """Code that no handler reaches may load the data, and put it into the units that they do."""
+        for code in server.code.whole if units else ():
+            feeders = _callers(code, units, handlers(server))
+            for key in _outside_adapters(code, feeders):
+                calls = _calls_behind(code, [key]) if code.functions[key].initialiser else []
+                if any(map(self.data.category, calls)) and any(_hands_to(code, it, units) for it in calls):
+                    return Observation(subject, "pass")
+            # Whether the others ever run, or which way their data goes, is not known.
+            starts = [*feeders, *initialisers(code, (code.functions[key].unit for key in feeders))]
+            calls = [call for key in reach(code, starts) for call in code.functions[key].calls]
+            for call in calls:
+                if self.data.category(call):
+                    return undecided(subject, "wired", quoted(call.callee), call.location)
+            for call in _calls_behind(code, _outside_adapters(code, feeders)):
+                if self._is_third_party(server, call):
+                    return undecided(subject, "library", quoted(call.callee), call.location)
+                if self.data.suspects(call) or self._may_be_storage(call):
+                    return undecided(subject, "unresolved", quoted(call.callee), call.location)
+        return None
 
     def _doubt(
         self, server: Server, subject: Subject, reached: Iterable[str], behind: list[Call], delegates: bool
@@ -162,6 +187,28 @@ class Delegates(Kind, frozen=True, tag="delegates"):
 
 def _outside_adapters(code: Code, keys: Iterable[str]) -> list[str]:
     return [key for key in keys if not code.units[code.functions[key].unit].adapter]
+
+
+def _callers(code: Code, units: set[str], served: list[str]) -> list[str]:
+    """The functions that lead into the units, other than those that run for a handler."""
+    callers = defaultdict(list)
+    for key, function in code.functions.items():
+        for call in function.calls:
+            callers[call.callee].append(key)
+    inside = [key for key, function in code.functions.items() if function.unit in units]
+    seen = {*inside, *reach(code, (key for key in served if key in code.functions))}
+    found: list[str] = []
+    while inside:
+        new = [key for key in dict.fromkeys(callers[inside.pop()]) if key not in seen]
+        seen.update(new)
+        found += new
+        inside += new
+    return found
+
+
+def _hands_to(code: Code, call: Call, units: set[str]) -> bool:
+    callee = code.functions.get(call.callee) if call.kind == "project" else None
+    return callee is not None and callee.unit in units and bool(call.argument_types)
 
 
 def _calls_behind(code: Code, starts: list[str]) -> list[Call]:

@@ -10,8 +10,10 @@ from conformance.extract.java.calls import INITIALISER, Calls, Site, Target
 from conformance.extract.java.declarations import TYPE_KINDS, Class, Method, Variable, dotted, variables
 from conformance.extract.java.framework import Sources
 from conformance.extract.java.literals import Char, Constant, literal
+from conformance.extract.java.loggers import lombok_logger
 from conformance.extract.java.members import STRING, variables_of
 from conformance.extract.java.names import Type
+from conformance.extract.java.settings import injected_texts
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.values import binary
 
@@ -76,8 +78,9 @@ class Body:
         self._local_methods: set[str] = set()  # of anonymous and local classes, whose code counts as ours
         self._anonymous_parents: list[Type] = []
         self._elements: dict[Node, Type] = {}  # what a lambda's one parameter is given
+        self._assigned: dict[str, tuple[str, ...]] = {}  # the texts put into fields
         for parameter in method.parameters if method else ():
-            self._declare(parameter)
+            self._declare(parameter, Value(path_texts=injected_texts(sources, parameter, owner) or ()))
 
     def evaluate(self, node: Node) -> Value:
         steps, value = [self._step(node)], None
@@ -143,6 +146,8 @@ class Body:
                 return Value(Type(stream))
         if node.text in self._bindings:
             return _NOTHING
+        if node.text == "log" and (logger := lombok_logger(self._names, self._owner)):
+            return Value(logger)
         return Value(Type(self._names.resolve(node.text, self._owner)), name=node.text)
 
     def _read(self, owner: Class, field: Variable, receiver: Type, node: Node) -> Value:
@@ -152,13 +157,25 @@ class Body:
             return Value(held, constant)
         if owner is not self._owner:
             self.calls.reach(Target(owner, INITIALISER), Site(field.name, self._owner.file.span(node)))
-        if field.value and (held.name in _PATHS or held == STRING) and self._depth < _MAX_FIELD_DEPTH:
+        if (held.name in _PATHS or held == STRING) and self._depth < _MAX_FIELD_DEPTH:
             known = self._sources.field_texts
             if field not in known:
                 known[field] = ()
-                known[field] = Body(self._sources, owner, depth=self._depth + 1).evaluate(field.value).texts
+                known[field] = self._texts_of(owner, field)
             return Value(held, path_texts=known[field])
         return Value(held)
+
+    def _texts_of(self, owner: Class, field: Variable) -> tuple[str, ...]:
+        if (injected := injected_texts(self._sources, field, owner)) is not None:
+            return injected
+        if field.value:
+            return Body(self._sources, owner, depth=self._depth + 1).evaluate(field.value).texts
+        for method in owner.constructors:
+            if method.body and any(injected_texts(self._sources, it, owner) for it in method.parameters):
+                body = Body(self._sources, owner, method, self._depth + 1)
+                body.evaluate(method.body)
+                return body._assigned.get(field.name, ())
+        return ()
 
     def _field_access(self, node: Node) -> Step:
         base = yield node.get("object")
@@ -325,6 +342,9 @@ class Body:
                         kept = right.texts if node.text_of("operator") == "=" else left.texts
                         scope[name] = Value(left.type, path_texts=kept)
                         break
+                else:
+                    if node.text_of("operator") == "=":
+                        self._assigned[dotted(node.get("left"))] = right.texts
                 return Value(left.type)
             case "binary_expression", [left, right]:
                 sign = node.text_of("operator")

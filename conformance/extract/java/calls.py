@@ -1,5 +1,6 @@
 """Turns one call, whose receiver and arguments are known, into facts."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from conformance.model.code import Call, CallKind
 from conformance.model.spans import Span
 
 INITIALISER = "<init>"
+_ACTIVE_RECORD = re.compile(r"io\.quarkus\.[\w.]+\.\w*Panache\w*Entity(?:Base)?")
 
 
 class Target(Struct, frozen=True):
@@ -89,6 +91,9 @@ class Calls:
         parents = names.library_supertypes(owner)
         if not parents:
             return self.on(Type(), site)
+        if entity := next(filter(_ACTIVE_RECORD.fullmatch, parents), None):
+            # Unlike a repository, an entity is no layer of its own: the caller writes the query.
+            return self.on(Type(entity), site)
         subclasses = names.subclasses.get(owner, ()) if virtual and owner.abstract else ()
         written = [method for each in subclasses for method in each.methods if method.name == site.name]
         chosen = [Target.of(method) for method in members.applicable(names, written, site.arguments)]

@@ -1,12 +1,16 @@
 """The units and functions that a server's adapters reach."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from conformance.extract.java.bodies import Body
 from conformance.extract.java.calls import INITIALISER, Calls, Site, Target
 from conformance.extract.java.declarations import Class, Method
 from conformance.extract.java.framework import Declaration, Sources
-from conformance.model.code import Code, Function, Unit
+from conformance.extract.java.loggers import Console
+from conformance.model.code import Call, Code, Function, Unit
 
 _EE = ("jakarta", "javax")
 _RUN_AT_START = {"io.quarkus.runtime.Startup", *(f"{ee}.annotation.PostConstruct" for ee in _EE)}
@@ -28,24 +32,43 @@ _METHODLESS = {"java.io.Serializable", "java.lang.Cloneable"}
 
 
 def read_code(sources: Sources, declared: list[Declaration]) -> Code:
-    return _Graph(sources).reached_from(declared)
+    graph, adapters = _Graph(sources), {each.adapter for each in declared}
+    code = graph.reached_from([Target.of(each.method) for each in declared], adapters)
+    return replace(code, whole=_Whole(graph, sources, adapters))
+
+
+class _Whole:
+    """The code of the whole module, which few checks need."""
+
+    def __init__(self, graph: "_Graph", sources: Sources, adapters: set[Class]) -> None:
+        self._graph = graph
+        self._sources = sources
+        self._adapters = adapters
+
+    def __iter__(self) -> Iterator[Code]:
+        starts = [
+            target
+            for owner in self._sources.classes
+            for target in (Target(owner, INITIALISER), *map(Target.of, owner.methods))
+        ]
+        yield self._graph.reached_from(starts, self._adapters)
 
 
 class _Graph:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._names = sources.names
+        self._console = Console(sources)
         self._producers: dict[str, list[Method]] = defaultdict(list)
         for owner in self._names.classes.values():
             for method in owner.methods:
                 if self._marks(method) & _PRODUCES:
                     self._producers[self._names.type(method.node.get("type"), owner).name].append(method)
 
-    def reached_from(self, declared: list[Declaration]) -> Code:
-        adapters = {each.adapter for each in declared}
+    def reached_from(self, starts: list[Target], adapters: set[Class]) -> Code:
         units: dict[str, Unit] = {}
         functions: dict[str, Function] = {}
-        pending = deque(Target.of(each.method) for each in declared)
+        pending = deque(starts)
         while pending:
             target = pending.popleft()
             owner = target.owner
@@ -60,12 +83,16 @@ class _Graph:
                     name=self._shown(target),
                     unit=owner.qualified,
                     location=owner.file.span((target.method or owner).identifier),
-                    calls=tuple(calls.found),
+                    calls=tuple(map(self._marked, calls.found)),
                     initialiser=self._initialises(target.method)
                     if target.method
                     else target.name == INITIALISER,
                 )
         return Code(units, functions)
+
+    def _marked(self, call: Call) -> Call:
+        use = self._console.use(call.callee)
+        return replace(call, stdout=use) if use else call
 
     @staticmethod
     def _shown(target: Target) -> str:

@@ -11,6 +11,7 @@ from conformance.extract.java.literals import Constant
 from conformance.extract.java.names import Names
 from conformance.extract.java.values import Values
 from conformance.model.facts import Handler, Name, Primitive
+from conformance.source.files import SourceFile
 
 
 class Project(Protocol):
@@ -18,6 +19,17 @@ class Project(Protocol):
         """Whether the build declares its server; None when there is no build file, or it does not tell."""
 
     def configures(self, prefix: str) -> bool: ...
+
+    def sets(self, key: str) -> bool:
+        """Under any profile, and in any spelling that binds to the key."""
+
+    def values_under(self, prefix: str) -> list[str]:
+        """In lower case, under any profile."""
+
+    def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
+        """The files of that name at the root of the class path."""
+
+    def build_mentions(self, text: str) -> bool: ...
 
     def setting(self, key: str, default: str) -> Name:
         """In lower case. Unknown when it depends on the profile or the environment."""

@@ -49,6 +49,13 @@ def is_bean(sources: Sources, owner: Class) -> bool:
     )
 
 
+def _may_be_made(sources: Sources, owner: Class) -> bool:
+    """With neither a stereotype nor `new`: by a factory, from XML, or by a scan's own filter."""
+    name = re.escape(owner.name)
+    signs = re.compile(rf"\b{name}\s*\.\s*\w|\b{name}\s+\w+\s*\(|\bImportResource\b|\bincludeFilters\b")
+    return any(signs.search(each.file.source.text) for each in sources.names.classes.values())
+
+
 def conditional(sources: Sources, declared: Declared, scope: Class) -> bool:
     return any(
         name.startswith("org.springframework.")
@@ -78,6 +85,8 @@ class Wiring:
     def presence(self, owner: Class) -> Presence | None:
         """None for the local functions of a model."""
         if owner in self._sure.classes and not owner.abstract:
+            if not is_bean(self._sources, owner):
+                return "conditional" if _may_be_made(self._sources, owner) else "off"
             return "conditional" if conditional(self._sources, owner, owner) else "served"
         possible = self._sure.possible | self._unsure.classes | self._unsure.possible
         heirs = self._sources.names.subclasses.get(owner, ())
