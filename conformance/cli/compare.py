@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.compare.aggregate import aggregate
 from conformance.compare.experiment import Experiment, load_experiment
@@ -120,6 +121,7 @@ def _tell_step(experiment: Experiment, store: Generations, step: str, output_for
     return 0 if done else COULD_NOT_RUN
 
 
+@reader_may_leave()
 def _write(results: Results, output_format: str, output: str | None) -> None:
     if output is not None:
         write_whole(output, render(results, output_format))

@@ -1,6 +1,5 @@
 """`eval`: see which calls a model makes with a server's tools."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.files import check_destination, write_whole
@@ -106,14 +106,11 @@ def command(
     if saved and (capture or output is not None or output_format != "text"):
         for note in saved.notes:  # the report is not on the screen to say so
             click.echo(safe(note), err=True)
-    try:
+    with reader_may_leave():
         if capture:
             _write(captured_cases(suite, results), output)
         else:
             _report(results, output_format, output)
-    except (BrokenPipeError, SystemExit):  # rich turns the first into the second
-        # A reader such as `head` has seen enough. The verdict stands, and the last flush must not fail.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if saved:
         saved.finish(results)
     if capture:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, TypeVar, get_args
 
@@ -92,12 +93,18 @@ def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings)
         if each.path != STANDARD_OUTPUT:
             write_whole(each.path, writer.render(report, settings))
             continue
-        try:
+        with reader_may_leave():
             if each.format == "text":
                 writer.print_report(report, settings)
             else:
                 # As bytes: these formats are UTF-8, whatever the terminal's encoding.
                 click.echo(writer.render(report, settings).encode(errors="backslashreplace"), nl=False)
-        except (BrokenPipeError, SystemExit):  # rich turns the first into the second
-            # A reader such as `head` has seen enough. The verdict stands, and the last flush must not fail.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """When a reader such as `head` has seen enough, the verdict stands and the last flush must not fail."""
+    try:
+        yield
+    except (BrokenPipeError, SystemExit):  # rich turns the first into the second
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

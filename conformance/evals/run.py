@@ -114,10 +114,14 @@ def run_plan(
 
 
 def _attempt(plan: Plan, job: _Job, repeat: int, saved: SavedRun | None) -> Attempt:
-    if job.connection is None:
-        attempt = _play(plan, job.step, None)
-    else:
-        attempt = _play_connected(plan, job, job.connection, repeat, saved)
+    def connect_judge(endpoint: Endpoint) -> Model:
+        if saved is None:
+            return connect(endpoint)
+        scope = saved.scope(job.model.name, job.step.track.name, job.step.case.name)
+        return saved.journal.model(connect(endpoint), endpoint, repeat, scope)
+
+    play = partial(_play, plan, job.step, connect_judge)
+    attempt = _play_connected(play, job, job.connection, repeat, saved) if job.connection else play(None)
     if saved:
         case = job.step.case
         record = {"model": job.model.name, "track": job.step.track.name, "case": case.name, "repeat": repeat}
@@ -126,13 +130,13 @@ def _attempt(plan: Plan, job: _Job, repeat: int, saved: SavedRun | None) -> Atte
 
 
 def _play_connected(
-    plan: Plan, job: _Job, connection: Connection, repeat: int, saved: SavedRun | None
+    play: Callable[[Model], Attempt], job: _Job, connection: Connection, repeat: int, saved: SavedRun | None
 ) -> Attempt:
     asked = sent = _Watched(connection.model)
     if saved:
         scope = saved.scope(job.model.name, job.step.track.name, job.step.case.name)
         asked = _Watched(saved.journal.model(sent, connection.endpoint, repeat, scope))
-    attempt = _play(plan, job.step, asked)
+    attempt = play(asked)
     if sent.wrong_setup:
         raise sent.wrong_setup
     if saved:
@@ -140,7 +144,7 @@ def _play_connected(
     return attempt
 
 
-def _play(plan: Plan, step: Step, model: Model | None) -> Attempt:
+def _play(plan: Plan, step: Step, connect_judge: Callable[[Endpoint], Model], model: Model | None) -> Attempt:
     suite, case = plan.suite, step.case
     if not isinstance(case, Case):
         return run_trajectory(
@@ -151,6 +155,7 @@ def _play(plan: Plan, step: Step, model: Model | None) -> Attempt:
             server=step.track.server,
             folder=plan.folder,
             max_tokens=suite.max_tokens,
+            connect_judge=connect_judge,
         )
     if case.scripted or model is None:
         made = Attempt(status="pass", calls=calls_of(case.script))

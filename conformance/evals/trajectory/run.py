@@ -22,8 +22,8 @@ from conformance.evals.trajectory.play import (
 )
 from conformance.evals.trajectory.recordings import read_conversations
 from conformance.evals.trajectory.transcript import Transcript, Turn
-from conformance.evals.trajectory.verdict import ask_judge
-from conformance.llm import Model, ModelError, Request, Usage
+from conformance.evals.trajectory.verdict import Connect, ask_judge
+from conformance.llm import Model, ModelError, Request, Usage, connect
 from conformance.model.errors import UsageError, unknown_choice
 
 Tools = Sequence[Mapping[str, Any]]
@@ -60,6 +60,7 @@ def run_trajectory(
     server: LiveServer | None,
     folder: Path,
     max_tokens: int = 4096,
+    connect_judge: Connect = connect,
 ) -> Attempt:
     """A model or a server that breaks down gives an `error`. A faulty case raises `UsageError`."""
     check_trajectory(case, tools=tools, server=server, folder=folder)
@@ -71,7 +72,7 @@ def run_trajectory(
             played = _play(case, users, opening, model, server, folder)
         else:
             played = Transcript(each.recorded)
-        attempts[each.name] = _scored(case, played, each.wanted, model)
+        attempts[each.name] = _scored(case, played, each.wanted, model, connect_judge)
     return _merged(attempts)
 
 
@@ -159,11 +160,15 @@ def _probes(case: TrajectoryCase) -> Sequence[Probe]:
 
 
 def _scored(
-    case: TrajectoryCase, played: Transcript, wanted: list[Turn] | None, model: Model | None
+    case: TrajectoryCase,
+    played: Transcript,
+    wanted: list[Turn] | None,
+    model: Model | None,
+    connect_judge: Connect,
 ) -> Attempt:
     response, verdict = case.response, None
     if response and response.judge and played.response is not None and not played.error:
-        verdict = ask_judge(response.judge, played, response.judge_model, model)
+        verdict = ask_judge(response.judge, played, response.judge_model, model, connect_judge)
     found = (
         trajectory_check(case, played, wanted),
         response_check(response, played, verdict) if response else None,

@@ -2,11 +2,14 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from conformance.evals.trajectory.transcript import Transcript
-from conformance.llm import Model, ModelError, Usage, connect, endpoint_from_env
+from conformance.llm import Endpoint, Model, ModelError, Usage, endpoint_from_env
 from conformance.model.errors import UsageError
+
+Connect = Callable[[Endpoint], Model]
 
 _TASK = (
     "The work is a conversation between a user and an assistant that has tools. "
@@ -22,7 +25,9 @@ class Verdict:
     error_kind: str | None = None
 
 
-def ask_judge(criterion: str, played: Transcript, name: str | None, tested: Model | None) -> Verdict:
+def ask_judge(
+    criterion: str, played: Transcript, name: str | None, tested: Model | None, connect: Connect
+) -> Verdict:
     from conformance.judge.rubric import SCALE, Dimension, Rubric
     from conformance.judge.run import judge_text
 
@@ -35,7 +40,7 @@ def ask_judge(criterion: str, played: Transcript, name: str | None, tested: Mode
         all="it meets all of it",
     )
     try:
-        judge = _judge(name, tested)
+        judge = _judge(name, tested, connect)
         if judge is None:
             reason = "the judge was skipped, which is not a pass: set LLM_ENDPOINT and LLM_MODEL"
             return Verdict(None, reason, error_kind="judge_skipped")
@@ -51,7 +56,7 @@ def ask_judge(criterion: str, played: Transcript, name: str | None, tested: Mode
     return Verdict(judgement.passed, f"the judge finds {criterion!r} not met: {mark.reason}", usage)
 
 
-def _judge(name: str | None, tested: Model | None) -> Model | None:
+def _judge(name: str | None, tested: Model | None, connect: Connect) -> Model | None:
     """One judge for all the models of a suite, where there is one: each would favour itself."""
     if tested and not (name or os.environ.get("LLM_MODEL", "").strip()):
         return tested

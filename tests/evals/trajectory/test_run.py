@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from conformance.cli import main
 from conformance.llm import Usage, connect
 from conformance.model.errors import UsageError
 from tests.evals.trajectory.support import case_of, reasons, run, statuses
@@ -124,3 +126,13 @@ def test_a_track_renames_every_mention():
 def test_a_case_that_would_prove_nothing_is_refused(text, message):
     with pytest.raises(UsageError, match=message):
         run(text)
+
+
+def test_a_resumed_run_does_not_pay_its_judge_again(model_server, tmp_path):
+    model_server.use()
+    model_server.script(json.dumps({"dimensions": {"criterion": {"points": 1, "quotes": ["12.50"]}}}))
+    suite = tmp_path / "suite.toml"
+    suite.write_text(f'[[trajectories]]\nname = "judged"\n{JUDGED}')
+    command = ["eval", str(suite), "--run-dir", str(tmp_path / "run")]
+    assert [CliRunner().invoke(main, command).exit_code for _ in range(2)] == [0, 0]
+    assert len(model_server.requests) == 1
