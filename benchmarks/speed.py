@@ -138,7 +138,37 @@ def scale(scratch: Path) -> Iterator[str]:
             yield at_most(12, f"{language}, 1,000 {what}", tenfold, "100", few)
 
 
-CASES = {"small": small, "many": many, "mutate": mutate, "mutate-large": mutate_large, "scale": scale}
+def thousand(scratch: Path) -> Iterator[str]:
+    for language, server in (("Python", python_server), ("Java", java_server)):
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        for number in range(1000):
+            written(folder / f"shop_{number}", server(2, 2))
+        ours = run(check(folder))
+        if len(json.loads(ours.output)["servers"]) != 1000:
+            sys.exit(f"{language}: some of the 1,000 servers are not in the report")
+        peak = _peak_megabytes(check(folder))
+        case = f"{language}, 1,000 servers in one folder"
+        yield row(case, ours, "", f"{peak} MB in the largest process", "under 300 MB", peak < 300)
+
+
+def _peak_megabytes(command: Command) -> int:
+    """Asked of a new interpreter, since the system only tells the peak of all children so far."""
+    code = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", code, *command]))
+    return peak * (1 if sys.platform == "darwin" else 1024) // 10**6
+
+
+CASES = {
+    "small": small,
+    "many": many,
+    "mutate": mutate,
+    "mutate-large": mutate_large,
+    "scale": scale,
+    "thousand": thousand,
+}
 
 
 def hardware() -> str:

@@ -17,11 +17,11 @@ from conformance.check.settings import Settings
 from conformance.check.suppressions import Suppressions
 from conformance.check.wording import unknown_cases
 from conformance.model.code import Code
-from conformance.model.errors import UsageError
+from conformance.model.errors import NoServerError
 from conformance.model.facts import Reading, Server
 from conformance.model.results import Finding, Notice, Report, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
-from conformance.source.parts import parts
+from conformance.source.parts import Part, parts
 from conformance.source.tree import Tree
 
 
@@ -33,6 +33,15 @@ class Checked(Struct, frozen=True):
     stray: tuple[Finding, ...]
     notices: tuple[Notice, ...]
     refuted: frozenset[Notice]
+
+
+class Begun(Struct, frozen=True):
+    """A path that was opened. A folder of many projects leaves them for `check_part`."""
+
+    checked: Checked
+    sources: int
+    found: bool  # a server, or a broken file that may be one
+    parts: Sequence[Part] = ()
 
 
 def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
@@ -48,7 +57,7 @@ def _count_sources(tree: Tree) -> int:
     return sum(tree.in_focus(file.name) for file in tree.ending(".java", ".py"))
 
 
-def _no_server(path: str | Path, sources: int, settings: Settings | None) -> UsageError:
+def _no_server(path: str | Path, sources: int, settings: Settings | None) -> NoServerError:
     cause = (
         f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
         if sources
@@ -56,7 +65,7 @@ def _no_server(path: str | Path, sources: int, settings: Settings | None) -> Usa
     )
     if settings and settings.skips.exclude:
         cause += ", once the configured excludes are left out"
-    return UsageError(f"{path}: no MCP server found: {cause}")
+    return NoServerError(f"{path}: no MCP server found: {cause}")
 
 
 def read_listing(path: str | Path, settings: Settings) -> Reading:
@@ -68,20 +77,35 @@ def read_listing(path: str | Path, settings: Settings) -> Reading:
 
 
 def check_paths(paths: Iterable[str | Path], settings: Settings) -> Report:
-    """In this process. For sources that are not trusted, see `runs.check_each`."""
+    """In this process. For sources that are not trusted, see `runs.read_groups`."""
     return combine([check_path(path, settings) for path in paths], settings)
 
 
 def check_path(path: str | Path, settings: Settings) -> Checked:
+    begun = begin_path(path, settings)
+    return finish_path(path, [begun, *(check_part(part, settings) for part in begun.parts)], settings)
+
+
+def begin_path(path: str | Path, settings: Settings) -> Begun:
     tree = Tree.open(path, settings.skips)
-    sources, found = _count_sources(tree), False
-    done: list[Checked] = []
-    for part in parts(tree):
-        reading = extract.read(part)
-        found |= bool(reading.servers or reading.stray_problems)
-        done.append(_check_reading(part, reading, settings))
-    if not found:
-        raise _no_server(path, sources, settings)
+    left = parts(tree)
+    return replace(_begun(tree.holding([]) if left else tree, settings), parts=left)
+
+
+def check_part(part: Part, settings: Settings) -> Begun:
+    return _begun(part.open(settings.skips), settings)
+
+
+def _begun(tree: Tree, settings: Settings) -> Begun:
+    reading = extract.read(tree)
+    found = bool(reading.servers or reading.stray_problems)
+    return Begun(_check_reading(tree, reading, settings), _count_sources(tree), found)
+
+
+def finish_path(path: str | Path, pieces: Sequence[Begun], settings: Settings) -> Checked:
+    if not any(each.found for each in pieces):
+        raise _no_server(path, sum(each.sources for each in pieces), settings)
+    done = [each.checked for each in pieces]
     return Checked(
         done[0].place,
         tuple(server for each in done for server in each.servers),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ from conformance.source.walk import Skips, walk
 from conformance.source.worker import Death
 
 T = TypeVar("T")
-Task = tuple[str | Path, Settings]
+Place = TypeVar("Place", bound=str | PathLike[str])
 Progress = Callable[[int, int], None]
 _Refused = tuple[tuple[str, str], ...]
 
@@ -26,8 +27,8 @@ _WEIGHED_FILES = 200  # enough to tell a large project from a small one
 
 
 def each_isolated(
-    job: Callable[[str | Path, Settings], T],
-    tasks: Sequence[Task],
+    job: Callable[[Place, Settings], T],
+    tasks: Sequence[tuple[Place, Settings]],
     *,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -67,7 +68,9 @@ def isolated(job: Callable[[str | Path, Settings], T], path: str | Path, setting
     return result
 
 
-def _run(job: Callable[[str | Path, Settings], T], tasks: Sequence[Task], item: tuple[int, _Refused]) -> T:
+def _run(
+    job: Callable[[Place, Settings], T], tasks: Sequence[tuple[Place, Settings]], item: tuple[int, _Refused]
+) -> T:
     index, refused = item
     path, settings = tasks[index]
     return job(path, replace(settings, skips=replace(settings.skips, refused=refused)))

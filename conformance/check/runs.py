@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,8 +10,8 @@ from msgspec.structs import replace
 
 from conformance.check import scoring
 from conformance.check.baseline import Baseline
-from conformance.check.engine import Checked, check_path, combine
-from conformance.check.isolation import Progress, Task, each_isolated
+from conformance.check.engine import Begun, Checked, begin_path, check_part, combine, finish_path
+from conformance.check.isolation import Progress, each_isolated
 from conformance.check.settings import Flags, Settings, resolve
 from conformance.model.errors import UsageError
 from conformance.model.results import Report
@@ -23,24 +24,12 @@ class Group(Struct, frozen=True):
     checked: list[Checked]
 
 
-def check_each(
-    paths: Sequence[str | Path],
-    settings: Settings,
-    *,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> list[Report | UsageError]:
-    """One report for each path, or why it has none. Each is checked in isolation, by default on all cores."""
-    results = each_isolated(check_path, [(path, settings) for path in paths], jobs=jobs, progress=progress)
-    return [each if isinstance(each, UsageError) else combine([each], settings) for each in results]
-
-
 def read_groups(
     paths: Iterable[str | Path], flags: Flags, *, jobs: int | None = None, progress: Progress | None = None
 ) -> list[Group]:
     groups: dict[str | Path | None, Group] = {}
     homes: list[Group] = []
-    tasks: list[Task] = []
+    tasks: list[tuple[str | Path, Settings]] = []
     for path in paths:
         key = flags.config_path(path)
         if key not in groups:
@@ -49,13 +38,33 @@ def read_groups(
         tasks.append((path, groups[key].settings))
     if not groups:
         raise UsageError("no path was given")
-    for group, result in zip(
-        homes, each_isolated(check_path, tasks, jobs=jobs, progress=progress), strict=True
-    ):
+    for group, checked in zip(homes, _checked(tasks, jobs, progress), strict=True):
+        group.checked.append(checked)
+    return list(groups.values())
+
+
+def _checked(
+    tasks: Sequence[tuple[str | Path, Settings]], jobs: int | None, progress: Progress | None
+) -> list[Checked]:
+    """The paths, then the projects of those that hold many: both are shared out among the workers."""
+    begun = _all(each_isolated(begin_path, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None))
+    parts = [
+        (part, settings) for (_, settings), each in zip(tasks, begun, strict=True) for part in each.parts
+    ]
+    done = iter(_all(each_isolated(check_part, parts, jobs=jobs, progress=progress)) if parts else ())
+    return [
+        finish_path(path, [first, *islice(done, len(first.parts))], settings)
+        for (path, settings), first in zip(tasks, begun, strict=True)
+    ]
+
+
+def _all(results: Iterable[Begun | UsageError]) -> list[Begun]:
+    done = []
+    for result in results:
         if isinstance(result, UsageError):
             raise result
-        group.checked.append(result)
-    return list(groups.values())
+        done.append(result)
+    return done
 
 
 def check_groups(groups: Sequence[Group]) -> Report:

@@ -1,7 +1,6 @@
 """`check`: judge servers against a profile."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -35,7 +34,7 @@ from conformance.report.terminal import safe
     type=options.FILE,
     help="Accept today's findings, and list them in FILE.",
 )
-@click.option("--jobs", type=int, metavar="N", help="Paths checked at once.  [default: one for each core]")
+@click.option("--jobs", type=int, metavar="N", help="Projects checked at once.  [default: one for each core]")
 @lang_option
 @output_options
 def command(
@@ -75,7 +74,7 @@ def command(
         min_score=min_score,
         lang=lang,
     )
-    with progress_bar("paths") if len(paths) > 1 else nullcontext() as progress:
+    with progress_bar("projects") as progress:
         groups = runs.read_groups(paths, flags, jobs=jobs, progress=progress)
     if write_baseline is not None:
         write_whole(write_baseline, runs.baseline_text(groups, Path(write_baseline)))

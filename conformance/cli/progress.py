@@ -3,16 +3,35 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from conformance.report.terminal import console
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to tell how many steps are done, of how many. The bar appears at its first call."""
+    """Gives a function to tell how many steps are done, of how many. The bar is made at its first call."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
+    bar: Progress | None = None
+    with ExitStack() as shown:
+
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            bar = bar or _bar(label)
+            bar.update(bar.task_ids[0], completed=done, total=total)
+            if not bar.live.is_started:
+                shown.enter_context(bar)
+            bar.refresh()
+
+        yield advance
+
+
+def _bar(label: str) -> "Progress":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     # No refreshing thread, since the process may fork.
@@ -26,13 +45,5 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         transient=True,
         redirect_stdout=False,
     )
-    task = bar.add_task(label)
-    with ExitStack() as shown:
-
-        def advance(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if not bar.live.is_started:
-                shown.enter_context(bar)
-            bar.refresh()
-
-        yield advance
+    bar.add_task(label)
+    return bar

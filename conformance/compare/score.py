@@ -23,11 +23,9 @@ from conformance.judge.sources import main_sources
 from conformance.llm import Model, ModelError, Usage, connect
 from conformance.llm.bounded import run_bounded
 from conformance.llm.journal import digest
-from conformance.model.errors import UsageError
+from conformance.model.errors import NoServerError, UsageError
 from conformance.model.results import Report
 from conformance.source.files import MAX_FILE_SIZE
-
-_NO_SERVER = "no MCP server found"
 
 
 def score(experiment: Experiment, store: Generations, *, concurrency: int, progress: Progress) -> None:
@@ -129,9 +127,9 @@ def _sources(path: str | Path, settings: Settings) -> Material:
 def _with_rules(sample: Sample, report: Report | UsageError) -> Sample:
     if isinstance(report, UsageError):
         # Any other error is the checker's trouble, which says nothing about the variant.
-        if _NO_SERVER not in str(report):
+        if not isinstance(report, NoServerError):
             return replace(sample, status="failed", problem=str(report))
-        return replace(sample, status="no_server", score=0.0, rules_score=0.0, problem=_NO_SERVER)
+        return replace(sample, status="no_server", score=0.0, rules_score=0.0, problem="no MCP server found")
     rules = {rule: status == "pass" for rule, status in report.rules.items() if status != "not_applicable"}
     sample = replace(sample, score=report.score, rules_score=report.score, rules=rules)
     return (

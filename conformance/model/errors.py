@@ -7,6 +7,10 @@ class UsageError(Exception):
     """The job could not be done (exit status 2). The message names the cause."""
 
 
+class NoServerError(UsageError):
+    """The sources were read, and hold no MCP server."""
+
+
 def unknown_choice(what: str, given: str, choices: Iterable[str]) -> str:
     """The message for a mistyped name, with the nearest valid one."""
     import difflib

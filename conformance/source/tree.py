@@ -74,6 +74,14 @@ class Tree:
         return SourceFile(name, path, root / name, self._skips.max_file_size * factor)
 
     @classmethod
+    def listed(cls, root: Path, names: Iterable[str], unread: Mapping[str, Problem], skips: Skips) -> "Tree":
+        """From what an earlier walk found."""
+        tree, shown = cls(root, []), _shown_prefix(root)
+        tree._skips, tree.unread = skips, dict(unread)
+        tree.files = {name: tree._on_disk(root, name, shown) for name in names}
+        return tree
+
+    @classmethod
     def of(cls, texts: Mapping[str, str]) -> "Tree":
         """A tree in memory, from file names and their texts."""
         return cls(None, [SourceFile(name, name, Decoded(text)) for name, text in sorted(texts.items())])

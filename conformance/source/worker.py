@@ -14,7 +14,7 @@ from typing import IO, Any, NoReturn
 
 from msgspec import Struct
 
-from conformance.model.errors import UsageError
+from conformance.model.errors import NoServerError, UsageError
 from conformance.source import activity
 
 MEMORY = 1_500_000_000  # bytes, over what the process holds when it starts
@@ -67,7 +67,7 @@ def _answer(job: Callable[[Any], object], item: object) -> bytes:
     try:
         return pickle.dumps(job(item), pickle.HIGHEST_PROTOCOL)
     except UsageError as error:
-        answer = UsageError(str(error))
+        answer = (NoServerError if isinstance(error, NoServerError) else UsageError)(str(error))
     except activity.TooComplex as error:
         answer = Death(error.args[1], error.args[0])
     except MemoryError:

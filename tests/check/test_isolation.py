@@ -5,7 +5,7 @@ import time
 import pytest
 
 from conformance.check import isolation, load_settings
-from conformance.check.runs import check_each
+from conformance.check.engine import check_path
 from conformance.model.errors import UsageError
 from conformance.source import activity, supervision
 from conformance.source.tree import Tree
@@ -68,7 +68,8 @@ def test_restarts_are_bounded(tmp_path, monkeypatch):
 def test_a_bad_path_is_returned_and_not_raised(tmp_path):
     told = []
     paths = [tmp_path / "missing", fill(tmp_path / "good", {"server.py": SERVER})]
-    error, report = check_each(paths, load_settings(), progress=lambda *counts: told.append(counts))
+    tasks = [(path, load_settings()) for path in paths]
+    error, report = isolation.each_isolated(check_path, tasks, progress=lambda *counts: told.append(counts))
     assert isinstance(error, UsageError)
     assert [server.name for server in report.servers] == ["shop"]
     assert told == [(0, 2), (1, 2), (2, 2)]
