@@ -16,6 +16,7 @@ from conformance.check.suppressions import waivable
 from conformance.model.errors import UsageError
 from conformance.model.results import Finding, Notice, Waived
 from conformance.model.spans import Span
+from conformance.source.files import read_whole
 from conformance.source.records import convert
 from conformance.source.tree import Tree
 
@@ -57,7 +58,7 @@ class Baseline:
     @classmethod
     def load(cls, path: Path) -> "Baseline":
         try:
-            document = json.loads(path.read_bytes())
+            document = json.loads(read_whole(path))
         except OSError as error:
             raise UsageError(f"{path}: {error.strerror}; --write-baseline makes a baseline") from None
         except (ValueError, RecursionError) as error:

@@ -14,7 +14,7 @@ from conformance.model.errors import UsageError
 from conformance.model.results import Severity
 from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.records import Record, convert, read_toml, without_version
-from conformance.source.walk import MAX_FILES, stays_inside
+from conformance.source.walk import LEADS_OUT, MAX_FILES, stays_inside
 
 FILE_NAME = "mcp-conformance.toml"
 MAX_SCORE = 10
@@ -79,12 +79,20 @@ def find_config(start: str | Path) -> Path | None:
     path = Path(os.path.abspath(start))  # noqa: PTH100  (a linked path keeps its own parents)
     for folder in (path, *path.parents):
         if os.path.lexists(folder / FILE_NAME):
-            return folder / FILE_NAME
+            return _unless_it_leads_out(folder / FILE_NAME)
         if _configures_us(folder / _MANIFEST):
             return folder / _MANIFEST
         if os.path.lexists(folder / ".git"):
             break
     return None
+
+
+def _unless_it_leads_out(found: Path) -> Path:
+    """Projects of one repository may share a file through links."""
+    top = next((each for each in found.parents if os.path.lexists(each / ".git")), found.parent)
+    if not stays_inside(found, top):
+        raise UsageError(f"{found}: {LEADS_OUT}; name it with --config to use it, or give --no-config")
+    return found
 
 
 def _table_in_manifest(path: Path) -> object:

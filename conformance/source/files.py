@@ -1,5 +1,6 @@
 """One source file: its text, positions in it, and what was parsed from it."""
 
+import errno
 import stat
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
@@ -15,6 +16,13 @@ from conformance.source.decoding import Decoded, DecodingError, decode
 
 T = TypeVar("T")
 MAX_FILE_SIZE = 5_000_000
+
+
+def read_whole(path: Path) -> bytes:
+    """Refuses a pipe or a device, whose reading may never end."""
+    if not (path.is_file() or path.is_dir()) and path.exists():
+        raise OSError(errno.EINVAL, "not a regular file")
+    return path.read_bytes()
 
 
 class SourceFile:

@@ -225,17 +225,58 @@ def test_output_does_not_depend_on_jobs(tmp_path):
     assert run(tmp_path, *arguments, "0") == (2, "", "error: the number of jobs must be at least 1, not 0\n")
 
 
-def test_progress_on_a_terminal(project, monkeypatch):
+def many_projects(folder, count=20):
+    for number in range(count):
+        fill(folder / f"shop{number}", {"server.py": SERVER, "requirements.txt": "mcp>=1.2,<2\n"})
+    return folder
+
+
+def test_a_folder_of_many_projects_is_shared_out(tmp_path):
+    many_projects(tmp_path / "all")
+    (tmp_path / "all/shop3/chain.py").write_text(CHAIN + "type Name = str\n")
+    arguments = ["check", "all", "--format", "json", "--jobs"]
+    alone = run(tmp_path, *arguments, "1")
+    report = json.loads(alone[1])
+    assert len(report["servers"]) == 20
+    failed = [each["location"]["path"] for each in report["findings"] if each["status"] == "fail"]
+    assert failed == ["all/shop3/chain.py"]
+    assert alone == run(tmp_path, *arguments, "3") == run(tmp_path, *arguments, "2", code=SPAWN)
+
+
+@pytest.mark.parametrize("name", ["mcp-conformance.toml", "accepted.json"])
+def test_settings_that_are_a_pipe_are_refused(project, name):
+    os.mkfifo(project / name)
+    status, _, error = run(project, "check", ".", "--baseline", "accepted.json")
+    assert status == 2
+    assert f"{name}: not a regular file" in error
+
+
+def test_a_configuration_is_followed_through_a_link_only_within_its_repository(project):
+    (project.parent / "team.toml").write_text('profile = "minimal"\n')
+    (project / "mcp-conformance.toml").symlink_to("../team.toml")
+    arguments = ["check", ".", "--format", "json"]
+    status, _, error = run(project, *arguments)
+    assert status == 2
+    assert "a link that leads out of the project; name it with --config" in error
+    named = run(project, *arguments, "--config", "mcp-conformance.toml")
+    (project.parent / ".git").mkdir()
+    assert named == run(project, *arguments)
+    assert json.loads(named[1])["profile"] == "minimal"
+
+
+@pytest.mark.parametrize(("paths", "end"), [(["shop0", "shop1"], b"2/2"), (["."], b"20/20")])
+def test_progress_on_a_terminal(tmp_path, monkeypatch, paths, end):
     monkeypatch.setenv("TERM", "xterm")
+    project = many_projects(tmp_path)
     ours, theirs = pty.openpty()
     shown = b""
-    with start(project, "check", ".", "server.py", stderr=theirs, stdout=subprocess.DEVNULL):
+    with start(project, "check", *paths, stderr=theirs, stdout=subprocess.DEVNULL):
         os.close(theirs)
         with suppress(OSError):
             while chunk := os.read(ours, 4096):
                 shown += chunk
     os.close(ours)
-    assert b"2/2" in shown
+    assert end in shown
 
 
 @pytest.mark.parametrize(
