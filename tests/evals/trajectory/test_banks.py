@@ -145,3 +145,15 @@ def test_over_http_each_case_has_its_own_identity(http_bank, monkeypatch):
     Path("evals.toml").write_text(server + BALANCE + asked + other)
     status, cases = evaluated("evals.toml")
     assert (status, cases["balance"]["status"], results(cases["other"])["effects"]) == (1, "pass", "fail")
+
+
+@pytest.mark.model
+def test_a_real_model_acts_on_the_live_bank(local_model):
+    suite = bank_with(BALANCE + 'max-steps = 3\neffects.never-returned = ["8315.75"]\n')
+    status, cases = evaluated(suite)
+    [attempt] = cases["balance"]["repeats"]
+    assert status in (0, 1)
+    assert (cases["balance"]["model"], cases["balance"]["scripted"]) == (local_model.model, False)
+    assert attempt["usage"]["input_tokens"] > 0
+    assert results(cases["balance"])["effects"] == "pass"
+    assert all(call["result"] for call in attempt["calls"])
