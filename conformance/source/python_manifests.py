@@ -1,12 +1,14 @@
 """What a Python project declares: dependencies, locked versions and commands."""
 
 import ast
+import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from conformance.model.facts import Dependency, Problem
 from conformance.model.spans import Span
@@ -17,6 +19,9 @@ _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=
 _SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#.*\n)+?)# ///$", re.MULTILINE)
 _COMMAND = re.compile(r"([\w.]+)\s*:\s*([\w.]+)")
 _REQUIREMENTS_FILE = re.compile(r"(?!.*(?:dev|test|doc|lint)).*requirements.*\.(?:txt|in)")
+_INCLUDE = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE)
+_ADDRESS = re.compile(r"\s*(?:-e +)?[\w+]+://\S*/([\w-]+)")
+_DEVELOPMENT_GROUP = re.compile("dev|test|doc|lint|typ")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt")
 
 
@@ -26,6 +31,7 @@ class Manifest(Struct, kw_only=True):
     locked: dict[str, str] = field(default_factory=dict)
     commands: list[tuple[str, str]] = field(default_factory=list)  # (module, function)
     problems: list[Problem] = field(default_factory=list)
+    includes: list[str] = field(default_factory=list)  # other requirements files, by their names in the tree
     complete: bool = True  # False when it may declare more than could be read
 
 
@@ -46,6 +52,13 @@ def read_manifest(tree: Tree, folder: str, sources: Iterable[SourceFile]) -> Man
     """All the manifests of the project in `folder`, as one."""
     files = [file for name, file in tree.files.items() if name.startswith(folder)]
     parts = [file.derived(reader) for file in files if (reader := _reader(file.name.removeprefix(folder)))]
+    if not any(part.dependencies for part in parts):
+        parts += [
+            file.derived(reader)
+            for name, reader in _ENVIRONMENTS.items()
+            if (file := tree.find(folder + name))
+        ]
+    parts += _included(tree, parts)
     parts += [file.derived(_script) for file in sources if "# /// script" in file.text]
     return Manifest(
         location=min((it.location for it in parts if it.location), key=_pyproject_first, default=None),
@@ -55,6 +68,18 @@ def read_manifest(tree: Tree, folder: str, sources: Iterable[SourceFile]) -> Man
         problems=[problem for part in parts for problem in part.problems],
         complete=all(part.complete for part in parts),
     )
+
+
+def _included(tree: Tree, parts: list[Manifest]) -> list[Manifest]:
+    found: list[Manifest] = []
+    names = list(dict.fromkeys(name for part in parts for name in part.includes))
+    for name in names:  # it grows
+        file = None if name.startswith(("/", "..")) else tree.find(name)
+        part = file.derived(_requirements) if file else Manifest(complete=False)
+        if not any(part is known for known in parts):
+            found.append(part)
+            names += [it for it in part.includes if it not in names]
+    return found
 
 
 def _pyproject_first(location: Span) -> bool:
@@ -80,6 +105,8 @@ def _normalised(name: str) -> str:
 def _dependency(requirement: str, location: Span) -> Iterator[Dependency]:
     if egg := re.search(r"#egg=([\w.-]+)", requirement):
         requirement = egg[1]
+    elif address := _ADDRESS.match(requirement):  # a repository usually has its package's name
+        requirement = address[1]
     if match := _REQUIREMENT.match(requirement):
         version = (match[2] or "").partition(" --")[0].strip()
         yield Dependency(name=_normalised(match[1]), version=version, location=location)
@@ -97,11 +124,27 @@ def _lines(file: SourceFile, pattern: str, start: int = 0, end: int | None = Non
 def _requirements(file: SourceFile) -> Manifest:
     if file.problem:
         return _unreadable(file, file.problem)
-    included = re.findall(r"^(?:-r|--requirement)[ =]*(\S+)", file.text, re.MULTILINE)
+    folder = posixpath.dirname(file.name)
     return Manifest(
         location=Span(file.path),
         dependencies=_lines(file, r"^[ \t]*((?:\w|-e .*#egg=)(?:.*\\\n)*.*)"),
-        complete=all("/" not in name and _REQUIREMENTS_FILE.fullmatch(name) for name in included),
+        includes=[posixpath.normpath(posixpath.join(folder, it)) for it in _INCLUDE.findall(file.text)],
+        complete=not any(_ADDRESS.match(it) and "#egg=" not in it for it in file.text.splitlines()),
+    )
+
+
+def _conda(file: SourceFile) -> Manifest:
+    if file.problem:
+        return _unreadable(file, file.problem)
+    block = re.search(r"^dependencies:.*((?:\n(?:[ \t#-].*)?)*)", file.text, re.MULTILINE)
+    if block is None:
+        return Manifest()
+    listed = _lines(file, r"""^[ \t]*- +["']?(?:[\w-]+::)?(\w[^"'\n]*).*""", *block.span(1))
+    return Manifest(
+        location=Span(file.path),
+        # Conda's `=2.3` is pip's `==2.3.*`.
+        dependencies=[replace(it, version=re.sub(r"^=([\d.]*\d).*", r"==\1.*", it.version)) for it in listed],
+        complete=not re.search(r"- +-[re] |://", block[1]),
     )
 
 
@@ -157,7 +200,7 @@ def _toml(file: SourceFile) -> Manifest:
     project, poetry = _table(document, "project"), _table(document, "tool", "poetry")
     lists = [project.get("dependencies"), *_table(project, "optional-dependencies").values()]
     dependencies = list(_quoted(file, (it for items in lists if isinstance(items, list) for it in items)))
-    for name, wanted in (_table(poetry, "dependencies") | _table(document, "packages")).items():
+    for name, wanted in _ranges_by_name(document).items():
         line_match = re.search(rf"""^["']?{re.escape(name)}["']?\s*=.*""", file.text, re.MULTILINE)
         location = file.span(*line_match.span()) if line_match else Span(file.path)
         version = _poetry_range(wanted.get("version") if isinstance(wanted, dict) else wanted)
@@ -169,6 +212,15 @@ def _toml(file: SourceFile) -> Manifest:
         commands=[command for script in scripts for command in _COMMAND.findall(str(script))],
         complete="dependencies" not in str(project.get("dynamic")),
     )
+
+
+def _ranges_by_name(document: dict[str, Any]) -> dict[str, Any]:
+    """Poetry, Pipenv and Pixi list dependencies as a table."""
+    poetry, pixi = _table(document, "tool", "poetry"), _table(document, "tool", "pixi") or document
+    groups = (it for name, it in _table(poetry, "group").items() if not _DEVELOPMENT_GROUP.search(name))
+    tables = [_table(it, "dependencies") for it in (*groups, pixi, poetry)]
+    tables += [_table(pixi, "pypi-dependencies"), _table(document, "packages")]
+    return {name: wanted for table in tables for name, wanted in table.items()}
 
 
 def _poetry_range(wanted: object) -> str:
@@ -194,14 +246,22 @@ def _script(file: SourceFile) -> Manifest:
 
 def _setup_py(file: SourceFile) -> Manifest:
     try:
-        keywords = [it for it in ast.walk(ast.parse(file.text)) if isinstance(it, ast.keyword)]
-        listed = [
-            it for word in keywords if word.arg == "install_requires" for it in ast.literal_eval(word.value)
-        ]
+        nodes = list(ast.walk(ast.parse(file.text)))
+        given = [it.value for it in nodes if isinstance(it, ast.keyword) and it.arg == "install_requires"]
+        listed = [it for value in given for it in ast.literal_eval(_assigned(value, nodes))]
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return Manifest(location=Span(file.path), complete=False)
     commands = re.findall(r"""["'][\w.-]+\s*=\s*([\w.]+):([\w.]+)["']""", file.text)
     return Manifest(location=Span(file.path), dependencies=list(_quoted(file, listed)), commands=commands)
+
+
+def _assigned(value: ast.expr, nodes: list[ast.AST]) -> ast.expr:
+    """What a name was given, if nothing else in the file mentions it."""
+    if isinstance(value, ast.Name) and sum(getattr(it, "id", None) == value.id for it in nodes) == 2:
+        for node in nodes:
+            if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", None) == value.id:
+                return node.value
+    return value
 
 
 def _setup_cfg(file: SourceFile) -> Manifest:
@@ -210,3 +270,7 @@ def _setup_cfg(file: SourceFile) -> Manifest:
         return Manifest()
     dependencies = _lines(file, r"(?:^|(?<==))[ \t]+(\w.*)", *block.span(1))
     return Manifest(location=Span(file.path), dependencies=dependencies, complete="file:" not in block[1])
+
+
+# Often a description of the author's machine, so they count only where nothing else declares anything.
+_ENVIRONMENTS = {"environment.yml": _conda, "environment.yaml": _conda, "pixi.toml": _toml}
