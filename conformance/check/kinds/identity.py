@@ -25,6 +25,7 @@ class IdentityWords(Record, frozen=True):
 
     people: Words = ()  # user, customer
     keys: Words = ()  # what identifies one: id, email
+    realms: Words = ()  # may stand before a key: google, work
     callers: Words = ()  # the caller, in one word
     present: Words = ()  # make one of the people the caller: signed-in
     possessives: Words = ()  # my, your
@@ -59,7 +60,8 @@ def _any_of(entries: Words) -> str:
 
 @cache
 def _phrases(known: IdentityWords) -> _Phrases:
-    person, key, present = _any_of(known.people), _any_of(known.keys), _any_of(known.present)
+    person, present = _any_of(known.people), _any_of(known.present)
+    key = f"(?:{_any_of(known.realms)}?{_any_of(known.keys)})"
     links, mine = f"{_any_of(known.links)}*", _any_of(known.possessives)
     caller = f"(?:{present}+{person}|{person}{present}|{_any_of(known.callers)})"
     identifier = f"(?:{person}{links}{key}+|{key}+{links}{person})"

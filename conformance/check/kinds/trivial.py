@@ -15,8 +15,11 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 # `TODO:`, `TODO(ann)` and `[TODO] ...`, but neither `todo-list` nor `todo(s)`.
 _LABELLED = re.compile(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
 _ONLY_DOTS = re.compile(r"[\s.…?!_#*-]+")
-_STUB_FIELD = re.compile(r"\s*:(?:param \w+|returns?): (?:Description|_description_)\s*")
-_TYPE_FIELD = re.compile(r"\s*:(?:type \w+|rtype):")
+_STUB_FIELD = re.compile(
+    r"\s*(?::(?:param \w+|returns?):(?: Description)?"
+    r"|(?:[^\n]{0,80}: )?(?:_(?:summary|description)_|\[(?:summary|description)\])\.?)\s*"
+)
+_TYPE_FIELD = re.compile(r"\s*(?::(?:type \w+|rtype):|(?:Args|Returns|Raises):\s*$|Defaults to )")
 
 Words = tuple[str, ...]
 

@@ -18,6 +18,10 @@ def judged(purpose, name, description, options=None, **fields):
     [
         (None, "currentUserId", None, "name"),
         (None, "current_user", Unknown(), "name"),
+        (None, "current_user_google_email", None, "name"),
+        (None, "who", "The signed-in user's work email", "description"),
+        ("Send a message as the current user.", "user_google_email", None, "tool"),
+        ("Return the balance.", "customer_account_number", None, "holding"),
         (None, "my_user_id", None, "name"),
         (None, "id_utilisateur_connecte", None, "name"),
         (None, "who", "The signed-in user's email. Never guess it.", "description"),
@@ -52,6 +56,9 @@ def test_the_caller_is_recognised(purpose, name, description, case):
         ("Return the balance of the signed-in customer.", "currency", "ISO code"),
         ("Play it.", "playlist", "Name of the current user's playlist"),
         ("Count.", "limit", "Number of current customer tickets"),
+        ("Show the profile.", "user_google_email", "The user's Google address"),
+        ("Look up the bookings.", "user_google_email", None),
+        ("Show the settings of the current user.", "user_group_id", None),
         ("Show the imbalance.", "user_id", None),
     ],
 )
