@@ -62,6 +62,12 @@ def server(**parts):
         ({"main": "with contextlib.redirect_stdout(sys.stderr): helper()\n    mcp.run()"}, "pass"),
         ({"main": "if elsewhere.x(): helper(); return\n    mcp.run()"}, "pass"),
         ({"top": "def warn():\n  if elsewhere.x(): print(1); return\nwarn()"}, "unknown"),
+        ({"main": "if elsewhere.x(): helper()\n    else: mcp.run()"}, "pass"),
+        ({"main": "if elsewhere.x(): mcp.run()\n    else: helper(); mcp.run()"}, "fail"),
+        ({"top": "input('Key: ')"}, "fail"),
+        ({"top": "import sqlalchemy\nsqlalchemy.create_engine('sqlite://', echo=True)"}, "unknown"),
+        ({"top": "import sqlalchemy\nsqlalchemy.create_engine('sqlite://', echo=False)"}, "pass"),
+        ({"top": "class Store:\n  def __init__(self): print(1)", "handler": "Store()"}, "fail"),
         ({"handler": "helper()"}, "fail"),
         ({"handler": "sys.stdout.write('x')"}, "fail"),
         ({"handler": "print(1, file=sys.stdout)"}, "fail"),
@@ -105,6 +111,8 @@ LOGGING = (
         ("click.echo(1)", "fail"),
         ("typer.secho(1, err=False)", "fail"),
         ("click.secho(1, err=True); typer.echo(1, sys.stderr)", "pass"),
+        ("click.echo(1, err=elsewhere.QUIET)", "unknown"),
+        ("Console(stderr=elsewhere.QUIET).print(1)", "unknown"),
         ("logger.add(sys.stdout)", "fail"),
         ("logger.configure(handlers=[{'sink': sys.stdout}])", "fail"),
         ("logger.add(sys.stderr)", "pass"),
@@ -115,6 +123,61 @@ LOGGING = (
 def test_libraries_that_write(place, statement, expected):
     parts = {"top": LIBRARIES + statement} if place == "top" else {"top": LIBRARIES, "handler": statement}
     assert status(server(**parts)) == expected
+
+
+@pytest.mark.parametrize("place", ["guard", "handler"])
+@pytest.mark.parametrize(
+    ("setup", "expected"),
+    [
+        ("", "fail"),
+        ("structlog.configure(processors=[])", "fail"),
+        ("structlog.configure(logger_factory=structlog.PrintLoggerFactory())", "fail"),
+        ("structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stdout))", "fail"),
+        ("structlog.configure(logger_factory=structlog.PrintLoggerFactory(file=sys.stderr))", "pass"),
+        ("structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())", "pass"),
+        ("structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(30))", "unknown"),
+        ("structlog.configure(**elsewhere.OPTIONS)", "unknown"),
+        ("def later(): structlog.configure(logger_factory=elsewhere.FACTORY)", "unknown"),
+    ],
+)
+def test_structlog_prints_until_told_otherwise(place, setup, expected):
+    top = f"import structlog\nlog = structlog.get_logger().bind(a=1)\n{setup}"
+    assert status(server(top=top, **{place: "log.info('x')"})) == expected
+
+
+LIFESPAN = """
+import contextlib
+from {}
+@contextlib.asynccontextmanager
+async def life(server):
+    {}
+Server("catalogue", lifespan=life).run({})
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "body", "transport", "expected"),
+    [
+        ("mcp.server.fastmcp import FastMCP as Server", "print(1); yield", "", "fail"),
+        ("fastmcp import FastMCP as Server", "print(1); yield", "", "fail"),
+        ("fastmcp import FastMCP as Server", "yield; print(1)", "", "pass"),
+        ("fastmcp import FastMCP as Server", "print(1); yield", "'http'", "not_applicable"),
+        ("mcp.server import MCPServer as Server", "print(1); yield", "", "pass"),
+    ],
+)
+def test_a_lifespan_that_prints(source, body, transport, expected):
+    assert status({"server.py": LIFESPAN.format(source, body, transport)}) == expected
+
+
+def test_a_low_level_server_that_imports_only_an_http_transport():
+    source = "from mcp.server import Server\napp = Server('c')\nprint(1)\n"
+    assert status({"server.py": source}) == "unknown"
+    assert status({"server.py": "import mcp.server.sse\n" + source}) == "not_applicable"
+
+
+def test_a_path_that_only_the_start_up_opens():
+    files = server(top="import store", guard="store.prepare('/home/lea/s.db')")
+    assert status(files | {"store.py": "def prepare(path): open(path)"}, "absolute-data-path") == "fail"
 
 
 def test_a_logging_handler_that_no_logger_lists_is_silent():
@@ -129,6 +192,9 @@ def test_a_logging_handler_that_no_logger_lists_is_silent():
         ("os.getenv('D') or '/home/lea/s.json'", "fail"),
         ("os.path.join(os.getenv('D', '/home/lea'), 's.json')", "fail"),
         ("os.getenv('D', 's.json')", "pass"),
+        ("f'/home/lea/{\"s\"}.json'", "fail"),
+        ("'/home/lea/' + 's.json'", "fail"),
+        ("f'/home/{elsewhere.USER}/s.json'", "pass"),
     ],
 )
 def test_the_default_of_a_setting_is_a_path_too(path, expected):

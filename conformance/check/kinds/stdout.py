@@ -9,6 +9,9 @@ from conformance.model.code import Call
 from conformance.model.facts import Server
 from conformance.model.subjects import adapters, server_subject
 
+# Unlike the other initialisers of Python, they run again for each object that a handler builds.
+_CONSTRUCTORS = (".__init__", ".__post_init__")
+
 
 class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
     subjects = ("server",)
@@ -57,7 +60,7 @@ def _while_serving(server: Server) -> Iterator[Call]:
             elif (
                 call.callee not in seen
                 and call.stdout != "diverted"
-                and not (is_python and callee.initialiser)
+                and not (is_python and callee.initialiser and not callee.name.endswith(_CONSTRUCTORS))
             ):
                 seen.add(call.callee)
                 pending.append(call.callee)

@@ -7,6 +7,7 @@ from conformance.extract.python.syntax import is_main_guard
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
 _USES = (ast.Name, ast.Attribute, ast.Call)
+_FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
@@ -18,6 +19,8 @@ class Body:
         self.annotations: dict[str, ast.expr] = {}
         self.imports: dict[str, Import] = {}
         self.outer: set[str] = set()  # declared global or nonlocal
+        self.parameters: set[str] = set()
+        self.changed: set[str] = set()  # their objects are filled in place
         self.results: list[ast.expr] = []  # returned or yielded
         self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
         self.definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = []
@@ -36,12 +39,12 @@ class Body:
 
     def _walk_script(self, guard: ast.If) -> None:
         """What a module does as a script is no part of loading it, unless it sets what its functions read."""
-        bodies = [Body(it) for it in self.definitions if any(map(_stored_names, guard.body))]
+        bodies = [Body(it) for it in self.definitions if any(map(_written_names, guard.body))]
         read = {
             name for body in bodies for use in body.uses if (name := _root_name(use)) and not body.binds(name)
         }
         for statement in guard.body:
-            self._recording = not read.isdisjoint(_stored_names(statement))
+            self._recording = not read.isdisjoint(_written_names(statement))
             self._walk(statement)
         self._recording = True
         for statement in guard.orelse:
@@ -56,6 +59,7 @@ class Body:
         for parameter in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg):
             if parameter:
                 self.values[parameter.arg] = []
+                self.parameters.add(parameter.arg)
                 if parameter.annotation:
                     self.annotations[parameter.arg] = parameter.annotation
         defaulted = [*given.posonlyargs, *given.args][::-1]
@@ -70,11 +74,23 @@ class Body:
         if name := _target_name(target):
             self.values[name] += [value] if value else []
         elif isinstance(target, ast.Tuple | ast.List):
-            paired = (
-                value.elts if isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts) else []
-            )
+            is_whole = not any(isinstance(it, ast.Starred) for it in target.elts)
             for position, part in enumerate(target.elts):
-                self._bind(part, paired[position] if paired else None)
+                picked = ast.Subscript(value, ast.Constant(position)) if isinstance(value, ast.expr) else None
+                self._bind(part, picked if is_whole else None)
+        elif target and (name := _changed_name(target)):
+            self.changed.add(name)
+
+    def _bind_loop(self, loop: ast.For | ast.AsyncFor | ast.comprehension) -> None:
+        match loop.target, loop.iter:
+            case (
+                ast.Tuple([key, item]),
+                ast.Call(ast.Attribute(source, "items")) | ast.Call(ast.Name("enumerate"), [source, *_]),
+            ):
+                self._bind(key, None)
+                self._bind(item, ast.comprehension(item, source, [], 0))
+            case _:
+                self._bind(loop.target, loop)
 
     def _walk(self, root: ast.AST) -> None:
         pending = [root]
@@ -86,7 +102,10 @@ class Body:
             if isinstance(node, _USES):
                 if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
                     self.uses.append(node)
-                self.handed_over.update(getattr(node, "args", ()))
+                if isinstance(node, ast.Call):
+                    self.handed_over.update(node.args)
+                    if name := _changed_name(node):
+                        self.changed.add(name)
                 children = _inside_use(node)
             elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 self.values[node.name].append(node)
@@ -117,7 +136,7 @@ class Body:
         elif isinstance(node, ast.withitem):
             self._bind(node.optional_vars, node.context_expr)
         elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
-            self._bind(node.target, node)
+            self._bind_loop(node)
         elif isinstance(node, ast.Return | ast.Yield) and node.value:
             self.results.append(node.value)
         elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -142,8 +161,27 @@ def _target_name(target: ast.expr | None) -> str | None:
     return target.id if isinstance(target, ast.Name) else None
 
 
-def _stored_names(statement: ast.stmt) -> list[str]:
-    return [it.id for it in ast.walk(statement) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)]
+def _changed_name(node: ast.expr) -> str | None:
+    """`rows` for `rows.update(...)`, and for the targets `rows[key]` and `rows.field`."""
+    if isinstance(node, ast.Call):
+        if not (isinstance(node.func, ast.Attribute) and node.func.attr in _FILLS):
+            return None
+        node = node.func
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+        if name := _target_name(node):
+            return name
+    return None
+
+
+def _written_names(statement: ast.stmt) -> list[str]:
+    changes = (
+        it
+        for it in ast.walk(statement)
+        if isinstance(it, ast.expr)
+        if isinstance(it, ast.Call) or isinstance(getattr(it, "ctx", None), ast.Store)
+    )
+    return [name for it in changes if (name := _target_name(it) or _changed_name(it))]
 
 
 def _head(node: ast.expr) -> ast.expr:

@@ -1,7 +1,8 @@
 """Who calls whom, from the handlers outwards."""
 
 import ast
-from collections import Counter
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
@@ -20,18 +21,29 @@ from conformance.extract.python.evaluator.values import (
     Value,
 )
 from conformance.extract.python.frameworks.registry import Reader, spec_of
-from conformance.extract.python.frameworks.stdout import stdout_use
-from conformance.extract.python.frameworks.streams import writing
+from conformance.extract.python.frameworks.stdout import stdout_use, use_of_call
 from conformance.extract.python.inference import Env, Inference, Values, type_name
 from conformance.extract.python.library.reflection import unwrapped
+from conformance.extract.python.provenance import Provenance, Routine
 from conformance.extract.python.syntax import name_span, span_of
 from conformance.model import code
 from conformance.model.code import Call, Code, Unit
 from conformance.model.spans import Span
 
-Routine = Function | Class | Module  # a class or a module stands for the code that defines it
-
 _CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init", "__new__")
+_BUFFERS = ("io.StringIO", "io.BytesIO")
+_TAKES_A_FILE = re.compile(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
+# In an adapter, these hide no unit of the project unless it has a method of that name too.
+_VALUE_METHODS = frozenset(
+    [
+        *(
+            name
+            for kind in (str, bytes, float, list, dict, set, Counter, deque, re.Match)
+            for name in dir(kind)
+        ),
+        *("date", "time", "weekday", "timestamp", "total_seconds", "astimezone", "hexdigest"),
+    ]
+)
 
 
 class _OnFirstUse:
@@ -52,7 +64,10 @@ class CallGraph:
     def __init__(self, ev: Reader, handlers: Iterable[Value], declaring: Iterable[Module]) -> None:
         self.ev = ev
         self.inference = Inference(ev)
+        self.provenance = Provenance(self.inference)
+        self._defined: dict[str, bool] = {}
         self._keys: dict[Routine, str] = {}
+        self._settled: set[Routine] = set()  # their parameters have their values
         self._closures: Counter[ast.AST] = Counter()
         self.code = Code({}, {})
         self._initialisers: set[Routine] = set()
@@ -64,6 +79,7 @@ class CallGraph:
         for receiver in receivers:
             if isinstance(receiver, Instance) and isinstance(receiver.cls, Class):
                 ev.last_instance[receiver.cls] = receiver
+        self._settled.update(functions)  # a client calls them
         for module in self._adapters:
             self._unit(module)
         for cls in sorted(self._adapter_classes, key=lambda it: (it.module.name, it.node.lineno)):
@@ -79,6 +95,8 @@ class CallGraph:
                     self._initialisers.add(scope.function)
                     self.key(scope.function)
                 scope = scope.parent
+        for starter in self.provenance.starters():  # no handler leads there, but it may open data too
+            self.key(starter)
 
     def key_of_handler(self, handler: Value) -> str:
         function = unwrapped(handler)
@@ -121,6 +139,7 @@ class CallGraph:
             self.key(routine)
 
     def _calls(self, routine: Routine) -> Iterator[Call]:
+        self._settled.add(routine)
         env = self.inference.env_of(routine)
         file = env.scope.module.file
         if isinstance(routine, Function):
@@ -132,15 +151,12 @@ class CallGraph:
         for use in env.body.uses:
             written = use.func if isinstance(use, ast.Call) else use
             location = span_of(file, use)
-            for reached in self._read_on_the_way(written, env):
-                yield Call("project", self.key(reached), location)
+            yield from self._read_on_the_way(written, env, location)
             targets = self.inference.values(written, env)
             for target in targets:
                 yield from self._call(target, use, env, location)
-            if not targets and isinstance(use, ast.Call) and isinstance(written, ast.Name | ast.Attribute):
-                yield Call(
-                    "unresolved", written.id if isinstance(written, ast.Name) else written.attr, location
-                )
+            if not targets and isinstance(use, ast.Call):
+                yield from self._unresolved(use, env, location)
 
     def _call(self, target: Value, use: ast.expr, env: Env, location: Span, depth: int = 0) -> Iterator[Call]:
         """A function that is only mentioned counts as called: it is being handed to something that will."""
@@ -164,6 +180,8 @@ class CallGraph:
                     self._pass(constructor, Bound(constructor, (target,)), use, given, env)
                     yield Call("project", self.key(constructor), location)
         elif isinstance(callee, External) and (is_call or self._is_handed_over(use, env)):
+            if _works_in_memory(callee, given):
+                return
             named = [self.inference.values(it.value, env) for it in getattr(use, "keywords", ())]
             values = [*(callee.made_from or ()), *(it for options in (*given, *named) for it in options[:1])]
             types = tuple(type_name(options[0]) if options else "" for options in given)
@@ -172,7 +190,8 @@ class CallGraph:
                 for it, options in zip(getattr(use, "keywords", ()), named, strict=True)
             }
             positional = [options[0] if options else OPAQUE for options in given]
-            writes = writing(callee, positional, keywords) if is_call and None not in keywords else ""
+            is_plain = is_call and None not in keywords
+            writes = use_of_call(self.ev, callee, positional, keywords) if is_plain else ""
             stdout = stdout_use(env.scope.module.file, location, writes) if writes else ""
             yield Call("external", callee.name, location, types, tuple(dict.fromkeys(_texts(values))), stdout)
         elif isinstance(target, CONTAINERS) and not depth and env.scope.function:
@@ -190,8 +209,9 @@ class CallGraph:
 
     def _pass(self, function: Function, target: Value, use: ast.expr, given: list[Values], env: Env) -> None:
         """Tells a function's parameters what its first caller gives them."""
-        if function in self._keys or not isinstance(use, ast.Call):
+        if function in self._settled or not isinstance(use, ast.Call):
             return
+        self._settled.add(function)
         names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
         passed = dict(
             zip(names[len(target.leading) if isinstance(target, Bound) else 0 :], given, strict=False)
@@ -201,37 +221,61 @@ class CallGraph:
         inner.passed = passed | inner.passed
         inner.known.clear()
 
-    def _read_on_the_way(self, node: ast.expr, env: Env) -> Iterator[Routine]:
+    def _read_on_the_way(self, node: ast.expr, env: Env, location: Span) -> Iterator[Call]:
         """The code that set the variables, and the getters, that a chain of attributes goes through."""
+        setters: list[Routine] = []
         while isinstance(node, ast.Attribute):
             for base in self.inference.values(node.value, env):
                 if isinstance(base, Module):
-                    yield from self._setting(node.attr, self.inference.env_of(base), env)
+                    setters += self.provenance.of_name(node.attr, self.inference.env_of(base), env)
                 elif isinstance(cls := base.cls if isinstance(base, Instance) else base, Class):
                     member = self.ev.attribute(cls, node.attr, None)
                     if isinstance(member, Function) and member.binding == "property":
-                        yield member
+                        yield Call("project", self.key(member), location)
                     elif not isinstance(member, Function | Bound):
-                        yield cls
+                        setters.append(cls)
+                setters += self.provenance.of_attribute(base, node.attr)
             node = node.value
         if isinstance(node, ast.Name) and (holder := self.inference.holder(node.id, env)):
-            yield from self._setting(node.id, holder, env)
+            setters += self.provenance.of_name(node.id, holder, env)
+        for setter in setters:
+            if isinstance(setter, Function) and setter not in self._settled:
+                self._settled.add(setter)
+                self.inference.recall_arguments(setter)
+            # It does not run again for being read, so what it prints is not the reader's doing.
+            yield Call("project", self.key(setter), location, stdout="diverted")
 
-    def _setting(self, name: str, holder: Env, reader: Env) -> Iterator[Routine]:
-        for _ in range(16):  # through re-exports
-            node, alias = holder.body.imports.get(name, (None, None))
-            if not (isinstance(node, ast.ImportFrom) and alias):
-                break
-            source = self.ev.imported(node.module or "", holder.scope.module.file, node.level)
-            if not isinstance(source, Module):
-                return
-            name, holder = alias.name, self.inference.env_of(source)
-        if isinstance(module := holder.scope, Module) and any(
-            isinstance(it, ast.expr) for it in holder.body.values.get(name, ())
-        ):
-            if holder is not reader:
-                yield module
-            yield from self.inference.setters(name, module)
+    def _unresolved(self, call: ast.Call, env: Env, location: Span) -> Iterator[Call]:
+        if isinstance(call.func, ast.Attribute):
+            name = call.func.attr
+            # Behind an adapter, the receiver may be a library's client with a `get` of its own.
+            if name in _VALUE_METHODS and env.scope.module in self._adapters and not self._is_defined(name):
+                yield Call("external", f"builtins.object.{name}", location)
+            else:
+                yield Call("unresolved", name, location)
+        elif isinstance(call.func, ast.Name) and not self._is_decorated_function(call.func.id, env):
+            yield Call("unresolved", call.func.id, location)
+
+    def _is_defined(self, method: str) -> bool:
+        if method not in self._defined:
+            files = self.ev.layout.tree.ending(".py")
+            self._defined[method] = any(f"def {method}(" in file.text for file in files)
+        return self._defined[method]
+
+    def _is_decorated_function(self, name: str, env: Env) -> bool:
+        """A wrapper's call to what it wraps leads back to the function whose decorator it is."""
+        holder = self.inference.holder(name, env)
+        if holder is None or holder is env or holder.body.parameters != {name}:
+            return False
+        ran = holder.scope.function and self.ev.last_scope.get(holder.scope.function.node)
+        return bool(ran and ran.called_at and ran.called_at.decorated)
+
+
+def _works_in_memory(callee: External, given: list[Values]) -> bool:
+    """As in `pandas.read_csv(io.StringIO(text))`."""
+    if not (given and given[0] and all(type_name(it) in _BUFFERS for it in given[0])):
+        return False
+    return bool(_TAKES_A_FILE.fullmatch(callee.name.rpartition(".")[2]))
 
 
 def _texts(values: Iterable[Value], depth: int = 0) -> Iterator[str]:

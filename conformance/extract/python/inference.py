@@ -26,6 +26,7 @@ from conformance.extract.python.evaluator.values import (
 )
 from conformance.extract.python.frameworks.registry import Reader, spec_of
 from conformance.extract.python.frameworks.streams import CONSOLE_MAKERS, console
+from conformance.extract.python.library.builtin import ENTERS
 from conformance.extract.python.library.files import PATH
 from conformance.extract.python.library.settings import GETTERS
 from conformance.extract.python.schemas import origin_name, union_members, without_metadata
@@ -67,13 +68,16 @@ _CARRIERS = frozenset(
         "Final",
     ]
 )
-_LITERALS: dict[type, Value] = {
-    ast.JoinedStr: "",
-    ast.Dict: {},
-    ast.DictComp: {},
-    ast.ListComp: [],
-    ast.SetComp: [],
-}
+_COLLECTIONS = ("list", "sequence", "iterable", "dict", "mapping")
+_LITERALS: dict[type, Value] = {ast.DictComp: {}, ast.ListComp: [], ast.SetComp: []}
+# Indexing one of their objects gives another: a column, a collection.
+_INDEXED_LIBRARIES = ("pandas.", "polars.", "numpy.", "pymongo.", "motor.")
+
+
+class _Display(list[Value]):
+    """All that a written tuple or dictionary may hold, and what it holds at each constant key."""
+
+    by_key: dict[object, Values]
 
 
 def _bodies(_: SourceFile) -> dict[ast.AST, Body]:
@@ -136,6 +140,13 @@ class Inference:
             env.passed[owner.node.args.args[0].arg] = [receiver]
         return env
 
+    def recall_arguments(self, function: Function) -> None:
+        """Gives its parameters the values that they had at start-up."""
+        if ran := self.ev.last_scope.get(function.node):
+            env = self.env_of(function)
+            env.passed = {it: _informative([ran.values.get(it)]) for it in env.body.parameters} | env.passed
+            env.known.clear()
+
     def instance_of(self, cls: Class) -> Instance:
         if cls not in self._instances:
             self._instances[cls] = self.ev.last_instance.get(cls) or Instance(0, cls)
@@ -168,8 +179,10 @@ class Inference:
     def _bound_value(self, name: str, env: Env) -> Values:
         ran = _informative([self.ev.load(env.scope, name)]) if name in env.scope.values else []
         if ran or env.passed.get(name):
-            declared = self.typed(env.body.annotations.get(name), env) if not ran else []
-            return ran or [*env.passed[name], *declared]
+            if ran and not (isinstance(ran[0], list | dict) and not ran[0]):
+                return ran
+            # An empty collection is filled later, with what its annotation says.
+            return [*(ran or env.passed[name]), *self.typed(env.body.annotations.get(name), env)]
         if name in env.body.imports:
             return self._imported(name, env)
         found = self.written(name, env)
@@ -216,6 +229,9 @@ class Inference:
             name = origin_name(member)
             if isinstance(member, Subscripted) and name.rpartition(".")[2] in _CARRIERS:
                 found += self._of_type(member.items[-1 if name.endswith("Coroutine") else 0])
+            elif isinstance(member, Subscripted) and name.rpartition(".")[2].lower() in _COLLECTIONS:
+                items = self._of_type(member.items[-1]) if member.items else []
+                found.append(items if len(member.items) < 2 else {Opaque(): it for it in items})
             elif isinstance(cls := getattr(member, "origin", member), Class):
                 found.append(self.instance_of(cls))
             elif name and not name.startswith(("typing.", "collections.abc.", "builtins.object")):
@@ -236,7 +252,7 @@ class Inference:
             return self.name(node.id, env)
         if isinstance(node, ast.Constant):
             return _informative([node.value])
-        if type(node) in _LITERALS and not isinstance(node, ast.Dict):
+        if type(node) in _LITERALS:
             return [_LITERALS[type(node)]]
         return self._once(env, node, lambda: self._compound(node, env))
 
@@ -259,11 +275,45 @@ class Inference:
             case ast.BinOp(left, ast.Div()):
                 paths = [it for it in self.values(left, env) if type_name(it) == PATH]
                 return [External(PATH, tuple(paths[:1]))] if paths else []
-            case ast.Subscript(value):
-                return self.contents(self.values(value, env))
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(_, items):
+            case ast.JoinedStr(parts):
+                return [self._opening(parts[0], env) if parts else ""]
+            case ast.BinOp(left, ast.Add()):
+                return [it for it in self.values(left, env) if isinstance(it, str)]
+            case ast.Subscript(value, index):
+                return [it for each in self.values(value, env) for it in self._item(each, index)]
+            case ast.List(items) | ast.Set(items):
                 return [[it for item in items for it in self.values(item, env)]]
+            case ast.Tuple(items):
+                is_placed = not any(isinstance(it, ast.Starred) for it in items)
+                return [self._display(range(len(items)) if is_placed else (), items, env)]
+            case ast.Dict(keys, items):
+                return [self._display((getattr(it, "value", None) for it in keys), items, env)]
         return []
+
+    def _opening(self, first: ast.expr, env: Env) -> str:
+        """How a string that is put together starts, which is enough to tell where a path leads."""
+        options = self.values(first.value if isinstance(first, ast.FormattedValue) else first, env)
+        text = str(options[0].state or "") if options and _is_known_path(options[0]) else None
+        return text or next((it for it in options if isinstance(it, str)), "")
+
+    def _display(self, keys: Iterable[object], items: list[ast.expr], env: Env) -> _Display:
+        values = [self.values(item, env) for item in items]
+        display = _Display(it for options in values for it in options)
+        display.by_key = dict(zip(keys, values, strict=False))
+        return display
+
+    def _item(self, collection: Value, index: ast.expr | None) -> Values:
+        if isinstance(collection, External) and collection.name.startswith(_INDEXED_LIBRARIES):
+            return [collection]
+        if isinstance(index, ast.Constant):
+            key = index.value
+            if isinstance(collection, _Display) and key in collection.by_key:
+                return collection.by_key[key]
+            if isinstance(collection, dict) and key in collection:
+                return _informative([collection[key]])
+            if isinstance(collection, tuple) and isinstance(key, int) and key < len(collection):
+                return _informative([collection[key]])
+        return self.contents([collection])
 
     def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
         if isinstance(callee, Bound):
@@ -271,7 +321,10 @@ class Inference:
                 callee.leading[0] if callee.leading else 0, CONTAINERS
             ):
                 picks = callee.callee.name.endswith((".get", ".pop"))
-                return self.contents(list(callee.leading[:1])) if picks else list(callee.leading[:1])
+                key = call.args[0] if call.args else None
+                return self._item(callee.leading[0], key) if picks else list(callee.leading[:1])
+            if type_name(callee.callee) == "builtins.str.lower":
+                return [it.lower() for it in callee.leading if isinstance(it, str)]
             return self._result(callee.callee, call, env)
         if isinstance(callee, Function):
             return self.returned(callee)
@@ -282,10 +335,18 @@ class Inference:
         given = [self.values(argument, env) for argument in call.args]
         if callee.name in ("typing.cast", "contextlib.closing", "builtins.sorted", "builtins.list"):
             return given[-1] if given else []
+        if callee.name in ("builtins.next", "builtins.anext") and given:  # a generator stands for its items
+            return [
+                each for it in given[0] for each in (self.contents([it]) if isinstance(it, DATA) else [it])
+            ]
         if callee.name.endswith(".Depends") and given:  # the parameter gets what that function gives
             return [it for provider in given[0] for it in self._result(provider, call, env)]
-        if callee.name == "functools.partial":
+        if callee.name == "functools.partial" or callee.name.endswith(ENTERS):
             return given[0] if given else []
+        if callee.name == "builtins.getattr" and len(given) > 1:
+            names = [it for it in given[1] if isinstance(it, str)]
+            if found := [it for base in given[0] for name in names for it in self.attribute(base, name)]:
+                return found
         if callee.name in CONSOLE_MAKERS:  # `**options` may name a file
             named = {it.arg or "file": self.values(it.value, env) if it.arg else [] for it in call.keywords}
             return [console({key: values[0] if values else OPAQUE for key, values in named.items()})]
@@ -305,9 +366,15 @@ class Inference:
             declared = self.typed(getattr(function.node, "returns", None), env)
             if any(not type_name(it).startswith("builtins.") for it in declared):
                 return declared
-            return [it for result in env.body.results for it in self.values(result, env)] or declared
+            found = [it for result in env.body.results for it in self.values(result, env)]
+            return [*found, *(it for it in declared if isinstance(it, CONTAINERS))] if found else declared
 
         return self._once(env, "return", compute)
+
+    def lifespans(self, context: External) -> list[Function]:
+        """The functions whose result a framework's context object may carry."""
+        servers = self.ev.servers if "mcp" in context.name else ()
+        return [it.lifespan for it in servers if isinstance(it.lifespan, Function)]
 
     def attribute(self, value: Value, name: str) -> Values:
         if spec := spec_of(value):
@@ -319,14 +386,15 @@ class Inference:
             return self._object_attribute(value, name)
         elif isinstance(value, External):
             if name == "lifespan_context" and "mcp" in value.name:
-                lifespans = [it.lifespan for it in self.ev.servers if isinstance(it.lifespan, Function)]
-                return [it for lifespan in lifespans for it in self.returned(lifespan)]
+                return [it for lifespan in self.lifespans(value) for it in self.returned(lifespan)]
             if value.name == PATH and name in ("parent", "parents"):
                 return [value]
             if value.made_from is not None and value.name.startswith(
                 ("builtins.dict.", "builtins.list.", "builtins.getattr")
             ):
                 return []  # an element of unknown type
+        elif isinstance(value, _Display) and name == "get":
+            return [Bound(External("builtins.dict.get"), (value,))]
         return _informative([self.ev.attribute(value, name)])
 
     def _object_attribute(self, value: Instance | Class, name: str) -> Values:
@@ -368,6 +436,10 @@ class Inference:
         return [External(f"{library.name}.{name}", ())]
 
 
+def _is_known_path(value: Value) -> bool:
+    return isinstance(value, Instance) and value.is_a(PATH)
+
+
 def _descendants(cls: Class) -> Iterator[Class]:
     for subclass in cls.subclasses:
         if isinstance(subclass, Class):
@@ -378,5 +450,6 @@ def _descendants(cls: Class) -> Iterator[Class]:
 def type_name(value: Value) -> str:
     value = value.cls if isinstance(value, Instance) else value
     if isinstance(value, DATA):
-        return "builtins.str" if isinstance(value, str) else f"builtins.{type(value).__name__}"
+        kind = str if isinstance(value, str) else list if isinstance(value, _Display) else type(value)
+        return f"builtins.{kind.__name__}"
     return value.name if isinstance(value, External) else ""

@@ -45,6 +45,9 @@ class Listed(Struct, frozen=True):
     def origin(self) -> object:
         """The code that it comes from, whichever construction of the server registered it."""
         function = unwrapped(self.spec.handler) if self.owner.framework.name != "mcp-lowlevel" else None
+        if function and self.site.decorated and function.closure.function and function.closure.called_at:
+            # Functions under a wrapper without `functools.wraps` all look like that wrapper.
+            return function.closure.called_at.decorated or function.node
         return function.node if function else self.spec.options.node
 
     @property

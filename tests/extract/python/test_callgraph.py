@@ -38,6 +38,14 @@ def status(rule, setup, body, parameters=""):
         ("", "return R\nif __name__ == '__main__':\n    R = open('a')"),
         ("CACHE = True", "return [] if CACHE else open('a')"),
         ("def load():\n    global R\n    R = open('a')\nR = None", "return R"),
+        ("R = {}\ndef load(): R.update(open('a'))\nif __name__ == '__main__':\n    load()", "return R"),
+        ("R = []", "return R\nif __name__ == '__main__':\n    R.extend(open('a'))"),
+        ("import httpx\ndef make(): return httpx.Client(), {}", "client, seen = make(); client.get('u')"),
+        ("import httpx\ndef clients(): yield httpx.Client()", "next(clients()).get('u')"),
+        ("import httpx\ndef ask(verb): getattr(httpx, verb.lower())('u')", "ask('GET')"),
+        ("from pathlib import Path\nF = {'a': Path('a')}", "return [p.read_text() for k, p in F.items()]"),
+        ("from pathlib import Path\nF: list[Path] = []", "return [p.read_text() for n, p in enumerate(F)]"),
+        ("import httpx, contextlib\nc = contextlib.ExitStack().enter_context(httpx.Client())", "c.get('u')"),
     ],
 )
 def test_loading_in_the_adapter_fails(setup, body):
@@ -54,6 +62,11 @@ def test_loading_in_the_adapter_fails(setup, body):
         ("class Own:\n    def read(self): return open('a')", "return Own().read()"),
         ("", "return 1\nif __name__ == '__main__':\n    config = open('a')"),
         ("def unused(): return open('a')", "return 1"),
+        ("import io, pandas", "return pandas.read_csv(io.StringIO('a,b'))"),
+        ("import httpx\ndef make(): return httpx.Client(), {}", "client, seen = make(); seen.get('u')"),
+        ("import httpx\ndef make(): return {'c': httpx.Client(), 'seen': {}}", "make()['seen'].get('u')"),
+        ("import httpx\nS = {'c': httpx.Client(), 'seen': {}}", "S.get('seen').get('u')"),
+        ("R = {}\ndef unused(): R.update(open('a'))", "return R"),
         ("requests = {'a': 1}", "return requests.get('a')"),
     ],
 )
@@ -80,6 +93,38 @@ def test_delegation_is_followed(setup, body):
 
 def test_importing_a_unit_is_not_delegating_to_it():
     assert status("adapter-delegates", "import store", "return 'a'") == "fail"
+
+
+WRAPS = """
+import functools
+def safe(f):
+    @functools.wraps(f)
+    def wrapper(*given): return f(*given)
+    return wrapper
+@mcp.tool
+@safe
+def other(): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "body"),
+    [
+        ("import store, logging\nR = store.find('a')\nlog = logging.getLogger()", "log.info('a')"),
+        ("", "return row['a'].isdigit()"),
+        (
+            "class Task:\n    def shown(self): pass\nT: dict[int, Task] = {}",
+            "[t.shown() for t in T.values()]",
+        ),
+        (WRAPS, "return 1"),
+    ],
+)
+def test_answering_from_memory_is_decided(setup, body):
+    assert status("adapter-delegates", setup, body, "row") == "fail"
+
+
+def test_a_method_that_the_project_defines_may_hide_a_unit():
+    assert status("adapter-delegates", "", "return row['a'].find('b')", "row") == "unknown"
 
 
 def test_an_injected_dependency_is_followed():

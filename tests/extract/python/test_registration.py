@@ -247,3 +247,18 @@ def test_low_level_schemas_that_hide_their_arguments():
     flat, bare = server_of(source, head="").tools
     assert plain(flat.arguments) == UNKNOWN
     assert [(it.name, it.description, it.required) for it in bare.arguments] == [("text", None, True)]
+
+
+def test_a_wrapper_without_wraps_gives_every_tool_its_name():
+    source = """
+    def logged(f):
+        def wrapper(): return f()
+        return wrapper
+    @mcp.tool
+    @logged
+    def first(): pass
+    @mcp.tool
+    @logged
+    def second(): pass
+    """
+    assert standing(server_of(source)) == ["wrapper shadowed", "wrapper"]

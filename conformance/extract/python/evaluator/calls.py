@@ -141,7 +141,7 @@ class Calls(Objects):
                 self.forget(value)
             return self._not_followed(function, arguments)
         scope = Scope(self.clock, function.closure.module, function.closure)
-        scope.function = function
+        scope.function, scope.called_at = function, arguments
         self.last_scope[node] = scope
         self._bind(function, arguments, scope)
         frame, assuming, conditions = Frame(), self.assuming, self.conditions

@@ -31,10 +31,14 @@ _Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, nam
 class Condition:
     """Why the code being read may not run. Compared by identity."""
 
-    __slots__ = ("kind",)
+    __slots__ = ("choice", "kind")
 
-    def __init__(self, kind: Literal["conditional", "off", "unreached"]) -> None:
+    def __init__(self, kind: Literal["conditional", "off", "unreached"], choice: object = None) -> None:
         self.kind = kind
+        self.choice = choice  # shared by the branches of one fork
+
+    def excludes(self, other: "Condition") -> bool:
+        return self is not other and self.choice is not None and self.choice is other.choice
 
 
 class Raised(Exception):
@@ -151,7 +155,8 @@ class Machine:
 
     def fork(self, branches: Sequence[Callable[[], T]]) -> list[T]:
         """Takes every branch. One that raises is left out: a server that starts did not go that way."""
-        runs = [self.aside(branch, Condition("conditional")) for branch in branches]
+        choice = object()
+        runs = [self.aside(branch, Condition("conditional", choice)) for branch in branches]
         survivors = [(result, changes) for result, changes in runs if not isinstance(result, Raised)]
         self.keep([changes for _, changes in survivors])
         return [result for result, _ in survivors]

@@ -239,13 +239,17 @@ class Statements(Definitions):
         for item in node.items:
             value = self.evaluate(item.context_expr, scope)
             self.contexts = [*self.contexts, value]
-            if isinstance(value, Yielded):
-                value = either(map(when_present, value))
-            elif hook := self.special(value, "__enter__") or self.special(value, "__aenter__"):
-                value = self.invoke(hook)
+            value = self.enter(value)
             if item.optional_vars:
                 self.assign(item.optional_vars, value, scope)
         return self._block(node.body, scope)
+
+    def enter(self, manager: Value) -> Value:
+        """What `with manager as ...` gives."""
+        if isinstance(manager, Yielded):
+            return either(map(when_present, manager))
+        hook = self.special(manager, "__enter__") or self.special(manager, "__aenter__")
+        return self.invoke(hook) if hook else manager
 
     def _match(self, node: ast.Match, scope: Scope) -> Jump:
         subject = self.evaluate(node.subject, scope)

@@ -94,13 +94,14 @@ class Namespace:
 
 
 class Scope(Namespace):
-    __slots__ = ("function", "in_class", "module", "outer", "parent")
+    __slots__ = ("called_at", "function", "in_class", "module", "outer", "parent")
 
     def __init__(self, born: int, module: "Module", parent: "Scope | None") -> None:
         super().__init__(born)
         self.module = module
         self.parent = parent
         self.function: Function | None = None
+        self.called_at: Arguments | None = None  # the call that ran that function
         self.in_class = False
         self.outer: dict[str, Scope] = {}  # `global` and `nonlocal`
 

@@ -13,6 +13,7 @@ from conformance.extract.python.frameworks import (
     lowlevel,
     official,
     stdout,
+    structured_logs,
 )
 from conformance.extract.python.library import standard_library
 
@@ -20,6 +21,7 @@ from conformance.extract.python.library import standard_library
 @cache
 def full_library() -> Library:
     library = standard_library()
-    for module in (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp, lost, stdout):
+    frameworks = (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp)
+    for module in (*frameworks, lost, stdout, structured_logs):
         library.include(module.library)
     return library

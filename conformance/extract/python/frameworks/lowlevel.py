@@ -183,12 +183,20 @@ def _decorator(name: str, ev: Reader, server: ServerState, call: Arguments) -> V
     return Native(partial(_set_handler, name, ev, server))
 
 
+def _high_level_decorator(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+    """This class has none, so what the author meant to declare must not pass for nothing declared."""
+    ev.refuse(call, f"AttributeError: the low-level Server has no '{kind}'; use FastMCP or MCPServer")
+    ev.declare(server, OPAQUE, call, kind)
+    return call.positional[0] if call.decorated and call.positional else Native(first)
+
+
 add_methods(
     library,
     _SERVER,
     {
         **{name: partial(_decorator, name) for name in _METHODS.values()},
         **dict.fromkeys(("run", "streamable_http_app"), started),
+        **{kind: partial(_high_level_decorator, kind) for kind in _KINDS.values()},
         "add_request_handler": _add_request_handler,
     },
 )

@@ -57,6 +57,9 @@ def _decorator(dialect: Dialect, kind: Kind, ev: Reader, server: ServerState, ca
         obstacle = External(f"@{ast.unparse(call.node)}") if is_bare else Opaque(call.node, call.file)
         component.values["name"] = component.values["uri"] = obstacle
         ev.declare(server, component, call, kind)
+        if is_bare:
+            written = ast.unparse(call.node)
+            ev.refuse(call, f"TypeError: the official SDK needs @{written}(), with its parentheses")
         return function
     options = as_keywords(call, *_ORDER[kind])
 

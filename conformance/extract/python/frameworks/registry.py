@@ -85,11 +85,12 @@ class Activity(Struct, eq=False):
 class Event(Struct, eq=False):
     """A call that bears on standard output."""
 
-    subject: "ServerState | str"  # the server that it starts, or the library's function
+    subject: "ServerState | External"  # the server that it starts, or the library's function
     call: Arguments
     conditions: tuple[Condition, ...]
     within: tuple[Activity, ...]  # the first is the command or script
     frames: tuple[Frame, ...]
+    contexts: list[Value]  # of the `with` blocks round it
 
 
 class ServerState(Struct, eq=False, kw_only=True):
@@ -119,13 +120,20 @@ class Reader(Evaluator):
         self.servers: list[ServerState] = []
         self.version = cache(partial(version_in_use, manifest))
         self.events: list[Event] = []
+        self.refused: list[tuple[Arguments, str]] = []  # calls on which the SDK raises, and its error
+        self.structlog_setups: list[tuple[Arguments, tuple[Condition, ...]]] = []
         self._built: Counter[ast.AST] = Counter()
         self._cut_short: set[tuple[ServerState, ast.AST]] = set()
         self._declared: Counter[ast.AST] = Counter()
         self._within: tuple[Activity, ...] = ()
 
-    def note(self, subject: ServerState | str, call: Arguments) -> None:
-        self.events.append(Event(subject, call, self.conditions, self._within, tuple(self.frames)))
+    def note(self, subject: ServerState | External, call: Arguments) -> None:
+        frames = tuple(self.frames)
+        self.events.append(Event(subject, call, self.conditions, self._within, frames, self.contexts))
+
+    def refuse(self, call: Arguments, error: str) -> None:
+        if not self.conditions:  # else it may be meant for another framework, or never run
+            self.refused.append((call, error))
 
     def attempt(self, callee: Value, arguments: Arguments) -> Value:
         with self._during(Activity(callee)):

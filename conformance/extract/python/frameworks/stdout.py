@@ -8,7 +8,8 @@ from conformance.extract.python.evaluator.machine import Condition
 from conformance.extract.python.evaluator.objects import Library
 from conformance.extract.python.evaluator.values import OPAQUE, Arguments, External, Module, Value, options_of
 from conformance.extract.python.frameworks.registry import Event, Reader, ServerState
-from conformance.extract.python.frameworks.streams import CAPTURE, CONSOLE_MAKERS, console, writing
+from conformance.extract.python.frameworks.streams import CAPTURE, CONSOLE_MAKERS, Keywords, console, writing
+from conformance.extract.python.frameworks.structured_logs import is_log_call, log_use
 from conformance.extract.python.syntax import parse, span_of
 from conformance.model.code import Call, StdoutUse
 from conformance.model.facts import Stdio
@@ -18,6 +19,7 @@ from conformance.source.files import SourceFile
 _REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
 _DIVERTS = re.compile(r"redirect_stdout\(|\.capture\(\)")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
+_HTTP_TRANSPORT = re.compile(r"mcp\.server\.(?:sse|streamable_http)")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
 _SIGN = re.compile(r"print\((?<![^\Wp]print\()|stdout")
 _NAMES_STDOUT = re.compile(r"sys\.(?:__)?stdout|from sys import")
@@ -29,11 +31,12 @@ def _note_call(ev: Reader, callee: Value, call: Arguments) -> None:
     if not isinstance(callee, External):
         return
     if callee.name in _OPENS_STDIO or (
-        writing(callee, call.positional, call.keywords)
+        (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
         and not call.is_open
+        and all(it.yielded is None for it in ev.frames)  # what follows a `yield` is the shutdown
         and not any(isinstance(it, External) and it.name in _REDIRECTS for it in ev.contexts)
     ):
-        ev.note(callee.name, call)
+        ev.note(callee, call)
 
 
 library = Library()
@@ -43,6 +46,10 @@ library.on_escape.append(_note_call)
 @library.model(*CONSOLE_MAKERS)
 def _console(ev: Reader, call: Arguments) -> Value:
     return console({"file": call.get(None, "file", OPAQUE)} if call.is_open else call.keywords)
+
+
+def use_of_call(ev: Reader, callee: External, positional: list[Value], keywords: Keywords) -> StdoutUse:
+    return log_use(ev) if is_log_call(callee.name) else writing(callee, positional, keywords)
 
 
 def stdout_use(file: SourceFile, location: Span, use: StdoutUse = "") -> StdoutUse:
@@ -86,19 +93,40 @@ def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[
     events = [it for it in ev.events if all(each.kind == "conditional" for each in it.conditions)]
     starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
     possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
-    if starts and not possible:
+    if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(ev)):
         return None
     start = possible[0] if possible else None
     others = [it for it in starts if starts[it] is False]
-    writes = (_early_write(ev, it, start, others, own) for it in events)
     package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
     diverts = "mcp" in server.framework.distributions or package == "fastmcp"
     diverts = diverts and ev.version(package) >= _FIRST_TO_DIVERT[package] and not _needs_mcp_1(server)
+    # The official SDK enters the lifespan once the stream is diverted; fastmcp does so before.
+    lifespan = None if diverts and package == "mcp" else server.lifespan
+    writes = []
+    for event in events:
+        following = [it for it in possible if not _apart(event, it)]
+        if (following or not possible) and not (diverts and any(map(_opens_stdio, event.contexts))):
+            writes.append(_early_write(ev, event, next(iter(following), None), others, own, lifespan))
     return Stdio(
         certain=bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files),
         early_calls=tuple(dict.fromkeys(filter(None, writes))),
         handlers_may_write=not diverts and any(it.derived(_may_write) for it in files),
     )
+
+
+def _only_over_http(ev: Reader) -> bool:
+    """A low-level server has no transport but those that the project imports."""
+    texts = [file.text for file in ev.layout.tree.ending(".py")]
+    return not any("stdio" in it for it in texts) and any(map(_HTTP_TRANSPORT.search, texts))
+
+
+def _apart(write: Event, start: Event) -> bool:
+    """Whether they lie on different sides of one condition."""
+    return any(ours.excludes(theirs) for ours in write.conditions for theirs in start.conditions)
+
+
+def _opens_stdio(value: Value) -> bool:
+    return isinstance(value, External) and value.name in _OPENS_STDIO
 
 
 def _may_write(file: SourceFile) -> bool:
@@ -118,7 +146,7 @@ def _may_write(file: SourceFile) -> bool:
 
 
 def _imports_printer(file: SourceFile) -> bool:
-    return any(it in file.text for it in ("from rich", "import rich")) or (
+    return any(it in file.text for it in ("from rich", "import rich", "structlog")) or (
         "echo" in file.text and any(it in file.text for it in ("click", "typer"))
     )
 
@@ -138,7 +166,7 @@ def _is_stdio(start: Event, events: list[Event]) -> bool | None:
         return "stdio" in method if re.search("stdio|http|sse|mount", method) else None
     if start.subject.framework.name == "mcp-lowlevel":
         earlier = events[: events.index(start)]
-        return any(it.subject in _OPENS_STDIO and it.within[:1] == start.within[:1] for it in earlier) or None
+        return any(_opens_stdio(it.subject) and it.within[:1] == start.within[:1] for it in earlier) or None
     transport = start.call.get(0, "transport")
     if transport is None:
         return None if start.call.is_open else True
@@ -149,19 +177,20 @@ def _is_stdio(start: Event, events: list[Event]) -> bool | None:
 
 
 def _early_write(
-    ev: Reader, write: Event, start: Event | None, others: list[Event], own: set[SourceFile]
+    ev: Reader, write: Event, start: Event | None, others: list[Event], own: set[SourceFile], lifespan: Value
 ) -> Call | None:
-    if not isinstance(write.subject, str) or write.subject in _OPENS_STDIO:
+    if not isinstance(write.subject, External) or _opens_stdio(write.subject):
         return None
     needed = own | {start.call.file} if start else own
     on_import = any(
         isinstance(it.scope, Module) and it.body is it.scope.tree.body and it.scope.file in needed
         for it in write.within
     )
+    in_lifespan = lifespan is not None and any(it.callee is lifespan for it in write.within[:1])
     if start and write.within[:1] == start.within[:1]:
         if ev.events.index(write) > ev.events.index(start):
             return None
-    elif not on_import and not (start and _goes_on_to(write, start)):
+    elif not on_import and not in_lifespan and not (start and _goes_on_to(write, start)):
         return None
     location = span_of(write.call.file, write.call.node)
     doubts = set(write.conditions).difference(start.conditions if start else ())
@@ -170,8 +199,10 @@ def _early_write(
         or any(_never_serves(ev, it, start) for it in doubts)
     ):
         return None
-    only_handed = writing(External(write.subject), write.call.positional, write.call.keywords) == "perhaps"
-    return Call("external", write.subject, location, stdout="perhaps" if doubts or only_handed else "written")
+    use = use_of_call(ev, write.subject, write.call.positional, write.call.keywords)
+    return (
+        Call("external", write.subject.name, location, stdout="perhaps" if doubts else use) if use else None
+    )
 
 
 def _goes_on_to(write: Event, start: Event) -> bool:

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from conformance.extract.python.evaluator.values import CONTAINERS, OPAQUE, External, Value
+from conformance.extract.python.evaluator.values import (
+    CONTAINERS,
+    OPAQUE,
+    External,
+    Opaque,
+    Value,
+    either,
+    options_of,
+)
 from conformance.model.code import StdoutUse
 
 Keywords = Mapping[str, Value]
@@ -27,6 +35,7 @@ _PRINTERS: dict[str, tuple[str, int | None]] = {
     "pprint.pp": ("stream", 1),
     **dict.fromkeys(_ECHOES, ("file", 1)),
 }
+_ENGINE = re.compile(r"(?:sqlalchemy|sqlmodel)\.(?:.*\.)?create_(?:async_)?engine")
 # Handed a stream, these only inspect it, wrap it, keep it or carry the protocol over it.
 _LEAVES_ALONE = re.compile(
     r"(?:builtins|io|_io|codecs|os|fcntl|msvcrt|select|typing|functools|contextlib|anyio|asyncio|mcp|fastmcp"
@@ -41,16 +50,23 @@ _DESTINATIONS = ("file", "fp", "stream", "sink", "out", "output", "stdout", "std
 def console(keywords: Keywords) -> External:
     """A Rich console, made from the stream that it writes to."""
     stream = keywords.get("file")
-    if keywords.get("quiet") or (stream is None and keywords.get("stderr")):
-        stream = OPAQUE
-    return External(_CONSOLE, (External("sys.stdout") if stream is None else stream,))
+    if stream is None:
+        stream = _unless(keywords.get("stderr"), External("sys.stdout"))
+    return External(_CONSOLE, (_unless(keywords.get("quiet"), stream),))
+
+
+def _unless(switch: Value, stream: Value) -> Value:
+    """The stream, unless a switch turns the output away from it."""
+    if isinstance(switch, Opaque):
+        return either((stream, OPAQUE))
+    return OPAQUE if switch else stream
 
 
 def writing(callee: External, positional: Sequence[Value], keywords: Keywords) -> StdoutUse:
     """It is "perhaps" when the stream is handed to something that is not known to write."""
     name = callee.name
     if (known := _known_writer(callee, positional, keywords)) is not None:
-        return "written" if known else ""
+        return known
     handed = any(map(_is_stdout, (*positional, *keywords.values())))
     if not handed or name in CONSOLE_MAKERS or _LEAVES_ALONE.match(name):
         return ""
@@ -59,31 +75,36 @@ def writing(callee: External, positional: Sequence[Value], keywords: Keywords) -
     return "perhaps"
 
 
-def _known_writer(callee: External, positional: Sequence[Value], keywords: Keywords) -> bool | None:
+def _known_writer(callee: External, positional: Sequence[Value], keywords: Keywords) -> StdoutUse | None:
     name, given = callee.name, dict(enumerate(positional))
     if name in _PRINTERS:
         keyword, position = _PRINTERS[name]
         stream = keywords.get(keyword, None if position is None else given.get(position))
         if stream is None:
-            return not (name in _ECHOES and keywords.get("err", given.get(3)))
-        return _is_stdout(stream) or _is_stdout_console(stream)
+            to_stderr = name in _ECHOES and keywords.get("err", given.get(3))
+            stream = _unless(to_stderr, External("sys.stdout"))
+        return _use_of(stream)
     if name in _CONSOLE_WRITERS:
-        return _is_stdout_console(callee)
+        return _use_of(callee)
     if name == "logging.config.dictConfig":
-        return _logs_to_stdout(keywords.get("config", given.get(0)))
+        return "written" if _logs_to_stdout(keywords.get("config", given.get(0))) else ""
     if name == "loguru.logger.configure":
-        return any(map(_is_stdout, _leaves(keywords.get("handlers"))))
-    return name in _WRITERS or None
+        return "written" if any(map(_is_stdout, _leaves(keywords.get("handlers")))) else ""
+    if keywords.get("echo") is True and _ENGINE.fullmatch(name):
+        return "perhaps"  # it prints each statement later, when the SDK may have diverted the stream
+    return "written" if name in _WRITERS or (name == "builtins.input" and positional) else None
+
+
+def _use_of(stream: Value) -> StdoutUse:
+    """Of writing to a stream or a console."""
+    if isinstance(stream, External) and stream.name.startswith(_CONSOLE) and stream.made_from:
+        stream = stream.made_from[0]
+    answers = set(map(_is_stdout, options_of(stream)))
+    return "" if True not in answers else "perhaps" if False in answers else "written"
 
 
 def _is_stdout(value: Value) -> bool:
     return isinstance(value, External) and value.name in _STDOUT
-
-
-def _is_stdout_console(value: Value) -> bool:
-    if not (isinstance(value, External) and value.name.startswith(_CONSOLE) and value.made_from):
-        return False
-    return _is_stdout(value.made_from[0])
 
 
 def _logs_to_stdout(config: Value) -> bool:

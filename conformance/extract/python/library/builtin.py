@@ -381,3 +381,10 @@ def _chain(ev: Evaluator, call: Arguments) -> Value:
 @library.model("itertools.chain.from_iterable")
 def _flatten(ev: Evaluator, call: Arguments) -> Value:
     return _chain(ev, call.replaced(ev.elements(first(call))))
+
+
+ENTERS = ("ExitStack.enter_context", "ExitStack.enter_async_context")
+for _stack in ("contextlib.", "contextlib.Async"):
+    library.models[f"{_stack}ExitStack.__init__"] = lambda ev, call: None
+    for _method in ENTERS:
+        library.models[_stack + _method] = lambda ev, call: ev.enter(call.get(1, "cm", OPAQUE))

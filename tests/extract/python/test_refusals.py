@@ -1,0 +1,49 @@
+"""Code on which every version of the SDK raises."""
+
+import pytest
+
+from conformance.extract import read
+from conformance.extract.python.discovery import Discovery
+from conformance.extract.python.frameworks import full_library
+from conformance.extract.python.frameworks.registry import Reader
+from conformance.extract.python.layout import Layout
+from conformance.extract.python.refusals import refusals
+from conformance.source.python_manifests import Manifest
+from tests.extract.python.support import UNKNOWN, standing, tree_of
+
+OFFICIAL = "from mcp.server.fastmcp import FastMCP\napp = FastMCP('demo')\n"
+LOW_LEVEL = "from mcp.server import Server\napp = Server('demo')\n"
+
+
+def refused(source, **others):
+    tree = tree_of(source, "", **others)
+    ev, files = Reader(Layout(tree, [""]), full_library(), Manifest()), list(tree.ending(".py"))
+    Discovery(ev, files).run()
+    return [(it.detail.partition(":")[0], it.location.line) for it in refusals(ev, files)]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("from mcp import FastMCP", [("ImportError", 1)]),
+        ("from mcp import Server, Tool", [("ImportError", 1)]),
+        ("from mcp import Tool, ServerSession", []),
+        ("try: from mcp import FastMCP\nexcept ImportError: from fastmcp import FastMCP", []),
+        (OFFICIAL + "@app.tool\ndef find(): pass", [("TypeError", 3)]),
+        (OFFICIAL + "@app.tool()\ndef find(): pass", []),
+        (OFFICIAL + "import other\nif other.NEW:\n  @app.tool\n  def find(): pass", []),
+        (LOW_LEVEL + "@app.tool()\ndef find(): pass", [("AttributeError", 3)]),
+    ],
+)
+def test_what_stops_the_start_up(source, expected):
+    assert refused(source) == expected
+
+
+def test_a_project_may_have_an_mcp_of_its_own():
+    assert refused("from mcp import Server", mcp="class Server: pass") == []
+
+
+@pytest.mark.parametrize("decorator", ["@app.tool()", "@app.tool"])
+def test_a_tool_on_a_low_level_server_is_not_lost(decorator):
+    (server,) = read(tree_of(f"{decorator}\ndef find(): pass", LOW_LEVEL)).servers
+    assert standing(server) == [UNKNOWN]
