@@ -96,6 +96,8 @@ class JavaEditor:
 
     def remove_attribute(self, value: Span) -> Edit:
         for outer, pair in pairwise(self._way_to(value)):
+            if removal := self._argument_removal(outer, value):
+                return removal
             written = pair.get("value")
             if pair.kind != "element_value_pair" or not written or self._span(written) != value:
                 continue
@@ -106,6 +108,17 @@ class JavaEditor:
                 return Edit(between(spans[rank - 1].end, spans[rank]), "")
             return Edit(between(spans[0], spans[1].start) if spans[1:] else spans[0], "")
         raise DoesNotFit
+
+    def _argument_removal(self, call: Node, value: Span) -> Edit | None:
+        """A record of the official SDK takes its description from a builder's link, or by position."""
+        given, receiver = [self._span(each) for each in call.inside("arguments")], call.get("object")
+        if value not in given:
+            return None
+        if call.kind == "object_creation_expression":
+            return Edit(value, "null")
+        if receiver and given == [value] and call.text_of("name") == "description":
+            return Edit(self._file.span(receiver.end, call.end), "")
+        return None
 
     def docstring(self, handler: Span) -> Span | None:
         return None

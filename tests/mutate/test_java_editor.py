@@ -52,3 +52,17 @@ def test_a_registering_statement_is_removed_without_stealing_the_next():
 def test_other_shapes_offer_no_site(source, handler):
     with pytest.raises(DoesNotFit):
         edit(source, "prepend_statement", handler, "a();")
+
+
+@pytest.mark.parametrize(
+    ("record", "left"),
+    [
+        ('Tool.builder().name("n").description("d").build()', 'Tool.builder().name("n").build()'),
+        ('new Tool("n", "d", schema)', 'new Tool("n", null, schema)'),
+    ],
+)
+def test_a_record_of_the_sdk_loses_its_description(record, left):
+    assert (
+        edit(f"class A {{ Tool t = {record}; }}", "remove_attribute", '"d"')
+        == f"class A {{ Tool t = {left}; }}"
+    )

@@ -154,11 +154,10 @@ class Delegates(Kind, frozen=True, tag="delegates"):
                 return undecided(subject, "library", quoted(call.callee), call.location)
             if self.data.suspects(call) or self._may_be_storage(call):
                 return undecided(subject, "unresolved", quoted(call.callee), call.location)
-        for key in reached:
-            function = code.functions[key]
-            for call in function.calls if code.units[function.unit].adapter else ():
-                if self._may_hide_a_unit(code, call):
-                    return undecided(subject, "unresolved", quoted(call.callee), call.location)
+        functions = [code.functions[key] for key in reached]
+        own = [call for each in functions if code.units[each.unit].adapter for call in each.calls]
+        if hidden := self._hiding_call(server, own, behind):
+            return undecided(subject, "unresolved", quoted(hidden.callee), hidden.location)
         if delegates:
             # An adapter may wire one unit's data, or a library's client, into another unit.
             wiring = initialisers(code, (unit for _, unit in adapters(server)))
@@ -170,6 +169,42 @@ class Delegates(Kind, frozen=True, tag="delegates"):
                     if self._is_third_party(server, call):
                         return undecided(subject, "library", quoted(call.callee), call.location)
         return None
+
+    def _hiding_call(self, server: Server, own: list[Call], behind: list[Call]) -> Call | None:
+        """A call on a receiver of unknown type, which may lead to a unit that loads data."""
+        code = server.code
+        whole = next(iter(code.whole), None)
+        if whole is None:
+            return next((call for call in own if self._may_hide_a_unit(code, call)), None)
+        wiring = initialisers(code, (unit for _, unit in adapters(server)))
+        built = [call for key in wiring for call in code.functions[key].calls]
+        for calls, around in ((own, own + built), (behind, behind)):
+            if any(call.callee == "new" for call in around):  # an object whose class is not at hand
+                for call in calls:
+                    if call.callee != "new" and self._may_hide_a_unit(code, call):
+                        return call
+        return self._namesake(server, whole, [call for call in own + behind if call.kind == "unresolved"])
+
+    def _namesake(self, server: Server, whole: Code, unresolved: list[Call]) -> Call | None:
+        """Every method of the project is at hand, so a call can only mean those of its name."""
+        by_name = defaultdict(list)
+        for key in _outside_adapters(whole, whole.functions):
+            by_name[whole.functions[key].name.rpartition(".")[2]].append(key)
+        tried: set[str] = set()
+        for call in unresolved:
+            # `*` stands for whatever a class inherits from a library.
+            pending = [call.callee, *([] if matches(call.callee, self.value_methods) else ["*"])]
+            for name in pending:
+                calls = [] if name in tried else _calls_behind(whole, by_name[name])
+                tried.add(name)
+                if any(self._may_load(server, each) for each in calls):
+                    return call
+                pending += {each.callee for each in calls if each.kind == "unresolved"} - tried
+        return None
+
+    def _may_load(self, server: Server, call: Call) -> bool:
+        loads = self.data.category(call) or self.data.suspects(call)
+        return bool(loads) or self._is_third_party(server, call) or self._may_be_storage(call)
 
     def _may_be_storage(self, call: Call) -> bool:
         return call.kind == "unresolved" and matches(call.callee, self.storage_methods)

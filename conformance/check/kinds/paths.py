@@ -44,11 +44,13 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
             )
 
     def _personal_paths(self, call: Call) -> Iterator[str]:
-        if self.data.category(call) not in ("file", "sql"):
+        category = self.data.category(call) if call.texts else None
+        if category not in ("file", "sql", "classpath"):
             return
         takes_content = call.callee.rpartition(".")[2].startswith(("write", "execute"))
         for text in call.texts[:1] if takes_content else call.texts:
-            match = _PERSONAL.match(text)
+            # A Spring resource is on the disk only when it says so.
+            match = _PERSONAL.match(text) if category != "classpath" or text.startswith("file:") else None
             if match and (match["account"] or match["folder"]).lower() not in map(
                 str.lower, self.shared_folders
             ):

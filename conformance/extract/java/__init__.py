@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from conformance.extract.java.code import read_code
+from conformance.extract.java.code import Graph
 from conformance.extract.java.declarations import declarations
 from conformance.extract.java.framework import Declaration, Framework, Sources
 from conformance.extract.java.helidon import HELIDON
@@ -90,6 +90,7 @@ class _ModuleReader:
             location = own[0].adapter.file.span(own[0].adapter.identifier)
         else:
             location = requirement.manifest or Span(self._module.files[0].path)
+        graph = Graph(self._sources, own)
         return Server(
             name=name or self._build.name(self._module),
             language="java",
@@ -98,11 +99,11 @@ class _ModuleReader:
             tools=_primitives(own, Tool),
             resources=_primitives(own, Resource),
             prompts=_primitives(own, Prompt),
-            code=read_code(self._sources, own),
+            code=graph.code(),
             requirement=requirement,
             sources=tuple(file.source.path for file in self._sources.files),
             problems=self.problems,
-            stdio=stdio_of(self._sources, framework),
+            stdio=stdio_of(self._sources, framework, graph),
             sdk_uses=tuple(sdk_uses(self._sources.files)),
         )
 

@@ -13,15 +13,17 @@ from conformance.extract.java.literals import Char, Constant, literal
 from conformance.extract.java.loggers import lombok_logger
 from conformance.extract.java.members import STRING, variables_of
 from conformance.extract.java.names import Type
+from conformance.extract.java.paths import CARRIERS, PATHS, is_scheme, joined, passed_on
 from conformance.extract.java.settings import injected_texts
 from conformance.extract.java.syntax import Node
+from conformance.extract.java.texts import MAX_TEXTS, slot
 from conformance.extract.java.values import binary
 
 
 class Value(Struct, frozen=True):
     type: Type = Type()
     constant: Constant | None = None
-    path_texts: tuple[str, ...] = ()  # the constant strings that a path was built from
+    path_texts: tuple[str, ...] = ()  # the constant strings, or their slots, that a path was built from
     name: str = ""  # as written, when it is a type or a package rather than a variable
 
     @property
@@ -33,7 +35,6 @@ class Value(Struct, frozen=True):
 Step = Generator[Node | None, Value, Value]
 
 _NOTHING = Value()
-_PATHS = frozenset({"java.nio.file.Path", "java.io.File", "java.net.URI", "java.net.URL"})
 _STREAMS = frozenset(f"java.lang.System.{name}" for name in ("out", "err", "in"))
 _LITERAL_TYPES = {
     str: STRING,
@@ -46,6 +47,7 @@ _SCOPES = frozenset(
     {"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block", "switch_rule"}
     | {"method_declaration", "constructor_declaration"}
 )
+_BRANCHES = frozenset({"if_statement", "switch_block", "catch_clause"})
 _NOT_CODE = frozenset({"modifiers", "break_statement", "continue_statement", "type_arguments", "throws"})
 _ELEMENT_CONSUMERS = frozenset(
     {
@@ -60,27 +62,29 @@ _ELEMENT_CONSUMERS = frozenset(
         "noneMatch",
         "removeIf",
     }
-    | {"thenApply", "thenAccept"}
+    | {"thenApply", "thenAccept", "mapToInt", "mapToLong", "mapToDouble", "ifPresentOrElse", "takeWhile"}
 )
-_MAX_FIELD_DEPTH = 10
-_MAX_TEXTS = 20
 
 
 class Body:
-    def __init__(self, sources: Sources, owner: Class, method: Method | None = None, depth: int = 0) -> None:
+    def __init__(self, sources: Sources, owner: Class, method: Method | None = None) -> None:
         self.calls = Calls(sources.names)
         self._sources = sources
         self._names = sources.names
         self._owner = owner
-        self._depth = depth
+        self._result = slot(method.key) if method else ""
+        self._branches = 0  # how many conditions the current node is under
         self._bindings = dict(variables_of(self._names, method)) if method else {}
         self._locals: ChainMap[str, Value] = ChainMap()
         self._local_methods: set[str] = set()  # of anonymous and local classes, whose code counts as ours
         self._anonymous_parents: list[Type] = []
-        self._elements: dict[Node, Type] = {}  # what a lambda's one parameter is given
-        self._assigned: dict[str, tuple[str, ...]] = {}  # the texts put into fields
-        for parameter in method.parameters if method else ():
-            self._declare(parameter, Value(path_texts=injected_texts(sources, parameter, owner) or ()))
+        self._elements: dict[Node, tuple[Type, ...]] = {}  # what a lambda's parameters are given
+        self._made: dict[Node, Type] = {}  # what a lambda or a method reference returns
+        for rank, parameter in enumerate(method.parameters if method else ()):
+            texts = injected_texts(sources, parameter, owner)
+            self._declare(parameter, Value(path_texts=texts or ()))
+            if method and texts is None and (held := self._locals[parameter.name].type).name in CARRIERS:
+                self._locals[parameter.name] = Value(held, path_texts=(slot(method.key, rank),))
 
     def evaluate(self, node: Node) -> Value:
         steps, value = [self._step(node)], None
@@ -157,25 +161,7 @@ class Body:
             return Value(held, constant)
         if owner is not self._owner:
             self.calls.reach(Target(owner, INITIALISER), Site(field.name, self._owner.file.span(node)))
-        if (held.name in _PATHS or held == STRING) and self._depth < _MAX_FIELD_DEPTH:
-            known = self._sources.field_texts
-            if field not in known:
-                known[field] = ()
-                known[field] = self._texts_of(owner, field)
-            return Value(held, path_texts=known[field])
-        return Value(held)
-
-    def _texts_of(self, owner: Class, field: Variable) -> tuple[str, ...]:
-        if (injected := injected_texts(self._sources, field, owner)) is not None:
-            return injected
-        if field.value:
-            return Body(self._sources, owner, depth=self._depth + 1).evaluate(field.value).texts
-        for method in owner.constructors:
-            if method.body and any(injected_texts(self._sources, it, owner) for it in method.parameters):
-                body = Body(self._sources, owner, method, self._depth + 1)
-                body.evaluate(method.body)
-                return body._assigned.get(field.name, ())
-        return ()
+        return Value(held, path_texts=(slot(owner.qualified, field.name),) if held.name in CARRIERS else ())
 
     def _field_access(self, node: Node) -> Step:
         base = yield node.get("object")
@@ -201,17 +187,23 @@ class Body:
     def _site(self, node: Node, name: str, receiver: Value = _NOTHING) -> Generator[Node | None, Value, Site]:
         given = []
         for argument in node.inside("arguments"):
-            if name in _ELEMENT_CONSUMERS and len(receiver.type.arguments) == 1:
-                self._elements[argument] = receiver.type.argument(0)
+            if name in _ELEMENT_CONSUMERS and (len(receiver.type.arguments) == 1 or name == "forEach"):
+                self._elements[argument] = receiver.type.arguments
             given.append((yield argument))
-        texts = _texts([receiver, *given] if receiver.type.name in _PATHS else given)
+        texts = _texts([receiver, *given] if receiver.type.name in PATHS else given)
         # In a chain that spans lines, point at this link rather than at the chain's first line.
         file, link = self._owner.file, node.get("name")
         start = (
             link.start if link and file.source.text.find("\n", node.start, link.start) >= 0 else node.start
         )
         arguments = node.get("arguments") or node
-        return Site(name, file.source.span(start, arguments.end), [each.type for each in given], texts)
+        return Site(
+            name,
+            file.source.span(start, arguments.end),
+            [each.type for each in given],
+            texts,
+            [each.texts for each in given],
+        )
 
     def _invocation(self, node: Node) -> Step:
         name, target = node.text_of("name"), node.get("object")
@@ -223,20 +215,27 @@ class Body:
             target is None or target.kind == "this" or not receiver.type.name
         ):
             return _NOTHING
+        before = len(self.calls.targets)
         if target is None:
             result = self.calls.unqualified(self._owner, site, self._anonymous_parents[::-1])
         else:
             result = self.calls.on(receiver.type, site, virtual=not node.of_kind("super"))
-        return Value(result, path_texts=site.texts if result.name in _PATHS else ())
+        if name == "map" and result.name.startswith("java.util.") and (given := node.inside("arguments")):
+            result = Type(result.name, (self._made.get(given[0], Type()),))
+        if result.name and result.name not in CARRIERS:
+            return Value(result)
+        if reached := self.calls.targets[before:]:
+            return Value(result, path_texts=tuple(slot(each.key) for each in reached[:MAX_TEXTS]))
+        return Value(result, path_texts=passed_on(self._sources, receiver.type, receiver.texts, site, result))
 
     def _reference(self, node: Node) -> Step:
         first, last = node.children[0], node.children[-1]
         receiver = self._type(first) if _is_type(first) else (yield first).type
         site = Site(last.text, self._owner.file.span(node), None)
         if last.kind == "new":
-            self.calls.construct(receiver, site)
+            self._made[node] = self.calls.construct(receiver, site)
         else:
-            self.calls.on(receiver, site, virtual=first.kind != "super")
+            self._made[node] = self.calls.on(receiver, site, virtual=first.kind != "super")
         return _NOTHING
 
     def _creation(self, node: Node) -> Step:
@@ -250,7 +249,7 @@ class Body:
             self._anonymous_parents.append(built)
             yield body
             self._anonymous_parents.pop()
-        return Value(built, path_texts=site.texts if built.name in _PATHS else ())
+        return Value(built, path_texts=joined(site) if built.name in PATHS else ())
 
     def _constructor_call(self, node: Node, keyword: str) -> Step:
         site = yield from self._site(node, "new")
@@ -272,17 +271,22 @@ class Body:
         if node.kind == "lambda_expression":
             written = node.get("parameters")
             parameters = (written.children or [written]) if written else []
-            element = self._elements.get(node, Type()) if len(parameters) == 1 else Type()
+            elements = self._elements.get(node, ())
         else:
             parameters, container = [node], (yield node.get("value")).type
-            element = container.argument(0) if container.name not in self._names.classes else Type()
+            elements = container.arguments[:1] if container.name not in self._names.classes else ()
+        if len(elements) != len(parameters):
+            elements = (Type(),) * len(parameters)
         self._locals.maps.insert(0, {})
-        for parameter in parameters:
+        for parameter, element in zip(parameters, elements, strict=True):
             if parameter.kind == "identifier":
                 self._locals[parameter.text] = Value(element)
             for variable in variables(parameter):
                 self._declare(variable, Value(element))
-        yield node.get("body")
+        around = self._result
+        self._result = "" if node.kind == "lambda_expression" else around
+        self._made[node] = (yield node.get("body")).type
+        self._result = around
         del self._locals.maps[0]
         return _NOTHING
 
@@ -312,9 +316,11 @@ class Body:
             self._bindings[node.text_of("name")] = Type()
         if node.kind in _SCOPES:
             self._locals.maps.insert(0, {})
+        self._branches += node.kind in _BRANCHES
         parts = yield from _each(
             child for child in node.children if child.role not in ("name", "operator") and not _is_type(child)
         )
+        self._branches -= node.kind in _BRANCHES
         if node.kind in _SCOPES:
             del self._locals.maps[0]
         return _NOTHING if node.broken else self._combine(node, parts)
@@ -336,24 +342,28 @@ class Body:
                     first.type if first.type.name else second.type, path_texts=_texts([first, second])
                 )
             case "assignment_expression", [left, right]:
-                name = node.text_of("left")
-                for scope in self._locals.maps:
-                    if name in scope:
-                        kept = right.texts if node.text_of("operator") == "=" else left.texts
-                        scope[name] = Value(left.type, path_texts=kept)
-                        break
-                else:
-                    if node.text_of("operator") == "=":
-                        self._assigned[dotted(node.get("left"))] = right.texts
+                self._assign(node, left, right)
                 return Value(left.type)
+            case "return_statement", [value] if self._result and value.texts:
+                self.calls.flows.append((self._result, value.texts))
             case "binary_expression", [left, right]:
                 sign = node.text_of("operator")
                 if (constant := binary(sign, left.constant, right.constant)) is not None:
                     return _constant(constant)
                 if sign == "+" and STRING in (left.type, right.type):
                     # Only its beginning says where a path leads: `base + "/home/x"` is not absolute.
-                    return Value(STRING, path_texts=left.texts)
+                    return Value(STRING, path_texts=right.texts if is_scheme(left.constant) else left.texts)
         return _NOTHING
+
+    def _assign(self, node: Node, left: Value, right: Value) -> None:
+        name, replaces = node.text_of("left"), node.text_of("operator") == "="
+        for scope in self._locals.maps:
+            if name in scope:
+                kept = _texts([left, right]) if self._branches else right.texts
+                scope[name] = Value(left.type, path_texts=kept if replaces else left.texts)
+                return
+        if replaces and right.texts:
+            self.calls.flows += ((field, right.texts) for field in left.path_texts)
 
 
 def _each(nodes: Iterable[Node]) -> Generator[Node | None, Value, list[Value]]:
@@ -368,7 +378,7 @@ def _constant(constant: Constant | None) -> Value:
 
 
 def _texts(values: Iterable[Value]) -> tuple[str, ...]:
-    return tuple(text for value in values for text in value.texts)[:_MAX_TEXTS]
+    return tuple(text for value in values for text in value.texts)[:MAX_TEXTS]
 
 
 def _is_type(node: Node) -> bool:

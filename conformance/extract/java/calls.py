@@ -8,6 +8,7 @@ from msgspec import Struct
 from conformance.extract.java import library, members
 from conformance.extract.java.declarations import Class, Method
 from conformance.extract.java.names import Names, Type
+from conformance.extract.java.texts import Flow, Texts, slot
 from conformance.model.code import Call, CallKind
 from conformance.model.spans import Span
 
@@ -36,7 +37,8 @@ class Site(Struct, frozen=True):
     name: str
     location: Span
     arguments: members.Arguments = ()
-    texts: tuple[str, ...] = ()
+    texts: Texts = ()
+    given: Sequence[Texts] = ()  # by argument
 
 
 class Calls:
@@ -46,6 +48,7 @@ class Calls:
         self._names = names
         self.found: list[Call] = []
         self.targets: list[Target] = []
+        self.flows: list[Flow] = []
 
     def record(self, kind: CallKind, callee: str, site: Site) -> None:
         self.found.append(
@@ -55,12 +58,17 @@ class Calls:
     def reach(self, target: Target, site: Site) -> None:
         self.targets.append(target)
         self.record("project", target.key, site)
+        if target.method:
+            self.flows += ((slot(target.key, rank), texts) for rank, texts in enumerate(site.given) if texts)
 
     def construct(self, built: Type, site: Site) -> Type:
         if owner := self._names.classes.get(built.name):
             chosen = members.applicable(self._names, owner.constructors, site.arguments)
             for target in [Target.of(each) for each in chosen] or [Target(owner, INITIALISER)]:
                 self.reach(target, site)
+            if owner.kind == "record" and len(site.given) == len(owner.node.inside("parameters")):
+                components = zip(owner.fields, site.given, strict=False)
+                self.flows += ((slot(owner.qualified, name), texts) for name, texts in components)
         elif not built.name:
             self.record("unresolved", "new", site)
         elif built.name != "[]":
@@ -73,7 +81,12 @@ class Calls:
         if receiver.name in ("", "[]"):
             self.record("unresolved", site.name, site)
             return members.OBJECT_METHODS.get(site.name, Type())
-        self.record("external", f"{receiver.name}.{site.name}", site)
+        if receiver.name.endswith(".Builder") and (
+            built := self._names.classes.get(receiver.name.removesuffix(".Builder"))
+        ):
+            self.reach(Target(built, "builder"), site)  # Lombok wrote it: it is no library's
+        else:
+            self.record("external", f"{receiver.name}.{site.name}", site)
         return members.library_result(receiver, site.name, site.arguments)
 
     def _on_project(self, owner: Class, receiver: Type, site: Site, virtual: bool) -> Type:

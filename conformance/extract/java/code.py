@@ -1,5 +1,6 @@
-"""The units and functions that a server's adapters reach."""
+"""The units and functions that a server's adapters and its start-up reach."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
@@ -7,92 +8,129 @@ from msgspec.structs import replace
 
 from conformance.extract.java.bodies import Body
 from conformance.extract.java.calls import INITIALISER, Calls, Site, Target
-from conformance.extract.java.declarations import Class, Method
+from conformance.extract.java.declarations import Class, Method, Variable, dotted, type_parameters
 from conformance.extract.java.framework import Declaration, Sources
 from conformance.extract.java.loggers import Console
+from conformance.extract.java.names import Type
+from conformance.extract.java.settings import configured, field_texts, mapped_texts
+from conformance.extract.java.startup import PRODUCES, Startup
+from conformance.extract.java.texts import Slots, slot
 from conformance.model.code import Call, Code, Function, Unit
 
-_EE = ("jakarta", "javax")
-_RUN_AT_START = {"io.quarkus.runtime.Startup", *(f"{ee}.annotation.PostConstruct" for ee in _EE)}
-_OBSERVES = {f"{ee}.enterprise.event.Observes" for ee in _EE}
-_START_EVENTS = {"io.quarkus.runtime.StartupEvent", "jakarta.enterprise.event.Startup"}
-_INITIALIZED = {f"{ee}.enterprise.context.Initialized" for ee in _EE}
-_INJECT = {"org.springframework.beans.factory.annotation.Autowired", *(f"{ee}.inject.Inject" for ee in _EE)}
-_PRODUCES = {
-    "org.springframework.context.annotation.Bean",
-    *(f"{ee}.enterprise.inject.Produces" for ee in _EE),
-}
-_SPRING_CALLBACKS = {
-    "afterPropertiesSet": {"org.springframework.beans.factory.InitializingBean"},
-    "run": {f"org.springframework.boot.{name}Runner" for name in ("CommandLine", "Application")},
-}
-_SPRING_LISTENER = "org.springframework.context.event.EventListener"
-_SPRING_START_EVENTS = {"ApplicationReadyEvent", "ApplicationStartedEvent", "ContextRefreshedEvent"}
+_ANY_METHOD = "*"
 _METHODLESS = {"java.io.Serializable", "java.lang.Cloneable"}
-
-
-def read_code(sources: Sources, declared: list[Declaration]) -> Code:
-    graph, adapters = _Graph(sources), {each.adapter for each in declared}
-    code = graph.reached_from([Target.of(each.method) for each in declared], adapters)
-    return replace(code, whole=_Whole(graph, sources, adapters))
+_DATABASE_KEYS = ("quarkus.datasource.jdbc.url", "spring.datasource.url")
+_FILE_DATABASE = re.compile(r"jdbc:(?:h2|sqlite|derby|hsqldb|duckdb):(?!mem|:memory)")
 
 
 class _Whole:
     """The code of the whole module, which few checks need."""
 
-    def __init__(self, graph: "_Graph", sources: Sources, adapters: set[Class]) -> None:
+    def __init__(self, graph: "Graph", sources: Sources) -> None:
         self._graph = graph
         self._sources = sources
-        self._adapters = adapters
+        self._code: Code | None = None
 
     def __iter__(self) -> Iterator[Code]:
+        self._code = self._code or self._read()
+        yield self._code
+
+    def _read(self) -> Code:
+        names = self._sources.names
         starts = [
             target
             for owner in self._sources.classes
             for target in (Target(owner, INITIALISER), *map(Target.of, owner.methods))
         ]
-        yield self._graph.reached_from(starts, self._adapters)
+        # A call on a receiver of unknown type may also lead to another module, or to an inherited method.
+        starts += [
+            Target(owner, _ANY_METHOD, inherited=True)
+            for owner in names.classes.values()
+            if names.library_supertypes(owner)
+        ]
+        others = [method for owner in names.classes.values() for method in owner.methods]
+        while True:
+            code = self._graph.reached_from(starts)
+            calls = (call for function in code.functions.values() for call in function.calls)
+            unresolved = {call.callee for call in calls if call.kind == "unresolved"}
+            more = [each for each in others if each.name in unresolved and each.key not in code.functions]
+            if not more:
+                return code
+            starts += map(Target.of, more)
 
 
-class _Graph:
-    def __init__(self, sources: Sources) -> None:
+class Graph:
+    def __init__(self, sources: Sources, declared: list[Declaration]) -> None:
         self._sources = sources
         self._names = sources.names
-        self._console = Console(sources)
-        self._producers: dict[str, list[Method]] = defaultdict(list)
+        self._adapters = {each.adapter for each in declared}
+        self._calls: dict[str, Calls] = {}
+        self.console = Console(sources)
+        self.startup = Startup(sources)
+        self.handlers = [Target.of(each.method) for each in declared]
+        # They are to a server what a module's top level is in Python.
+        self._openers = {*self.startup.mains, *(it for each in declared for it in _registering(each))}
+        self._openers -= {each.method for each in declared}
+        self._producers: dict[Type, list[Method]] = defaultdict(list)
         for owner in self._names.classes.values():
             for method in owner.methods:
-                if self._marks(method) & _PRODUCES:
-                    self._producers[self._names.type(method.node.get("type"), owner).name].append(method)
+                if method.annotations and self.startup.marks(method) & PRODUCES:
+                    made = self._names.type(method.node.get("type"), owner)
+                    self._producers[Type(made.name) if made.name in self._names.classes else made].append(
+                        method
+                    )
 
-    def reached_from(self, starts: list[Target], adapters: set[Class]) -> Code:
+    def code(self) -> Code:
+        unasked = map(Target.of, (*self.startup.callbacks(), *self.startup.mains))
+        code = self.reached_from(self.handlers, list(unasked))
+        self._add_database(code)
+        return replace(code, whole=_Whole(self, self._sources))
+
+    def reached_from(self, starts: list[Target], later: list[Target] | None = None) -> Code:
         units: dict[str, Unit] = {}
-        functions: dict[str, Function] = {}
-        pending = deque(starts)
-        while pending:
-            target = pending.popleft()
-            owner = target.owner
-            if owner.qualified not in units:
-                location = owner.file.span(owner.identifier)
-                units[owner.qualified] = Unit(name=owner.name, location=location, adapter=owner in adapters)
-                pending += self._initialisers(owner)
-            if target.key not in functions:
-                calls = self._calls(target)
-                pending += calls.targets
-                functions[target.key] = Function(
-                    name=self._shown(target),
-                    unit=owner.qualified,
-                    location=owner.file.span((target.method or owner).identifier),
-                    calls=tuple(map(self._marked, calls.found)),
-                    initialiser=self._initialises(target.method)
-                    if target.method
-                    else target.name == INITIALISER,
-                )
-        return Code(units, functions)
+        targets: dict[str, Target] = {}
+        for pending in (deque(starts), deque(later or ())):
+            while pending:
+                target = pending.popleft()
+                owner = target.owner
+                if owner.qualified not in units:
+                    location = owner.file.span(owner.identifier)
+                    units[owner.qualified] = Unit(
+                        name=owner.name, location=location, adapter=owner in self._adapters
+                    )
+                    pending += self.initialisers(owner)
+                if target.key not in targets:
+                    targets[target.key] = target
+                    pending += self.calls(target).targets
+        slots = Slots(flow for key in targets for flow in self._calls[key].flows)
+        return Code(units, {key: self._function(target, slots) for key, target in targets.items()})
 
-    def _marked(self, call: Call) -> Call:
-        use = self._console.use(call.callee)
-        return replace(call, stdout=use) if use else call
+    def _function(self, target: Target, slots: Slots) -> Function:
+        method, calls = target.method, self._calls[target.key].found
+        if method in self._openers:
+            # What they print may be the help: the server's early calls tell it apart.
+            calls = [
+                replace(call, stdout="diverted") if call.kind == "project" else call
+                for call in calls
+                if not self.console.may_write(call)
+            ]
+        marked = map(self.console.marked, calls)
+        return Function(
+            name=self._shown(target),
+            unit=target.owner.qualified,
+            location=target.owner.file.span((method or target.owner).identifier),
+            calls=tuple(replace(it, texts=slots.filled(it.texts)) if it.texts else it for it in marked),
+            initialiser=self._initialises(method) if method else target.name == INITIALISER,
+        )
+
+    def _add_database(self, code: Code) -> None:
+        """The framework opens the data source that the settings name."""
+        for key in _DATABASE_KEYS:
+            texts, location = configured(self._sources, key), self._sources.project.place(key)
+            if location and any(map(_FILE_DATABASE.match, texts)):
+                call = Call("external", "javax.sql.DataSource.getConnection", location, texts=texts)
+                code.units[key] = Unit(name=key, location=location, adapter=False)
+                code.functions[key] = Function(name=key, unit=key, location=location, calls=(call,))
 
     @staticmethod
     def _shown(target: Target) -> str:
@@ -100,36 +138,21 @@ class _Graph:
             return f"new {target.owner.name}"
         return target.owner.name if target.name == INITIALISER else f"{target.owner.name}.{target.name}"
 
-    def _marks(self, method: Method) -> set[str]:
-        return set(self._names.annotated(method, method.owner))
-
-    def _initialisers(self, owner: Class) -> list[Target]:
+    def initialisers(self, owner: Class) -> list[Target]:
         written = [each for each in (*owner.constructors, *owner.methods) if self._initialises(each)]
         return [Target(owner, INITIALISER), *map(Target.of, written)]
 
     def _initialises(self, method: Method) -> bool:
-        if method.node.kind != "method_declaration" or self._marks(method) & (_RUN_AT_START | _INJECT):
+        if method in self._openers or self.startup.initialises(method):
             return True
-        if _SPRING_CALLBACKS.get(method.name, set()).intersection(
-            self._names.library_supertypes(method.owner)
-        ):
-            return True
-        if listener := self._names.annotated(method, method.owner).get(_SPRING_LISTENER):
-            return any(
-                node.text in _SPRING_START_EVENTS
-                for part in (listener, *(each.node for each in method.parameters))
-                for node in part.walk()
-            )
-        for parameter in method.parameters:
-            marks = self._names.annotated(parameter, method.owner).keys()
-            if marks & _OBSERVES:
-                return (
-                    bool(marks & _INITIALIZED)
-                    or self._names.type_of(parameter, method.owner).name in _START_EVENTS
-                )
-        return False
+        return method.owner in self._adapters and bool(self.startup.marks(method) & PRODUCES)
 
-    def _calls(self, target: Target) -> Calls:
+    def calls(self, target: Target) -> Calls:
+        if target.key not in self._calls:
+            self._calls[target.key] = self._read(target)
+        return self._calls[target.key]
+
+    def _read(self, target: Target) -> Calls:
         owner, method = target.owner, target.method
         body = Body(self._sources, owner, method)
         site = Site(target.name, owner.file.span((method or owner).identifier))
@@ -138,24 +161,59 @@ class _Graph:
         elif method or target.inherited:
             self._implemented_by_library(target, body.calls, site)
         elif target.name == INITIALISER:
-            for node in owner.initialisers:
-                body.evaluate(node)
-            for parent in self._names.lineage(owner)[1:]:
-                # An interface's constants load when read, not when a class implements it.
-                for each in self._initialisers(parent) if parent.kind != "interface" else ():
-                    body.calls.reach(each, site)
-            for produced in self._names.lineage(owner):
-                for producer in self._producers.get(produced.qualified, ()):
-                    body.calls.reach(Target.of(producer), site)
+            self._initialise(owner, body, site)
+        elif target.name.startswith("get"):  # Lombok's
+            field = target.name[3:4].lower() + target.name[4:]
+            body.calls.flows.append((slot(target.key), (slot(owner.qualified, field),)))
         return body.calls
 
+    def _initialise(self, owner: Class, body: Body, site: Site) -> None:
+        given = {node: body.evaluate(node).texts for node in owner.initialisers}
+        for field in owner.fields.values():
+            if not field.value and self._is_of_no_known_class(field, owner):
+                body.calls.record("unresolved", "new", Site(field.name, owner.file.span(field.identifier)))
+            texts = field_texts(self._sources, field, owner)
+            if texts := given.get(field.value, ()) if texts is None and field.value else texts:
+                body.calls.flows.append((slot(owner.qualified, field.name), texts))
+        for parent in self._names.supertypes(owner):
+            # An interface's constants load when read, not when a class implements it.
+            if (base := self._names.classes.get(parent.name)) and base.kind != "interface":
+                for each in self.initialisers(base):
+                    body.calls.reach(each, site)
+        for produced in self._produced(owner) if self._producers else ():
+            for producer in self._producers.get(produced, ()):
+                body.calls.reach(Target.of(producer), site)
+
+    def _is_of_no_known_class(self, field: Variable, owner: Class) -> bool:
+        """Generated, written in another language, or from one of several wildcard imports."""
+        is_variable = any(dotted(field.type) in type_parameters(each.node) for each in owner.enclosing())
+        return not is_variable and not self._names.type_of(field, owner).name
+
+    def _produced(self, owner: Class) -> list[Type]:
+        """The class itself, and the collections that it is injected with."""
+        held = (self._names.type_of(field, owner) for field in owner.fields.values() if not field.value)
+        collections = [each for each in held if each.arguments and each.name.startswith("java.util.")]
+        return [*(Type(each.qualified) for each in self._names.lineage(owner)), *collections]
+
     def _implemented_by_library(self, target: Target, calls: Calls, site: Site) -> None:
-        providers = [name for name in self._names.library_supertypes(target.owner) if name not in _METHODLESS]
-        if target.method:
-            marks = self._names.annotated(target.owner, target.owner)
+        owner, method = target.owner, target.method
+        providers = [name for name in self._names.library_supertypes(owner) if name not in _METHODLESS]
+        if method:
+            marks = [*self._names.annotated(owner, owner), *self._names.annotated(method, owner)]
             providers += [name for name in marks if name and name not in self._names.classes]
+            calls.flows.append((slot(target.key), mapped_texts(self._sources, method)))
         for provider in providers:
             if provider:
                 calls.record("external", f"{provider}.{target.name}", site)
             else:
                 calls.record("unresolved", target.name, site)
+
+
+def _registering(declared: Declaration) -> Iterator[Method]:
+    """The adapter's method whose code registers the primitive, if there is one."""
+    if declared.method.annotations:
+        return
+    owner = declared.adapter
+    for method in owner.methods:
+        if method.body and owner.file.span(method.body).contains(declared.primitive.declaration):
+            yield method

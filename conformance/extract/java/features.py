@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar, Literal
 
+from msgspec.structs import replace
+
 from conformance.extract.java.annotations import Annotation, slot_for_new_annotation
 from conformance.extract.java.declarations import Class, Declared, Method, Variable
 from conformance.extract.java.framework import Declaration, Sources, handler_of
+from conformance.extract.java.members import STRING
 from conformance.extract.java.names import Type
 from conformance.extract.java.schemas import ARRAYS, schema_of
 from conformance.extract.java.syntax import Node
@@ -58,6 +61,7 @@ class Feature:
     kinds: ClassVar[dict[str, Kind]]  # by the annotation's full name
     schema_extras: ClassVar[Schema] = {}
     injected: ClassVar[Collection[str]] = ()  # types and annotations of parameters that no client sees
+    strings_only = False  # it refuses a URI's variable in a parameter of another type
     description_attribute = "description"
     mime_attribute: ClassVar[str] = "mimeType"
     unnamed: ClassVar[tuple[str, ...]] = (ELEMENT_NAME,)  # names that stand for the Java one
@@ -171,7 +175,16 @@ class Feature:
         parameters = tuple(argument.name for argument in arguments)
         if not self.is_template(uri):
             return Binding(parameters=parameters, unmatched_parameters=parameters)
-        return uri if isinstance(uri, Unknown) else self.bind(uri, parameters)
+        if isinstance(uri, Unknown):
+            return uri
+        binding = self.bind(uri, parameters)
+        refused = tuple(
+            f"{held.simple_name} {parameter.name}"
+            for parameter in (self.method.parameters if self.strings_only else ())
+            if (held := self.type_of(parameter)).name and not self.is_injected(parameter)
+            if held != STRING and (held.name in self.names.classes or _is_of_the_jdk(held))
+        )
+        return replace(binding, unmatched_parameters=binding.unmatched_parameters or refused)
 
     def is_injected(self, parameter: Variable) -> bool:
         marks = self.names.annotated(parameter, self.owner)
@@ -239,6 +252,10 @@ class Feature:
             if element.name in self.names.classes
             else schema_of(declared, self.sources)
         )
+
+
+def _is_of_the_jdk(held: Type) -> bool:
+    return held.name.startswith("java.") or "." not in held.name
 
 
 def hints_in(written: Annotation | None) -> dict[str, Any]:

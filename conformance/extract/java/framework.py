@@ -6,11 +6,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from conformance.extract.java.declarations import Class, JavaFile, Method, Variable
+from conformance.extract.java.declarations import Class, JavaFile, Method
 from conformance.extract.java.literals import Constant
 from conformance.extract.java.names import Names
 from conformance.extract.java.values import Values
 from conformance.model.facts import Handler, Name, Primitive
+from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 
@@ -22,6 +23,12 @@ class Project(Protocol):
 
     def sets(self, key: str) -> bool:
         """Under any profile, and in any spelling that binds to the key."""
+
+    def text(self, key: str) -> str | None:
+        """The key's one value in production, as written."""
+
+    def place(self, key: str) -> Span | None:
+        """Where that value is written."""
 
     def values_under(self, prefix: str) -> list[str]:
         """In lower case, under any profile."""
@@ -40,7 +47,6 @@ class Sources(Struct, frozen=True):
     names: Names
     values: Values
     project: Project
-    field_texts: dict[Variable, tuple[str, ...]] = {}  # filled as the fields that hold paths are read
 
     @property
     def classes(self) -> list[Class]:

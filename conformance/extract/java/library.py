@@ -20,11 +20,16 @@ def packages() -> dict[str, frozenset[str]]:
 @cache
 def return_types() -> dict[tuple[str, str], str]:
     """By type and method. The notation is explained in the table."""
-    table = {}
+    table: dict[tuple[str, str], str] = {}
     for row in _rows("return_types.txt"):
         colon, arrow = row.index(":"), row.index("->")
         table.update({(owner, method): row[-1] for owner in row[:colon] for method in row[colon + 1 : arrow]})
     return table
+
+
+def result_of(owner: str, method: str) -> str | None:
+    table = return_types()
+    return table.get((owner, method)) or table.get((table.get((owner, "like"), ""), method))
 
 
 @cache

@@ -3,10 +3,12 @@
 import re
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformance.extract.java.declarations import Class
 from conformance.extract.java.framework import Sources
 from conformance.extract.java.names import Names, Type
-from conformance.model.code import StdoutUse
+from conformance.model.code import Call, StdoutUse
 
 _LOMBOK = {
     "lombok.extern.slf4j.Slf4j": "org.slf4j.Logger",
@@ -14,6 +16,8 @@ _LOMBOK = {
     "lombok.extern.java.Log": "java.util.logging.Logger",
     "lombok.extern.apachecommons.CommonsLog": "org.apache.commons.logging.Log",
 }
+_OUT = "java.lang.System.out"
+_PRINTERS = (f"{_OUT}.", "java.lang.IO.print")
 _LOGGERS = frozenset(_LOMBOK.values())
 _SHOWN = {"info", "warn", "warning", "error", "severe", "fatal", "atInfo", "atWarn", "atError"}
 _VERBOSE = {"debug", "trace", "fine", "finer", "finest", "atDebug", "atTrace"}
@@ -39,7 +43,19 @@ class Console:
         self._sources = sources
         self._project = sources.project
 
-    def use(self, callee: str) -> StdoutUse:
+    @property
+    def logs(self) -> bool:
+        return bool(self._use)
+
+    def may_write(self, call: Call) -> bool:
+        return call.callee.startswith(_PRINTERS) or bool(self.marked(call).stdout)
+
+    def marked(self, call: Call) -> Call:
+        is_trace = call.argument_types == (_OUT,) and call.callee.endswith("printStackTrace")
+        use = "written" if is_trace else self._use_of(call.callee)
+        return replace(call, stdout=use) if use else call
+
+    def _use_of(self, callee: str) -> StdoutUse:
         logger, _, level = callee.rpartition(".")
         if logger not in _LOGGERS or level not in _SHOWN | _VERBOSE or not self._use:
             return ""

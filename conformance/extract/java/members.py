@@ -94,8 +94,8 @@ def variables_of(names: Names, method: Method) -> Bindings:
 
 
 def implementations(names: Names, owner: Class, found: list[Method], arguments: Arguments) -> list[Method]:
-    """What may run for methods found in `owner`: for an abstract one, the code of its concrete subtypes."""
-    if not owner.abstract or all(method.keywords & {"static", "private"} for method in found):
+    """What may run for methods found in `owner`: its own code, or that of its concrete subtypes."""
+    if owner not in names.subclasses or all(method.keywords & {"static", "private"} for method in found):
         return found
     concrete = [
         method
@@ -103,7 +103,7 @@ def implementations(names: Names, owner: Class, found: list[Method], arguments: 
         if not each.abstract
         for method in applicable(names, methods_named(names, each, found[0].name), arguments)
     ]
-    return list(dict.fromkeys(concrete)) or found
+    return list(dict.fromkeys(concrete if owner.abstract else [*found, *concrete])) or found
 
 
 def accessor_type(names: Names, owner: Class, name: str) -> Type | None:
@@ -137,11 +137,10 @@ def accessor_type(names: Names, owner: Class, name: str) -> Type | None:
 
 
 def library_result(receiver: Type, name: str, arguments: Arguments) -> Type:
-    table = library.return_types()
-    result = table.get((receiver.name, name))
+    result = library.result_of(receiver.name, name)
     if result is None and name in OBJECT_METHODS:
         return OBJECT_METHODS[name]
-    result = result or table.get((receiver.name, "*"))
+    result = result or library.result_of(receiver.name, "*")
     if result is None:
         return _builder_result(receiver, name)
     return _result(result, receiver, arguments or ())
@@ -165,7 +164,11 @@ def _result(notation: str, receiver: Type, arguments: Sequence[Type]) -> Type:
             return arguments[0] if arguments else Type()
         case "class":
             return next((each.argument(0) for each in arguments if each.name == "java.lang.Class"), Type())
+        case "collected":
+            made = arguments[0].argument(0) if len(arguments) == 1 else Type()
+            return Type(made.name, receiver.arguments) if made.name.startswith("java.util.") else made
     if notation.endswith("[]"):
         return Type("[]", (Type(notation[:-2]),))
     name, _, inner = notation.removesuffix(">").partition("<")
-    return Type(name, (_result(inner, receiver, arguments),) if inner else ())
+    parts = [inner] if "<" in inner else inner.split(",")
+    return Type(name, tuple(_result(each, receiver, arguments) for each in parts if each))

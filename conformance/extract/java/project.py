@@ -4,18 +4,30 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.extract.java.framework import Framework
 from conformance.extract.java.modules import Build, Module
 from conformance.model.facts import Name, Unknown
+from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
 _SETTINGS = re.compile(r"application(-[\w-]+)?\.(properties|ya?ml)")
 _PROPERTY = re.compile(r"(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*)")
 _YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:(.*)")
+
+
+class _Entry(Struct, frozen=True):
+    key: str
+    value: str
+    profile: str  # the one that it needs, if any
+    inline: bool  # the profile is written before the key, as Quarkus does
+    file: SourceFile
+    offsets: tuple[int, int]
 
 
 class ModuleProject:
@@ -32,13 +44,13 @@ class ModuleProject:
         return bool(requirement.declared) or (None if requirement.manifest is None else False)
 
     def configures(self, prefix: str) -> bool:
-        return any(key.startswith(prefix) for key, _, _ in self._entries)
+        return any(each.key.startswith(prefix) for each in self._entries)
 
     def sets(self, key: str) -> bool:
-        return any(_relaxed(name) == _relaxed(key) for name, _, _ in self._entries)
+        return _relaxed(key) in self._by_key
 
     def values_under(self, prefix: str) -> list[str]:
-        return [value.lower() for key, value, _ in self._entries if key.startswith(prefix) and value]
+        return [each.value.lower() for each in self._entries if each.key.startswith(prefix) and each.value]
 
     def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
         folder = posixpath.join(self._module.folder, "src/main/resources")
@@ -55,22 +67,47 @@ class ModuleProject:
         return self._module.manifest is not None and text in self._module.manifest.text
 
     def setting(self, key: str, default: str) -> Name:
-        entries = [(value.lower(), profiled) for name, value, profiled in self._entries if name == key]
+        entries = [(each.value.lower(), each.profile) for each in self._entries if each.key == key]
         values = {value for value, _ in entries}
         if all(profiled for _, profiled in entries):
             values.add(default)
         value = values.pop()
         return Unknown(key) if values or "${" in value else value
 
+    def text(self, key: str) -> str | None:
+        entry = self._in_production(key)
+        return entry.value if entry else None
+
+    def place(self, key: str) -> Span | None:
+        entry = self._in_production(key)
+        return entry.file.span(*entry.offsets) if entry else None
+
+    def _in_production(self, key: str) -> _Entry | None:
+        entries = self._by_key.get(_relaxed(key), [])
+        chosen = [each for each in entries if each.profile == "prod" and each.inline] or [
+            each for each in entries if not each.profile
+        ]
+        return chosen[0] if len({each.value for each in chosen}) == 1 else None
+
     @cached_property
-    def _entries(self) -> list[tuple[str, str, bool]]:
-        """Each key and value, and whether it holds only under a profile."""
+    def _by_key(self) -> dict[str, list[_Entry]]:
+        found: dict[str, list[_Entry]] = {}
+        for entry in self._entries:
+            found.setdefault(_relaxed(entry.key), []).append(entry)
+        return found
+
+    @cached_property
+    def _entries(self) -> list[_Entry]:
         found = []
         for file in self.resources(_SETTINGS):
-            lines, profiled = file.text.splitlines(), "-" in posixpath.basename(file.name)
-            for line in lines if file.name.endswith(".properties") else _flattened(lines):
+            lines = file.text.split("\n")
+            starts = [0, *accumulate(len(line) + 1 for line in lines)]
+            profile = posixpath.basename(file.name).partition(".")[0].partition("-")[2]
+            for rank, line in enumerate(lines) if file.name.endswith(".properties") else _flattened(lines):
                 if entry := _PROPERTY.fullmatch(line.strip()):
-                    found.append((entry[2], entry[3], profiled or bool(entry[1])))
+                    offsets = starts[rank], starts[rank + 1] - 1
+                    inline = (entry[1] or "").strip("%.")
+                    found.append(_Entry(entry[2], entry[3], inline or profile, bool(inline), file, offsets))
         return found
 
 
@@ -78,8 +115,8 @@ def _relaxed(key: str) -> str:
     return re.sub(r"[-_.]", "", key.lower())
 
 
-def _flattened(lines: list[str]) -> Iterator[str]:
-    """The plain scalars of a YAML file's block mappings, as properties."""
+def _flattened(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The plain scalars of a YAML file's block mappings, as properties, each with its line."""
     path: list[tuple[int, str]] = []
     for rank, line in enumerate(lines):
         if entry := _YAML_ENTRY.fullmatch(line):
@@ -88,4 +125,4 @@ def _flattened(lines: list[str]) -> Iterator[str]:
             value = entry[3].partition(" #")[0].strip(" \t\"'")
             following = next((each for each in lines[rank + 1 :] if each.strip()[:1] not in ("", "#")), "")
             if value or len(following) - len(following.lstrip()) <= depth:  # else a mapping opens here
-                yield f"{'.'.join(key for _, key in path)}={value}"
+                yield rank, f"{'.'.join(key for _, key in path)}={value}"

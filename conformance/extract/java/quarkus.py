@@ -77,6 +77,7 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
 class _Feature(Feature):
     kinds: ClassVar = _FEATURES
     injected = _INJECTED
+    strings_only = True
 
     def servers(self) -> list[str]:
         for declared in (self.method, self.owner):
@@ -96,6 +97,8 @@ class _Feature(Feature):
         marks = self.names.annotated(self.owner, self.owner).keys()
         # Only the methods that a bean's own class declares are scanned.
         if self.owner.abstract or "jakarta.enterprise.inject.Vetoed" in marks:
+            return "off"
+        if self.method.keywords & {"private", "static"}:  # the build refuses it
             return "off"
         return "conditional" if marks & _CONDITIONS else "served"
 

@@ -6,6 +6,7 @@ from typing import Any
 from conformance.extract.java.bodies import Body
 from conformance.extract.java.declarations import JavaFile, Method
 from conformance.extract.java.framework import Declaration, Sources, handler_of
+from conformance.extract.java.startup import Startup
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.templates import bind, variables_in
 from conformance.model.facts import Argument, Binding, Name, Primitive, Prompt, Resource, Text, Tool, Unknown
@@ -15,6 +16,10 @@ _STARTS = {
     f"new{kind}": f"io.quarkiverse.mcp.server.{kind}Manager.new{kind}"
     for kind in ("Tool", "Prompt", "Resource", "ResourceTemplate")
 }
+_MAY_NOT_RUN = (
+    *("if_statement", "ternary_expression", "switch_expression", "catch_clause", "lambda_expression"),
+    *("for_statement", "enhanced_for_statement", "while_statement", "class_body"),
+)
 _DECLARES_LOCAL = ("variable_declarator", "formal_parameter", "enhanced_for_statement")
 
 
@@ -44,6 +49,7 @@ def registrations(sources: Sources, file: JavaFile) -> Iterator[Declaration]:
 
 class _Chain:
     def __init__(self, sources: Sources, method: Method, links: list[Node]) -> None:
+        self._sources = sources
         self._values = sources.values
         self._method = method
         self._file = method.owner.file
@@ -83,7 +89,7 @@ class _Chain:
             "location": self._file.span(name or self._links[0]),
             "declaration": self._file.span(self._links[-1]),
             "handler": handler_of(self._method),
-            "presence": "conditional",  # whether the method runs is not known
+            "presence": "served" if self._whole and self._surely_runs() else "conditional",
             "name_slot": self._slot(name),
             "description_slot": self._slot(self.given("setDescription")),
         }
@@ -105,6 +111,17 @@ class _Chain:
             mime_type=self.text("setMimeType"),
             uri_slot=self._slot(self.given(setter)),
         )
+
+    def _surely_runs(self) -> bool:
+        start = self._links[0].start
+        pending = [self._method.node]
+        while pending:
+            node = pending.pop()
+            if node.kind == "return_statement" or (node.kind in _MAY_NOT_RUN and start < node.end):
+                return False
+            if node.kind != "lambda_expression":
+                pending += (child for child in node.children if child.start <= start)
+        return Startup(self._sources).surely_runs(self._method)
 
     def _arguments(self) -> tuple[Argument, ...] | Unknown:
         if not self._whole or self.given("setInputSchema"):

@@ -1,15 +1,19 @@
 """What a server needs when it runs: standard output to itself, and parts of an SDK."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 
-from conformance.extract.java.bodies import Body
+from conformance.extract.java.calls import INITIALISER, Target
+from conformance.extract.java.code import Graph
 from conformance.extract.java.declarations import JavaFile
 from conformance.extract.java.framework import Framework, Sources
+from conformance.extract.java.startup import STDIO_PROVIDER
 from conformance.model.code import Call
 from conformance.model.facts import SdkUse, Stdio
 
-_STDIO_PROVIDER = re.compile(r"^[^/*\n]*\bnew\s+[\w.]*StdioServerTransport", re.MULTILINE)
+_PRINTS = re.compile(r"System\.out|\bIO\.print")
+_BRANCHES = ("if_statement", "switch_expression", "catch_clause", "lambda_expression")
 _OTHER_PROVIDER = re.compile(r"\b(?:Http|WebFlux|WebMvc)\w*ServerTransport")
 _SETTINGS = {
     "spring-ai": ("spring.ai.mcp.server.stdio", "false", "true"),
@@ -18,11 +22,11 @@ _SETTINGS = {
 _VERSIONED = re.compile(r"org\.(?:springaicommunity|springframework\.ai)\.mcp\.annotation\b")
 
 
-def stdio_of(sources: Sources, framework: Framework) -> Stdio | None:
+def stdio_of(sources: Sources, framework: Framework, graph: Graph) -> Stdio | None:
     if framework.name == "quarkus":  # it points System.out at nothing
         return None
     texts = [file.source.text for file in sources.files]
-    if "StdioServerTransport" in "".join(texts) and any(map(_STDIO_PROVIDER.search, texts)):
+    if "StdioServerTransport" in "".join(texts) and any(map(STDIO_PROVIDER.search, texts)):
         certain = not any(map(_OTHER_PROVIDER.search, texts))
     elif framework.name in _SETTINGS:
         key, default, stdio = _SETTINGS[framework.name]
@@ -35,24 +39,53 @@ def stdio_of(sources: Sources, framework: Framework) -> Stdio | None:
     else:
         certain = False
     certain = certain and not any("System.setOut(" in text for text in texts)
-    return Stdio(certain=certain, early_calls=tuple(_calls_of_main(sources)))
+    return Stdio(certain=certain, early_calls=tuple(_early_calls(sources, graph)))
 
 
-def _calls_of_main(sources: Sources) -> Iterator[Call]:
-    """Those outside any branch, which may be the help or an error's way out."""
-    for owner in sources.classes:
-        text = owner.file.source.text
-        if "System.out" not in text or not ("SpringApplication" in text or _STDIO_PROVIDER.search(text)):
+def _early_calls(sources: Sources, graph: Graph) -> Iterator[Call]:
+    """The writes of `main`, of the beans as they are built, and of the classes that handlers load."""
+    startup = graph.startup
+    if not graph.console.logs and not any(_PRINTS.search(file.source.text) for file in sources.files):
+        return
+    eager = [it for owner in filter(startup.is_eager, sources.classes) for it in graph.initialisers(owner)]
+    unasked = map(Target.of, (*startup.callbacks(), *startup.bean_methods()))
+    starts = [
+        *graph.handlers,
+        *unasked,
+        *(each for each in eager if not each.method or each.method in each.owner.constructors),
+    ]
+    yield from _writes(graph, starts, _always)
+    yield from _writes(graph, list(map(Target.of, startup.mains)), _outside_branches)
+
+
+def _writes(
+    graph: Graph, starts: list[Target], counted: Callable[[Target, list[Call]], list[Call]]
+) -> Iterator[Call]:
+    pending, seen = deque(starts), set()
+    while pending:
+        target = pending.popleft()
+        if target.key in seen:
             continue
-        for method in owner.methods:
-            if method.name == "main" and method.body:
-                body = Body(sources, owner, method)
-                body.evaluate(method.body)
-                kinds = ("if_statement", "switch_expression", "catch_clause", "lambda_expression")
-                branches = [owner.file.span(it) for it in method.body.walk() if it.kind in kinds]
-                for call in body.calls.found:
-                    if not any(branch.contains(call.location) for branch in branches):
-                        yield call
+        seen.add(target.key)
+        calls = graph.calls(target)
+        callees = {each.key: each for each in calls.targets}
+        pending.append(Target(target.owner, INITIALISER))
+        for call in counted(target, calls.found):
+            if call.kind == "project":
+                pending.append(callees[call.callee])
+            elif graph.console.may_write(call):
+                yield graph.console.marked(call)
+
+
+def _always(_: Target, calls: list[Call]) -> list[Call]:
+    return calls
+
+
+def _outside_branches(target: Target, calls: list[Call]) -> list[Call]:
+    """On the way from `main`, a branch may be the help or an error's way out."""
+    nodes = target.method.node.walk() if target.method else ()
+    branches = [target.owner.file.span(node) for node in nodes if node.kind in _BRANCHES]
+    return [call for call in calls if not any(branch.contains(call.location) for branch in branches)]
 
 
 def sdk_uses(files: list[JavaFile]) -> Iterator[SdkUse]:

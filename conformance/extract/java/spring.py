@@ -77,6 +77,7 @@ class _Spring(Feature):
 class _McpFeature(_Spring):
     kinds: ClassVar = {f"{package}.Mcp{kind}": kind for package in _PACKAGES for kind in _KINDS}
     injected = _CONTEXTS | _SDK_CONTEXTS
+    strings_only = True
 
     def presence(self) -> Presence:
         if self.owner.abstract or not is_bean(self.sources, self.owner):

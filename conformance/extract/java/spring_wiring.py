@@ -143,11 +143,14 @@ def _built_tool(sources: Sources, trace: Trace, start: Node, presence: Presence)
             return None
         return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
 
+    name, description = text("builder"), text("description")
+    if "description" not in given and links[-1].text_of("name") == "build" and isinstance(name, str):
+        description = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()  # Spring spells the name out
     input_type = given.get("inputType", start)
     arguments = None if "inputSchema" in given else _fields(sources, trace.type_at(input_type).argument(0))
     return Tool(
-        name=text("builder"),
-        description=text("description"),
+        name=name,
+        description=description,
         arguments=Unknown(file.quote(input_type)) if arguments is None else arguments,
         location=file.span(given.get("builder", start)),
         declaration=file.span(links[-1]),

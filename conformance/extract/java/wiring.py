@@ -56,6 +56,12 @@ class Trace(Body):
             if self.callees.get(node) in _LISTINGS:
                 pending += node.inside("arguments")
                 continue
+            if node.kind == "array_creation_expression" and node.get("value"):
+                pending += node.inside("value")
+                continue
+            if node.text_of("name") == "toArray" and (listed := node.get("object")):
+                pending.append(listed)
+                continue
             held = self.type_at(node)
             if held.name not in self._names.classes and len(held.arguments) == 1:
                 held = held.argument(0)

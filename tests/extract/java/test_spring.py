@@ -210,3 +210,9 @@ def test_the_text_that_spring_makes_up_for_a_prompt_argument_does_not_pass(tmp_p
     )
     result = CliRunner().invoke(main, ["check", str(tmp_path), "--format", "json"])
     assert [each["rule"] for each in json.loads(result.stdout)["findings"]] == ["argument-description"]
+
+
+def test_a_function_callback_without_a_description():
+    code = """class App { @Bean ToolCallback shout() {
+        return FunctionToolCallback.builder("shoutLoud", x -> x).inputType(In.class).build(); } }"""
+    assert only_server(project(code)).tools[0].description == "shout loud"
