@@ -139,10 +139,20 @@ def test_what_a_range_finding_says():
     assert ranged(OLD, ("mcp", "")) == [("fail", "", values, HERE), *PASS]
     assert ranged(NEW, ("mcp", "")) == [*PASS, ("fail", "added", values | {"name": NEW}, HERE)]
     assert ranged(OLD, ("mcp", ""), ("mcp", "<2")) == ranged(NEW, ("mcp", ""), ("mcp", ">=2")) == PASS * 2
-    assert ranged(OLD, ("mcp", ""), ("fastmcp", "")) == ranged(OLD, ("other", "")) == []
+    assert ranged(OLD, ("other", "")) == []
     assert (
         seen("sdk-version-range", requirement=Requirement(expected="", manifest=AT, declared=Unknown())) == []
     )
+
+
+def test_fastmcp_decides_which_sdk_is_installed():
+    values = {"name": OLD, "declared": "'fastmcp >=2'", "version": "4.0.0a1"}
+    assert ranged(OLD, ("fastmcp", ">=2")) == [("fail", "", values, HERE), *PASS]
+    assert ranged(OLD, ("mcp", ""), ("fastmcp", ""))[0][0] == "fail"
+    assert (
+        ranged(OLD, ("mcp", ""), ("fastmcp", "<4")) == ranged(OLD, ("mcp", "<2"), ("fastmcp", "")) == PASS * 2
+    )
+    assert ranged(NEW, ("fastmcp", ">=4")) == PASS * 2
 
 
 def test_malformed_patterns_are_refused():
