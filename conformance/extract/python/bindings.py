@@ -11,6 +11,10 @@ _FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
 _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
+class Entered(ast.Await):
+    """What `with value as ...` gives."""
+
+
 class Body:
     """The code of one function, class or module, without the bodies of those defined in it."""
 
@@ -21,6 +25,7 @@ class Body:
         self.outer: set[str] = set()  # declared global or nonlocal
         self.parameters: set[str] = set()
         self.changed: set[str] = set()  # their objects are filled in place
+        self.managers: list[ast.expr] = []  # of its `with` statements
         self.results: list[ast.expr] = []  # returned or yielded
         self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
         self.definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = []
@@ -134,7 +139,8 @@ class Body:
         elif isinstance(node, ast.NamedExpr):
             self._bind(node.target, node.value)
         elif isinstance(node, ast.withitem):
-            self._bind(node.optional_vars, node.context_expr)
+            self._bind(node.optional_vars, Entered(node.context_expr))
+            self.managers += [node.context_expr] if self._recording else []
         elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
             self._bind_loop(node)
         elif isinstance(node, ast.Return | ast.Yield) and node.value:

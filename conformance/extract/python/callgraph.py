@@ -31,6 +31,7 @@ from conformance.model.code import Call, Code, Unit
 from conformance.model.spans import Span
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init", "__new__")
+_MANAGING = ("__enter__", "__aenter__", "__exit__", "__aexit__")
 _BUFFERS = ("io.StringIO", "io.BytesIO")
 _TAKES_A_FILE = re.compile(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
 # In an adapter, these hide no unit of the project unless it has a method of that name too.
@@ -67,7 +68,6 @@ class CallGraph:
         self.provenance = Provenance(self.inference)
         self._defined: dict[str, bool] = {}
         self._keys: dict[Routine, str] = {}
-        self._settled: set[Routine] = set()  # their parameters have their values
         self._closures: Counter[ast.AST] = Counter()
         self.code = Code({}, {})
         self._initialisers: set[Routine] = set()
@@ -79,7 +79,7 @@ class CallGraph:
         for receiver in receivers:
             if isinstance(receiver, Instance) and isinstance(receiver.cls, Class):
                 ev.last_instance[receiver.cls] = receiver
-        self._settled.update(functions)  # a client calls them
+        self.inference.settled.update(functions)  # a client calls them
         for module in self._adapters:
             self._unit(module)
         for cls in sorted(self._adapter_classes, key=lambda it: (it.module.name, it.node.lineno)):
@@ -139,7 +139,7 @@ class CallGraph:
             self.key(routine)
 
     def _calls(self, routine: Routine) -> Iterator[Call]:
-        self._settled.add(routine)
+        self.inference.settled.add(routine)
         env = self.inference.env_of(routine)
         file = env.scope.module.file
         if isinstance(routine, Function):
@@ -148,6 +148,10 @@ class CallGraph:
                 for wrapper in self.inference.values(written, self.inference.env_of(routine.closure.module)):
                     if isinstance(wrapper, Function):
                         yield Call("project", self.key(wrapper), span_of(file, decorator))
+        for manager in env.body.managers:
+            for value in self.inference.values(manager, env):
+                for hook in filter(None, (self.ev.special(value, name) for name in _MANAGING)):
+                    yield Call("project", self.key(hook.callee), span_of(file, manager))
         for use in env.body.uses:
             written = use.func if isinstance(use, ast.Call) else use
             location = span_of(file, use)
@@ -168,7 +172,7 @@ class CallGraph:
             target = spec.handler
         callee = target.callee if isinstance(target, Bound) else target
         if function := unwrapped(target) if is_call or not isinstance(target, Instance) else None:
-            self._pass(function, target, use, given, env)
+            self.inference.pass_arguments(function, target, use, env)
             stdout = stdout_use(env.scope.module.file, location)
             yield Call("project", self.key(function), location, stdout=stdout)
             if isinstance(callee, Function) and callee is not function:
@@ -177,7 +181,7 @@ class CallGraph:
             yield Call("project", self.key(target), location)
             for name in _CONSTRUCTORS:
                 if isinstance(constructor := self.ev.attribute(target, name, None), Function):
-                    self._pass(constructor, Bound(constructor, (target,)), use, given, env)
+                    self.inference.pass_arguments(constructor, Bound(constructor, (target,)), use, env)
                     yield Call("project", self.key(constructor), location)
         elif isinstance(callee, External) and (is_call or self._is_handed_over(use, env)):
             if _works_in_memory(callee, given):
@@ -207,20 +211,6 @@ class CallGraph:
                 return False
         return use in env.body.handed_over
 
-    def _pass(self, function: Function, target: Value, use: ast.expr, given: list[Values], env: Env) -> None:
-        """Tells a function's parameters what its first caller gives them."""
-        if function in self._settled or not isinstance(use, ast.Call):
-            return
-        self._settled.add(function)
-        names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
-        passed = dict(
-            zip(names[len(target.leading) if isinstance(target, Bound) else 0 :], given, strict=False)
-        )
-        passed |= {it.arg: self.inference.values(it.value, env) for it in use.keywords if it.arg}
-        inner = self.inference.env_of(function)
-        inner.passed = passed | inner.passed
-        inner.known.clear()
-
     def _read_on_the_way(self, node: ast.expr, env: Env, location: Span) -> Iterator[Call]:
         """The code that set the variables, and the getters, that a chain of attributes goes through."""
         setters: list[Routine] = []
@@ -239,8 +229,7 @@ class CallGraph:
         if isinstance(node, ast.Name) and (holder := self.inference.holder(node.id, env)):
             setters += self.provenance.of_name(node.id, holder, env)
         for setter in setters:
-            if isinstance(setter, Function) and setter not in self._settled:
-                self._settled.add(setter)
+            if isinstance(setter, Function):
                 self.inference.recall_arguments(setter)
             # It does not run again for being read, so what it prints is not the reader's doing.
             yield Call("project", self.key(setter), location, stdout="diverted")

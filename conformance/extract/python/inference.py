@@ -7,7 +7,7 @@ Names from outside the function take the values that the evaluator found at star
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
-from conformance.extract.python.bindings import Body
+from conformance.extract.python.bindings import Body, Entered
 from conformance.extract.python.evaluator.values import (
     CONTAINERS,
     DATA,
@@ -68,6 +68,7 @@ _CARRIERS = frozenset(
         "Final",
     ]
 )
+_NO_ARGUMENTS = ast.Call(ast.Name(""), [], [])
 _COLLECTIONS = ("list", "sequence", "iterable", "dict", "mapping")
 _LITERALS: dict[type, Value] = {ast.DictComp: {}, ast.ListComp: [], ast.SetComp: []}
 # Indexing one of their objects gives another: a column, a collection.
@@ -113,6 +114,7 @@ class Inference:
         self._envs: dict[Scope | Function, Env] = {}
         self._nested: dict[tuple[ast.AST, Env], Function] = {}
         self._instances: dict[Class, Instance] = {}
+        self.settled: set[Scope | Function] = set()  # their parameters have their values
         self._depth = 0
 
     def env_of(self, owner: Scope | Function) -> Env:
@@ -140,12 +142,29 @@ class Inference:
             env.passed[owner.node.args.args[0].arg] = [receiver]
         return env
 
+    def pass_arguments(self, function: Function, target: Value, use: ast.expr, env: Env) -> None:
+        """Tells a function's parameters what its first caller gives them."""
+        if function in self.settled or not isinstance(use, ast.Call):
+            return
+        names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
+        written = dict(
+            zip(names[len(target.leading) if isinstance(target, Bound) else 0 :], use.args, strict=False)
+        )
+        written |= {it.arg: it.value for it in use.keywords if it.arg}
+        self.settled.add(function)  # first, as an argument may call it too
+        self._give(function, {name: self.values(node, env) for name, node in written.items()})
+
     def recall_arguments(self, function: Function) -> None:
-        """Gives its parameters the values that they had at start-up."""
-        if ran := self.ev.last_scope.get(function.node):
-            env = self.env_of(function)
-            env.passed = {it: _informative([ran.values.get(it)]) for it in env.body.parameters} | env.passed
-            env.known.clear()
+        """Tells them what they were at start-up."""
+        if function not in self.settled and (ran := self.ev.last_scope.get(function.node)):
+            self.settled.add(function)
+            names = self.env_of(function).body.parameters
+            self._give(function, {name: _informative([ran.values.get(name)]) for name in names})
+
+    def _give(self, function: Function, passed: dict[str, Values]) -> None:
+        env = self.env_of(function)
+        env.passed = passed | env.passed
+        env.known.clear()
 
     def instance_of(self, cls: Class) -> Instance:
         if cls not in self._instances:
@@ -265,6 +284,8 @@ class Inference:
                 return [it for value in self.values(base, env) for it in self.attribute(value, name)]
             case ast.Call(function):
                 return [it for callee in self.values(function, env) for it in self._result(callee, node, env)]
+            case Entered(value):
+                return [it for manager in self.values(value, env) for it in self._entered(manager)]
             case ast.Await(value) | ast.NamedExpr(_, value):
                 return self.values(value, env)
             case ast.IfExp(_, body, orelse):
@@ -289,6 +310,15 @@ class Inference:
             case ast.Dict(keys, items):
                 return [self._display((getattr(it, "value", None) for it in keys), items, env)]
         return []
+
+    def _entered(self, manager: Value) -> Values:
+        hook = self.ev.special(manager, "__enter__") or self.ev.special(manager, "__aenter__")
+        found = self.returned(hook.callee) if hook else []
+        # A base class's `return self` gives the subclass's object.
+        is_itself = any(
+            isinstance(it, Instance) and it.cls in getattr(manager.cls, "ancestry", ()) for it in found
+        )
+        return found if found and not is_itself else [manager]
 
     def _opening(self, first: ast.expr, env: Env) -> str:
         """How a string that is put together starts, which is enough to tell where a path leads."""
@@ -316,6 +346,10 @@ class Inference:
         return self.contents([collection])
 
     def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
+        function = callee.callee if isinstance(callee, Bound) else callee
+        if isinstance(function, Function):
+            self.pass_arguments(function, callee, call, env)
+            return self.returned(function)
         if isinstance(callee, Bound):
             if isinstance(callee.callee, External) and isinstance(
                 callee.leading[0] if callee.leading else 0, CONTAINERS
@@ -326,8 +360,6 @@ class Inference:
             if type_name(callee.callee) == "builtins.str.lower":
                 return [it.lower() for it in callee.leading if isinstance(it, str)]
             return self._result(callee.callee, call, env)
-        if isinstance(callee, Function):
-            return self.returned(callee)
         if isinstance(callee, Class):
             return [self.instance_of(callee)]
         if not isinstance(callee, External):
@@ -340,7 +372,7 @@ class Inference:
                 each for it in given[0] for each in (self.contents([it]) if isinstance(it, DATA) else [it])
             ]
         if callee.name.endswith(".Depends") and given:  # the parameter gets what that function gives
-            return [it for provider in given[0] for it in self._result(provider, call, env)]
+            return [it for provider in given[0] for it in self._result(provider, _NO_ARGUMENTS, env)]
         if callee.name == "functools.partial" or callee.name.endswith(ENTERS):
             return given[0] if given else []
         if callee.name == "builtins.getattr" and len(given) > 1:

@@ -41,6 +41,11 @@ def status(rule, setup, body, parameters=""):
         ("R = {}\ndef load(): R.update(open('a'))\nif __name__ == '__main__':\n    load()", "return R"),
         ("R = []", "return R\nif __name__ == '__main__':\n    R.extend(open('a'))"),
         ("import httpx\ndef make(): return httpx.Client(), {}", "client, seen = make(); client.get('u')"),
+        ("import httpx\ndef same(c): return c", "same(httpx.Client()).get('u')"),
+        (
+            "import httpx\nclass Web:\n    def __enter__(self): return httpx.Client()",
+            "with Web() as c: c.get('u')",
+        ),
         ("import httpx\ndef clients(): yield httpx.Client()", "next(clients()).get('u')"),
         ("import httpx\ndef ask(verb): getattr(httpx, verb.lower())('u')", "ask('GET')"),
         ("from pathlib import Path\nF = {'a': Path('a')}", "return [p.read_text() for k, p in F.items()]"),
@@ -84,6 +89,7 @@ def test_unknown_receiver_is_not_a_pass():
         ("from store import Store\ns = Store()", "return s.find('a')"),
         ("from store import ROWS", "return ROWS['a']"),
         ("from store import Store\ndef get() -> Store: return Store()", "return get().find('a')"),
+        ("class Rows:\n    def __enter__(self): open('a')", "with Rows(): pass"),
         ("", "from store import find; return find('a')"),
     ],
 )
