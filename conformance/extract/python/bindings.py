@@ -60,6 +60,9 @@ class Body:
             name in self.values or name in self.imports or name in self.annotations
         )
 
+    def is_local(self, name: str) -> bool:
+        return name in self.values and name not in self.outer and name not in self.imports
+
     def _bind_parameters(self, given: ast.arguments) -> None:
         for parameter in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg):
             if parameter:

@@ -142,6 +142,7 @@ class CallGraph:
         self.inference.settled.add(routine)
         env = self.inference.env_of(routine)
         file = env.scope.module.file
+        is_function = isinstance(routine, Function)
         if isinstance(routine, Function):
             for decorator in getattr(routine.node, "decorator_list", ()):  # its wrappers run with it
                 written = decorator.func if isinstance(decorator, ast.Call) else decorator
@@ -155,7 +156,9 @@ class CallGraph:
         for use in env.body.uses:
             written = use.func if isinstance(use, ast.Call) else use
             location = span_of(file, use)
-            yield from self._read_on_the_way(written, env, location)
+            # A local variable, the commonest use, was set by the very function that reads it.
+            if not (is_function and isinstance(written, ast.Name) and env.body.is_local(written.id)):
+                yield from self._read_on_the_way(written, env, location)
             targets = self.inference.values(written, env)
             for target in targets:
                 yield from self._call(target, use, env, location)
@@ -167,7 +170,6 @@ class CallGraph:
         is_call = isinstance(use, ast.Call)
         if isinstance(target, SCALARS):
             return
-        given = [self.inference.values(it, env) for it in getattr(use, "args", ())]
         if spec := spec_of(target):
             target = spec.handler
         callee = target.callee if isinstance(target, Bound) else target
@@ -184,6 +186,7 @@ class CallGraph:
                     self.inference.pass_arguments(constructor, Bound(constructor, (target,)), use, env)
                     yield Call("project", self.key(constructor), location)
         elif isinstance(callee, External) and (is_call or self._is_handed_over(use, env)):
+            given = [self.inference.values(it, env) for it in getattr(use, "args", ())]
             if _works_in_memory(callee, given):
                 return
             named = [self.inference.values(it.value, env) for it in getattr(use, "keywords", ())]

@@ -190,6 +190,8 @@ class Inference:
         return current
 
     def name(self, name: str, env: Env) -> Values:
+        if name in env.known:  # only its holder keeps it
+            return env.known[name]
         holder = self.holder(name, env)
         if holder is None:
             return _informative([self.ev.lookup(name, env.scope.module)])
