@@ -133,7 +133,7 @@ def _with_rules(sample: Sample, report: Report | UsageError) -> Sample:
     rules = {rule: status == "pass" for rule, status in report.rules.items() if status != "not_applicable"}
     sample = replace(sample, score=report.score, rules_score=report.score, rules=rules)
     return (
-        sample if report.servers else replace(sample, status="no_server", problem="its source does not parse")
+        sample if report.servers else replace(sample, status="no_server", problem="its source is not valid")
     )
 
 

@@ -95,7 +95,7 @@ class Judgement(Struct, frozen=True, kw_only=True):
     def flags(self) -> tuple[Flag, ...]:
         """All of them, those of the dimensions included."""
         flags = [
-            *(Flag("broken_source", f"{p.location.path} does not parse: {p.detail}") for p in self.problems),
+            *(Flag("broken_source", f"{p.location.path} is not valid: {p.detail}") for p in self.problems),
             *(flag for dimension in self.dimensions for flag in dimension.flags),
             *(flag for run in self.runs for flag in run.flags),
         ]

@@ -98,7 +98,9 @@ class Resource(Primitive, frozen=True, kw_only=True):
         return self.is_template or (self.uri_decides_kind and isinstance(self.uri, Unknown))
 
 
-ProblemKind = Literal["syntax", "fence", "truncated", "merge-markers", "encoding", "unreadable", "limit"]
+ProblemKind = Literal[
+    "syntax", "fence", "truncated", "merge-markers", "encoding", "unreadable", "limit", "refused"
+]
 
 
 class Problem(Struct, frozen=True):

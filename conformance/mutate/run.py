@@ -70,7 +70,7 @@ def mutate_path(
     tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
     for problem in reading.stray_problems:
         place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
-        warn(f"{place}: not mutated, as it does not parse: {problem.detail}")
+        warn(f"{place}: not mutated, as it is not valid: {problem.detail}")
     evidence = None if keep is None else EvidenceFolder(Path(keep), tree)
     mutants = claims.plan(tree, reading, settings, operators)
     taken, left_out = split_sample(mutants, sample or len(mutants), seed)

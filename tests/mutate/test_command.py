@@ -68,5 +68,5 @@ def test_a_server_that_does_not_parse_proves_nothing(tmp_path):
     (tmp_path / "server.py").write_text("from fastmcp import FastMCP\nmcp = FastMCP(\n")
     result = mutate(tmp_path)
     assert result.exit_code == 1
-    assert "does not parse" in result.stderr
+    assert "not mutated, as it is not valid" in result.stderr
     assert "no mutant could be made" in result.stdout

@@ -100,7 +100,7 @@ def test_a_file_that_does_not_parse_is_told(project):
     told = []
     mutate(warn=told.append)
     assert [line.split(": ")[:2] for line in told] == [
-        ["shop/server.py:2:1", "not mutated, as it does not parse"]
+        ["shop/server.py:2:1", "not mutated, as it is not valid"]
     ]
 
 

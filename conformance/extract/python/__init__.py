@@ -15,6 +15,7 @@ from conformance.extract.python.layout import Layout
 from conformance.extract.python.library.reflection import unwrapped
 from conformance.extract.python.listing import Listed, top_level_listings
 from conformance.extract.python.primitives import primitives
+from conformance.extract.python.refusals import refusals
 from conformance.extract.python.sdk_uses import sdk_uses
 from conformance.extract.python.syntax import parse, span_of
 from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
@@ -44,9 +45,10 @@ def read_python(tree: Tree) -> Reading:
             *(problem for file in files if (problem := parse(file).problem)),
             *(_with_cause(tree, it) for it in manifest.problems),
         ]
-        found = list(_servers(Reader(layout, full_library(), manifest), files, tuple(problems)))
+        ev = Reader(layout, full_library(), manifest)
+        found = list(_servers(ev, files, tuple(problems)))
         servers += found
-        stray += [] if found else problems
+        stray += [] if found else [*problems, *refusals(ev, files)]
     return Reading(tuple(servers), tuple(stray))
 
 
@@ -60,7 +62,7 @@ def _servers(ev: Reader, files: list[SourceFile], problems: tuple[Problem, ...])
     if not any(file.derived(_imports_framework) for file in ev.layout.tree.ending(".py")):
         return
     Discovery(ev, files).run()
-    own = set(files)
+    own, problems = set(files), problems + refusals(ev, files)
     for state, listing in top_level_listings(ev):
         if state.site.file in own or any(item.site.file in own for item in listing):
             yield _server(ev, state, listing, files, problems)

@@ -24,7 +24,7 @@ def refusals(ev: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
     """After the project has been evaluated."""
     found = [problem for file in files if _SIGN.search(file.text) for problem in _imports(ev, file)]
     found += [
-        Problem("syntax", error, span_of(call.file, call.node))
+        Problem("refused", error, span_of(call.file, call.node))
         for call, error in ev.refused
         if call.file in files
     ]
@@ -41,4 +41,4 @@ def _imports(ev: Reader, file: SourceFile) -> Iterator[Problem]:
             for alias in node.names:
                 if home := _MISPLACED.get(f"{node.module}.{alias.name}"):
                     error = f"ImportError: '{node.module}' has no '{alias.name}'; import it from {home}"
-                    yield Problem("syntax", error, span_of(file, node))
+                    yield Problem("refused", error, span_of(file, node))

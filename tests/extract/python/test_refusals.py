@@ -2,13 +2,8 @@
 
 import pytest
 
+from conformance.check import check_tree, load_settings
 from conformance.extract import read
-from conformance.extract.python.discovery import Discovery
-from conformance.extract.python.frameworks import full_library
-from conformance.extract.python.frameworks.registry import Reader
-from conformance.extract.python.layout import Layout
-from conformance.extract.python.refusals import refusals
-from conformance.source.python_manifests import Manifest
 from tests.extract.python.support import UNKNOWN, standing, tree_of
 
 OFFICIAL = "from mcp.server.fastmcp import FastMCP\napp = FastMCP('demo')\n"
@@ -16,10 +11,10 @@ LOW_LEVEL = "from mcp.server import Server\napp = Server('demo')\n"
 
 
 def refused(source, **others):
-    tree = tree_of(source, "", **others)
-    ev, files = Reader(Layout(tree, [""]), full_library(), Manifest()), list(tree.ending(".py"))
-    Discovery(ev, files).run()
-    return [(it.detail.partition(":")[0], it.location.line) for it in refusals(ev, files)]
+    findings = check_tree(tree_of(source, "", **others), load_settings()).findings
+    invalid = [it for it in findings if it.rule == "source-parses"]
+    assert all(it.message == "this file stops the server as it starts" for it in invalid)
+    return [(it.found.partition(":")[0], it.location.line) for it in invalid]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +28,14 @@ def refused(source, **others):
         (OFFICIAL + "@app.tool()\ndef find(): pass", []),
         (OFFICIAL + "import other\nif other.NEW:\n  @app.tool\n  def find(): pass", []),
         (LOW_LEVEL + "@app.tool()\ndef find(): pass", [("AttributeError", 3)]),
+        (OFFICIAL + "def find(): pass\ntry: app.tool(find)\nexcept TypeError: app.tool()(find)", []),
+        (OFFICIAL + "def unused():\n  @app.tool\n  def find(): pass", []),
+        (LOW_LEVEL + "app.tool = lambda: lambda f: f\n@app.tool()\ndef find(): pass", []),
+        (
+            LOW_LEVEL + "class Own(Server):\n  def tool(self): return lambda f: f\n"
+            "own = Own('own')\n@own.tool()\ndef find(): pass",
+            [],
+        ),
     ],
 )
 def test_what_stops_the_start_up(source, expected):
