@@ -13,7 +13,7 @@ from conformance.extract.java.literals import Char, Constant, literal
 from conformance.extract.java.loggers import lombok_logger
 from conformance.extract.java.members import STRING, variables_of
 from conformance.extract.java.names import Type
-from conformance.extract.java.paths import CARRIERS, PATHS, is_scheme, joined, passed_on
+from conformance.extract.java.paths import PATHS, carries, is_scheme, joined, passed_on
 from conformance.extract.java.settings import injected_texts
 from conformance.extract.java.syntax import Node
 from conformance.extract.java.texts import MAX_TEXTS, slot
@@ -48,6 +48,7 @@ _SCOPES = frozenset(
     | {"method_declaration", "constructor_declaration"}
 )
 _BRANCHES = frozenset({"if_statement", "switch_block", "catch_clause"})
+_INFERRED = ("var", "val", "lombok.val")
 _NOT_CODE = frozenset({"modifiers", "break_statement", "continue_statement", "type_arguments", "throws"})
 _ELEMENT_CONSUMERS = frozenset(
     {
@@ -83,7 +84,7 @@ class Body:
         for rank, parameter in enumerate(method.parameters if method else ()):
             texts = injected_texts(sources, parameter, owner)
             self._declare(parameter, Value(path_texts=texts or ()))
-            if method and texts is None and (held := self._locals[parameter.name].type).name in CARRIERS:
+            if method and texts is None and carries(held := self._locals[parameter.name].type):
                 self._locals[parameter.name] = Value(held, path_texts=(slot(method.key, rank),))
 
     def evaluate(self, node: Node) -> Value:
@@ -159,9 +160,13 @@ class Body:
         held = self._names.type_of(field, owner, self._names.bindings(receiver, owner))
         if constant is not None:  # the compiler copies it: its class is not even loaded
             return Value(held, constant)
+        if "final" in field.keywords and field.value and owner.file.quote(field.value) == "System.out":
+            return Value(Type("java.lang.System.out"))
         if owner is not self._owner:
             self.calls.reach(Target(owner, INITIALISER), Site(field.name, self._owner.file.span(node)))
-        return Value(held, path_texts=(slot(owner.qualified, field.name),) if held.name in CARRIERS else ())
+        else:
+            self.calls.reads.setdefault(field.name, node)
+        return Value(held, path_texts=(slot(owner.qualified, field.name),) if carries(held) else ())
 
     def _field_access(self, node: Node) -> Step:
         base = yield node.get("object")
@@ -222,7 +227,7 @@ class Body:
             result = self.calls.on(receiver.type, site, virtual=not node.of_kind("super"))
         if name == "map" and result.name.startswith("java.util.") and (given := node.inside("arguments")):
             result = Type(result.name, (self._made.get(given[0], Type()),))
-        if result.name and result.name not in CARRIERS:
+        if result.name and not carries(result):
             return Value(result)
         if reached := self.calls.targets[before:]:
             return Value(result, path_texts=tuple(slot(each.key) for each in reached[:MAX_TEXTS]))
@@ -257,7 +262,8 @@ class Body:
         return _NOTHING
 
     def _declare(self, variable: Variable, given: Value = _NOTHING) -> None:
-        inferred = variable.type is None or variable.type.text == "var"
+        inferred = variable.type is None or dotted(variable.type) in _INFERRED
+        inferred = inferred or given.type.name in _STREAMS
         held = given.type if inferred else self._names.type_of(variable, self._owner, self._bindings)
         self._locals[variable.name] = Value(held, given.constant, given.path_texts)
 
@@ -272,8 +278,10 @@ class Body:
             written = node.get("parameters")
             parameters = (written.children or [written]) if written else []
             elements = self._elements.get(node, ())
+            texts: tuple[str, ...] = ()
         else:
-            parameters, container = [node], (yield node.get("value")).type
+            listed = yield node.get("value")
+            parameters, container, texts = [node], listed.type, listed.path_texts
             elements = container.arguments[:1] if container.name not in self._names.classes else ()
         if len(elements) != len(parameters):
             elements = (Type(),) * len(parameters)
@@ -282,7 +290,7 @@ class Body:
             if parameter.kind == "identifier":
                 self._locals[parameter.text] = Value(element)
             for variable in variables(parameter):
-                self._declare(variable, Value(element))
+                self._declare(variable, Value(element, path_texts=texts))
         around = self._result
         self._result = "" if node.kind == "lambda_expression" else around
         self._made[node] = (yield node.get("body")).type
@@ -335,6 +343,8 @@ class Body:
                 return Value(Type("java.lang.Class", (self._type(node.children[0]),)))
             case "array_creation_expression", _:
                 return Value(Type("[]", (self._type(node.get("type")),)))
+            case "array_initializer", _:
+                return Value(path_texts=_texts(parts))
             case "array_access", [array, _]:
                 return Value(array.type.argument(0))
             case "ternary_expression", [_, first, second]:

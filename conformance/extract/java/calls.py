@@ -8,6 +8,7 @@ from msgspec import Struct
 from conformance.extract.java import library, members
 from conformance.extract.java.declarations import Class, Method
 from conformance.extract.java.names import Names, Type
+from conformance.extract.java.syntax import Node
 from conformance.extract.java.texts import Flow, Texts, slot
 from conformance.model.code import Call, CallKind
 from conformance.model.spans import Span
@@ -49,6 +50,7 @@ class Calls:
         self.found: list[Call] = []
         self.targets: list[Target] = []
         self.flows: list[Flow] = []
+        self.reads: dict[str, Node] = {}  # the fields of its own class that it names
 
     def record(self, kind: CallKind, callee: str, site: Site) -> None:
         self.found.append(
@@ -107,7 +109,7 @@ class Calls:
         if entity := next(filter(_ACTIVE_RECORD.fullmatch, parents), None):
             # Unlike a repository, an entity is no layer of its own: the caller writes the query.
             return self.on(Type(entity), site)
-        subclasses = names.subclasses.get(owner, ()) if virtual and owner.abstract else ()
+        subclasses = names.subclasses(owner) if virtual and owner.abstract else ()
         written = [method for each in subclasses for method in each.methods if method.name == site.name]
         chosen = [Target.of(method) for method in members.applicable(names, written, site.arguments)]
         for target in chosen or [Target(owner, site.name, inherited=True)]:

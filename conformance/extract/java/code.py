@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from conformance.extract.java.bodies import Body
 from conformance.extract.java.calls import INITIALISER, Calls, Site, Target
 from conformance.extract.java.declarations import Class, Method, Variable, dotted, type_parameters
+from conformance.extract.java.fields import fillers
 from conformance.extract.java.framework import Declaration, Sources
 from conformance.extract.java.loggers import Console
 from conformance.extract.java.names import Type
@@ -65,6 +66,7 @@ class Graph:
         self._names = sources.names
         self._adapters = {each.adapter for each in declared}
         self._calls: dict[str, Calls] = {}
+        self._fillers: dict[Class, dict[str, list[Target]]] = {}
         self.console = Console(sources)
         self.startup = Startup(sources)
         self.handlers = [Target.of(each.method) for each in declared]
@@ -158,6 +160,8 @@ class Graph:
         site = Site(target.name, owner.file.span((method or owner).identifier))
         if method and method.body:
             body.evaluate(method.body)
+            if owner in self._adapters and body.calls.reads and not self._initialises(method):
+                self._reach_fillers(owner, body.calls)
         elif method or target.inherited:
             self._implemented_by_library(target, body.calls, site)
         elif target.name == INITIALISER:
@@ -166,6 +170,17 @@ class Graph:
             field = target.name[3:4].lower() + target.name[4:]
             body.calls.flows.append((slot(target.key), (slot(owner.qualified, field),)))
         return body.calls
+
+    def _reach_fillers(self, adapter: Class, calls: Calls) -> None:
+        """To use what another class gave at the start is to delegate to it."""
+        if adapter not in self._fillers:
+            found = self._fillers[adapter] = defaultdict[str, list[Target]](list)
+            for initialiser in self.initialisers(adapter):
+                for name, target in fillers(initialiser, self.calls(initialiser)):
+                    found[name].append(target)
+        for name, node in calls.reads.items():
+            for target in dict.fromkeys(self._fillers[adapter].get(name, ())):
+                calls.reach(target, Site(name, adapter.file.span(node)))
 
     def _initialise(self, owner: Class, body: Body, site: Site) -> None:
         given = {node: body.evaluate(node).texts for node in owner.initialisers}

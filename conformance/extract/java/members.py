@@ -24,6 +24,8 @@ _FINAL = {STRING.name, "[]", *_BOXES}
 
 def methods_named(names: Names, owner: Class, name: str) -> list[Method]:
     """Declared or inherited, without those that are overridden."""
+    if (known := names.overloads.get((owner, name))) is not None:
+        return known
     found: dict[tuple[str, ...], Method] = {}
     for each in names.lineage(owner):
         for method in each.own_methods(name):
@@ -34,7 +36,7 @@ def methods_named(names: Names, owner: Class, name: str) -> list[Method]:
             )
             if signature not in found or (found[signature].body is None and method.body):
                 found[signature] = method
-    return list(found.values())
+    return names.overloads.setdefault((owner, name), list(found.values()))
 
 
 def applicable(names: Names, candidates: list[Method], arguments: Arguments) -> list[Method]:
@@ -95,12 +97,13 @@ def variables_of(names: Names, method: Method) -> Bindings:
 
 def implementations(names: Names, owner: Class, found: list[Method], arguments: Arguments) -> list[Method]:
     """What may run for methods found in `owner`: its own code, or that of its concrete subtypes."""
-    if owner not in names.subclasses or all(method.keywords & {"static", "private"} for method in found):
+    if not names.subclasses(owner) or all(method.keywords & {"static", "private"} for method in found):
         return found
+    heirs = [each for each in names.subclasses(owner) if not each.abstract]
+    used = [each for each in heirs if names.may_be_built(each)]
     concrete = [
         method
-        for each in names.subclasses.get(owner, ())
-        if not each.abstract
+        for each in (used or heirs if owner.abstract else used)
         for method in applicable(names, methods_named(names, each, found[0].name), arguments)
     ]
     return list(dict.fromkeys(concrete if owner.abstract else [*found, *concrete])) or found

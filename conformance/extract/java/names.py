@@ -1,5 +1,6 @@
 """Resolves the names of types and fields, by Java's rules of scope."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -7,11 +8,20 @@ from functools import cached_property
 from msgspec import Struct
 
 from conformance.extract.java import library
-from conformance.extract.java.declarations import Class, Declared, JavaFile, Variable, dotted, type_parameters
+from conformance.extract.java.declarations import (
+    Class,
+    Declared,
+    JavaFile,
+    Method,
+    Variable,
+    dotted,
+    type_parameters,
+)
 from conformance.extract.java.syntax import Node
 
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
 _MAX_DEPTH = 20
+_BUILDS = re.compile(r"\bnew\s+(?:\w+\.)*(\w+)|\b([A-Z]\w*+)(?:::new|\.class)\b")
 
 
 class Type(Struct, frozen=True):
@@ -41,6 +51,10 @@ class Names:
         self._own_packages: set[str] = set()
         self._unreadable: set[str] = set()
         self._resolved: dict[tuple[str, Class], str] = {}
+        self._types: dict[tuple[Node, Class], Type] = {}
+        self._subclasses: dict[Class, list[Class]] = {}
+        self._marks: dict[tuple[Declared, Class], dict[str, Node]] = {}
+        self.overloads: dict[tuple[Class, str], list[Method]] = {}  # filled as calls are resolved
         self._supertypes: dict[Class, list[Type]] = {}
         self._lineages: dict[Class, list[Class]] = {}
         for file in files:
@@ -49,6 +63,7 @@ class Names:
                 self._unreadable.add(file.source.name.rpartition("/")[2].removesuffix(".java"))
             for each in file.types:
                 self.classes.setdefault(each.qualified, each)
+        self._nested = {each.name for each in self.classes.values() if each.outer}
 
     def resolve(self, written: str, scope: Class) -> str:
         """The full name of a type as written inside a class, or ""."""
@@ -98,12 +113,21 @@ class Names:
         return f"{unlisted[0]}.{name}" if len(unlisted) == 1 and library.looks_like_type(name) else ""
 
     def member_type(self, owner: Class, name: str) -> str:
+        if name not in self._nested:  # spares a walk up the supertypes for nearly every name
+            return ""
         members = (f"{each.qualified}.{name}" for each in self.lineage(owner))
         return next((member for member in members if member in self.classes), "")
 
     def type(self, node: Node | None, scope: Class, bindings: Bindings | None = None, depth: int = 0) -> Type:
         if node is None or depth > _MAX_DEPTH:
             return Type()
+        if bindings or depth:
+            return self._type(node, scope, bindings, depth)
+        if (node, scope) not in self._types:
+            self._types[node, scope] = self._type(node, scope, None, 0)
+        return self._types[node, scope]
+
+    def _type(self, node: Node, scope: Class, bindings: Bindings | None, depth: int) -> Type:
         if node.kind in _PRIMITIVES:
             return Type(scope.file.quote(node))
         if node.kind == "array_type":
@@ -172,13 +196,34 @@ class Names:
                 known.setdefault(self.classes.get(parent.name), parent)
         return {}
 
+    def subclasses(self, owner: Class) -> list[Class]:
+        """However indirect, nearest first."""
+        if owner not in self._subclasses:
+            found, seen = [owner], {owner}
+            for each in found:
+                new = [child for child in self._children.get(each.qualified, ()) if child not in seen]
+                seen.update(new)
+                found += new
+            self._subclasses[owner] = found[1:]
+        return self._subclasses[owner]
+
     @cached_property
-    def subclasses(self) -> dict[Class, list[Class]]:
+    def _children(self) -> dict[str, list[Class]]:
         found = defaultdict(list)
         for each in self.classes.values():
-            for parent in self.lineage(each)[1:]:
-                found[parent].append(each)
+            for parent in self.supertypes(each):
+                found[parent.name].append(each)
         return found
+
+    def may_be_built(self, owner: Class) -> bool:
+        """By a container, for any annotation may make it a bean, or by code that spells its name."""
+        return bool(owner.annotations) or owner.kind == "enum" or owner.name in self._built
+
+    @cached_property
+    def _built(self) -> set[str]:
+        files = {each.file for each in self.classes.values()}
+        found = (match for file in files for match in _BUILDS.finditer(file.source.text))
+        return {match[1] or match[2] for match in found}
 
     def field(self, owner: Class, name: str) -> tuple[Class, Variable] | None:
         return next(((each, each.fields[name]) for each in self.lineage(owner) if name in each.fields), None)
@@ -192,8 +237,12 @@ class Names:
     def annotations(self, declared: Declared, scope: Class) -> list[tuple[str, Node]]:
         return [(self.resolve(dotted(node.get("name")), scope), node) for node in declared.annotations]
 
-    def annotated(self, declared: Declared, scope: Class) -> dict[str, Node]:
-        return dict(self.annotations(declared, scope))
+    def annotated(self, declared: Declared, scope: Class) -> Mapping[str, Node]:
+        if not declared.annotations:
+            return {}
+        if (declared, scope) not in self._marks:
+            self._marks[declared, scope] = dict(self.annotations(declared, scope))
+        return self._marks[declared, scope]
 
 
 def _array(element: Type, dimensions: int) -> Type:

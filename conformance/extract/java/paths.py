@@ -13,7 +13,7 @@ PATHS = frozenset(
     {"java.nio.file.Path", "java.io.File", "java.net.URI", "java.net.URL"}
     | {f"org.springframework.core.io.{name}" for name in _RESOURCES}
 )
-CARRIERS = PATHS | {"java.lang.String", "java.util.Optional"}
+_CARRIERS = PATHS | {"java.lang.String", "java.util.Optional"}
 
 _SETTINGS = ("org.eclipse.microprofile.config.Config", "org.springframework.core.env.Environment")
 _KEEP_RECEIVER = frozenset(
@@ -22,6 +22,11 @@ _KEEP_RECEIVER = frozenset(
 _WITH_FALLBACK = frozenset({"getProperty", "getOrDefault", "requireNonNullElse"})
 _KEEP_FIRST = frozenset({"format", "of", "ofNullable", "requireNonNull"})
 _SCHEME = re.compile(r"file:/{0,2}|jdbc:\w+:(?:file:)?")
+
+
+def carries(held: Type) -> bool:
+    """Whether a value of the type may name a file, or list some."""
+    return (held.argument(0) if held.name in ("java.util.List", "[]") else held).name in _CARRIERS
 
 
 def is_scheme(text: object) -> bool:
@@ -43,6 +48,10 @@ def passed_on(sources: Sources, receiver: Type, held: Texts, site: Site, result:
     name, given = site.name, [*site.given, (), ()]
     if receiver.name in _SETTINGS and len(given[0]) == 1:
         return configured(sources, given[0][0], next(iter(given[1]), None))
+    if name in ("relativize", "getFileName"):
+        return ()
+    if result.name == "java.util.List" and name in ("of", "asList"):
+        return site.texts
     if name == "orElse":
         return (*held, *given[0])[:MAX_TEXTS]
     if name in _WITH_FALLBACK:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from conformance.source.tree import Tree
 
 _SETTINGS = re.compile(r"application(-[\w-]+)?\.(properties|ya?ml)")
 _PROPERTY = re.compile(r"(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*)")
+_ON_PROFILE = ("spring.config.activate.on-profile", "spring.profiles")
 _YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:(.*)")
 
 
@@ -98,17 +99,24 @@ class ModuleProject:
 
     @cached_property
     def _entries(self) -> list[_Entry]:
-        found = []
-        for file in self.resources(_SETTINGS):
-            lines = file.text.split("\n")
-            starts = [0, *accumulate(len(line) + 1 for line in lines)]
-            profile = posixpath.basename(file.name).partition(".")[0].partition("-")[2]
-            for rank, line in enumerate(lines) if file.name.endswith(".properties") else _flattened(lines):
-                if entry := _PROPERTY.fullmatch(line.strip()):
-                    offsets = starts[rank], starts[rank + 1] - 1
-                    inline = (entry[1] or "").strip("%.")
-                    found.append(_Entry(entry[2], entry[3], inline or profile, bool(inline), file, offsets))
-        return found
+        return [entry for file in self.resources(_SETTINGS) for entry in _entries_of(file)]
+
+
+def _entries_of(file: SourceFile) -> Iterator[_Entry]:
+    lines = file.text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    breaks = [rank for rank, line in enumerate(lines) if line.rstrip() in ("---", "#---")]
+    for first, end in pairwise([0, *breaks, len(lines)]):
+        part = lines[first:end]
+        written = enumerate(part) if file.name.endswith(".properties") else _flattened(part)
+        entries = [(first + rank, it) for rank, line in written if (it := _PROPERTY.fullmatch(line.strip()))]
+        profile = next(
+            (entry[3] or "?" for _, entry in entries if entry[2] in _ON_PROFILE),
+            posixpath.basename(file.name).partition(".")[0].partition("-")[2],
+        )
+        for rank, entry in entries:
+            inline, offsets = (entry[1] or "").strip("%."), (starts[rank], starts[rank + 1] - 1)
+            yield _Entry(entry[2], entry[3], inline or profile, bool(inline), file, offsets)
 
 
 def _relaxed(key: str) -> str:

@@ -98,8 +98,8 @@ class _Feature(Feature):
         # Only the methods that a bean's own class declares are scanned.
         if self.owner.abstract or "jakarta.enterprise.inject.Vetoed" in marks:
             return "off"
-        if self.method.keywords & {"private", "static"}:  # the build refuses it
-            return "off"
+        if self.method.keywords & {"private", "static"} or self.method.node.of_kind("void_type"):
+            return "off"  # the build refuses it
         return "conditional" if marks & _CONDITIONS else "served"
 
     def arguments(self) -> tuple[Argument, ...] | Unknown:

@@ -322,7 +322,7 @@ class Flow:
         if this is None and not declared.abstract:
             this = declared
         elif this is None and not method.keywords & {"static", "private"}:
-            concrete = [each for each in self.names.subclasses.get(declared, ()) if not each.abstract]
+            concrete = [each for each in self.names.subclasses(declared) if not each.abstract]
             this = self._choose("subclass", concrete)
             if this not in concrete:
                 return None

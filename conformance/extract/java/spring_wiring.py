@@ -89,7 +89,7 @@ class Wiring:
                 return "conditional" if _may_be_made(self._sources, owner) else "off"
             return "conditional" if conditional(self._sources, owner, owner) else "served"
         possible = self._sure.possible | self._unsure.classes | self._unsure.possible
-        heirs = self._sources.names.subclasses.get(owner, ())
+        heirs = self._sources.names.subclasses(owner)
         if owner in possible or self._sure.unresolved or self._unsure.unresolved:
             return "conditional"
         if any(each in self._sure.classes or each in possible for each in heirs):

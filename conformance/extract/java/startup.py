@@ -72,8 +72,7 @@ class Startup:
         for owner in self._sources.classes:
             eager = self.is_eager(owner)
             for method in owner.methods:
-                runs = self.initialises(method) if eager else self._runs_unasked(method)
-                if runs and self._is_certain(method):
+                if self._runs(method, eager=eager):
                     yield method
 
     def bean_methods(self) -> Iterator[Method]:
@@ -89,23 +88,32 @@ class Startup:
         return eager and not any(map(_is_condition, marks))
 
     def surely_runs(self, method: Method) -> bool:
-        eager = self.is_eager(method.owner) and self.initialises(method)
-        return (eager or self._runs_unasked(method)) and self._is_certain(method)
+        return self._runs(method, eager=self.is_eager(method.owner))
+
+    def _runs(self, method: Method, *, eager: bool) -> bool:
+        if eager:
+            return self.initialises(method) and self._is_certain(method)
+        # Spring calls back its beans only.
+        return (
+            not self._is_spring_callback(method) and self._runs_unasked(method) and self._is_certain(method)
+        )
 
     def _is_certain(self, method: Method) -> bool:
         marks = (*self.marks(method), *self._names.annotated(method.owner, method.owner))
         return not method.owner.abstract and not any(map(_is_condition, marks))
 
+    def _is_spring_callback(self, method: Method) -> bool:
+        interfaces = _SPRING_CALLBACKS.get(method.name)
+        return bool(interfaces and interfaces.intersection(self._names.library_supertypes(method.owner)))
+
     def _runs_unasked(self, method: Method) -> bool:
         names, owner = self._names, method.owner
-        marks = names.annotated(method, owner)
+        marks = names.annotated(method, owner) if method.annotations else {}
         if marks.keys() & _RUN_UNASKED:
             return True
         if _BEAN in marks:
             return names.type(method.node.get("type"), owner).name in _RUNNERS
-        if method.name in _SPRING_CALLBACKS and _SPRING_CALLBACKS[method.name].intersection(
-            names.library_supertypes(owner)
-        ):
+        if self._is_spring_callback(method):
             return True
         if listener := marks.get(_SPRING_LISTENER):
             return any(

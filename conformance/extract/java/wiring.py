@@ -69,7 +69,7 @@ class Trace(Body):
                 handed.unresolved = True
                 continue
             handed.classes.add(owner)
-            heirs = [each for each in self._names.subclasses.get(owner, ()) if not each.abstract]
+            heirs = [each for each in self._names.subclasses(owner) if not each.abstract]
             if node.kind != "object_creation_expression":
                 (handed.classes if owner.abstract and len(heirs) == 1 else handed.possible).update(heirs)
 

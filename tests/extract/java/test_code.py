@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.extract.java.names import Names
 from tests.extract.java.support import server_of
 
 IMPORTS = """import java.io.*; import java.nio.file.*; import java.sql.*; import java.util.*;
@@ -121,3 +122,12 @@ def test_deep_code_and_cyclic_classes():
         "p" + ".normalize()" * 3000 + "; new A().f();", A="class A extends B {} class B extends A {}"
     )
     assert len(handler_calls(code)) == 3002
+
+
+def test_a_long_inheritance_chain_is_not_walked_for_each_name(monkeypatch):
+    asked, lineage = set(), Names.lineage
+    monkeypatch.setattr(Names, "lineage", lambda names, owner: asked.add(owner) or lineage(names, owner))
+    chain = "".join(f"class C{rank + 1} extends C{rank} {{}}" for rank in range(300))
+    code = code_of("c.f();", "C300 c;", C0="class C0 { void f() {} }" + chain)
+    assert [each.name for each in reached(code)] == ["C0.f"]
+    assert len(asked) < 10

@@ -31,6 +31,8 @@ def verdicts(members, others=""):
         ("", 'ResourceBundle.getBundle("a")'),
         ("", 'jakarta.ws.rs.client.ClientBuilder.newBuilder().build().target("a").request()'),
         ("", "Row.listAll()"),
+        ("", 'val f = new File("a"); new Scanner(f)'),
+        ("org.hibernate.SessionFactory all;", 'all.openSession().createQuery("a")'),
         (f'@io.quarkus.scheduler.Scheduled(every = "1m") void again() {{ {READ}; }}', "toString()"),
     ],
 )
@@ -60,7 +62,8 @@ def test_parsing_text_is_no_load(argument):
         "@org.apache.ibatis.annotations.Mapper interface Store { Object find(); }",
         "interface Store extends org.springframework.data.jpa.repository.JpaRepository {}",
         "class Store implements io.quarkus.mongodb.panache.PanacheMongoRepository {}",
-        f"class Store {{ Object find() {{}} }} class Heir extends Store {{ Object find() {{ {READ}; }} }}",
+        f"class Store {{ Object find() {{}} }}"
+        f"@Singleton class Heir extends Store {{ Object find() {{ {READ}; }} }}",
         "class Store { @Inject List<String> rows; Object find() { return rows; } }"
         f"class Beans {{ @Produces List<String> rows() {{ return List.of({READ}); }} }}",
         f"class Store {{ void fill() {{ {READ}; }} Object find() {{}} }}"
@@ -103,3 +106,27 @@ def test_a_class_that_is_not_at_hand_may_be_the_business_layer():
 
 def test_a_producer_in_the_adapter_is_its_own_code():
     assert verdicts(f"@Produces String rows() {{ return {READ}; }} @Tool Object t() {{}}")[0] == "fail"
+
+
+@pytest.mark.parametrize(("built", "expected"), [("Memory", "fail"), ("File", "pass")])
+def test_an_implementation_that_nothing_builds(built, expected):
+    others = f"""interface Store {{ String find(); }}
+        class Memory implements Store {{ public String find() {{ return ""; }} }}
+        class File implements Store {{ public String find() {{ return {READ}; }} }}"""
+    assert (
+        verdicts(f"Store s = new {built}(); @Tool Object t() {{ return s.find(); }}", others)[1] == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ("String rows = new Disk().look();", "pass"),
+        ("String rows; Mcp(Disk d) { this.rows = d.look(); }", "pass"),
+        ("Set<String> rows; Mcp(Disk d) { try { var all = d.look(); rows.add(all); } finally {} }", "pass"),
+        ('String rows; Mcp(Disk d) { d.look(); rows = "a"; }', "fail"),
+        ("String rows; String other = new Disk().look();", "fail"),
+    ],
+)
+def test_a_field_that_another_class_filled(members, expected):
+    assert verdicts(f"{members} @Tool Object t() {{ return rows; }}", DISK) == ("pass", expected)

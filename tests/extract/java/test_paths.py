@@ -25,6 +25,11 @@ def opening(path, members="", **resources):
         ('"/home", "lea", name', ""),
         ("file()", f"String file() {{ return {HOME}; }}"),
         ("file()", f"String file() {{ String p = {HOME}; if (other) p = null; return p; }}"),
+        (
+            "file()",
+            f'List<String> all = List.of("a", {HOME}); String file() {{ for (var p : all) return p; }}',
+        ),
+        ("file()", f'String[] all = {{"a", {HOME}}}; String file() {{ for (var p : all) return p; }}'),
         ("p", f"String p; Mcp() {{ this.p = {HOME}; }}"),
         ("p", f"String p; Mcp() {{ this({HOME}); }} Mcp(String given) {{ p = given; }}"),
         (f"new Conf({HOME}).file()", "record Conf(String file) {}"),
@@ -46,6 +51,7 @@ def test_a_home_path_is_followed(path, members):
         ("name", f"Mcp() {{ put(null, {HOME}); }} void put(Path p, String s) {{ Files.writeString(p, s); }}"),
         ("name", f"static class Trial {{ static void main() {{ Files.lines(Path.of({HOME})); }} }}"),
         ("name", f"Mcp() {{ getClass().getResourceAsStream({HOME}); }}"),
+        (f"Path.of({HOME}).relativize(other).toString()", ""),
         ("a", "String a = b; String b = a;"),
     ],
 )
@@ -70,6 +76,10 @@ def test_a_home_path_that_is_not_opened(path, members):
         ({"application_yml": "app:\n  data-file: ${DATA:/home/lea/a}"}, "fail"),
         ({"application_properties": "app.data-file=a\n%dev.app.data-file=/home/lea/a"}, "pass"),
         ({"application_properties": "app.data-file=/home/lea/a\n%prod.app.data-file=a"}, "pass"),
+        (
+            {"application_yml": "---\nspring.config.activate.on-profile: dev\napp.data-file: /home/lea/a"},
+            "pass",
+        ),
         ({"application_properties": "other=/home/lea/a\napp.data-file=${app.data-file}"}, "pass"),
     ],
 )

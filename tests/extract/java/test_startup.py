@@ -25,6 +25,11 @@ SERVE = """McpServer.sync(new io.modelcontextprotocol.server.transport.StdioServ
         (f'public static void main(String[] a) {{ {RUN} log.info("up"); }}', "fail"),
         (f"public static void main(String[] a) {{ if (a == null) {{ {PRINT} }} {RUN} }}", "pass"),
         ("Mcp(Exception e) { e.printStackTrace(System.out); }", "fail"),
+        ('static final java.io.PrintStream OUT = System.out; Mcp() { OUT.print("a"); }', "fail"),
+        (
+            f"class R implements org.springframework.boot.CommandLineRunner {{ void run() {{ {PRINT} }} }}",
+            "pass",
+        ),
         ("Mcp(Exception e) { e.printStackTrace(); }", "pass"),
     ],
 )
@@ -74,9 +79,11 @@ def test_a_manager_at_start_up(method, expected):
     assert tool.presence == expected
 
 
-@pytest.mark.parametrize(("keyword", "expected"), [("", "served"), ("private", "off"), ("static", "off")])
-def test_methods_that_quarkus_refuses(keyword, expected):
-    assert server_of(f"@Tool {keyword} String t() {{}}").tools[0].presence == expected
+@pytest.mark.parametrize(
+    ("head", "expected"), [("int", "served"), ("private int", "off"), ("static int", "off"), ("void", "off")]
+)
+def test_methods_that_quarkus_refuses(head, expected):
+    assert server_of(f"@Tool {head} t() {{}}").tools[0].presence == expected
 
 
 @pytest.mark.parametrize(("held", "expected"), [("String", "pass"), ("Long", "fail"), ("int", "fail")])
