@@ -81,6 +81,7 @@ class Binding(Struct, frozen=True, kw_only=True):
     unmatched_variables: tuple[str, ...] = ()
     unmatched_parameters: tuple[str, ...] = ()
     invalid_expressions: tuple[str, ...] = ()  # `{...}` that the framework does not accept
+    takes_any: bool = False  # the handler is given every variable, whatever its name
 
 
 class Resource(Primitive, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from string import Template
 
-from conformance.model.facts import Argument, Primitive, Server, Unknown
+from conformance.model.facts import Argument, Binding, Primitive, Resource, Server, Unknown
 from conformance.model.spans import Edit, Slot
 from conformance.mutate.editor import DoesNotFit, fresh_name
 from conformance.mutate.operators import Field, SetText
@@ -63,6 +63,8 @@ def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harml
         new = re.sub(edit.pattern, lambda match: replacement(match[0]), old, count=1)
     if new == old and edit.written == "literal":
         raise DoesNotFit
+    if not harmless and edit.field == "uri" and _takes_any(part) and new.count("{") > old.count("{"):
+        raise DoesNotFit  # one more variable is no defect there
     if survey.slots[slot] > 1 and (harmless or edit.field != "description"):
         raise DoesNotFit  # a shared name would make its owners hide each other
     if harmless:
@@ -70,6 +72,10 @@ def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harml
         if edit.field == "name" and new != old:
             _require_free_names(part, old, new, slot, server, survey)
     yield from _write(slot, new, edit, survey)
+
+
+def _takes_any(part: Part) -> bool:
+    return isinstance(part, Resource) and isinstance(part.binding, Binding) and part.binding.takes_any
 
 
 def _sibling(part: Part, server: Server, survey: Survey) -> str:

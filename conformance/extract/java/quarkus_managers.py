@@ -8,7 +8,7 @@ from conformance.extract.java.declarations import JavaFile, Method
 from conformance.extract.java.framework import Declaration, Sources, handler_of
 from conformance.extract.java.startup import Startup
 from conformance.extract.java.syntax import Node
-from conformance.extract.java.templates import bind, variables_in
+from conformance.extract.java.templates import bind_all
 from conformance.model.facts import Argument, Binding, Name, Primitive, Prompt, Resource, Text, Tool, Unknown
 from conformance.model.spans import Slot
 
@@ -100,8 +100,7 @@ class _Chain:
         uri = self.text(setter) or self._unknown
         binding: Binding | Unknown = Binding()
         if is_template:
-            # The handler is given every variable in one map, so none can be unmatched.
-            binding = uri if isinstance(uri, Unknown) else bind(uri, variables_in(uri))
+            binding = uri if isinstance(uri, Unknown) else bind_all(uri)
         return Resource(
             **common,
             uri=uri,

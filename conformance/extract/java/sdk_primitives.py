@@ -13,7 +13,7 @@ from conformance.extract.java.sdk_values import (
     unknown,
     value_of,
 )
-from conformance.extract.java.templates import bind, variables_in
+from conformance.extract.java.templates import bind_all, variables_in
 from conformance.model.facts import Argument, Binding, Primitive, Prompt, Resource, Text, Tool, Unknown
 from conformance.model.spans import Slot, Span
 
@@ -63,8 +63,7 @@ def primitive(flow: Flow, kind: str, fields: Fields | None, site: Expr) -> Primi
         return Prompt(**common, arguments=listed)
     key = "uri" if kind == "Resource" else "uriTemplate"
     uri = text(key) or doubt
-    # The handler is given the whole request, so no variable can be unmatched.
-    binding: Binding | Unknown = uri if isinstance(uri, Unknown) else bind(uri, variables_in(uri))
+    binding: Binding | Unknown = uri if isinstance(uri, Unknown) else bind_all(uri)
     has_variables = isinstance(uri, str) and bool(variables_in(uri))
     return Resource(
         **common,

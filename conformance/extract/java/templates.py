@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from conformance.model.facts import Binding
 
 
@@ -20,6 +22,11 @@ def bind(uri: str, parameters: tuple[str, ...]) -> Binding:
             each for each in re.findall(r"\{[^{}]*\}", uri) if each[1:-1] not in variables
         ),
     )
+
+
+def bind_all(uri: str) -> Binding:
+    """For a handler that is given the whole request, or every variable in one map."""
+    return replace(bind(uri, variables_in(uri)), takes_any=True)
 
 
 def bind_in_order(uri: str, parameters: tuple[str, ...]) -> Binding:

@@ -181,10 +181,15 @@ def _switched(server: ServerState, position: int, item: Listed) -> Standing:
 def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
     """One entry for each declaration, however many times it was read, and one served for each name."""
     best: dict[object, Listed] = {}
+    repeats: Counter[object] = Counter()
     for item in listing:
         # Only two that are surely both served clash; otherwise they are alternatives for one name.
         is_alternative = item.public and item.standing != "served" and unwrapped(item.spec.handler) is None
-        key = (item.spec.kind, None if is_alternative else item.origin, item.public)
+        key: object = (item.spec.kind, None if is_alternative else item.origin, item.public)
+        if item.public and item.standing == "served" and item.owner.framework.name == "mcp-lowlevel":
+            # Its listing is asked for once, so a helper that made two namesakes was not merely read twice.
+            repeats[id(item.owner), key] += 1
+            key = (key, rank) if (rank := repeats[id(item.owner), key]) > 1 else key
         if key not in best or _BEST_FIRST.index(item.standing) < _BEST_FIRST.index(best[key].standing):
             best[key] = item
     really_reached = {

@@ -25,7 +25,7 @@ def bind(
         else:
             invalid.append(expression)
     if parameters is None:
-        return Binding(variables=tuple(variables), invalid_expressions=tuple(invalid))
+        return Binding(variables=tuple(variables), invalid_expressions=tuple(invalid), takes_any=True)
     named = {name: optional for name, optional in parameters.items() if not name.startswith("*")}
     takes_any = any(name.startswith("**") for name in parameters)
     return Binding(
@@ -38,6 +38,7 @@ def bind(
             if name not in variables and not (optional and extras and variables)
         ),
         invalid_expressions=tuple(invalid),
+        takes_any=takes_any,
     )
 
 

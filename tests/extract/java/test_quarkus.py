@@ -152,4 +152,4 @@ def test_registrations_through_managers():
     assert (add.name, add.description, add.presence) == ("add", "Adds", "conditional")
     assert [(each.name, each.description, each.required) for each in add.arguments] == [("a", "First", True)]
     assert all(isinstance(each, Unknown) for each in (later.name, later.description, later.arguments))
-    assert server.resources[0].binding == Binding(variables=("id",), parameters=("id",))
+    assert server.resources[0].binding == Binding(variables=("id",), parameters=("id",), takes_any=True)
