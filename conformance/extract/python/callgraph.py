@@ -153,12 +153,13 @@ class CallGraph:
             for value in self.inference.values(manager, env):
                 for hook in filter(None, (self.ev.special(value, name) for name in _MANAGING)):
                     yield Call("project", self.key(hook.callee), span_of(file, manager))
+        is_guard = is_function and self._only_forwards(env)
         for use in env.body.uses:
             written = use.func if isinstance(use, ast.Call) else use
             location = span_of(file, use)
             # A local variable, the commonest use, was set by the very function that reads it.
             if not (is_function and isinstance(written, ast.Name) and env.body.is_local(written.id)):
-                yield from self._read_on_the_way(written, env, location)
+                yield from self._read_on_the_way(written, env, location, with_setters=not is_guard)
             targets = self.inference.values(written, env)
             for target in targets:
                 yield from self._call(target, use, env, location)
@@ -214,7 +215,9 @@ class CallGraph:
                 return False
         return use in env.body.handed_over
 
-    def _read_on_the_way(self, node: ast.expr, env: Env, location: Span) -> Iterator[Call]:
+    def _read_on_the_way(
+        self, node: ast.expr, env: Env, location: Span, *, with_setters: bool
+    ) -> Iterator[Call]:
         """The code that set the variables, and the getters, that a chain of attributes goes through."""
         setters: list[Routine] = []
         while isinstance(node, ast.Attribute):
@@ -231,7 +234,7 @@ class CallGraph:
             node = node.value
         if isinstance(node, ast.Name) and (holder := self.inference.holder(node.id, env)):
             setters += self.provenance.of_name(node.id, holder, env)
-        for setter in setters:
+        for setter in setters if with_setters else ():
             if isinstance(setter, Function):
                 self.inference.recall_arguments(setter)
             # It does not run again for being read, so what it prints is not the reader's doing.
@@ -253,6 +256,22 @@ class CallGraph:
             files = self.ev.layout.tree.ending(".py")
             self._defined[method] = any(f"def {method}(" in file.text for file in files)
         return self._defined[method]
+
+    def _only_forwards(self, env: Env) -> bool:
+        """A wrapper that passes on just what it was given: the settings that it reads feed no handler."""
+        if env.parent is None or env.parent.scope.function is None:
+            return False
+        calls = [
+            use
+            for use in env.body.uses
+            if isinstance(use, ast.Call)
+            and isinstance(use.func, ast.Name)
+            and self._is_decorated_function(use.func.id, env)
+        ]
+        untouched = {it for it in env.body.parameters - env.body.changed if not env.body.values[it]}
+        given = (it for call in calls for it in (*call.args, *(each.value for each in call.keywords)))
+        names = (it.value if isinstance(it, ast.Starred) else it for it in given)
+        return bool(calls) and all(isinstance(it, ast.Name) and it.id in untouched for it in names)
 
     def _is_decorated_function(self, name: str, env: Env) -> bool:
         """A wrapper's call to what it wraps leads back to the function whose decorator it is."""

@@ -102,3 +102,33 @@ def test_a_client_handed_to_a_constructor_keeps_its_type():
         ]
         == "pass"
     )
+
+
+@pytest.mark.parametrize(
+    ("forwarding", "expected"),
+    [
+        ("return handler(ctx, *args, **kwargs)", "fail"),
+        ("return handler(ctx, rows)", "pass"),
+        ("kwargs['rows'] = rows; return handler(ctx, **kwargs)", "pass"),
+        ("kwargs.update(rows=rows); return handler(ctx, **kwargs)", "pass"),
+        ("ctx = rows; return handler(ctx)", "pass"),
+    ],
+)
+def test_what_a_wrapper_reads_counts_only_if_it_hands_something_over(forwarding, expected):
+    source = f"""
+        import functools
+        def guarded(handler):
+            @functools.wraps(handler)
+            def wrapper(ctx: Context, *args, **kwargs):
+                rows = ctx.lifespan_context["rows"]
+                if not rows: raise ValueError("closed")
+                {forwarding}
+            return wrapper
+        async def life(server): yield {{"rows": load()}}
+        mcp = FastMCP("demo", lifespan=life)
+        @mcp.tool
+        @guarded
+        def find(ctx: Context, rows=None): return rows
+    """
+    tree = tree_of(dedent(source), HEAD, store=STORE.format(source="open('rows.json').read()"))
+    assert check_tree(tree, load_settings("workshop")).rules["adapter-delegates"] == expected
