@@ -46,12 +46,7 @@ _RUNS = Path(".mcp-conformance", "compare")
 )
 @click.option("--batch", is_flag=True, help="Send the prompts through Anthropic's Message Batches.")
 @options.formats_option(*FORMATS)
-@click.option(
-    "--output",
-    metavar="FILE",
-    type=options.FILE,
-    help="Write the report to FILE instead of the standard output.",
-)
+@options.output_option
 def command(
     *,
     path: str,

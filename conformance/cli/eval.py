@@ -45,12 +45,7 @@ _RUNS = Path(".mcp-conformance", "eval")
     f"[default: {_RUNS.as_posix()}/SUITE, where only an unfinished run is resumed]",
 )
 @options.formats_option(*FORMATS)
-@click.option(
-    "--output",
-    metavar="FILE",
-    type=options.FILE,
-    help="Write the report to FILE instead of the standard output.",
-)
+@options.output_option
 def command(
     *,
     suite_path: str,

@@ -73,7 +73,7 @@ _REPEATS = 3
 )
 @click.option("--keep", metavar="DIR", help="Keep each mutant, its diff and its reports in this new folder.")
 @options.formats_option("text", "json", "html", "stryker")
-@click.option("--output", metavar="FILE", help="Write the report to FILE instead of the standard output.")
+@options.output_option
 def command(
     *,
     path: str,

@@ -27,6 +27,12 @@ def format_option(command: F) -> F:
     return formats_option("text", "json")(command)
 
 
+def output_option(command: F) -> F:
+    return click.option(
+        "--output", metavar="FILE", type=FILE, help="Write the report to FILE instead of the standard output."
+    )(command)
+
+
 def profile_option(command: F) -> F:
     return click.option(
         "--profile",

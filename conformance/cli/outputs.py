@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from conformance.check import Settings
 from conformance.check.wording import Lang
+from conformance.cli.options import formats_option, output_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Report
 from conformance.report.files import check_destination, write_whole
@@ -44,20 +45,7 @@ def output_options(command: F) -> F:
         shell_complete=lambda ctx, param, start: [f"{name}=" for name in FORMATS if name.startswith(start)],
         help="Also write the report to FILE in that format. May be repeated.",
     )(command)
-    command = click.option(
-        "--output",
-        metavar="FILE",
-        type=click.Path(readable=False),
-        help="Write the report to FILE instead of the standard output.",
-    )(command)
-    return click.option(
-        "--format",
-        "output_format",
-        type=click.Choice(FORMATS),
-        default="text",
-        show_default=True,
-        help="Form of the output.",
-    )(command)
+    return formats_option(*FORMATS)(output_option(command))
 
 
 def plan_outputs(output_format: str, output: str | None, reports: Sequence[str]) -> list[Output]:

@@ -40,7 +40,7 @@ class Part(Struct, frozen=True):
 
 
 def parts(tree: Tree) -> list[Part]:
-    """None, unless the tree is such a folder."""
+    """Empty, unless the tree is such a folder."""
     folders: dict[str, list[SourceFile]] = defaultdict(list)
     for name, file in tree.files.items():
         folders[name.partition("/")[0]].append(file)
