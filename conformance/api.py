@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from conformance.check.engine import read_listing
-from conformance.check.isolation import isolated
-from conformance.check.runs import check_groups, read_groups
-from conformance.check.settings import Flags, settings_for
+from conformance.checking.engine import read_listing
+from conformance.checking.isolation import isolated
+from conformance.checking.runs import check_groups, read_groups
+from conformance.checking.settings import Flags, settings_for
 from conformance.model import facts, results
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.spans import Span
-from conformance.report.listing import listings, problems
+from conformance.report.inspect.listing import listings, problems
 
 T = TypeVar("T")
 StrPath = str | PathLike[str]
@@ -175,7 +175,7 @@ def mutate(
     config: StrPath | bool = True,
 ) -> MutateResult:
     """Injects defects into copies of the servers under a path, and tells whether each rule turned red."""
-    from conformance.mutate.run import mutate_path
+    from conformance.mutation.run import mutate_path
 
     flags = Flags(config=_file(config), profile=profile, required_tools=_names(required_tools), strict=strict)
     proof = mutate_path(Path(path), settings_for(Path(path), flags), sample=sample, seed=seed)

@@ -9,10 +9,10 @@ from typing import Any, get_args
 
 import msgspec
 
-from conformance.check.baseline import BaselineFile
-from conformance.check.config import Config
-from conformance.check.profiles import Profile
-from conformance.check.rules import Rule
+from conformance.checking.baseline import BaselineFile
+from conformance.checking.config import Config
+from conformance.checking.profiles import Profile
+from conformance.checking.rules import Rule
 from conformance.compare import results as compared
 from conformance.compare.experiment import ExperimentFile
 from conformance.evals import results as evaluated
@@ -21,9 +21,9 @@ from conformance.grade.results import PartKind
 from conformance.judge.judgement import FlagKind
 from conformance.judge.rubric import Rubric
 from conformance.model.results import RuleStatus, Severity, Verdict
-from conformance.mutate.operators import Operator
-from conformance.mutate.proof import Status
-from conformance.mutate.trial import Outcome
+from conformance.mutation.operators import Operator
+from conformance.mutation.proof import Status
+from conformance.mutation.trial import Outcome
 
 Schema = dict[str, Any]
 TEXT, FLAG, COUNT, NUMBER = ({"type": name} for name in ("string", "boolean", "integer", "number"))

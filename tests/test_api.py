@@ -20,7 +20,7 @@ def python(*arguments):
 @pytest.mark.parametrize("first", [True, False])
 def test_the_functions_and_the_subpackages_work_in_any_order(first):
     public = "from conformance import check, mutate"
-    internal = "import conformance.mutate.run as run; from conformance.check import load_settings"
+    internal = "import conformance.mutation.run as run; from conformance.checking import load_settings"
     use = """
 import conformance
 for call in (check, conformance.check):
@@ -39,7 +39,7 @@ def test_importing_the_package_imports_nothing_else():
 
 def test_mypy_sees_typed_functions(tmp_path):
     (tmp_path / "use.py").write_text(
-        "import conformance\nimport conformance.mutate.run\nfrom conformance.check import Settings\n"
+        "import conformance\nimport conformance.mutation.run\nfrom conformance.checking import Settings\n"
         "from conformance import check, mutate\n"
         "a: conformance.CheckResult = conformance.check('.', strict=True)\n"
         "b: conformance.MutateResult = conformance.mutate('.')\n"

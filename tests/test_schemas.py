@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
 from conformance.cli import main
-from tests.check.projects import HEAD, SNAKE, tool
+from tests.checking.projects import HEAD, SNAKE, tool
 
 ROOT = Path(__file__).parents[1]
 

@@ -18,10 +18,10 @@ from conformance.judge.material import Material
 from conformance.judge.run import LASTING_FAULTS, check_size, judge_material
 from conformance.llm import ModelError
 from conformance.model.errors import UsageError
-from conformance.report.calibration_json import calibration_document
+from conformance.report.calibrate.json import calibration_document
 from conformance.report.files import check_destination, write_whole
 from conformance.report.json import json_text, print_json
-from conformance.report.judge_json import judgement_document
+from conformance.report.judge.json import judgement_document
 from conformance.report.terminal import counted, safe
 
 
@@ -77,7 +77,7 @@ def command(
     if output_format == "json":
         print_json(calibration_document(calibration))
     else:
-        from conformance.report.calibration_text import print_calibration
+        from conformance.report.calibrate.text import print_calibration
 
         print_calibration(calibration)
     if errors:

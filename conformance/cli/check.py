@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from conformance.check import runs
-from conformance.check.settings import Flags
-from conformance.check.wording import Lang
+from conformance.checking import runs
+from conformance.checking.settings import Flags
+from conformance.checking.wording import Lang
 from conformance.cli import options
 from conformance.cli.outputs import lang_option, output_options, plan_outputs, write_outputs
 from conformance.cli.progress import progress_bar

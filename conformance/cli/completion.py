@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import click
 from click.shell_completion import BashComplete, CompletionItem, FishComplete, ZshComplete
 
-from conformance.check.rules import Catalogue
-from conformance.check.settings import profile_names
+from conformance.checking.rules import Catalogue
+from conformance.checking.settings import profile_names
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 

@@ -114,7 +114,7 @@ def command(
 
 
 def _report(results: "Results", output_format: str, output: str | None) -> None:
-    from conformance.report.eval_outputs import print_results, render
+    from conformance.report.eval.outputs import print_results, render
 
     if output is None and output_format == "text":
         print_results(results)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conformance.check.config import Config, ConfigFile, load_config
-from conformance.check.settings import Flags, Settings, resolve
-from conformance.check.wording import Lang
+from conformance.checking.config import Config, ConfigFile, load_config
+from conformance.checking.settings import Flags, Settings, resolve
+from conformance.checking.wording import Lang
 from conformance.cli import options
 from conformance.cli.outputs import lang_option
 from conformance.cli.progress import progress_bar
@@ -111,13 +111,13 @@ def command(
     _check_folder(Path(output), Path(submissions))
     sheet = None if worksheet is None else Path(worksheet)
     if sheet is not None:
-        from conformance.report.grade_moodle import check_worksheet
+        from conformance.report.grade.moodle import check_worksheet
 
         check_worksheet(sheet)
     scorers: ScorerTrial | None = None
     if run_scorers is not None and reference is not None:
         from conformance.grade import own_scorer
-        from conformance.mutate.outside.scorer import Command
+        from conformance.mutation.outside.scorer import Command
 
         scorers = own_scorer.ScorerTrial(
             command=Command(run_scorers, scorer_reports, scorer_mapping, scorer_timeout),
@@ -143,15 +143,15 @@ def command(
             progress=progress,
             warn=lambda message: click.echo(safe(message), err=True),
         )
-    from conformance.report.grade_files import write_grades
+    from conformance.report.grade.files import write_grades
 
     write_grades(grades, Path(output), worksheet=sheet, gradescope=gradescope)
     if output_format == "json":
-        from conformance.report.grade_json import grades_document
+        from conformance.report.grade.json import grades_document
 
         print_json(grades_document(grades))
     else:
-        from conformance.report.grade_text import print_grades
+        from conformance.report.grade.text import print_grades
 
         print_grades(grades)
     sys.exit(grades.exit_status)

@@ -5,15 +5,15 @@ import sys
 
 import click
 
-from conformance.check.engine import read_listing
-from conformance.check.isolation import isolated
-from conformance.check.settings import Flags, settings_for
+from conformance.checking.engine import read_listing
+from conformance.checking.isolation import isolated
+from conformance.checking.settings import Flags, settings_for
 from conformance.cli.options import config_options, file_choice, formats_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Reading
-from conformance.report.inspect_json import inspect_document
+from conformance.report.inspect.json import inspect_document
+from conformance.report.inspect.listing import problems
 from conformance.report.json import print_json
-from conformance.report.listing import problems
 from conformance.report.terminal import place, print_lines, safe
 
 
@@ -36,7 +36,7 @@ def command(
     elif output_format == "json":
         print_json(inspect_document(reading))
     else:
-        from conformance.report.inspect_text import listing_lines
+        from conformance.report.inspect.text import listing_lines
 
         print_lines(listing_lines(reading))
     sys.exit(1 if problems(reading) else 0)
@@ -50,7 +50,7 @@ def _only(reading: Reading, name: str) -> Reading:
 
 
 def _print_protocol(reading: Reading) -> None:
-    from conformance.report.inspect_mcp import gaps, mcp_document
+    from conformance.report.inspect.mcp import gaps, mcp_document
 
     if len(reading.servers) > 1:
         found = ", ".join(f"{server.name} ({server.location.path})" for server in reading.servers)

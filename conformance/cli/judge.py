@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from conformance.check import Settings
-from conformance.check.engine import read_path
-from conformance.check.isolation import isolated
-from conformance.check.settings import Flags, settings_for
+from conformance.checking import Settings
+from conformance.checking.engine import read_path
+from conformance.checking.isolation import isolated
+from conformance.checking.settings import Flags, settings_for
 from conformance.cli import COULD_NOT_RUN, options
 from conformance.judge import load_rubric
 from conformance.judge.material import Material
@@ -19,7 +19,7 @@ from conformance.judge.sources import main_sources
 from conformance.llm import Model, connect, endpoint_from_env
 from conformance.model.errors import UsageError
 from conformance.report.json import json_text, print_json
-from conformance.report.judge_json import judgement_document, skipped_document
+from conformance.report.judge.json import judgement_document, skipped_document
 
 NO_MODEL = "no model is set up; set LLM_ENDPOINT and LLM_MODEL, and LLM_API_KEY if it needs a key"
 
@@ -69,7 +69,7 @@ def command(
     if output_format == "json":
         print_json(judgement_document(judgement))
     else:
-        from conformance.report.judge_text import print_judgement
+        from conformance.report.judge.text import print_judgement
 
         print_judgement(judgement)
     sys.exit(0 if judgement.passed else 1)
@@ -94,7 +94,7 @@ def scorer_for_trial(
     rubric_name: str, repeats: int, settings: Settings, warn: Callable[[str], None]
 ) -> JudgeScorer:
     """It answers for the rules that its rubric names, or else for all those of the profile."""
-    from conformance.mutate.claims import warn_of_untried
+    from conformance.mutation.claims import warn_of_untried
 
     rubric = load_rubric(rubric_name)
     warn_of_untried(rubric.rules, settings.rules, f"the {settings.profile} profile", settings, warn)

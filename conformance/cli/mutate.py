@@ -7,14 +7,14 @@ from contextlib import redirect_stdout
 
 import click
 
-from conformance.check.settings import Flags, settings_for
+from conformance.checking.settings import Flags, settings_for
 from conformance.cli import options
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer
-from conformance.mutate.outside.scorer import Command
-from conformance.mutate.proof import Proof
-from conformance.mutate.run import mutate_path
+from conformance.mutation.outside.scorer import Command
+from conformance.mutation.proof import Proof
+from conformance.mutation.run import mutate_path
 from conformance.report.files import check_destination, write_whole
 from conformance.report.json import print_json
 from conformance.report.terminal import counted, safe
@@ -166,20 +166,20 @@ def _warn(message: str) -> None:
 
 def _print(proof: Proof, profile: str, output_format: str) -> None:
     if output_format == "json":
-        from conformance.report.mutation_json import mutation_document
+        from conformance.report.mutate.json import mutation_document
 
         print_json(mutation_document(proof, proof.tree, profile))
     elif output_format == "stryker":
-        from conformance.report.mutation_stryker import stryker_document
+        from conformance.report.mutate.stryker import stryker_document
 
         print(json.dumps(stryker_document(proof, proof.tree), indent=2), flush=True)
     elif output_format == "html":
-        from conformance.report.mutation_html import mutation_page
+        from conformance.report.mutate.html import mutation_page
 
         if isinstance(sys.stdout, io.TextIOWrapper):  # the page says that it is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         print(mutation_page(proof, proof.tree, profile), end="", flush=True)
     else:
-        from conformance.report.mutation_text import print_proof
+        from conformance.report.mutate.text import print_proof
 
         print_proof(proof, proof.tree)

@@ -10,8 +10,8 @@ from typing import Any, TypeVar, get_args
 import click
 from msgspec import Struct
 
-from conformance.check import Settings
-from conformance.check.wording import Lang
+from conformance.checking import Settings
+from conformance.checking.wording import Lang
 from conformance.cli.options import formats_option, output_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Report
@@ -77,7 +77,7 @@ def _parse(request: str) -> Output:
 
 def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings) -> None:
     for each in outputs:
-        writer = import_module(f"conformance.report.check_{each.format}")
+        writer = import_module(f"conformance.report.check.{each.format}")
         if each.path != STANDARD_OUTPUT:
             write_whole(each.path, writer.render(report, settings))
             continue

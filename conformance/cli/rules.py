@@ -2,13 +2,13 @@
 
 import click
 
-from conformance.check.manual import load_manual
-from conformance.check.settings import Flags
-from conformance.check.wording import Lang
+from conformance.checking.manual import load_manual
+from conformance.checking.settings import Flags
+from conformance.checking.wording import Lang
 from conformance.cli.options import config_options, file_choice, format_option
 from conformance.cli.outputs import lang_option
 from conformance.report.json import print_json
-from conformance.report.rules_json import rules_document
+from conformance.report.rules.json import rules_document
 from conformance.report.terminal import print_lines
 
 
@@ -27,6 +27,6 @@ def command(
     if output_format == "json":
         print_json(rules_document(manual, lang))
     else:
-        from conformance.report.rules_text import index_lines, page_lines
+        from conformance.report.rules.text import index_lines, page_lines
 
         print_lines(index_lines(manual, lang) if rule_id is None else page_lines(manual.entries[0], lang))

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from conformance.check.config import ConfigFile, load_config
-from conformance.check.settings import Flags, Settings, resolve
+from conformance.checking.config import ConfigFile, load_config
+from conformance.checking.settings import Flags, Settings, resolve
 from conformance.compare.dataset import Case, load_cases, read_text
 from conformance.compare.templates import fields_in, fill
 from conformance.judge import Rubric, load_rubric

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from conformance.check.isolation import Progress
+from conformance.checking.isolation import Progress
 from conformance.compare.experiment import Experiment, Job, check_program
 from conformance.compare.generations import Generation, Generations, files_under
 from conformance.llm import Endpoint, Model, ModelError, Reply, Request, connect, endpoint_from_env, run_batch
@@ -13,8 +13,8 @@ from conformance.llm.bounded import run_bounded
 from conformance.llm.journal import Journal, reply_key
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
-from conformance.mutate.interrupts import raise_if_interrupted, watching_signals
-from conformance.mutate.outside.process import Ended, run_command
+from conformance.mutation.interrupts import raise_if_interrupted, watching_signals
+from conformance.mutation.outside.process import Ended, run_command
 
 # Every later request would meet these too, so they stop the run.
 SETUP_FAULTS = ("url", "model", "key")

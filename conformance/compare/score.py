@@ -8,9 +8,9 @@ from statistics import fmean
 import msgspec
 from msgspec.structs import replace
 
-from conformance.check import Settings, read_path
-from conformance.check.engine import check_path, combine
-from conformance.check.isolation import Progress, each_isolated
+from conformance.checking import Settings, read_path
+from conformance.checking.engine import check_path, combine
+from conformance.checking.isolation import Progress, each_isolated
 from conformance.compare.experiment import Experiment, Job
 from conformance.compare.generate import SETUP_FAULTS, required_endpoint
 from conformance.compare.generations import Generation, Generations, files_under

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from conformance.check.engine import read_listing
-from conformance.check.isolation import isolated
-from conformance.check.settings import Flags, settings_for
+from conformance.checking.engine import read_listing
+from conformance.checking.isolation import isolated
+from conformance.checking.settings import Flags, settings_for
 from conformance.evals.live import list_tools
 from conformance.evals.suite import Tools, Track
 from conformance.llm.json_reply import strict_json

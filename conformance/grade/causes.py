@@ -7,7 +7,7 @@ Each phrase is translated where it stands, and the rest is left as it is.
 import re
 from functools import partial
 
-from conformance.check.wording import Lang
+from conformance.checking.wording import Lang
 
 _SLOTS = {"{n}": r"(\d+(?:,\d{3})*)", "{}": r"(.+?)"}  # a number, and any text
 # A phrase comes before those that it contains.

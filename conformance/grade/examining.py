@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.check.engine import check_readings, read_path
-from conformance.check.settings import Settings
+from conformance.checking.engine import check_readings, read_path
+from conformance.checking.settings import Settings
 from conformance.grade.hidden import with_hidden_code, with_imported_code
 from conformance.grade.unpacking import SOURCE_SUFFIXES
 from conformance.model.errors import UsageError

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformance import extract
+from conformance import languages
 from conformance.model.facts import Server
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
@@ -30,7 +30,7 @@ def with_imported_code(tree: Tree, server: Server) -> Fuller | None:
     if not imported:
         return None
     wider = tree.holding([*tree.files.values(), *imported])
-    same = [each for each in extract.read(wider).servers if each.location == server.location]
+    same = [each for each in languages.read(wider).servers if each.location == server.location]
     return Fuller(wider, same[0], ()) if len(same) == 1 else None
 
 
@@ -46,7 +46,7 @@ def with_hidden_code(tree: Tree, server: Server, skips: Skips) -> Fuller | None:
 
 def _reread(tree: Tree, server: Server, names: list[str]) -> Fuller | None:
     wider = tree.holding([*tree.files.values(), *filter(None, map(tree.find, names))])
-    for other in extract.read(wider).servers:
+    for other in languages.read(wider).servers:
         same = other.location == server.location or (
             server.language == "java" and other.name == server.name and {*server.sources} < {*other.sources}
         )

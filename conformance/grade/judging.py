@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from conformance.check.wording import Lang
+from conformance.checking.wording import Lang
 from conformance.grade.results import Detail, Flag, Part
 from conformance.grade.wording import flag
 from conformance.judge import Rubric, judge_tree, load_rubric

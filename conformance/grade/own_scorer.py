@@ -11,17 +11,17 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.check.engine import read_listing
-from conformance.check.isolation import isolated
-from conformance.check.settings import MAX_SCORE, Settings
+from conformance.checking.engine import read_listing
+from conformance.checking.isolation import isolated
+from conformance.checking.settings import MAX_SCORE, Settings
 from conformance.grade.results import Detail, Part
 from conformance.grade.wording import say
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
-from conformance.mutate.outside.mapping import load_mapping
-from conformance.mutate.outside.scorer import Command, CommandScorer
-from conformance.mutate.proof import Proof
-from conformance.mutate.run import mutate_path
+from conformance.mutation.outside.mapping import load_mapping
+from conformance.mutation.outside.scorer import Command, CommandScorer
+from conformance.mutation.proof import Proof
+from conformance.mutation.run import mutate_path
 
 _SECRET = re.compile(r"^(?:LLM|OPENAI|ANTHROPIC)_|API_?KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.check.settings import Settings
-from conformance.check.wording import Lang
+from conformance.checking.settings import Settings
+from conformance.checking.wording import Lang
 from conformance.model.results import Report
 
 PartKind = Literal["rules", "scorer", "judge"]

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from conformance.check.isolation import Progress, each_isolated
-from conformance.check.settings import MAX_SCORE, Settings
-from conformance.check.wording import Lang
+from conformance.checking.isolation import Progress, each_isolated
+from conformance.checking.settings import MAX_SCORE, Settings
+from conformance.checking.wording import Lang
 from conformance.grade.causes import translated
 from conformance.grade.examining import Examined, examine
 from conformance.grade.results import Grades, Part, Submission

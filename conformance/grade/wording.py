@@ -1,6 +1,6 @@
 """What the flags say, in each language."""
 
-from conformance.check.wording import Lang
+from conformance.checking.wording import Lang
 from conformance.grade.results import Flag, FlagKind
 
 _MOST_LISTED = 8

@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from conformance import extract
+from conformance import languages
 from conformance.judge.material import SHORTEST_IN_CODE, Document, Material
+from conformance.languages.comments import comments
 from conformance.model.errors import UsageError
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Tool, Unknown
 from conformance.model.spans import Edit, Span
-from conformance.source.comments import comments
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -25,7 +25,7 @@ def main_sources(tree: Tree, reading: Reading | None = None) -> Material:
     files = [file for file in tree.ending(".java", ".py") if tree.in_focus(file.name)]
     for problem in (*tree.unread.values(), *(file.problem for file in files if file.problem)):
         raise UsageError(f"{problem.location.path}: cannot be shown to the judge: {problem.detail}")
-    reading = reading or extract.read(tree)
+    reading = reading or languages.read(tree)
     if not files or not (reading.servers or reading.stray_problems):
         raise UsageError("no MCP server found, so there is nothing to judge")
     if len({server.sources for server in reading.servers}) > 1:
@@ -107,7 +107,7 @@ def _document(file: SourceFile, served: _Served) -> Document:
 
 
 def _python_cuts(file: SourceFile, served: _Served) -> list[Edit]:
-    from conformance.extract.python.syntax import parse, span_of
+    from conformance.languages.python.syntax.parsing import parse, span_of
 
     parsed = parse(file)
     if parsed.module is None:

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from conformance.check.wording import Lang
-from conformance.report import grade_words
+from conformance.checking.wording import Lang
+from conformance.report.grade import words as grade_words
 
 FRENCH = {
     "pass": "réussi",

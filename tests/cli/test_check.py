@@ -79,7 +79,7 @@ def test_bad_input_gets_one_message(arguments, error):
 
 
 def test_an_internal_fault_shows_a_traceback_only_on_request(monkeypatch):
-    monkeypatch.setattr("conformance.extract.read", lambda tree: 1 / 0)
+    monkeypatch.setattr("conformance.languages.read", lambda tree: 1 / 0)
     result = run("check", ".")
     assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)
     monkeypatch.setenv("MCP_CONFORMANCE_DEBUG", "1")

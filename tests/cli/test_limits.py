@@ -25,7 +25,7 @@ class Shop {{ {} @Tool(description = {}) String find_item() {{ return ""; }} }}
 """
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 FORK = "from conformance.cli import main; main()"
-SPAWN = "from conformance.source import supervision; supervision.can_fork = lambda: False; " + FORK
+SPAWN = "from conformance.workers import pool; pool.can_fork = lambda: False; " + FORK
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 PRCTL = getattr(ctypes.CDLL(None), "prctl", None)
 
@@ -293,7 +293,9 @@ def test_a_closed_pipe_is_quiet(project, arguments):
 
 @pytest.mark.parametrize("command", ["check", "inspect", "mutate"])
 def test_ctrl_c_leaves_no_worker(project, command):
-    slow = "import time, conformance.extract as e; e.read = lambda _: (open('began', 'w'), time.sleep(60)); "
+    slow = (
+        "import time, conformance.languages as e; e.read = lambda _: (open('began', 'w'), time.sleep(60)); "
+    )
     with start(project, command, ".", code=slow + FORK) as process:
         while process.poll() is None and not Path(project, "began").exists():
             time.sleep(0.01)

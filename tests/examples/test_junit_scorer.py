@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from conformance.cli import main
-from conformance.mutate import run
-from tests.mutate.support import OPERATORS
+from conformance.mutation import run
+from tests.mutation.support import OPERATORS
 from tests.samples.locations import CHECKOUT, QUARKUS, WORKSHOP
 
 pytestmark = pytest.mark.java

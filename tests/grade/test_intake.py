@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.check.settings import load_settings
+from conformance.checking.settings import load_settings
 from conformance.grade.examining import examine
 from conformance.grade.run import grade_class
 from conformance.model.errors import UsageError

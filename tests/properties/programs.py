@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from conformance.extract.python.frameworks import full_library
+from conformance.languages.python.frameworks import full_library
 
 PRELUDE = """
 import arcade_mcp_server, argparse, enum, functools, inspect, mcp.server.fastmcp, pathlib, typing

@@ -1,9 +1,10 @@
 from functools import cache
 from pathlib import Path
 
-from conformance.check import load_settings
-from conformance.check.engine import check_tree
-from conformance.report import check_json, check_text
+from conformance.checking import load_settings
+from conformance.checking.engine import check_tree
+from conformance.report.check import json as check_json
+from conformance.report.check import text as check_text
 from conformance.source.tree import Tree
 
 SAMPLES = Path(__file__).parents[2] / "sample_servers"

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from conformance.check.runs import check_groups, read_groups
-from conformance.check.settings import Flags
+from conformance.checking.runs import check_groups, read_groups
+from conformance.checking.settings import Flags
 from conformance.source.tree import Tree
 from tests.properties.support import NAMES, SAMPLES, checked, sample
 

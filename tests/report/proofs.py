@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from conformance.mutate.proof import Proof, RuleProof, Sample
-from conformance.mutate.trial import RedTest, Trial
+from conformance.mutation.proof import Proof, RuleProof, Sample
+from conformance.mutation.trial import RedTest, Trial
 from conformance.source.tree import Tree
-from tests.mutate.support import mutants_of
+from tests.mutation.support import mutants_of
 
 RULE = "tool-name-snake-case"
 HOSTILE = "<img src=x>[red]\x1b[2J\u202e"

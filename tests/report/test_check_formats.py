@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 import conformance.report
-from conformance.check import check_paths, load_settings
+from conformance.checking import check_paths, load_settings
 from conformance.cli import main
 from conformance.cli.outputs import FORMATS, Output, write_outputs
 from conformance.model.results import Notice, Step, Waived
@@ -205,7 +205,7 @@ def test_french_reports_keep_no_english_word(form):
 def test_every_phrase_has_its_french():
     folder = Path(conformance.report.__file__).parent
     phrases = set(re.findall(r'say\("([^"]+)"', (folder / "templates/check.html").read_text()))
-    for file in folder.glob("*.py"):
+    for file in folder.glob("check/*.py"):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "say.label"):
                 phrases |= {each.value for each in node.args if isinstance(each, ast.Constant)}

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conformance.check.columns import columns
+from conformance.checking.columns import columns
 from conformance.model.spans import Span
-from conformance.report.excerpt import Excerpt, excerpt
+from conformance.report.check.excerpt import Excerpt, excerpt
 
 
 def shown(before, marked, after, width=40):

@@ -10,18 +10,18 @@ from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 from openpyxl import load_workbook
 
-from conformance.check.settings import load_settings
+from conformance.checking.settings import load_settings
 from conformance.grade.results import Detail, Flag, Grades, Part, Submission
 from conformance.model.errors import UsageError
-from conformance.report.grade_files import file_stems, write_grades
-from conformance.report.grade_folder import LEDGER
-from conformance.report.grade_json import grades_document
-from conformance.report.grade_moodle import check_worksheet, filled_worksheet
-from conformance.report.grade_summary import Standing, spread, standings
-from conformance.report.grade_text import print_grades
+from conformance.report.grade.files import file_stems, write_grades
+from conformance.report.grade.folder import LEDGER
+from conformance.report.grade.json import grades_document
+from conformance.report.grade.moodle import check_worksheet, filled_worksheet
+from conformance.report.grade.summary import Standing, spread, standings
+from conformance.report.grade.text import print_grades
 from conformance.report.json import json_text
 from conformance.report.words import FRENCH
-from tests.check.projects import HEAD, SNAKE, run, tool, write
+from tests.checking.projects import HEAD, SNAKE, run, tool, write
 
 OUT = Path("out")
 BROKEN = Submission(name="Bob", moodle_id="13", status="unreadable", cause="not a zip")

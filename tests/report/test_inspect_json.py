@@ -1,7 +1,7 @@
 from conformance.model.facts import Reading, Unknown
-from conformance.report.inspect_json import inspect_document
-from conformance.report.inspect_text import listing_lines
-from tests.check.support import server, tool
+from conformance.report.inspect.json import inspect_document
+from conformance.report.inspect.text import listing_lines
+from tests.checking.support import server, tool
 
 TOOLS = (
     tool(Unknown("pick()"), description=None, arguments=Unknown(), presence="conditional"),

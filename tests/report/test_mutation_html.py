@@ -3,7 +3,7 @@ from base64 import b64encode
 from hashlib import sha256
 from html import unescape
 
-from conformance.report.mutation_html import mutation_page
+from conformance.report.mutate.html import mutation_page
 from tests.report.proofs import TREE, mixed_proof, wide_proof
 
 

@@ -1,4 +1,4 @@
-from conformance.report.mutation_json import mutation_document
+from conformance.report.mutate.json import mutation_document
 from tests.report.proofs import RULE, TREE, mixed_proof
 
 

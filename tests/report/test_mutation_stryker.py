@@ -4,10 +4,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from conformance.mutate.trial import Trial
-from conformance.report.mutation_stryker import stryker_document
+from conformance.mutation.trial import Trial
+from conformance.report.mutate.stryker import stryker_document
 from conformance.source.tree import Tree
-from tests.mutate.support import mutants_of
+from tests.mutation.support import mutants_of
 from tests.report.proofs import TREE, mixed_proof
 from tests.samples.locations import QUARKUS
 

@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.report.mutation_text import print_proof
+from conformance.report.mutate.text import print_proof
 from tests.report.proofs import TREE, mixed_proof, wide_proof
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from conformance.check.manual import load_manual
-from conformance.report.rules_markdown import reference_page
+from conformance.checking.manual import load_manual
+from conformance.report.rules.markdown import reference_page
 
 
 def test_the_reference_is_current():

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from conformance.compare import results as compared
 from conformance.evals.results import Attempt, Call, CaseResult, Check, CriticDetail, ModelInfo, Results
 from conformance.llm import Usage
-from conformance.report import compare_outputs, eval_outputs
+from conformance.report.compare import outputs as compare_outputs
+from conformance.report.eval import outputs as eval_outputs
 from tests.test_schemas import ROOT, faults, printed
 
 HOSTILE = "\n::error::<script>x</script>\"'><img src=x>]]>[bold]\x1b[2J\x00\u202e\ud800\uffff##[error]{{7*7}}"

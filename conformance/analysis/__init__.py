@@ -1,0 +1,1 @@
+"""Joins function summaries over all their callers. It knows no language."""

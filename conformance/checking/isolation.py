@@ -1,0 +1,84 @@
+"""Works on each path in a worker process, so that a file that kills a parser becomes a finding."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from conformance.checking.settings import Settings
+from conformance.model.errors import UsageError
+from conformance.source.walk import Skips, walk
+from conformance.workers.pool import Pool, cores
+from conformance.workers.worker import Death
+
+T = TypeVar("T")
+Place = TypeVar("Place", bound=str | PathLike[str])
+Progress = Callable[[int, int], None]
+_Refused = tuple[tuple[str, str], ...]
+
+MAX_RESTARTS = 20
+_WEIGHED_FILES = 200  # enough to tell a large project from a small one
+
+
+def each_isolated(
+    job: Callable[[Place, Settings], T],
+    tasks: Sequence[tuple[Place, Settings]],
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[T | UsageError]:
+    """`job(path, settings)` for each task, in their order. The job and its results must pickle.
+
+    A path that cannot be done gives its error, and the others go on. `jobs=None` uses every core.
+    """
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"the number of jobs must be at least 1, not {jobs}")
+    jobs = jobs or cores()
+    order = list(range(len(tasks)))
+    if 1 < jobs < len(tasks):
+        order.sort(key=lambda index: -_weight(Path(tasks[index][0])))
+    pending: deque[tuple[int, _Refused]] = deque((index, ()) for index in order)
+    results: dict[int, T | UsageError] = {}
+    if progress:
+        progress(0, len(tasks))
+    with closing(Pool(partial(_run, job, tasks), jobs).run(pending)) as answers:
+        for (index, refused), answer in answers:
+            if not isinstance(answer, Death):
+                results[index] = answer
+            elif answer.path and answer.path not in dict(refused) and len(refused) < MAX_RESTARTS:
+                pending.appendleft((index, (*refused, (answer.path, f"the parser {answer.cause}"))))
+            else:
+                where = f"; {len(refused) + 1} files stopped a parser" if answer.path else ""
+                results[index] = UsageError(f"{tasks[index][0]}: the analysis {answer.cause}{where}")
+            if progress:
+                progress(len(results), len(tasks))
+    return [results[index] for index in range(len(tasks))]
+
+
+def isolated(job: Callable[[str | Path, Settings], T], path: str | Path, settings: Settings) -> T:
+    [result] = each_isolated(job, [(path, settings)])
+    if isinstance(result, UsageError):
+        raise result
+    return result
+
+
+def _run(
+    job: Callable[[Place, Settings], T], tasks: Sequence[tuple[Place, Settings]], item: tuple[int, _Refused]
+) -> T:
+    index, refused = item
+    path, settings = tasks[index]
+    return job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
+
+
+def _weight(path: Path) -> int:
+    try:
+        names = islice(walk(path, skips=Skips(ignore_files=False)), _WEIGHED_FILES)
+        return sum((path / name).lstat().st_size for name in names if name.endswith((".py", ".java")))
+    except OSError:
+        return 0

@@ -1,0 +1,32 @@
+"""The typed checks that a rule file can choose from. A new kind is a `Kind` added to `AnyKind`."""
+
+from conformance.checking.kinds.data_access import Delegates, LoadsNoData
+from conformance.checking.kinds.identity import NotIdentity
+from conformance.checking.kinds.invisible import Visible
+from conformance.checking.kinds.paths import PortablePaths
+from conformance.checking.kinds.presence import AtLeastOne, Required
+from conformance.checking.kinds.project import DependencyDeclared, Parses
+from conformance.checking.kinds.stdout import QuietStdout
+from conformance.checking.kinds.templates import UriBinding
+from conformance.checking.kinds.texts import Informative, MaxLength, Pattern
+from conformance.checking.kinds.unique import UniqueName
+from conformance.checking.kinds.versions import VersionRange
+
+AnyKind = (
+    Parses
+    | DependencyDeclared
+    | Required
+    | AtLeastOne
+    | Pattern
+    | Informative
+    | MaxLength
+    | Visible
+    | UniqueName
+    | NotIdentity
+    | UriBinding
+    | LoadsNoData
+    | Delegates
+    | QuietStdout
+    | PortablePaths
+    | VersionRange
+)

@@ -1,0 +1,162 @@
+"""Checks on one text field of a tool, argument, resource, template or prompt."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from conformance.checking.columns import columns
+from conformance.checking.kinds.base import Kind, Observation, RuleSubject, Scope, quoted, unknown_value
+from conformance.checking.kinds.trivial import Vocabulary, triviality, words
+from conformance.model import subjects
+from conformance.model.facts import Argument, Primitive, Resource, Text, Unknown
+from conformance.model.spans import Span
+
+TextField = Literal["name", "description", "title", "uri"]
+TEXT_SUBJECTS: tuple[RuleSubject, ...] = ("tool", "argument", "resource", "template", "prompt", "declaration")
+
+
+class Field(Struct, frozen=True):
+    subject: subjects.Subject
+    text: Text
+    location: Span
+    names: tuple[str, ...] = ()  # what its owner is called
+
+
+def fields(scope: Scope, field: TextField) -> Iterator[Field]:
+    """That field of each subject, whether or not the subject is served."""
+    for subject, owner in _owners(scope):
+        if isinstance(owner, Unknown):
+            yield Field(subject, owner, subject.location)
+            continue
+        slot = getattr(owner, f"{field}_slot", None)
+        location = slot.span if slot and slot.form != "absent" and field != "name" else subject.location
+        called = (owner.name, owner.uri) if isinstance(owner, Resource) else (owner.name,)
+        names = tuple(name for name in called if isinstance(name, str))
+        text = getattr(owner, field, None)
+        if isinstance(owner, Primitive) and owner.handler and text == owner.handler.name:
+            names += (owner.handler.name,)  # what Spring serves when no description is written
+        yield Field(subject, text, location, names)
+
+
+def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argument | Unknown]]:
+    if scope.subject == "declaration":
+        for each in (subjects.tools, subjects.resources, subjects.prompts, subjects.arguments):
+            yield from each(scope.server)
+    elif scope.subject == "tool":
+        yield from subjects.tools(scope.server)
+    elif scope.subject == "argument":
+        yield from subjects.arguments(scope.server)
+    elif scope.subject == "prompt":
+        yield from subjects.prompts(scope.server)
+    else:
+        for subject, resource in subjects.resources(scope.server):
+            if scope.subject == "resource" or resource.is_template:
+                yield subject, resource
+            elif resource.may_be_template and isinstance(resource.uri, Unknown):
+                yield subject, resource.uri
+
+
+class Pattern(Kind, frozen=True, tag="pattern"):
+    """The whole field matches a regular expression. An absent text is an empty one."""
+
+    subjects = TEXT_SUBJECTS
+    cases = ("prefixed",)
+    placeholders = ("value", "pattern", "snake_case", "length", "prefix")
+
+    field: TextField
+    pattern: str
+    prefix: str = ""  # the field must match behind it too
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.pattern)
+        except re.error as error:
+            raise ValueError(f"pattern is not a regular expression: {error}") from None
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            text = field.text or ""
+            if isinstance(text, Unknown):
+                yield unknown_value(field.subject, text, field.location)
+            elif not re.fullmatch(self.pattern, text):
+                yield self._mismatch(field, "", text)
+            elif not re.fullmatch(self.pattern, self.prefix + text):
+                yield self._mismatch(field, "prefixed", self.prefix + text)
+            else:
+                yield Observation(field.subject, "pass")
+
+    def _mismatch(self, field: Field, case: str, text: str) -> Observation:
+        values = {
+            "value": quoted(text),
+            "pattern": self.pattern,
+            "snake_case": _snake_case(text),
+            "length": str(len(text)),
+            "prefix": quoted(self.prefix),
+        }
+        return Observation(field.subject, "fail", case, values, field.location)
+
+
+def _snake_case(text: str) -> str:
+    """The text respelled, or a stock example where that gives nothing usable."""
+    name = "_".join(words(text))
+    return quoted(name if name.isascii() and name[:1].isalpha() else "find_service")
+
+
+class MaxLength(Kind, frozen=True, tag="max-length"):
+    """The field has at most so many characters. An absent text has none."""
+
+    subjects = TEXT_SUBJECTS
+    placeholders = ("length", "max_characters", "excess")
+
+    max_characters: Annotated[int, Meta(ge=0)]
+    field: TextField = "description"
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            text = field.text or ""
+            if isinstance(text, Unknown):
+                yield unknown_value(field.subject, text, field.location)
+            elif len(text) > self.max_characters:
+                values = {
+                    "length": str(len(text)),
+                    "max_characters": str(self.max_characters),
+                    "excess": quoted(text[self.max_characters :]),
+                }
+                yield Observation(field.subject, "fail", "", values, field.location)
+            else:
+                yield Observation(field.subject, "pass")
+
+
+class Informative(Kind, frozen=True, tag="informative"):
+    """The field is there and is not trivial."""
+
+    subjects = TEXT_SUBJECTS
+    cases = ("missing", "blank", "placeholder", "filler", "name", "short")
+    placeholders = ("value", "columns", "min_columns")
+
+    min_columns: Annotated[int, Meta(ge=0)]
+    field: TextField = "description"
+    labels: tuple[str, ...] = ()
+    vocabulary: Vocabulary = Vocabulary()
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for field in fields(scope, self.field):
+            if isinstance(field.text, Unknown):
+                yield unknown_value(field.subject, field.text, field.location)
+            elif case := self.fault(field.text, field.names):
+                text = " ".join((field.text or "").split())
+                values = {
+                    "value": quoted(text),
+                    "columns": str(columns(text)),
+                    "min_columns": str(self.min_columns),
+                }
+                yield Observation(field.subject, "fail", case, values, field.location)
+            else:
+                yield Observation(field.subject, "pass")
+
+    def fault(self, text: str | None, names: tuple[str, ...]) -> str | None:
+        if text is None:
+            return "missing"
+        return triviality(text, names, self.vocabulary, self.labels, self.min_columns)

@@ -1,0 +1,154 @@
+"""Tells a description that says nothing from one that says something.
+
+A text is accused only when every one of its words is accounted for: one unlisted word is information.
+"""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from conformance.checking.columns import columns
+from conformance.source.records import Record
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+# `TODO:`, `TODO(ann)` and `[TODO] ...`, but neither `todo-list` nor `todo(s)`.
+_LABELLED = re.compile(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
+_ONLY_DOTS = re.compile(r"[\s.…?!_#*-]+")
+_STUB_FIELD = re.compile(
+    r"\s*(?::(?:param \w+|returns?):(?: Description)?"
+    r"|(?:[^\n]{0,80}: )?(?:_(?:summary|description)_|\[(?:summary|description)\])\.?)\s*"
+)
+_TYPE_FIELD = re.compile(r"\s*(?::(?:type \w+|rtype):|(?:Args|Returns|Raises):\s*$|Defaults to )")
+
+Words = tuple[str, ...]
+
+
+class Vocabulary(Record, frozen=True):
+    """Case and accents do not count."""
+
+    markers: Words = ()  # TODO: ordinary words too, so they count only as the label of a note
+    chores: Words = ()  # what such a note asks for: describe, fill
+    placeholders: Words = ()  # phrases that stand in for a text
+    dummy_openings: Words = ()  # whatever follows them is dummy text too
+    dummy_endings: Words = ()  # chores that make a placeholder even of the name: "find_service goes here"
+    filler: Words = ()
+    stop_words: Words = ()
+    leading_labels: Words = ()  # labels that never qualify the next word: "Paramètre name"
+    translations: tuple[tuple[str, str], ...] = ()  # a word says no more in another language
+
+
+def words(text: str) -> Words:
+    plain = text
+    if not text.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
+    return tuple(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", plain).casefold()))
+
+
+@cache
+def _phrases(entries: Words) -> tuple[str, ...]:
+    """Longest first, with a space at both ends so that they match whole words."""
+    return tuple(sorted((f" {' '.join(words(entry))} " for entry in entries), key=len, reverse=True))
+
+
+@cache
+def _word_set(*lists: Words) -> frozenset[str]:
+    return frozenset(word for entries in lists for entry in entries for word in words(entry))
+
+
+@lru_cache(maxsize=4096)  # every mutant has the same texts but one
+def triviality(
+    text: str, names: Words, vocabulary: Vocabulary, labels: Words, min_columns: int
+) -> str | None:
+    """The way in which the text is trivial, if it is. `labels` say what its owner is: tool, function."""
+    if not columns("".join(text.split())):
+        return "blank"
+    opening = f" {' '.join(words(text))} "
+    if _ONLY_DOTS.fullmatch(text) or opening.startswith(_phrases(vocabulary.dummy_openings)):
+        return "placeholder"
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    written = _without_stub_fields(sentences)
+    kept = [sentence for sentence in written if not _is_placeholder(sentence, names, vocabulary, labels)]
+    rest = " ".join(" ".join(kept).split())
+    fault = _emptiness(words(rest), names, vocabulary, labels)
+    if fault is None and columns(rest) < min_columns:
+        fault = "short"
+    return "placeholder" if (fault or not kept) and len(kept) < len(sentences) else fault
+
+
+def _without_stub_fields(lines: list[str]) -> list[str]:
+    """An editor's generated docstring lists the signature, which says nothing until it is filled in."""
+    if not any(map(_STUB_FIELD.fullmatch, lines)):
+        return lines
+    return [line for line in lines if not (_STUB_FIELD.fullmatch(line) or _TYPE_FIELD.match(line))]
+
+
+def _is_placeholder(sentence: str, names: Words, vocabulary: Vocabulary, labels: Words) -> bool:
+    said = words(sentence)
+    if not said:
+        return False
+    if said[0] in _word_set(vocabulary.markers):
+        if len(said) == 1 or said[1] in _word_set(vocabulary.chores):
+            return True
+        # In lower case it may be the owner's own name, or the first of several values explained.
+        ordinary = said[0] in _word_set(names) or sentence.count(":") > 1
+        if _LABELLED.match(sentence) and (said[0].upper() in sentence or not ordinary):
+            return True
+    line = rest = f" {' '.join(said)} "
+    for phrase in _phrases(vocabulary.placeholders):
+        while phrase in rest:
+            rest = rest.replace(phrase, " ")
+    idle = _word_set(vocabulary.stop_words, vocabulary.filler, vocabulary.chores, labels)
+    if line.endswith(_phrases(vocabulary.dummy_endings)):
+        return (idle | _word_set(names)).issuperset(said)
+    return rest != line and idle.issuperset(rest.split())
+
+
+def _emptiness(said: Words, names: Words, vocabulary: Vocabulary, labels: Words) -> str | None:
+    if not said:  # symbols alone can inform: `+ - * /`
+        return None
+    stop_words = _word_set(vocabulary.stop_words)
+    unlabelled = _without_label(said, _word_set(labels), vocabulary)
+    content = [word for word in unlabelled if word not in stop_words]
+    if content and any(_repeats(content, words(name), vocabulary) for name in names):
+        return "name"
+    letters = "".join(said)
+    held_key = len(letters) > 4 and letters.isalpha() and len(set(letters)) == 1
+    if held_key or _word_set(vocabulary.stop_words, vocabulary.filler, labels).issuperset(said):
+        return "filler"
+    return None
+
+
+def _without_label(said: Words, labels: frozenset[str], vocabulary: Vocabulary) -> Words:
+    """Drops the label of "Tool to find", "This tool finds" and "The name parameter".
+
+    In "Parameter name" and "Name of the parameter" the same word is information.
+    """
+    if len(said) < 2:
+        return said
+    stop_words = _word_set(vocabulary.stop_words)
+    if said[-1] in labels and said[-2] not in stop_words:
+        return said[:-1]
+    first = next((rank for rank, word in enumerate(said) if word not in stop_words), 0)
+    rest = said[first + 1 :]
+    if said[first] in labels and (
+        len(rest) > 1 or (rest and said[first] in _word_set(vocabulary.leading_labels))
+    ):
+        return rest
+    return said
+
+
+def _repeats(content: list[str], name: Words, vocabulary: Vocabulary) -> bool:
+    stems = {stem for word in name for stem in _stems(word)}
+    pairs = (_word_set(pair) for pair in vocabulary.translations)
+    stems |= {word for pair in pairs if pair & stems for word in pair}
+    return "".join(content) == "".join(name) or all(_stems(word) & stems for word in content)
+
+
+def _stems(word: str) -> set[str]:
+    """Sees through plurals and third persons."""
+    endings = (("s", ""), ("es", ""), ("ies", "y"))
+    stems = {
+        word[: -len(old)] + new for old, new in endings if word.endswith(old) and len(word) > len(old) + 1
+    }
+    return {word, *stems}

@@ -1,0 +1,59 @@
+"""Profiles: which rules run, and how much each weighs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import field
+from msgspec.structs import replace
+
+from conformance.checking.kinds.presence import PrimitiveKind
+from conformance.checking.rules import Rule, Weight
+from conformance.checking.wording import Lang
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.results import Severity
+from conformance.source.data import shipped
+from conformance.source.records import Record, load_record
+
+
+class Selection(Record, frozen=True):
+    """How a profile uses one rule."""
+
+    severity: Severity | None = None
+    weight: Weight | None = None
+    zero_without: PrimitiveKind | None = None  # a server that has none earns nothing on the rule
+
+    def apply(self, rule: Rule) -> Rule:
+        weight = rule.weight if self.weight is None else self.weight
+        return replace(rule, severity=self.severity or rule.severity, weight=weight)
+
+
+class Profile(Record, frozen=True):
+    """A set of rules, named after its file."""
+
+    summary: dict[Lang, str]
+    rules: dict[str, Selection] = field(default_factory=dict)
+    extends: str | None = None
+
+
+def profile_paths(own_folders: Sequence[Path] = ()) -> dict[str, Path]:
+    folders = [folder / "profiles" for folder in (shipped("rules"), *own_folders)]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+
+def profile_names(own_folders: Sequence[Path] = ()) -> list[str]:
+    return sorted(profile_paths(own_folders))
+
+
+def load_profile(name: str, own_folders: Sequence[Path] = (), heirs: tuple[str, ...] = ()) -> Profile:
+    """With the rules of the profile that it extends."""
+    paths = profile_paths(own_folders)
+    origin = f"{paths[heirs[-1]]}: " if heirs else ""
+    if name not in paths:
+        raise UsageError(origin + unknown_choice("profile", name, paths))
+    if name in heirs:
+        raise UsageError(f"{origin}extends goes round in a circle")
+    profile = load_record(paths[name], Profile)
+    if profile.extends is None:
+        return profile
+    inherited = load_profile(profile.extends, own_folders, (*heirs, name))
+    return replace(profile, rules=inherited.rules | profile.rules)

@@ -1,0 +1,158 @@
+"""Rule files, and the catalogue that loads them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+from msgspec import Meta, field, to_builtins
+
+from conformance.checking.kinds import AnyKind
+from conformance.checking.kinds.base import RuleSubject
+from conformance.checking.wording import Lang, Wording
+from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.facts import Language
+from conformance.model.results import Severity
+from conformance.source.data import shipped
+from conformance.source.records import Record, convert, read_versioned
+
+Weight = Annotated[float, Meta(ge=0, le=1000)]
+_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
+_USUAL_WEIGHT = {"error": 1.0, "warning": 0.5}
+
+
+class Example(Record, frozen=True):
+    """Two small projects, as file names and texts: one fails the rule, one passes it."""
+
+    bad: dict[str, str]
+    good: dict[str, str]
+    required_tools: tuple[str, ...] = ()
+
+
+class Rule(Record, frozen=True, kw_only=True):
+    id: str
+    subject: RuleSubject
+    severity: Severity
+    weight: Weight | None = None  # by default, that of its severity
+    check: AnyKind
+    text: dict[Lang, Wording]
+    examples: dict[Language, Example] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.subject not in self.check.subjects:
+            raise ValueError(f"this kind of check applies to: {', '.join(self.check.subjects)}")
+        if "en" not in self.text:
+            raise ValueError("table 'text.en' is missing")
+        placeholders = ("subject", *self.check.placeholders)
+        for wording in self.text.values():
+            _refuse_unknown("case", wording.cases, self.check.cases)
+            for template in wording.templates():
+                _refuse_unknown("placeholder", template.get_identifiers(), placeholders)
+
+    @property
+    def points(self) -> float:
+        """Its weight in the score."""
+        return _USUAL_WEIGHT[self.severity] if self.weight is None else self.weight
+
+    def wording(self, lang: Lang = "en") -> Wording:
+        return self.text.get(lang, self.text["en"])
+
+
+def _refuse_unknown(what: str, given: Iterable[str], valid: tuple[str, ...]) -> None:
+    for name in given:
+        if name not in valid:
+            raise ValueError(unknown_choice(what, name, valid) if valid else f"unknown {what} '{name}'")
+
+
+def _replaced(options: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A table keeps the keys that are not named."""
+    merged = options | changes
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(options.get(key), dict):
+            merged[key] = _replaced(options[key], value)
+    return merged
+
+
+def _extended(options: dict[str, Any], additions: dict[str, Any], origin: str) -> dict[str, Any]:
+    merged = additions | options
+    for key in (key for key in additions if key in options):
+        old, new = options[key], additions[key]
+        if isinstance(old, dict) and isinstance(new, dict):
+            merged[key] = _extended(old, new, origin)
+        elif isinstance(old, list | tuple) and isinstance(new, list):
+            merged[key] = [*old, *new]
+        else:
+            raise UsageError(f"{origin}: extend-options adds a list to a list; set '{key}' in options")
+    return merged
+
+
+class Catalogue:
+    """The rules of some folders, each named after its file and read on first use."""
+
+    def __init__(self, *folders: Path) -> None:
+        found = (path for folder in folders or [shipped("rules")] for path in sorted(folder.glob("*.toml")))
+        self._paths = {path.stem: path for path in found}
+        self._tables: dict[str, dict[str, Any]] = {}
+        self._changes: dict[str, tuple[dict[str, Any], dict[str, Any], str]] = {}
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted(self._paths)
+
+    @property
+    def own_ids(self) -> list[str]:
+        """Those that do not ship with the product."""
+        ours = shipped("rules")
+        return [rule_id for rule_id in self.ids if not (ours / f"{rule_id}.toml").exists()]
+
+    def change_options(
+        self, rule_id: str, replaced: dict[str, Any], added: dict[str, Any], origin: str
+    ) -> None:
+        """Rules that borrow these options get the changed ones."""
+        self.rule(rule_id)  # a fault of the rule's own file is not blamed on `origin`
+        if fixed := sorted({"kind", "options-from"} & {*replaced, *added}):
+            raise UsageError(f"{origin}: '{fixed[0]}' cannot be changed")
+        self._changes[rule_id] = (replaced, added, origin)
+        options = self._options(rule_id, ())
+        convert(options, _KINDS[options["kind"]], origin)
+
+    def rule(self, rule_id: str) -> Rule:
+        table = self._table(rule_id)
+        path = self._paths[rule_id]
+        rule = convert(table | {"check": self._options(rule_id, ())}, Rule, str(path))
+        if rule.id != rule_id:
+            raise UsageError(f"{path}: id '{rule.id}' differs from the name of the file")
+        return rule
+
+    def _table(self, rule_id: str) -> dict[str, Any]:
+        if rule_id not in self._paths:
+            raise UsageError(unknown_choice("rule", rule_id, self._paths))
+        if rule_id not in self._tables:
+            self._tables[rule_id] = read_versioned(self._paths[rule_id])
+        return self._tables[rule_id]
+
+    def _options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
+        options = self._written_options(rule_id, borrowers)
+        if rule_id not in self._changes:
+            return options
+        replaced, added, origin = self._changes[rule_id]
+        defaults = to_builtins(convert(options, _KINDS[options["kind"]], origin))
+        return _extended(_replaced(defaults, replaced), added, origin)
+
+    def _written_options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
+        """Its `[check]` table. `options-from` borrows the options that it lacks from another rule."""
+        options, path = self._table(rule_id).get("check"), self._paths[rule_id]
+        if not isinstance(options, dict):
+            raise UsageError(f"{path}: table 'check' is missing")
+        options = dict(options)
+        kind = str(options.get("kind", ""))
+        if kind not in _KINDS:
+            raise UsageError(f"{path}: {unknown_choice('kind', kind, _KINDS)}")
+        if "options-from" not in options:
+            return options
+        lender = str(options.pop("options-from"))
+        if lender not in self._paths:
+            raise UsageError(f"{path}: {unknown_choice('rule', lender, self._paths)}")
+        if lender in (rule_id, *borrowers):
+            raise UsageError(f"{path}: options-from goes round in a circle")
+        lent = self._options(lender, (*borrowers, rule_id))
+        return {key: lent[key] for key in _KINDS[kind].__struct_encode_fields__ if key in lent} | options

@@ -1,0 +1,63 @@
+"""From findings to a score, a verdict and an exit status."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from conformance.checking.kinds.presence import listed
+from conformance.checking.settings import MAX_SCORE, Settings
+from conformance.model.facts import Server
+from conformance.model.results import Finding, RuleStatus, Verdict
+
+_STATUSES: tuple[RuleStatus, ...] = ("not_applicable", "pass", "unknown", "fail")
+_VERDICTS: tuple[Verdict, ...] = ("pass", "incomplete", "fail")
+
+
+def worst_status(statuses: Iterable[RuleStatus]) -> RuleStatus:
+    return max(statuses, key=_STATUSES.index, default=_STATUSES[0])
+
+
+def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
+    """Having judged nothing is no pass."""
+    return max(verdicts, key=_VERDICTS.index, default=_VERDICTS[-1])
+
+
+def forfeited(server: Server, settings: Settings) -> tuple[str, ...]:
+    """The rules that earn nothing because the server has none of what they are about."""
+    needs = settings.zero_without
+    return tuple(rule for rule in settings.rules if rule in needs and not listed(server, needs[rule]))
+
+
+def score(server: Server, shares: Mapping[str, float], settings: Settings) -> float:
+    """`shares` has the share of passing subjects for each rule that has subjects."""
+    counted = {**shares, **dict.fromkeys(forfeited(server, settings), 0.0)}
+    total = sum(settings.rules[rule_id].points for rule_id in counted)
+    earned = sum(settings.rules[rule_id].points * share for rule_id, share in counted.items())
+    return _rounded(MAX_SCORE * (earned / total)) if total else 0.0
+
+
+def mean_score(scores: Sequence[float]) -> float:
+    return _rounded(sum(scores) / len(scores)) if scores else 0.0
+
+
+def _rounded(value: float) -> float:
+    """Only a faultless server gets full marks."""
+    return value if value == MAX_SCORE else min(round(value, 2), MAX_SCORE - 0.01)
+
+
+def below_minimum(points: float, settings: Settings) -> bool:
+    return settings.min_score is not None and points < settings.min_score
+
+
+def verdict(findings: Sequence[Finding], settings: Settings) -> Verdict:
+    if any(found.status == "fail" and (found.severity == "error" or settings.strict) for found in findings):
+        return "fail"
+    return "incomplete" if any(found.status == "unknown" for found in findings) else "pass"
+
+
+def server_verdict(findings: Sequence[Finding], points: float, settings: Settings) -> Verdict:
+    return "fail" if below_minimum(points, settings) else verdict(findings, settings)
+
+
+def exit_status(overall: Verdict, findings: Iterable[Finding], settings: Settings) -> Literal[0, 1]:
+    unconfirmed = any(found.subject.kind == "required" and found.status == "unknown" for found in findings)
+    return 1 if overall == "fail" or unconfirmed or (overall == "incomplete" and settings.strict) else 0

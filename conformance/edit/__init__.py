@@ -1,0 +1,1 @@
+"""Text edits, and what each language's editor must offer."""

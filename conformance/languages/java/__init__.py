@@ -1,0 +1,120 @@
+"""Reads Java servers. A framework is one module that defines a `Framework`, listed in `_FRAMEWORKS`."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from conformance.languages.java.flow.code import Graph
+from conformance.languages.java.flow.runtime import sdk_uses, stdio_of
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.helidon import HELIDON
+from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
+from conformance.languages.java.frameworks.micronaut import MICRONAUT
+from conformance.languages.java.frameworks.quarkus import QUARKUS
+from conformance.languages.java.frameworks.sdk import SDK
+from conformance.languages.java.frameworks.spring import SPRING
+from conformance.languages.java.interpreter.constants import Values
+from conformance.languages.java.manifests.modules import Build, Module
+from conformance.languages.java.manifests.project import ModuleProject
+from conformance.languages.java.symbols.names import Names
+from conformance.languages.java.syntax.declarations import declarations
+from conformance.model.facts import Primitive, Problem, Prompt, Reading, Resource, Server, Tool
+from conformance.model.spans import Span
+from conformance.source.tree import Tree
+
+P = TypeVar("P", bound=Primitive)
+
+# The official SDK comes last: the others are built on it, or beside it.
+_FRAMEWORKS = (
+    QUARKUS,
+    SPRING,
+    MICRONAUT,
+    HELIDON,
+    LANGCHAIN4J,
+    SDK,
+)
+_PACKAGES = {name: types for framework in _FRAMEWORKS for name, types in framework.packages.items()}
+_CONSTANTS = {name: value for framework in _FRAMEWORKS for name, value in framework.constants.items()}
+
+
+def read_java(tree: Tree) -> Reading:
+    build = Build(tree)
+    readers = [
+        _ModuleReader(tree, build, module)
+        for module in build.modules.values()
+        if any(tree.in_focus(file.name) for file in module.files)
+    ]
+    found = {reader: list(reader.servers()) for reader in readers}
+    if not any(found.values()):
+        # Beside real servers, a module with the dependency and no primitive is their library.
+        found = {reader: list(reader.empty_servers()) for reader in readers}
+    servers = tuple(server for each in found.values() for server in each)
+    reported = {problem for server in servers for problem in server.problems}
+    stray = (problem for reader in readers for problem in reader.problems if problem not in reported)
+    return Reading(servers, tuple(dict.fromkeys(stray)))
+
+
+class _ModuleReader:
+    def __init__(self, tree: Tree, build: Build, module: Module) -> None:
+        self._build = build
+        self._module = module
+        self._whole = all(tree.in_focus(file.name) for file in module.files)
+        names = Names((file.derived(declarations) for file in build.visible_files(module)), _PACKAGES)
+        files = [file.derived(declarations) for file in module.files if tree.in_focus(file.name)]
+        self._sources = Sources(files, names, Values(names, _CONSTANTS), ModuleProject(tree, build, module))
+        self.problems: tuple[Problem, ...] = (
+            *(file.problem for file in files if file.problem),
+            *build.problems(module),
+        )
+
+    def servers(self) -> Iterator[Server]:
+        """Frameworks that share a module share its servers; the first with a declaration leads."""
+        leaders: dict[str, Framework] = {}
+        declared: dict[str, list[Declaration]] = {}
+        for framework in _FRAMEWORKS:
+            for each in framework.declarations(self._sources):
+                leaders.setdefault(each.server, framework)
+                declared.setdefault(each.server, []).append(each)
+        for name in sorted(declared):
+            yield self._server(leaders[name], name, declared[name])
+
+    def empty_servers(self) -> Iterator[Server]:
+        framework = next(filter(self._sources.project.declares, _FRAMEWORKS), None)
+        if self._whole and framework:
+            yield self._server(framework, "", [])
+
+    def _server(self, framework: Framework, name: str, own: list[Declaration]) -> Server:
+        requirement = self._build.requirement(self._module, framework)
+        if own:
+            location = own[0].adapter.file.span(own[0].adapter.identifier)
+        else:
+            location = requirement.manifest or Span(self._module.files[0].path)
+        graph = Graph(self._sources, own)
+        return Server(
+            name=name or self._build.name(self._module),
+            language="java",
+            framework=framework.name,
+            location=location,
+            tools=_primitives(own, Tool),
+            resources=_primitives(own, Resource),
+            prompts=_primitives(own, Prompt),
+            code=graph.code(),
+            requirement=requirement,
+            sources=tuple(file.source.path for file in self._sources.files),
+            problems=self.problems,
+            stdio=stdio_of(self._sources, framework, graph),
+            sdk_uses=tuple(sdk_uses(self._sources.files)),
+        )
+
+
+def _primitives(declared: list[Declaration], kind: type[P]) -> tuple[P, ...]:
+    found, taken = [], set()
+    for primitive in (each.primitive for each in declared):
+        if isinstance(primitive, kind):
+            public = primitive.uri if isinstance(primitive, Resource) else primitive.name
+            served = isinstance(public, str) and primitive.presence == "served"
+            found.append(replace(primitive, presence="shadowed") if served and public in taken else primitive)
+            if served:
+                taken.add(public)
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""What a module's methods call, and where their values come from."""

@@ -1,0 +1,90 @@
+"""Which log calls reach standard output, where Spring Boot sends them unless told otherwise."""
+
+import re
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from conformance.languages.java.frameworks.framework import Sources
+from conformance.languages.java.symbols.names import Names, Type
+from conformance.languages.java.syntax.declarations import Class
+from conformance.model.code import Call, StdoutUse
+
+_LOMBOK = {
+    "lombok.extern.slf4j.Slf4j": "org.slf4j.Logger",
+    "lombok.extern.log4j.Log4j2": "org.apache.logging.log4j.Logger",
+    "lombok.extern.java.Log": "java.util.logging.Logger",
+    "lombok.extern.apachecommons.CommonsLog": "org.apache.commons.logging.Log",
+}
+_OUT = "java.lang.System.out"
+_PRINTERS = (f"{_OUT}.", "java.lang.IO.print")
+_LOGGERS = frozenset(_LOMBOK.values())
+_SHOWN = {"info", "warn", "warning", "error", "severe", "fatal", "atInfo", "atWarn", "atError"}
+_VERBOSE = {"debug", "trace", "fine", "finer", "finest", "atDebug", "atTrace"}
+_SILENCERS = {
+    "logging.threshold.console": "off",
+    "logging.pattern.console": "",
+    "logging.console.enabled": "false",
+}
+_CONFIGURATION = re.compile(r"(?:logback|log4j2)(?:-spring)?\.\w+")
+_CONSOLE = re.compile(r"ConsoleAppender|<Console\b|type=.Console|base\.xml|console-appender\.xml", re.I)
+_STANDARD_ERROR = re.compile(r"System[._]err", re.I)
+_SET_IN_CODE = re.compile(r'"(?:--)?logging\.|\bLoggingSystem\b|ch\.qos\.logback')
+
+
+def lombok_logger(names: Names, scope: Class) -> Type | None:
+    """The type of the `log` field that Lombok writes."""
+    marks = (mark for each in scope.enclosing() for mark in names.annotated(each, each))
+    return next((Type(_LOMBOK[mark]) for mark in marks if mark in _LOMBOK), None)
+
+
+class Console:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._project = sources.project
+
+    @property
+    def logs(self) -> bool:
+        return bool(self._use)
+
+    def may_write(self, call: Call) -> bool:
+        return call.callee.startswith(_PRINTERS) or bool(self.marked(call).stdout)
+
+    def marked(self, call: Call) -> Call:
+        is_trace = call.argument_types == (_OUT,) and call.callee.endswith("printStackTrace")
+        use = "written" if is_trace else self._use_of(call.callee)
+        return replace(call, stdout=use) if use else call
+
+    def _use_of(self, callee: str) -> StdoutUse:
+        logger, _, level = callee.rpartition(".")
+        if logger not in _LOGGERS or level not in _SHOWN | _VERBOSE or not self._use:
+            return ""
+        levels = set(self._project.values_under("logging.level."))
+        if level in _VERBOSE:
+            return "" if levels <= {"off", *_SHOWN} else "perhaps"
+        if levels == {"off"} and self._project.setting("logging.level.root", "info") == "off":
+            return ""
+        return self._use if levels <= {"all", "trace", "debug", "info"} else "perhaps"
+
+    @cached_property
+    def _use(self) -> StdoutUse:
+        project = self._project
+        if project.setting("spring.ai.mcp.server.stdio", "false") == "false":
+            return ""
+        if files := project.resources(_CONFIGURATION):
+            texts = [re.sub(r"(?s)<!--.*?-->", "", file.text) for file in files]
+            if all(file.name.endswith(".xml") for file in files) and all(
+                len(_CONSOLE.findall(text)) <= len(_STANDARD_ERROR.findall(text)) for text in texts
+            ):
+                return ""
+            return "perhaps"
+        if any(project.setting(key, "unset") == silent for key, silent in _SILENCERS.items()):
+            return ""
+        may_differ = (
+            any(project.setting(key, "unset") != "unset" for key in _SILENCERS if "pattern" not in key)
+            or not isinstance(project.setting("logging.pattern.console", "unset"), str)
+            or any(map(project.sets, ("logging.config", "spring.config.import")))
+            or any(map(project.build_mentions, ("spring-boot-starter-logging", "logback-classic")))
+            or any(_SET_IN_CODE.search(file.source.text) for file in self._sources.files)
+        )
+        return "perhaps" if may_differ else "written"

@@ -1,0 +1,1 @@
+"""One module per framework, each defining a `Framework`, and what they share."""

@@ -1,0 +1,266 @@
+"""Turns an annotated method into a primitive. Each framework's subclass says where it differs."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, ClassVar, Literal
+
+from msgspec.structs import replace
+
+from conformance.languages.java.frameworks.framework import Declaration, Sources, handler_of
+from conformance.languages.java.frameworks.schemas import ARRAYS, schema_of
+from conformance.languages.java.frameworks.templates import bind
+from conformance.languages.java.interpreter.annotations import Annotation, slot_for_new_annotation
+from conformance.languages.java.symbols.members import STRING
+from conformance.languages.java.symbols.names import Type
+from conformance.languages.java.syntax.declarations import Class, Declared, Method, Variable
+from conformance.languages.java.syntax.parsing import Node
+from conformance.model.facts import (
+    Argument,
+    Binding,
+    Name,
+    Presence,
+    Primitive,
+    Prompt,
+    Resource,
+    Schema,
+    Text,
+    Tool,
+    Unknown,
+)
+from conformance.model.spans import Slot
+
+Kind = Literal["Tool", "Prompt", "Resource", "ResourceTemplate"]
+Marked = tuple[Method, str, Node]  # a method, and one of its annotations with its full name
+
+ELEMENT_NAME = "<<element name>>"
+_HINTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
+
+
+def marked_methods(sources: Sources, classes: Iterable[Class], wanted: Collection[str]) -> Iterator[Marked]:
+    """File by file, in order of position."""
+    by_file: dict[str, list[Method]] = {}
+    for owner in classes:
+        by_file.setdefault(owner.file.source.name, []).extend(m for m in owner.methods if m.annotations)
+    for methods in by_file.values():
+        for method in sorted(methods, key=lambda method: method.node.start):
+            for name, node in sources.names.annotations(method, method.owner):
+                if name in wanted:
+                    yield method, name, node
+
+
+def packages_of(types: Iterable[str]) -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = {}
+    for full in types:
+        package, _, name = full.rpartition(".")
+        found[package] = found.get(package, frozenset()) | {name}
+    return found
+
+
+class Feature:
+    """One annotated method."""
+
+    kinds: ClassVar[dict[str, Kind]]  # by the annotation's full name
+    schema_extras: ClassVar[Schema] = {}
+    injected: ClassVar[Collection[str]] = ()  # types and annotations of parameters that no client sees
+    strings_only = False  # it refuses a URI's variable in a parameter of another type
+    description_attribute = "description"
+    mime_attribute: ClassVar[str] = "mimeType"
+    unnamed: ClassVar[tuple[str, ...]] = (ELEMENT_NAME,)  # names that stand for the Java one
+
+    def __init__(self, sources: Sources, method: Method, name: str, node: Node) -> None:
+        self.sources = sources
+        self.names = sources.names
+        self.method = method
+        self.owner = method.owner
+        self.annotation_name = name
+        self.annotation = self.read(node)
+        self.kind = self.kinds[name]
+
+    @classmethod
+    def declared_in(cls, sources: Sources, classes: Iterable[Class]) -> Iterator[Declaration]:
+        for marked in marked_methods(sources, classes, cls.kinds):
+            feature = cls(sources, *marked)
+            primitive = feature.primitive()
+            for server in feature.servers():
+                yield Declaration(primitive, feature.owner, feature.method, server)
+
+    def read(self, node: Node) -> Annotation:
+        return Annotation(node, self.owner, self.sources.values)
+
+    def mark(self, declared: Declared, name: str) -> Annotation | None:
+        node = self.names.annotated(declared, self.owner).get(name)
+        return self.read(node) if node else None
+
+    def type_of(self, parameter: Variable) -> Type:
+        return self.names.type_of(parameter, self.owner)
+
+    def takes(self, *types: str) -> bool:
+        return any(self.type_of(parameter).name in types for parameter in self.method.parameters)
+
+    def servers(self) -> list[str]:
+        return [""]
+
+    def presence(self) -> Presence:
+        return "off" if self.owner.abstract else "served"
+
+    def naming(self) -> tuple[Annotation | None, str]:
+        """The annotation and the attribute that give the public name."""
+        return self.annotation, "name"
+
+    def name_slot(self) -> Slot | None:
+        annotation, attribute = self.naming()
+        return annotation.slot(attribute) if annotation else None
+
+    def given_name(self, annotation: Annotation | None, attribute: str = "name") -> Name | None:
+        name = annotation.text(attribute) if annotation else None
+        return None if name in self.unnamed else name
+
+    def description(self) -> Text:
+        return self.annotation.text(self.description_attribute)
+
+    def title(self) -> Text:
+        return self.annotation.text("title") or None
+
+    def mime_type(self) -> Text:
+        return self.annotation.text(self.mime_attribute) or None
+
+    def primitive(self) -> Primitive:
+        annotation, handler = self.annotation, handler_of(self.method)
+        naming, attribute = self.naming()
+        name = self.given_name(naming, attribute)
+        common: dict[str, Any] = {
+            "name": self.method.name if name is None else name,
+            "named_after_handler": name is None,
+            "description": self.description(),
+            "title": self.title(),
+            "location": (naming and naming.place(attribute)) or handler.location,
+            "declaration": annotation.span,
+            "handler": handler,
+            "presence": self.presence(),
+            "name_slot": self.name_slot(),
+            "description_slot": annotation.slot(self.description_attribute),
+        }
+        if self.kind == "Tool":
+            return Tool(
+                **common, arguments=self.arguments(), hints=self.hints(), schema_extras=self.schema_extras
+            )
+        if self.kind == "Prompt":
+            return Prompt(**common, arguments=self.arguments())
+        attribute = "uri" if self.kind == "Resource" else "uriTemplate"
+        uri = annotation.text(attribute)
+        if uri is None:
+            uri = Unknown(self.owner.file.quote(annotation.node))
+        return Resource(
+            **common,
+            uri=uri,
+            is_template=self.is_template(uri),
+            binding=self._binding(uri),
+            mime_type=self.mime_type(),
+            uri_slot=annotation.slot(attribute),
+        )
+
+    def hints(self) -> dict[str, Any]:
+        written = self.annotation.nested("annotations")
+        return hints_in(written) if written else {}
+
+    def is_template(self, uri: Name) -> bool:
+        return self.kind == "ResourceTemplate"
+
+    def bind(self, uri: str, parameters: tuple[str, ...]) -> Binding:
+        return bind(uri, parameters)
+
+    def _binding(self, uri: Name) -> Binding | Unknown:
+        arguments = self.arguments()
+        if isinstance(arguments, Unknown):
+            return arguments
+        parameters = tuple(argument.name for argument in arguments)
+        if not self.is_template(uri):
+            return Binding(parameters=parameters, unmatched_parameters=parameters)
+        if isinstance(uri, Unknown):
+            return uri
+        binding = self.bind(uri, parameters)
+        refused = tuple(
+            f"{held.simple_name} {parameter.name}"
+            for parameter in (self.method.parameters if self.strings_only else ())
+            if (held := self.type_of(parameter)).name and not self.is_injected(parameter)
+            if held != STRING and (held.name in self.names.classes or _is_of_the_jdk(held))
+        )
+        return replace(binding, unmatched_parameters=binding.unmatched_parameters or refused)
+
+    def is_injected(self, parameter: Variable) -> bool:
+        marks = self.names.annotated(parameter, self.owner)
+        return any(name in self.injected for name in (self.type_of(parameter).name, *marks))
+
+    def arguments(self) -> tuple[Argument, ...] | Unknown:
+        written = self.method.node.get("parameters")
+        if written and written.broken:
+            return Unknown(self.owner.file.quote(written))
+        arguments = []
+        for parameter in self.method.parameters:
+            if not self.is_injected(parameter):
+                argument = self._argument(parameter)
+                if isinstance(argument, Unknown):
+                    return argument
+                arguments.append(argument)
+        return tuple(arguments)
+
+    def _argument(self, parameter: Variable) -> Argument | Unknown:
+        annotation = self.mark(parameter, self.argument_annotation())
+        name = self.argument_name(annotation)
+        if isinstance(name, Unknown):
+            return name
+        description, slot = self.argument_description(parameter, annotation)
+        return Argument(
+            name=parameter.name if name is None else name,
+            description=description,
+            required=self.required(parameter, annotation),
+            location=self.owner.file.span(parameter.identifier),
+            schema=self.schema(parameter, annotation),
+            description_slot=slot,
+        )
+
+    def argument_annotation(self) -> str:
+        return f"{self.annotation_name}Arg"
+
+    def argument_name(self, annotation: Annotation | None) -> Name | None:
+        return self.given_name(annotation)
+
+    def argument_description(
+        self, parameter: Variable, annotation: Annotation | None
+    ) -> tuple[Text, Slot | None]:
+        return self.described_by(parameter, annotation, "description")
+
+    def described_by(
+        self, parameter: Variable, annotation: Annotation | None, attribute: str
+    ) -> tuple[Text, Slot | None]:
+        if annotation:
+            return annotation.text(attribute), annotation.slot(attribute)
+        return None, slot_for_new_annotation(parameter, self.owner, self.argument_annotation(), attribute)
+
+    def required(self, parameter: Variable, annotation: Annotation | None) -> bool | Unknown:
+        return annotation.flag("required", True) if annotation else True
+
+    def schema(self, parameter: Variable, annotation: Annotation | None) -> Schema | Unknown:
+        return schema_of(self.type_of(parameter), self.sources)
+
+    def plain_schema(self, parameter: Variable) -> Schema | Unknown:
+        """For a framework whose own way of describing the project's types is not modelled."""
+        declared = element = self.type_of(parameter)
+        while element.name in ARRAYS or element.name == "java.util.Optional":
+            element = element.argument(0)
+        return (
+            Unknown(str(declared))
+            if element.name in self.names.classes
+            else schema_of(declared, self.sources)
+        )
+
+
+def _is_of_the_jdk(held: Type) -> bool:
+    return held.name.startswith("java.") or "." not in held.name
+
+
+def hints_in(written: Annotation | None) -> dict[str, Any]:
+    """With no annotation, the defaults that every framework shares."""
+    if written is None:
+        return dict(_HINTS)
+    hints = {"title": written.text("title") or None, **{k: written.flag(k, v) for k, v in _HINTS.items()}}
+    return {key: value for key, value in hints.items() if isinstance(value, str | bool)}

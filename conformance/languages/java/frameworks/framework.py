@@ -1,0 +1,74 @@
+"""What a framework's module is given, and what it gives back."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Protocol
+
+from msgspec import Struct
+
+from conformance.languages.java.interpreter.constants import Values
+from conformance.languages.java.symbols.names import Names
+from conformance.languages.java.syntax.declarations import Class, JavaFile, Method
+from conformance.languages.java.syntax.literals import Constant
+from conformance.model.facts import Handler, Name, Primitive
+from conformance.model.spans import Span
+from conformance.source.files import SourceFile
+
+
+class Project(Protocol):
+    def declares(self, framework: "Framework") -> bool | None:
+        """Whether the build declares its server; None when there is no build file, or it does not tell."""
+
+    def configures(self, prefix: str) -> bool: ...
+
+    def sets(self, key: str) -> bool:
+        """Under any profile, and in any spelling that binds to the key."""
+
+    def text(self, key: str) -> str | None:
+        """The key's one value in production, as written."""
+
+    def place(self, key: str) -> Span | None:
+        """Where that value is written."""
+
+    def values_under(self, prefix: str) -> list[str]:
+        """In lower case, under any profile."""
+
+    def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
+        """The files of that name at the root of the class path."""
+
+    def build_mentions(self, text: str) -> bool: ...
+
+    def setting(self, key: str, default: str) -> Name:
+        """In lower case. Unknown when it depends on the profile or the environment."""
+
+
+class Sources(Struct, frozen=True):
+    files: list[JavaFile]  # those of one build module that were asked for
+    names: Names
+    values: Values
+    project: Project
+
+    @property
+    def classes(self) -> list[Class]:
+        return [owner for file in self.files for owner in file.types]
+
+
+class Declaration(Struct, frozen=True):
+    primitive: Primitive
+    adapter: Class
+    method: Method  # its handler, or the method that registers it
+    server: str = ""  # "" for the module's default server
+
+
+class Framework(Struct, frozen=True, kw_only=True):
+    name: str
+    expected: str  # the dependency to suggest
+    artifacts: re.Pattern[str]  # every group:artifact that provides it
+    server_artifacts: re.Pattern[str] | None = None  # if clients use some of those: the ones they do not
+    packages: Mapping[str, frozenset[str]]  # its types, for wildcard imports
+    constants: Mapping[str, Constant]
+    declarations: Callable[[Sources], Iterator[Declaration]]
+
+
+def handler_of(method: Method) -> Handler:
+    return Handler(method.key, method.name, method.owner.file.span(method.identifier))

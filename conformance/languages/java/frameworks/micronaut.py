@@ -1,0 +1,87 @@
+"""Micronaut MCP: primitives declared by annotations."""
+
+import re
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from conformance.languages.java.frameworks.features import ELEMENT_NAME, Feature, Kind, hints_in, packages_of
+from conformance.languages.java.frameworks.framework import Framework
+from conformance.languages.java.frameworks.schemas import ARRAYS
+from conformance.languages.java.interpreter.annotations import Annotation
+from conformance.languages.java.syntax.declarations import Variable
+from conformance.model.facts import Argument, Binding, Presence, Schema, Text, Unknown
+
+_PACKAGE = "io.micronaut.mcp.annotations"
+_KINDS: tuple[Kind, ...] = ("Tool", "Prompt", "Resource", "ResourceTemplate")
+_SCHEMA = "io.micronaut.jsonschema.JsonSchema"
+_READ_REQUEST = "io.modelcontextprotocol.spec.McpSchema.ReadResourceRequest"
+_INJECTED = {
+    _READ_REQUEST,
+    "io.modelcontextprotocol.spec.McpSchema.CallToolRequest",
+    "io.modelcontextprotocol.spec.McpSchema.GetPromptRequest",
+    "io.modelcontextprotocol.common.McpTransportContext",
+    "io.micronaut.mcp.server.context.MicronautMcpTransportContext",
+}
+_BUILT_IN = re.compile(r"java\..*|[a-z]+|\[\]")
+_TYPE_NAMES = {"integer": "number", "boolean": "bool"}  # the framework's own words
+
+
+class _Feature(Feature):
+    kinds: ClassVar = {f"{_PACKAGE}.{kind}": kind for kind in _KINDS}
+    injected = _INJECTED
+
+    def presence(self) -> Presence:
+        marks = self.names.annotated(self.owner, self.owner)
+        if self.owner.abstract or not marks or "io.micronaut.context.annotation.Requires" in marks:
+            return "conditional"  # a subclass or a factory may make a bean of it
+        return "served"
+
+    def hints(self) -> dict[str, Any]:
+        hints = super().hints()
+        return {} if hints == hints_in(None) else hints
+
+    def mime_type(self) -> Text:
+        return super().mime_type() or "text/plain"
+
+    def bind(self, uri: str, parameters: tuple[str, ...]) -> Binding:
+        binding = super().bind(uri, parameters)
+        return replace(binding, unmatched_variables=()) if self.takes(_READ_REQUEST) else binding
+
+    def arguments(self) -> tuple[Argument, ...] | Unknown:
+        for parameter in self.method.parameters if self.kind == "Tool" else ():
+            declared = self.type_of(parameter).name
+            own = self.names.classes.get(declared)
+            # A type whose source is not at hand may carry the annotation too.
+            unseen = own is None and not (declared in _INJECTED or _BUILT_IN.fullmatch(declared))
+            # The whole input schema is then generated at build time, from the type and its Javadoc.
+            if unseen or self.mark(parameter, _SCHEMA) or (own and _SCHEMA in self.names.annotated(own, own)):
+                return Unknown(self.owner.file.quote(parameter.node))
+        return super().arguments()
+
+    def required(self, parameter: Variable, annotation: Annotation | None) -> bool | Unknown:
+        return not any(name.endswith(".Nullable") for name in self.names.annotated(parameter, self.owner))
+
+    def schema(self, parameter: Variable, annotation: Annotation | None) -> Schema | Unknown:
+        declared = self.type_of(parameter)
+        if declared.name in ARRAYS:
+            return {"type": "array"}
+        if own := self.names.classes.get(declared.name):
+            return {"type": "string" if own.kind == "enum" else "object"}
+        schema = self.plain_schema(parameter)
+        if isinstance(schema, Unknown) or declared.name.startswith("java.util.Optional"):
+            return Unknown(str(declared))
+        kind = schema.get("type", "object")
+        return {"type": _TYPE_NAMES.get(kind, kind)}
+
+
+_ANNOTATIONS = (*_Feature.kinds, f"{_PACKAGE}.ToolArg", f"{_PACKAGE}.PromptArg")
+
+MICRONAUT = Framework(
+    name="micronaut",
+    expected="io.micronaut.mcp:micronaut-mcp-server-java-sdk",
+    artifacts=re.compile(r"io\.micronaut\.mcp:micronaut-mcp-server[\w-]*"),
+    packages=packages_of(_ANNOTATIONS),
+    constants={f"{name}.ELEMENT_NAME": ELEMENT_NAME for name in _ANNOTATIONS},
+    declarations=lambda sources: _Feature.declared_in(sources, sources.classes),
+)

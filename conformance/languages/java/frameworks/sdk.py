@@ -1,0 +1,225 @@
+"""The official Java SDK: a specification pairs a Tool, Resource or Prompt record with its handler."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources, handler_of
+from conformance.languages.java.frameworks.sdk_flow import CALL, Expr, Flow
+from conformance.languages.java.frameworks.sdk_primitives import primitive, span_of
+from conformance.languages.java.frameworks.sdk_values import RECORDS, SCHEMA, Fields, fields_of, setters
+from conformance.languages.java.symbols.members import methods_named
+from conformance.languages.java.syntax.declarations import Method, dotted
+from conformance.languages.java.syntax.parsing import Node
+from conformance.model.facts import Handler
+from conformance.model.subjects import label_of
+
+_SERVER = "io.modelcontextprotocol.server"
+_KINDS = ("Tool", "Resource", "ResourceTemplate", "Prompt")
+_FEATURES = ("McpServerFeatures", "McpStatelessServerFeatures")
+_WRAPPERS = {
+    f"{mode}{kind}{suffix}": kind
+    for mode in ("Sync", "Async")
+    for kind in _KINDS
+    for suffix in ("Specification", "Registration")
+}
+_SPECIFICATIONS = {
+    f"{_SERVER}.{features}.{wrapper}{way}": kind
+    for features in _FEATURES
+    for wrapper, kind in _WRAPPERS.items()
+    for way in ("", ".builder")
+}
+_STARTS = {f"{_SERVER}.McpServer.sync", f"{_SERVER}.McpServer.async"}
+_SERVERS = (
+    "McpServer",
+    "McpSyncServer",
+    "McpAsyncServer",
+    "McpStatelessSyncServer",
+    "McpStatelessAsyncServer",
+)
+_REGISTERS = {f"add{kind}": kind for kind in _KINDS} | {
+    "tool": "Tool",
+    "toolCall": "Tool",
+    "tools": "Tool",
+    "resources": "Resource",
+    "resourceTemplates": "ResourceTemplate",
+    "prompts": "Prompt",
+}
+_SPRING_CONVERTER = "org.springframework.ai.mcp.McpToolUtils"  # its tools are read as Spring AI's
+_FUNCTIONS = ("lambda_expression", "method_reference")
+_BRANCHES = ("if_statement", "ternary_expression", "switch_expression")
+
+
+def _declarations(sources: Sources) -> Iterator[Declaration]:
+    texts = [file.source.text for file in sources.files]
+    if any(_SERVER in text for text in texts):
+        yield from _Reader(sources).declarations()
+
+
+class _Reader:
+    def __init__(self, sources: Sources) -> None:
+        self._flow = flow = Flow(sources)
+        own = [call for call in flow.calls if call.frame.owner.file in sources.files]
+        self._calls = {call: flow.callee(call) for call in own}
+        self._starts = sum(callee in _STARTS for callee in self._calls.values())
+
+    def declarations(self) -> Iterator[Declaration]:
+        """With several servers in the module, two of one name may never meet: neither is certain."""
+        found = [(each, (type(each.primitive), label_of(each.primitive))) for each in self._found()]
+        uses = Counter(key for _, key in found)
+        for each, key in found:
+            apart = self._starts > 1 and uses[key] > 1
+            yield replace(each, primitive=replace(each.primitive, presence="conditional")) if apart else each
+
+    def _found(self) -> Iterator[Declaration]:
+        flow, kinds = self._flow, set()
+        for call, callee in self._calls.items():
+            if kind := _SPECIFICATIONS.get(callee):
+                kinds.add(kind)
+                yield from self._distinct(flow.each_way(partial(self._specification, call, kind)))
+        for call in self._calls:
+            if (
+                call.name in _REGISTERS
+                and call.arguments
+                and any(flow.each_way(partial(self._on_server, call)))
+            ):
+                for found in flow.each_way(partial(self._registration, call, kinds)):
+                    yield from found
+
+    @staticmethod
+    def _distinct(found: Iterator[Declaration]) -> Iterator[Declaration]:
+        """Two ways to the same written name are one declaration."""
+        seen = {}
+        for each in found:
+            seen[each.primitive.location, each.primitive.name, getattr(each.primitive, "uri", "")] = each
+        yield from seen.values()
+
+    def _on_server(self, call: Expr) -> bool:
+        flow, receiver = self._flow, call.part("object")
+        while receiver and receiver.node.kind == CALL and flow.callee(receiver) not in _STARTS:
+            if flow.type_of(receiver):
+                break
+            receiver = receiver.part("object")
+        if receiver is None:
+            return False
+        if receiver.node.kind == CALL and flow.callee(receiver) in _STARTS:
+            return True
+        if declared := flow.type_of(receiver):
+            return declared.startswith(f"{_SERVER}.") and declared.split(".")[3] in _SERVERS
+        local = flow.locals_at(receiver).get(receiver.node.text)
+        return bool(local and local.value and flow.callee(flow.chain(receiver.at(local.value))[0]) in _STARTS)
+
+    def _specification(self, start: Expr, kind: str) -> Declaration:
+        flow, whole = self._flow, start
+        while (outer := flow.parents.get(whole.node)) and whole.node.role == "object" and outer.kind == CALL:
+            whole = start.at(outer)
+        if start.node.kind == CALL and whole.name != "build":
+            whole = next((each for each in self._calls if self._builds(each, start)), whole)
+        links = setters(flow.chain(whole)[1:]) if start.node.kind == CALL else {}
+        given = start.arguments
+        record = given[0] if given else links.get("tool")
+        handler = given[-1] if len(given) > 1 else links.get("callHandler")
+        return self._declare(kind, fields_of(flow, record, kind) if record else None, handler, whole)
+
+    def _builds(self, call: Expr, start: Expr) -> bool:
+        return call.name == "build" and call.frame == start.frame and self._flow.chain(call)[0] == start
+
+    def _registration(self, call: Expr, specified: set[str]) -> list[Declaration]:
+        """What a call on the server adds, beyond the specifications that are read where they are made."""
+        flow, kind, given = self._flow, _REGISTERS[call.name], call.arguments
+        if call.name in ("tool", "toolCall") and len(given) == 2:
+            return [self._declare(kind, fields_of(flow, given[0], kind), given[1], call)]
+        found = []
+        for argument in given:
+            items = flow.elements(argument)
+            for item in [argument] if items is None else items:
+                start = flow.chain(item)[0]
+                maker = flow.callee(start).rpartition(".")[0]
+                foreign = (
+                    maker and maker not in flow.names.classes and not maker.startswith(("java.", _SERVER))
+                )
+                if maker == _SPRING_CONVERTER:
+                    continue
+                if (fields := fields_of(flow, item, kind)) is not None:
+                    found.append(self._declare(kind, fields, None, item))
+                elif kind not in specified or (foreign and start.node.kind == CALL):
+                    found.append(self._declare(kind, None, None, item))
+        return found
+
+    def _declare(self, kind: str, fields: Fields | None, given: Expr | None, site: Expr) -> Declaration:
+        declared = primitive(self._flow, kind, fields, site)
+        method, handler = self._handler(given) if given else (self._enclosed(site, []), None)
+        certain = all(map(self._is_certain, [site, *self._flow.choices.values()]))
+        declared = replace(declared, handler=handler, presence="served" if certain else "conditional")
+        return Declaration(declared, method.owner, method)
+
+    def _is_certain(self, site: object) -> bool:
+        if not isinstance(site, Expr):
+            return True
+        method = site.frame.method
+        runs = not method or method.annotations or method.name in {"main", *self._flow.referenced}
+        return bool(runs) and not any(each.kind in _BRANCHES for each in self._flow.ancestors(site.node))
+
+    def _handler(self, given: Expr, depth: int = 0) -> tuple[Method, Handler | None]:
+        flow = self._flow
+        function = flow.follow(given)
+        node, subclass = function.node, flow.choices.get("subclass")
+        if node.kind == "method_reference":
+            holder = flow.names.classes.get(flow.type_of(function.at(node.children[0])))
+            if subclass and holder in flow.names.lineage(subclass):
+                holder = subclass
+            if holder and holder in (subclass, function.frame.owner):
+                named = methods_named(flow.names, holder, node.children[-1].text)
+                if len(named) == 1 and named[0].body:
+                    return named[0], handler_of(named[0])
+        # A shared lambda that passes the request on stands for the function that it passes it to.
+        for call in (function.at(each) for each in node.walk() if each.kind == CALL and depth < 5):
+            receiver = call.part("object")
+            local = flow.locals_at(receiver).get(receiver.node.text) if receiver else None
+            if receiver and local and not local.value and flow.follow(receiver).node.kind in _FUNCTIONS:
+                return self._handler(receiver, depth + 1)
+            frame = flow.target(call) if subclass and call.arguments else None
+            if frame and frame.method and frame.owner is subclass is not function.frame.owner:
+                return frame.method, handler_of(frame.method)
+        method = self._enclosed(function, [node])
+        readable = node.kind in _FUNCTIONS or node.of_kind("class_body")
+        return method, Handler(method.key, method.name, span_of(function)) if readable else None
+
+    def _enclosed(self, expr: Expr, code: list[Node]) -> Method:
+        """A method of the given code, whose parameters are the variables that it can capture."""
+        node, (owner, around) = expr.node, (expr.frame.owner, expr.frame.method)
+        name = around.name if around else "handler"
+        captured = [
+            replace(each, type=each.value.get("type")) if each.value and dotted(each.type) == "var" else each
+            for each in self._flow.locals_at(expr).values()
+        ]
+        body = Node("block", "body", node.start, node.end, "", False, code)
+        return Method(
+            node=Node("method_declaration", None, node.start, node.end, "", False, [body]),
+            identifier=Node("identifier", "name", node.start, node.end, name, False, []),
+            owner=owner,
+            key=f"{owner.qualified}.{name}@{node.start}",
+            parameters=captured,
+        )
+
+
+SDK = Framework(
+    name="java-sdk",
+    expected="io.modelcontextprotocol.sdk:mcp",
+    artifacts=re.compile(
+        r"io\.modelcontextprotocol\.sdk:mcp(?!-bom|-test)[\w-]*"
+        r"|org\.springframework\.ai:(?:spring-ai-(?:starter-)?mcp|mcp-spring)[\w-]*"
+        r"|io\.micronaut\.mcp:micronaut-mcp-server-java-sdk"
+    ),
+    packages={
+        "io.modelcontextprotocol.spec": frozenset({"McpSchema"}),
+        SCHEMA: RECORDS,
+        _SERVER: frozenset({*_FEATURES, *_SERVERS}),
+        **{f"{_SERVER}.{features}": frozenset(_WRAPPERS) for features in _FEATURES},
+    },
+    constants={},
+    declarations=_declarations,
+)

@@ -1,0 +1,195 @@
+"""Spring AI: the `@McpTool` family, and the `@Tool` family where it is wired to the server."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from conformance.languages.java.frameworks.features import Feature, Kind, hints_in, packages_of
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.schemas import JACKSON, SWAGGER, Dialect, schema_of
+from conformance.languages.java.frameworks.spring_wiring import WIRING_TYPES, Wiring, conditional, is_bean
+from conformance.languages.java.frameworks.templates import bind_in_order
+from conformance.languages.java.interpreter.annotations import Annotation
+from conformance.languages.java.syntax.declarations import Class, Variable
+from conformance.model.facts import Binding, Name, Presence, Schema, Text, Unknown
+from conformance.model.spans import Slot
+
+_ROOTS = ("org.springaicommunity.mcp", "org.springframework.ai.mcp.annotation")
+_PACKAGES = ("org.springaicommunity.mcp.annotation", "org.springframework.ai.mcp.annotation")
+_KINDS: tuple[Kind, ...] = ("Tool", "Prompt", "Resource")
+_TOOL = "org.springframework.ai.tool.annotation.Tool"
+_TOOL_CONTEXT = "org.springframework.ai.chat.model.ToolContext"
+_CONTEXTS = {
+    *(f"{root}.context.Mcp{mode}RequestContext" for root in _ROOTS for mode in ("Sync", "Async")),
+    *(f"{package}.{name}" for package in _PACKAGES for name in ("McpMeta", "McpProgressToken")),
+}
+_SDK_CONTEXTS = {
+    f"io.modelcontextprotocol.{name}"
+    for name in (
+        *("server.McpSyncServerExchange", "server.McpAsyncServerExchange"),
+        *("server.McpTransportContext", "common.McpTransportContext"),
+        *(f"spec.McpSchema.{each}Request" for each in ("CallTool", "ReadResource", "GetPrompt")),
+    )
+}
+_STARTERS = r"org\.springframework\.ai:spring-ai-(?:starter-mcp-server[\w-]*|mcp-server[\w-]*-starter)"
+_REACTIVE = {"reactor.core.publisher.Mono", "reactor.core.publisher.Flux", "org.reactivestreams.Publisher"}
+
+
+class _Spring(Feature):
+    unnamed = ("",)
+
+    def argument_annotation(self) -> str:
+        return f"{self.annotation_name}Param"
+
+    def argument_description(
+        self, parameter: Variable, annotation: Annotation | None
+    ) -> tuple[Text, Slot | None]:
+        own = super().argument_description(parameter, annotation)
+        others = ((f"{JACKSON}.JsonPropertyDescription", "value"), (SWAGGER, "description"))
+        written = [
+            (mark.text(key), mark.slot(key)) for name, key in others if (mark := self.mark(parameter, name))
+        ]
+        return next((each for each in (own, *written) if _has_text(each[0])), (None, own[1]))
+
+    def required(self, parameter: Variable, annotation: Annotation | None) -> bool | Unknown:
+        if annotation:
+            return annotation.flag("required", True)
+        if jackson := self.mark(parameter, f"{JACKSON}.JsonProperty"):
+            return jackson.flag("required", False)
+        if swagger := self.mark(parameter, SWAGGER):
+            mode = swagger.attributes.get("requiredMode")
+            optional = mode is not None and self.owner.file.quote(mode).endswith("NOT_REQUIRED")
+            return swagger.flag("required", False) if optional else True
+        for name, node in self.names.annotations(parameter, self.owner):
+            if name == "org.springframework.lang.Nullable":
+                return False
+            if name.endswith(".Nullable"):  # which other ones count depends on the version
+                return Unknown(self.owner.file.quote(node))
+        return True
+
+    def schema(self, parameter: Variable, annotation: Annotation | None) -> Schema | Unknown:
+        dialect = Dialect(formats=True, field_annotation=self.argument_annotation())
+        return schema_of(self.type_of(parameter), self.sources, dialect)
+
+
+class _McpFeature(_Spring):
+    kinds: ClassVar = {f"{package}.Mcp{kind}": kind for package in _PACKAGES for kind in _KINDS}
+    injected = _CONTEXTS | _SDK_CONTEXTS
+    strings_only = True
+
+    def presence(self) -> Presence:
+        if self.owner.abstract or not is_bean(self.sources, self.owner):
+            return "off"
+        # A synchronous server skips reactive methods, and an asynchronous one skips the others.
+        reactive = self.names.type(self.method.node.get("type"), self.owner).name in _REACTIVE
+        mode = self.sources.project.setting("spring.ai.mcp.server.type", "sync")
+        if isinstance(mode, Unknown):
+            return "conditional"
+        if reactive != (mode == "async"):
+            return "off"
+        return "conditional" if conditional(self.sources, self.owner, self.owner) else "served"
+
+    def title(self) -> Text:
+        if self.kind != "Tool":
+            return super().title() if self.kind == "Prompt" else None
+        return (
+            super().title()
+            or self.hints().get("title")
+            or self.given_name(self.annotation)
+            or self.method.name
+        )
+
+    def hints(self) -> dict[str, Any]:
+        return hints_in(self.annotation.nested("annotations"))
+
+    def mime_type(self) -> Text:
+        return super().mime_type() or "text/plain"
+
+    def is_template(self, uri: Name) -> bool:
+        return isinstance(uri, Unknown) or bool(bind_in_order(uri, ()).variables)
+
+    def bind(self, uri: str, parameters: tuple[str, ...]) -> Binding:
+        return bind_in_order(uri, parameters)
+
+    def is_injected(self, parameter: Variable) -> bool:
+        all_arguments = self.kind == "Prompt" and self.type_of(parameter).name == "java.util.Map"
+        return all_arguments or super().is_injected(parameter)
+
+    def argument_annotation(self) -> str:
+        if self.kind == "Prompt":
+            return self.annotation_name.removesuffix("Prompt") + "Arg"
+        return super().argument_annotation()
+
+    def argument_description(
+        self, parameter: Variable, annotation: Annotation | None
+    ) -> tuple[Text, Slot | None]:
+        if self.kind != "Prompt":
+            return super().argument_description(parameter, annotation)
+        text, slot = self.described_by(parameter, annotation, "description")
+        return text if annotation else f"Parameter of type {self.type_of(parameter).simple_name}", slot
+
+    def required(self, parameter: Variable, annotation: Annotation | None) -> bool | Unknown:
+        if self.kind == "Prompt":
+            return annotation.flag("required", False) if annotation else False
+        return super().required(parameter, annotation)
+
+
+class _ModelTool(_Spring):
+    kinds: ClassVar = {_TOOL: "Tool"}
+    injected = (_TOOL_CONTEXT,)
+    schema_extras: ClassVar = {"additionalProperties": False}
+
+    def description(self) -> Text:
+        written = super().description()
+        return written if _has_text(written) else self.method.name
+
+    def schema(self, parameter: Variable, annotation: Annotation | None) -> Schema | Unknown:
+        schema = super().schema(parameter, annotation)
+        return schema if isinstance(schema, Unknown) else {k: v for k, v in schema.items() if k != "format"}
+
+
+def _has_text(text: Text) -> bool:
+    return bool(text.strip() if isinstance(text, str) else text)
+
+
+def _declarations(sources: Sources) -> Iterator[Declaration]:
+    native = list(_McpFeature.declared_in(sources, sources.classes))
+    yield from native
+    if not any(
+        "org.springframework.ai.tool" in each.file.source.text for each in sources.names.classes.values()
+    ):
+        return
+    wiring = Wiring(sources)
+    starter = sources.project.declares(SPRING)
+    configured = sources.project.configures("spring.ai.mcp.server")
+    if not (starter or configured or native or wiring.explicit or (starter is None and wiring.for_server)):
+        return
+    classes: list[Class] = list(dict.fromkeys([*sources.classes, *wiring.borrowed]))
+    for each in _ModelTool.declared_in(sources, classes):
+        if presence := wiring.presence(each.adapter):
+            yield replace(each, primitive=replace(each.primitive, presence=presence))
+    yield from wiring.callbacks
+
+
+SPRING = Framework(
+    name="spring-ai",
+    expected="org.springframework.ai:spring-ai-starter-mcp-server (or -webmvc, -webflux)",
+    artifacts=re.compile(
+        rf"{_STARTERS}|org\.springframework\.ai:spring-ai-mcp(?:-annotations)?"
+        r"|org\.springaicommunity:(?:spring-ai-)?mcp-annotations"
+    ),
+    server_artifacts=re.compile(_STARTERS),
+    packages=packages_of(
+        (
+            *_McpFeature.kinds,
+            *(f"{package}.Mcp{name}" for package in _PACKAGES for name in ("ToolParam", "Arg", "Complete")),
+            *_CONTEXTS,
+            *(_TOOL, f"{_TOOL}Param"),
+            *WIRING_TYPES,
+        )
+    ),
+    constants={},
+    declarations=_declarations,
+)

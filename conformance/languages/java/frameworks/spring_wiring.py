@@ -1,0 +1,181 @@
+"""Which classes Spring makes beans of, and which `@Tool` objects and callbacks reach its MCP server."""
+
+import re
+
+from conformance.languages.java.frameworks.framework import Declaration, Sources, handler_of
+from conformance.languages.java.frameworks.schemas import Dialect, schema_of
+from conformance.languages.java.frameworks.wiring import Handed, Trace, traces
+from conformance.languages.java.symbols.names import Type
+from conformance.languages.java.syntax.declarations import Class, Declared, Method
+from conformance.languages.java.syntax.parsing import Node
+from conformance.model.facts import Argument, Name, Presence, Tool, Unknown
+from conformance.model.spans import Slot
+
+_AI = "org.springframework.ai"
+_CONTEXT = "org.springframework.context.annotation"
+_CALLBACK = f"{_AI}.tool.ToolCallback"
+_METHOD_PROVIDER = f"{_AI}.tool.method.MethodToolCallbackProvider"
+_FUNCTION = f"{_AI}.tool.function.FunctionToolCallback"
+_BUILT = (_FUNCTION, f"{_AI}.tool.method.MethodToolCallback")
+_SERVED = {
+    _CALLBACK,
+    f"{_CALLBACK}Provider",
+    f"{_AI}.tool.StaticToolCallbackProvider",
+    _METHOD_PROVIDER,
+    *_BUILT,
+}
+_HELPERS = (f"{_AI}.support.ToolCallbacks", f"{_AI}.tool.ToolCallbacks")
+_TAKE_OBJECTS = {f"{_METHOD_PROVIDER}.Builder.toolObjects", *(f"{each}.from" for each in _HELPERS)}
+_CONVERTER = f"{_AI}.mcp.McpToolUtils."
+_MAY_NOT_RUN = ("lambda_expression", "if_statement", "ternary_expression", "switch_expression")
+_NO_STEREOTYPE = ("java.", "lombok.")
+
+WIRING_TYPES = (*_SERVED, *_HELPERS)
+
+
+def is_bean(sources: Sources, owner: Class) -> bool:
+    """False only when nothing could make it one: any annotation may be a stereotype."""
+    if any(not name.startswith(_NO_STEREOTYPE) for name in sources.names.annotated(owner, owner)):
+        return True
+    name = re.escape(owner.name)
+    used = re.compile(rf"\bnew\s+(?:[\w.]+\.)?{name}\b|\b{name}\s*(?:\.\s*class|::\s*new)\b")
+    files = {each.file for each in sources.names.classes.values()}
+    return any(
+        used.match(file.source.text, node.start)
+        for file in files
+        if used.search(file.source.text)
+        for each in file.types
+        for node in each.node.walk()
+    )
+
+
+def _may_be_made(sources: Sources, owner: Class) -> bool:
+    """With neither a stereotype nor `new`: by a factory, from XML, or by a scan's own filter."""
+    name = re.escape(owner.name)
+    signs = re.compile(rf"\b{name}\s*\.\s*\w|\b{name}\s+\w+\s*\(|\bImportResource\b|\bincludeFilters\b")
+    return any(signs.search(each.file.source.text) for each in sources.names.classes.values())
+
+
+def conditional(sources: Sources, declared: Declared, scope: Class) -> bool:
+    return any(
+        name.startswith("org.springframework.")
+        and name.rpartition(".")[2].startswith(("Conditional", "Profile"))
+        for name in sources.names.annotated(declared, scope)
+    )
+
+
+class Wiring:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._sure, self._unsure = Handed(), Handed()
+        self._has_model = any(
+            f"{_AI}.chat.client" in file.source.text or "ChatModel" in file.imports for file in sources.files
+        )
+        self.explicit = False  # the code itself converts callbacks for an MCP server
+        self.borrowed: list[Class] = []  # handed over here, wherever they are declared
+        self.callbacks: list[Declaration] = []
+        for trace in traces(sources, ("toolObjects", "from(", "ToolCallback")):
+            self._add(trace)
+
+    @property
+    def for_server(self) -> bool:
+        """Callbacks are published, and no model of the project's own could be their consumer."""
+        return not self._has_model and bool(self._sure != Handed() or self._unsure != Handed())
+
+    def presence(self, owner: Class) -> Presence | None:
+        """None for the local functions of a model."""
+        if owner in self._sure.classes and not owner.abstract:
+            if not is_bean(self._sources, owner):
+                return "conditional" if _may_be_made(self._sources, owner) else "off"
+            return "conditional" if conditional(self._sources, owner, owner) else "served"
+        possible = self._sure.possible | self._unsure.classes | self._unsure.possible
+        heirs = self._sources.names.subclasses(owner)
+        if owner in possible or self._sure.unresolved or self._unsure.unresolved:
+            return "conditional"
+        if any(each in self._sure.classes or each in possible for each in heirs):
+            return "off"  # only the methods that the object's own class declares are scanned
+        return None if self._has_model else "off"
+
+    def _add(self, trace: Trace) -> None:
+        method, names = trace.method, self._sources.names
+        returned = names.type(method.node.get("type"), method.owner)
+        gives = bool({returned.name, returned.argument(0).name} & _SERVED)
+        converts = any(callee.startswith(_CONVERTER) for callee in trace.callees.values())
+        if not gives and not converts:
+            return
+        own = method.owner.file in self._sources.files
+        self.explicit |= converts and own
+        sure = (converts or f"{_CONTEXT}.Bean" in names.annotated(method, method.owner)) and not any(
+            conditional(self._sources, each, method.owner) for each in (method, method.owner)
+        )
+        branches = [node for node in method.node.walk() if node.kind in _MAY_NOT_RUN]
+
+        def always(call: Node) -> bool:
+            return sure and not any(each.start <= call.start < each.end for each in branches)
+
+        for call in trace.calls_to(_TAKE_OBJECTS):
+            trace.add_objects(call.inside("arguments"), self._sure if always(call) else self._unsure)
+        if own:
+            self.borrowed += sorted(
+                self._sure.classes | self._unsure.classes, key=lambda each: each.qualified
+            )
+            for call in trace.calls_to([f"{each}.builder" for each in _BUILT]):
+                tool = _built_tool(self._sources, trace, call, "served" if always(call) else "conditional")
+                self.callbacks.append(Declaration(tool, method.owner, method))
+
+
+def _built_tool(sources: Sources, trace: Trace, start: Node, presence: Presence) -> Tool:
+    method: Method = trace.method
+    file = method.owner.file
+    following = {node.get("object"): node for node in trace.callees}
+    links = [start]
+    while links[-1] in following and links[-1].text_of("name") != "build":
+        links.append(following[links[-1]])
+    given = {link.text_of("name"): link.inside("arguments")[0] for link in links if link.inside("arguments")}
+
+    def text(setter: str) -> Name:
+        value = trace.values.get(given[setter]) if setter in given else None
+        return value.constant if value and isinstance(value.constant, str) else Unknown(file.quote(start))
+
+    def slot(setter: str) -> Slot | None:
+        node = given.get(setter)
+        if node is None:
+            return None
+        return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
+
+    name, description = text("builder"), text("description")
+    if "description" not in given and links[-1].text_of("name") == "build" and isinstance(name, str):
+        description = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()  # Spring spells the name out
+    input_type = given.get("inputType", start)
+    arguments = None if "inputSchema" in given else _fields(sources, trace.type_at(input_type).argument(0))
+    return Tool(
+        name=name,
+        description=description,
+        arguments=Unknown(file.quote(input_type)) if arguments is None else arguments,
+        location=file.span(given.get("builder", start)),
+        declaration=file.span(links[-1]),
+        handler=handler_of(method),
+        presence=presence,
+        name_slot=slot("builder"),
+        description_slot=slot("description"),
+    )
+
+
+def _fields(sources: Sources, input_type: Type) -> tuple[Argument, ...] | None:
+    """A function's arguments are the properties of its input type."""
+    owner = sources.names.classes.get(input_type.name)
+    schema = schema_of(
+        input_type, sources, Dialect(formats=True, field_annotation=f"{_AI}.tool.annotation.ToolParam")
+    )
+    if owner is None or isinstance(schema, Unknown) or "properties" not in schema:
+        return None
+    return tuple(
+        Argument(
+            name=name,
+            description=described.get("description"),
+            required=name in schema.get("required", ()),
+            location=owner.file.span(owner.fields.get(name, owner).identifier),
+            schema={key: value for key, value in described.items() if key != "description"},
+        )
+        for name, described in schema["properties"].items()
+    )

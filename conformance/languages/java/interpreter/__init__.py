@@ -1,0 +1,1 @@
+"""Works out the values that declarations are given."""

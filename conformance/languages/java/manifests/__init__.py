@@ -1,0 +1,1 @@
+"""Builds and application settings: Maven, Gradle, JBang and `application.*` files."""

@@ -1,0 +1,1 @@
+"""Parses Java, and lists what each file declares."""

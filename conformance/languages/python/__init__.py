@@ -1,0 +1,117 @@
+"""The Python front end."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+from conformance.languages.causes import diagnose
+from conformance.languages.python.flow.callgraph import CallGraph
+from conformance.languages.python.flow.stdout import stdio_of
+from conformance.languages.python.frameworks import full_library
+from conformance.languages.python.frameworks.registry import Reader, ServerState
+from conformance.languages.python.interpreter.layout import Layout
+from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.listing.discovery import Discovery
+from conformance.languages.python.listing.merging import Listed, top_level_listings
+from conformance.languages.python.listing.primitives import primitives
+from conformance.languages.python.listing.refusals import refusals
+from conformance.languages.python.listing.sdk_uses import sdk_uses
+from conformance.languages.python.manifests import Manifest, project_folders, read_manifest
+from conformance.languages.python.syntax.parsing import parse, span_of
+from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
+from conformance.source.files import SourceFile
+from conformance.source.tree import Tree
+
+_IMPORTS_FRAMEWORK = re.compile(r"(?:from|import) +(?:fastmcp|mcp|arcade_\w+|fastapi_mcp)\b")
+_STACK_DEPTH = 6000  # each call in the project's code takes about twenty frames here
+
+
+def read_python(tree: Tree) -> Reading:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_DEPTH))
+    folders = project_folders(tree)
+    projects: dict[str, list[SourceFile]] = defaultdict(list)
+    for file in tree.ending(".py"):
+        if tree.in_focus(file.name):
+            projects[max((it for it in folders if file.name.startswith(it)), key=len)].append(file)
+    layout = Layout(tree, folders)
+    servers: list[Server] = []
+    stray: list[Problem] = []
+    for folder, files in projects.items():
+        manifest = read_manifest(tree, folder, files)
+        if not manifest.location and folder:
+            manifest = read_manifest(tree, "", files)
+        problems = [
+            *(problem for file in files if (problem := parse(file).problem)),
+            *(_with_cause(tree, it) for it in manifest.problems),
+        ]
+        ev = Reader(layout, full_library(), manifest)
+        found = list(_servers(ev, files, tuple(problems)))
+        servers += found
+        stray += [] if found else [*problems, *refusals(ev, files)]
+    return Reading(tuple(servers), tuple(stray))
+
+
+def _with_cause(tree: Tree, problem: Problem) -> Problem:
+    if problem.kind != "syntax":
+        return problem
+    return diagnose(tree.at(problem.location.path), problem.detail, problem.location, cut_off=False)
+
+
+def _servers(ev: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
+    if not any(file.derived(_imports_framework) for file in ev.layout.tree.ending(".py")):
+        return
+    Discovery(ev, files).run()
+    own, problems = set(files), problems + refusals(ev, files)
+    for state, listing in top_level_listings(ev):
+        if state.site.file in own or any(item.site.file in own for item in listing):
+            yield _server(ev, state, listing, files, problems)
+
+
+def _imports_framework(file: SourceFile) -> bool:
+    return bool(_IMPORTS_FRAMEWORK.search(file.text))
+
+
+def _server(
+    ev: Reader,
+    state: ServerState,
+    listing: list[Listed],
+    files: list[SourceFile],
+    problems: tuple[Problem, ...],
+) -> Server:
+    by_function = [item for item in listing if item.owner.framework.name != "mcp-lowlevel"]
+    declaring = [
+        ev.module_at(ev.layout.place_of(item.site.file)) for item in by_function if item.site.decorated
+    ]
+    graph = CallGraph(ev, [item.spec.handler for item in listing], declaring)
+    found = primitives(listing, graph.key_of_handler)
+    own = {state.site.file, *(it.site.file for it in listing)}
+    own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
+    return Server(
+        name=str.__str__(state.name)
+        if isinstance(state.name, str) and state.name
+        else ev.layout.module_name(state.site.file.name),
+        language="python",
+        framework=state.framework.name,
+        location=span_of(state.site.file, state.site.node),
+        tools=tuple(it for it in found if isinstance(it, Tool)),
+        resources=tuple(it for it in found if isinstance(it, Resource)),
+        prompts=tuple(it for it in found if isinstance(it, Prompt)),
+        code=graph.code,
+        requirement=_requirement(ev.manifest, state),
+        sources=tuple(file.path for file in files),
+        problems=problems,
+        stdio=stdio_of(ev, state, own, files),
+        sdk_uses=tuple(sdk_uses(state, own)),
+        source_texts=tuple(file.text for file in ev.layout.tree.ending(".py")),
+    )
+
+
+def _requirement(manifest: Manifest, state: ServerState) -> Requirement:
+    providers = state.framework.distributions
+    declared = tuple(it for it in manifest.dependencies if it.name in providers)
+    return Requirement(
+        expected=providers[0],
+        manifest=manifest.location,
+        declared=declared if declared or manifest.complete else Unknown(),
+    )

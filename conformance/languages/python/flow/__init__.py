@@ -1,0 +1,1 @@
+"""What a project's functions call, and where their values come from."""

@@ -1,0 +1,213 @@
+"""One walk over a body: what it binds, and what it calls or reads."""
+
+import ast
+from collections import defaultdict
+
+from conformance.languages.python.syntax.parsing import is_main_guard
+
+Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
+_USES = (ast.Name, ast.Attribute, ast.Call)
+_FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
+_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+
+
+class Entered(ast.Await):
+    """What `with value as ...` gives."""
+
+
+class Body:
+    """The code of one function, class or module, without the bodies of those defined in it."""
+
+    def __init__(self, node: ast.AST) -> None:
+        self.values: dict[str, list[ast.AST]] = defaultdict(list)  # expressions, definitions, `for` clauses
+        self.annotations: dict[str, ast.expr] = {}
+        self.imports: dict[str, Import] = {}
+        self.outer: set[str] = set()  # declared global or nonlocal
+        self.parameters: set[str] = set()
+        self.changed: set[str] = set()  # their objects are filled in place
+        self.managers: list[ast.expr] = []  # of its `with` statements
+        self.results: list[ast.expr] = []  # returned or yielded
+        self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
+        self.definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = []
+        self.handed_over: set[ast.expr] = set()  # given as an argument to a call
+        self._recording = True
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            self._bind_parameters(node.args)
+        body = getattr(node, "body", [])
+        if isinstance(body, ast.expr):
+            self.results.append(body)
+        for statement in body if isinstance(body, list) else [body]:
+            if isinstance(statement, ast.If) and is_main_guard(statement):
+                self._walk_script(statement)
+            else:
+                self._walk(statement)
+
+    def _walk_script(self, guard: ast.If) -> None:
+        """What a module does as a script is no part of loading it, unless it sets what its functions read."""
+        bodies = [Body(it) for it in self.definitions if any(map(_written_names, guard.body))]
+        read = {
+            name for body in bodies for use in body.uses if (name := _root_name(use)) and not body.binds(name)
+        }
+        for statement in guard.body:
+            self._recording = not read.isdisjoint(_written_names(statement))
+            self._walk(statement)
+        self._recording = True
+        for statement in guard.orelse:
+            self._walk(statement)
+
+    def binds(self, name: str) -> bool:
+        return name not in self.outer and (
+            name in self.values or name in self.imports or name in self.annotations
+        )
+
+    def is_local(self, name: str) -> bool:
+        return name in self.values and name not in self.outer and name not in self.imports
+
+    def _bind_parameters(self, given: ast.arguments) -> None:
+        for parameter in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg):
+            if parameter:
+                self.values[parameter.arg] = []
+                self.parameters.add(parameter.arg)
+                if parameter.annotation:
+                    self.annotations[parameter.arg] = parameter.annotation
+        defaulted = [*given.posonlyargs, *given.args][::-1]
+        for parameter, default in (
+            *zip(defaulted, given.defaults[::-1], strict=False),
+            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+        ):
+            if default:
+                self.values[parameter.arg].append(default)
+
+    def _bind(self, target: ast.expr | None, value: ast.AST | None) -> None:
+        if name := _target_name(target):
+            self.values[name] += [value] if value else []
+        elif isinstance(target, ast.Tuple | ast.List):
+            is_whole = not any(isinstance(it, ast.Starred) for it in target.elts)
+            for position, part in enumerate(target.elts):
+                picked = ast.Subscript(value, ast.Constant(position)) if isinstance(value, ast.expr) else None
+                self._bind(part, picked if is_whole else None)
+        elif target and (name := _changed_name(target)):
+            self.changed.add(name)
+
+    def _bind_loop(self, loop: ast.For | ast.AsyncFor | ast.comprehension) -> None:
+        match loop.target, loop.iter:
+            case (
+                ast.Tuple([key, item]),
+                ast.Call(ast.Attribute(source, "items")) | ast.Call(ast.Name("enumerate"), [source, *_]),
+            ):
+                self._bind(key, None)
+                self._bind(item, ast.comprehension(item, source, [], 0))
+            case _:
+                self._bind(loop.target, loop)
+
+    def _walk(self, root: ast.AST) -> None:
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            children: list[ast.AST]
+            if isinstance(node, ast.Constant):
+                continue
+            if isinstance(node, _USES):
+                if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
+                    self.uses.append(node)
+                if isinstance(node, ast.Call):
+                    self.handed_over.update(node.args)
+                    if name := _changed_name(node):
+                        self.changed.add(name)
+                children = _inside_use(node)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                self.values[node.name].append(node)
+                self.definitions.append(node)
+                given = getattr(node, "args", None)
+                defaults = [*given.defaults, *filter(None, given.kw_defaults)] if given else []
+                children = [*node.decorator_list, *defaults]
+            else:
+                self._note(node)
+                skipped = getattr(node, "annotation", None)
+                children = [
+                    it
+                    for it in ast.iter_child_nodes(node)
+                    if it is not skipped and not isinstance(it, _LEAVES)
+                ]
+            pending += reversed(children)
+
+    def _note(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                self._bind(target, node.value)
+        elif isinstance(node, ast.AnnAssign):
+            self._bind(node.target, node.value)
+            if name := _target_name(node.target):
+                self.annotations[name] = node.annotation
+        elif isinstance(node, ast.NamedExpr):
+            self._bind(node.target, node.value)
+        elif isinstance(node, ast.withitem):
+            self._bind(node.optional_vars, Entered(node.context_expr))
+            self.managers += [node.context_expr] if self._recording else []
+        elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+            self._bind_loop(node)
+        elif isinstance(node, ast.Return | ast.Yield) and node.value:
+            self.results.append(node.value)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            self.imports |= {it.asname or it.name.partition(".")[0]: (node, it) for it in node.names}
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            self.outer.update(node.names)
+        elif isinstance(node, ast.Lambda):
+            for parameter in node.args.args:
+                self.values.setdefault(parameter.arg, [])
+        elif isinstance(node, ast.ExceptHandler | ast.MatchAs) and node.name:
+            self.values.setdefault(node.name, [])
+
+
+def _target_name(target: ast.expr | None) -> str | None:
+    """A plain name, or `self.name`."""
+    if (
+        isinstance(target, ast.Attribute)
+        and isinstance(target.value, ast.Name)
+        and target.value.id in ("self", "cls")
+    ):
+        return f"self.{target.attr}"
+    return target.id if isinstance(target, ast.Name) else None
+
+
+def _changed_name(node: ast.expr) -> str | None:
+    """`rows` for `rows.update(...)`, and for the targets `rows[key]` and `rows.field`."""
+    if isinstance(node, ast.Call):
+        if not (isinstance(node.func, ast.Attribute) and node.func.attr in _FILLS):
+            return None
+        node = node.func
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+        if name := _target_name(node):
+            return name
+    return None
+
+
+def _written_names(statement: ast.stmt) -> list[str]:
+    changes = (
+        it
+        for it in ast.walk(statement)
+        if isinstance(it, ast.expr)
+        if isinstance(it, ast.Call) or isinstance(getattr(it, "ctx", None), ast.Store)
+    )
+    return [name for it in changes if (name := _target_name(it) or _changed_name(it))]
+
+
+def _head(node: ast.expr) -> ast.expr:
+    """What a chain of attributes, called or not, starts from."""
+    head = node.func if isinstance(node, ast.Call) else node
+    while isinstance(head, ast.Attribute):
+        head = head.value
+    return head
+
+
+def _root_name(use: ast.expr) -> str:
+    return getattr(_head(use), "id", "")
+
+
+def _inside_use(node: ast.Name | ast.Attribute | ast.Call) -> list[ast.AST]:
+    head = _head(node)
+    inside: list[ast.AST] = [] if isinstance(head, ast.Name) else [head]
+    return (
+        [*inside, *node.args, *(it.value for it in node.keywords)] if isinstance(node, ast.Call) else inside
+    )

@@ -1,0 +1,489 @@
+"""What an expression may stand for inside a function that has not run.
+
+Order and conditions are ignored, so that no call is missed for lying on a path that seems not taken.
+Names from outside the function take the values that the evaluator found at start-up.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+
+from conformance.languages.python.flow.bindings import Body, Entered
+from conformance.languages.python.flow.streams import CONSOLE_MAKERS, console
+from conformance.languages.python.frameworks.registry import Reader, spec_of
+from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
+from conformance.languages.python.interpreter.library.builtin import ENTERS
+from conformance.languages.python.interpreter.library.files import PATH
+from conformance.languages.python.interpreter.library.settings import GETTERS
+from conformance.languages.python.interpreter.values import (
+    CONTAINERS,
+    DATA,
+    OPAQUE,
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    Module,
+    Opaque,
+    Scope,
+    Subscripted,
+    Value,
+    options_of,
+)
+from conformance.source.files import SourceFile
+
+Values = list[Value]  # empty when nothing is known
+
+_MAX_DEPTH = 40
+_MAX_VALUES = 256
+_PATH_TO_PATH = frozenset(
+    [
+        "parent",
+        "parents",
+        "resolve",
+        "absolute",
+        "expanduser",
+        "joinpath",
+        "with_name",
+        "with_suffix",
+        "with_stem",
+        "relative_to",
+        "home",
+        "cwd",
+        "glob",
+        "rglob",
+        "iterdir",
+    ]
+)
+_PATH_TYPES = ("builtins.str", PATH)
+_CARRIERS = frozenset(
+    [
+        "Awaitable",
+        "Coroutine",
+        "Generator",
+        "AsyncGenerator",
+        "Iterator",
+        "AsyncIterator",
+        "ClassVar",
+        "Final",
+    ]
+)
+_NO_ARGUMENTS = ast.Call(ast.Name(""), [], [])
+_COLLECTIONS = ("list", "sequence", "iterable", "dict", "mapping")
+_LITERALS: dict[type, Value] = {ast.DictComp: {}, ast.ListComp: [], ast.SetComp: []}
+# Indexing one of their objects gives another: a column, a collection.
+_INDEXED_LIBRARIES = ("pandas.", "polars.", "numpy.", "pymongo.", "motor.")
+
+
+class _Display(list[Value]):
+    """All that a written tuple or dictionary may hold, and what it holds at each constant key."""
+
+    by_key: dict[object, Values]
+
+
+def _bodies(_: SourceFile) -> dict[ast.AST, Body]:
+    return {}
+
+
+def body_of(file: SourceFile, node: ast.AST) -> Body:
+    bodies = file.derived(_bodies)
+    if node not in bodies:
+        bodies[node] = Body(node)
+    return bodies[node]
+
+
+class Env:
+    """A body being read, with the evaluator's scope for it if it has run."""
+
+    def __init__(self, node: ast.AST, scope: Scope, parent: "Env | None") -> None:
+        self.body = body_of(scope.module.file, node)
+        self.scope = scope
+        self.parent = parent
+        self.passed: dict[str, Values] = {}  # what a caller gave for each parameter
+        self.known: dict[object, Values] = {}
+
+
+def _informative(values: Iterable[Value]) -> Values:
+    flat = (option for value in values for option in options_of(value))
+    return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
+
+
+class Inference:
+    def __init__(self, ev: Reader) -> None:
+        self.ev = ev
+        self._envs: dict[Scope | Function, Env] = {}
+        self._nested: dict[tuple[ast.AST, Env], Function] = {}
+        self._instances: dict[Class, Instance] = {}
+        self.settled: set[Scope | Function] = set()  # their parameters have their values
+        self._depth = 0
+
+    def env_of(self, owner: Scope | Function) -> Env:
+        if owner not in self._envs:
+            self._envs[owner] = self._new_env(owner)
+        return self._envs[owner]
+
+    def _new_env(self, owner: Scope | Function) -> Env:
+        if isinstance(owner, Module):
+            return Env(owner.tree, owner, None)
+        outside = owner.closure if isinstance(owner, Function) else owner.parent
+        while outside and (outside.in_class or not (outside.function or isinstance(outside, Module))):
+            outside = outside.parent
+        assert outside is not None
+        if isinstance(owner, Class):
+            return Env(owner.node, owner, self.env_of(outside))
+        if isinstance(owner, Scope):
+            assert owner.function is not None
+            return Env(owner.function.node, owner, self.env_of(outside))
+        scope = Scope(0, owner.closure.module, owner.closure)
+        scope.function = owner
+        env = self._envs[scope] = Env(owner.node, scope, self.env_of(outside))
+        if owner.owner and owner.binding != "static" and owner.node.args.args:
+            receiver = owner.owner if owner.binding == "class" else self.instance_of(owner.owner)
+            env.passed[owner.node.args.args[0].arg] = [receiver]
+        return env
+
+    def pass_arguments(self, function: Function, target: Value, use: ast.expr, env: Env) -> None:
+        """Tells a function's parameters what its first caller gives them."""
+        if function in self.settled or not isinstance(use, ast.Call):
+            return
+        names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
+        written = dict(
+            zip(names[len(target.leading) if isinstance(target, Bound) else 0 :], use.args, strict=False)
+        )
+        written |= {it.arg: it.value for it in use.keywords if it.arg}
+        self.settled.add(function)  # first, as an argument may call it too
+        self._give(function, {name: self.values(node, env) for name, node in written.items()})
+
+    def recall_arguments(self, function: Function) -> None:
+        """Tells them what they were at start-up."""
+        if function not in self.settled and (ran := self.ev.last_scope.get(function.node)):
+            self.settled.add(function)
+            names = self.env_of(function).body.parameters
+            self._give(function, {name: _informative([ran.values.get(name)]) for name in names})
+
+    def _give(self, function: Function, passed: dict[str, Values]) -> None:
+        env = self.env_of(function)
+        env.passed = passed | env.passed
+        env.known.clear()
+
+    def instance_of(self, cls: Class) -> Instance:
+        if cls not in self._instances:
+            self._instances[cls] = self.ev.last_instance.get(cls) or Instance(0, cls)
+        return self._instances[cls]
+
+    def _once(self, env: Env, key: object, compute: Callable[[], Values]) -> Values:
+        if key not in env.known:
+            if self._depth > _MAX_DEPTH:
+                return []
+            env.known[key] = []  # a value may be defined through itself
+            self._depth += 1
+            try:
+                env.known[key] = list({id(it): it for it in compute()}.values())[:_MAX_VALUES]
+            finally:
+                self._depth -= 1
+        return env.known[key]
+
+    def holder(self, name: str, env: Env) -> Env | None:
+        current: Env | None = env
+        while current and not (current.body.binds(name) or name in current.scope.values):
+            current = current.parent
+        return current
+
+    def name(self, name: str, env: Env) -> Values:
+        if name in env.known:  # only its holder keeps it
+            return env.known[name]
+        holder = self.holder(name, env)
+        if holder is None:
+            return _informative([self.ev.lookup(name, env.scope.module)])
+        return self._once(holder, name, lambda: self._bound_value(name, holder))
+
+    def _bound_value(self, name: str, env: Env) -> Values:
+        ran = _informative([self.ev.load(env.scope, name)]) if name in env.scope.values else []
+        if ran or env.passed.get(name):
+            if ran and not (isinstance(ran[0], list | dict) and not ran[0]):
+                return ran
+            # An empty collection is filled later, with what its annotation says.
+            return [*(ran or env.passed[name]), *self.typed(env.body.annotations.get(name), env)]
+        if name in env.body.imports:
+            return self._imported(name, env)
+        found = self.written(name, env)
+        if isinstance(env.scope, Module):
+            found += [
+                it
+                for setter in self.setters(name, env.scope)
+                for it in self.written(name, self.env_of(setter))
+            ]
+        return found
+
+    def _imported(self, name: str, env: Env) -> Values:
+        node, alias = env.body.imports[name]
+        file = env.scope.module.file
+        if isinstance(node, ast.ImportFrom):
+            return self.attribute(self.ev.imported(node.module or "", file, node.level), alias.name)
+        return _informative([self.ev.import_one(node, alias, file)])
+
+    def setters(self, name: str, module: Module) -> Iterator[Function]:
+        """The module's functions that assign one of its variables."""
+        for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
+            function = self.ev.last_function.get(node)
+            if function and name in (body := body_of(module.file, node)).outer and name in body.values:
+                yield function
+
+    def written(self, name: str, env: Env) -> Values:
+        found = self.typed(env.body.annotations.get(name), env)
+        for node in env.body.values.get(name, ()):
+            if isinstance(node, ast.expr):
+                found += self.values(node, env)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                found.append(self._nested.setdefault((node, env), Function(0, node, env.scope, {})))
+            elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+                found += self.contents(self.values(node.iter, env))
+        return found
+
+    def typed(self, annotation: ast.expr | None, env: Env) -> Values:
+        """Objects of the types that an annotation names."""
+        return self._of_type(self.ev.annotation(annotation, env.scope)) if annotation else []
+
+    def _of_type(self, annotation: Value) -> Values:
+        found: Values = []
+        for member in union_members(without_metadata(annotation)[0]):
+            name = origin_name(member)
+            if isinstance(member, Subscripted) and name.rpartition(".")[2] in _CARRIERS:
+                found += self._of_type(member.items[-1 if name.endswith("Coroutine") else 0])
+            elif isinstance(member, Subscripted) and name.rpartition(".")[2].lower() in _COLLECTIONS:
+                items = self._of_type(member.items[-1]) if member.items else []
+                found.append(items if len(member.items) < 2 else {Opaque(): it for it in items})
+            elif isinstance(cls := getattr(member, "origin", member), Class):
+                found.append(self.instance_of(cls))
+            elif name and not name.startswith(("typing.", "collections.abc.", "builtins.object")):
+                found.append(External(name, ()))
+        return found
+
+    def contents(self, collections: Values) -> Values:
+        found: Values = []
+        for value in collections:
+            if isinstance(value, CONTAINERS):
+                found += list(value.values() if isinstance(value, dict) else value)[:_MAX_VALUES]
+            elif isinstance(value, External) and value.name == PATH:
+                found.append(value)
+        return _informative(found)
+
+    def values(self, node: ast.expr, env: Env) -> Values:
+        if isinstance(node, ast.Name):
+            return self.name(node.id, env)
+        if isinstance(node, ast.Constant):
+            return _informative([node.value])
+        if type(node) in _LITERALS:
+            return [_LITERALS[type(node)]]
+        return self._once(env, node, lambda: self._compound(node, env))
+
+    def _compound(self, node: ast.expr, env: Env) -> Values:
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("super")), name):
+                owner = env.scope.function and env.scope.function.owner
+                return self._member(owner.ancestry[1:], name, self.instance_of(owner)) if owner else []
+            case ast.Attribute(base, name):
+                return [it for value in self.values(base, env) for it in self.attribute(value, name)]
+            case ast.Call(function):
+                return [it for callee in self.values(function, env) for it in self._result(callee, node, env)]
+            case Entered(value):
+                return [it for manager in self.values(value, env) for it in self._entered(manager)]
+            case ast.Await(value) | ast.NamedExpr(_, value):
+                return self.values(value, env)
+            case ast.IfExp(_, body, orelse):
+                return self.values(body, env) + self.values(orelse, env)
+            case ast.BoolOp(_, operands):
+                found = [it for operand in operands for it in self.values(operand, env)]
+                return sorted(found, key=lambda it: type_name(it) in GETTERS)  # the fallback comes first
+            case ast.BinOp(left, ast.Div()):
+                paths = [it for it in self.values(left, env) if type_name(it) == PATH]
+                return [External(PATH, tuple(paths[:1]))] if paths else []
+            case ast.JoinedStr(parts):
+                return [self._opening(parts[0], env) if parts else ""]
+            case ast.BinOp(left, ast.Add()):
+                return [it for it in self.values(left, env) if isinstance(it, str)]
+            case ast.Subscript(value, index):
+                return [it for each in self.values(value, env) for it in self._item(each, index)]
+            case ast.List(items) | ast.Set(items):
+                return [[it for item in items for it in self.values(item, env)]]
+            case ast.Tuple(items):
+                is_placed = not any(isinstance(it, ast.Starred) for it in items)
+                return [self._display(range(len(items)) if is_placed else (), items, env)]
+            case ast.Dict(keys, items):
+                return [self._display((getattr(it, "value", None) for it in keys), items, env)]
+        return []
+
+    def _entered(self, manager: Value) -> Values:
+        hook = self.ev.special(manager, "__enter__") or self.ev.special(manager, "__aenter__")
+        found = self.returned(hook.callee) if hook else []
+        # A base class's `return self` gives the subclass's object.
+        is_itself = any(
+            isinstance(it, Instance) and it.cls in getattr(manager.cls, "ancestry", ()) for it in found
+        )
+        return found if found and not is_itself else [manager]
+
+    def _opening(self, first: ast.expr, env: Env) -> str:
+        """How a string that is put together starts, which is enough to tell where a path leads."""
+        options = self.values(first.value if isinstance(first, ast.FormattedValue) else first, env)
+        text = str(options[0].state or "") if options and _is_known_path(options[0]) else None
+        return text or next((it for it in options if isinstance(it, str)), "")
+
+    def _display(self, keys: Iterable[object], items: list[ast.expr], env: Env) -> _Display:
+        values = [self.values(item, env) for item in items]
+        display = _Display(it for options in values for it in options)
+        display.by_key = dict(zip(keys, values, strict=False))
+        return display
+
+    def _item(self, collection: Value, index: ast.expr | None) -> Values:
+        if isinstance(collection, External) and collection.name.startswith(_INDEXED_LIBRARIES):
+            return [collection]
+        if isinstance(index, ast.Constant):
+            key = index.value
+            if isinstance(collection, _Display) and key in collection.by_key:
+                return collection.by_key[key]
+            if isinstance(collection, dict) and key in collection:
+                return _informative([collection[key]])
+            if isinstance(collection, tuple) and isinstance(key, int) and key < len(collection):
+                return _informative([collection[key]])
+        return self.contents([collection])
+
+    def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
+        function = callee.callee if isinstance(callee, Bound) else callee
+        if isinstance(function, Function):
+            self.pass_arguments(function, callee, call, env)
+            return self.returned(function)
+        if isinstance(callee, Bound):
+            if isinstance(callee.callee, External) and isinstance(
+                callee.leading[0] if callee.leading else 0, CONTAINERS
+            ):
+                picks = callee.callee.name.endswith((".get", ".pop"))
+                key = call.args[0] if call.args else None
+                return self._item(callee.leading[0], key) if picks else list(callee.leading[:1])
+            if type_name(callee.callee) == "builtins.str.lower":
+                return [it.lower() for it in callee.leading if isinstance(it, str)]
+            return self._result(callee.callee, call, env)
+        if isinstance(callee, Class):
+            return [self.instance_of(callee)]
+        if not isinstance(callee, External):
+            return []
+        given = [self.values(argument, env) for argument in call.args]
+        if callee.name in ("typing.cast", "contextlib.closing", "builtins.sorted", "builtins.list"):
+            return given[-1] if given else []
+        if callee.name in ("builtins.next", "builtins.anext") and given:  # a generator stands for its items
+            return [
+                each for it in given[0] for each in (self.contents([it]) if isinstance(it, DATA) else [it])
+            ]
+        if callee.name.endswith(".Depends") and given:  # the parameter gets what that function gives
+            return [it for provider in given[0] for it in self._result(provider, _NO_ARGUMENTS, env)]
+        if callee.name == "functools.partial" or callee.name.endswith(ENTERS):
+            return given[0] if given else []
+        if callee.name == "builtins.getattr" and len(given) > 1:
+            names = [it for it in given[1] if isinstance(it, str)]
+            if found := [it for base in given[0] for name in names for it in self.attribute(base, name)]:
+                return found
+        if callee.name in CONSOLE_MAKERS:  # `**options` may name a file
+            named = {it.arg or "file": self.values(it.value, env) if it.arg else [] for it in call.keywords}
+            return [console({key: values[0] if values else OPAQUE for key, values in named.items()})]
+        if callee.name in GETTERS:  # an optional setting is taken as unset
+            defaults = [*call.args[1:], *(it.value for it in call.keywords if it.arg == "default")]
+            texts = [it for node in defaults for it in self.values(node, env) if type_name(it) in _PATH_TYPES]
+            return [*texts, External(callee.name, ())]
+        name = PATH if callee.name == "importlib.resources.files" else callee.name
+        owner, _, method = name.rpartition(".")
+        made_from = (*(callee.made_from or ()), *(values[0] for values in given if values))
+        return [External(PATH if owner == PATH and method in _PATH_TO_PATH else name, made_from)]
+
+    def returned(self, function: Function) -> Values:
+        env = self.env_of(function)
+
+        def compute() -> Values:
+            declared = self.typed(getattr(function.node, "returns", None), env)
+            if any(not type_name(it).startswith("builtins.") for it in declared):
+                return declared
+            found = [it for result in env.body.results for it in self.values(result, env)]
+            return [*found, *(it for it in declared if isinstance(it, CONTAINERS))] if found else declared
+
+        return self._once(env, "return", compute)
+
+    def lifespans(self, context: External) -> list[Function]:
+        """The functions whose result a framework's context object may carry."""
+        servers = self.ev.servers if "mcp" in context.name else ()
+        return [it.lifespan for it in servers if isinstance(it.lifespan, Function)]
+
+    def attribute(self, value: Value, name: str) -> Values:
+        if spec := spec_of(value):
+            return _informative([spec.handler]) if name == "fn" else []
+        if isinstance(value, Module):
+            if self.holder(name, self.env_of(value)):
+                return self.name(name, self.env_of(value))
+        elif isinstance(value, Instance | Class):
+            return self._object_attribute(value, name)
+        elif isinstance(value, External):
+            if name == "lifespan_context" and "mcp" in value.name:
+                return [it for lifespan in self.lifespans(value) for it in self.returned(lifespan)]
+            if value.name == PATH and name in ("parent", "parents"):
+                return [value]
+            if value.made_from is not None and value.name.startswith(
+                ("builtins.dict.", "builtins.list.", "builtins.getattr")
+            ):
+                return []  # an element of unknown type
+        elif isinstance(value, _Display) and name == "get":
+            return [Bound(External("builtins.dict.get"), (value,))]
+        return _informative([self.ev.attribute(value, name)])
+
+    def _object_attribute(self, value: Instance | Class, name: str) -> Values:
+        cls = value.cls if isinstance(value, Instance) else value
+        stored = _informative([value.values.get(name)]) if isinstance(value, Instance) else []
+        if isinstance(cls, External):
+            return stored or self.attribute(External(cls.name, (value,)), name)
+        return stored or self._once(
+            self.env_of(cls), (name, value), lambda: self._member(cls.ancestry, name, value)
+        )
+
+    def _member(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Values:
+        classes = [base for base in ancestry if isinstance(base, Class)]
+        for base in classes:
+            if found := _informative([base.values.get(name)]):
+                if not isinstance(found[0], Function):
+                    return found
+                if found[0].binding == "property":
+                    return self.returned(found[0])
+                overrides = [it.values.get(name) for it in _descendants(base)]
+                methods = [found[0], *(it for it in overrides if isinstance(it, Function))]
+                return [it if it.binding == "static" else Bound(it, (receiver,)) for it in methods]
+        found = []
+        for base in classes:
+            found += (
+                self.typed(base.annotations[name].annotation, self.env_of(base))
+                if name in base.annotations
+                else []
+            )
+            for method in base.values.values():
+                if (
+                    isinstance(method, Function)
+                    and f"self.{name}" in body_of(method.file, method.node).values
+                ):
+                    found += self.written(f"self.{name}", self.env_of(method))
+        library = next((it for it in ancestry if isinstance(it, External) and "." in it.name), None)
+        if found or library is None or library.name.startswith(("abc.", "typing.", "builtins.object")):
+            return found
+        return [External(f"{library.name}.{name}", ())]
+
+
+def _is_known_path(value: Value) -> bool:
+    return isinstance(value, Instance) and value.is_a(PATH)
+
+
+def _descendants(cls: Class) -> Iterator[Class]:
+    for subclass in cls.subclasses:
+        if isinstance(subclass, Class):
+            yield subclass
+            yield from _descendants(subclass)
+
+
+def type_name(value: Value) -> str:
+    value = value.cls if isinstance(value, Instance) else value
+    if isinstance(value, DATA):
+        kind = str if isinstance(value, str) else list if isinstance(value, _Display) else type(value)
+        return f"builtins.{kind.__name__}"
+    return value.name if isinstance(value, External) else ""

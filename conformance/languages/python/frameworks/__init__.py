@@ -1,0 +1,26 @@
+"""One module per framework: each models its library's classes for the evaluator."""
+
+from functools import cache
+
+from conformance.languages.python.flow import stdout, structured_logs
+from conformance.languages.python.frameworks import (
+    adk,
+    arcade,
+    fastapi_mcp,
+    fastmcp,
+    fastmcp_extras,
+    lowlevel,
+    official,
+)
+from conformance.languages.python.frameworks import unfollowed as lost
+from conformance.languages.python.interpreter.library import standard_library
+from conformance.languages.python.interpreter.objects import Library
+
+
+@cache
+def full_library() -> Library:
+    library = standard_library()
+    frameworks = (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp)
+    for module in (*frameworks, lost, stdout, structured_logs):
+        library.include(module.library)
+    return library

@@ -1,0 +1,77 @@
+"""Google ADK's function tools, which a project converts and serves from a low-level server of its own."""
+
+from conformance.languages.python.frameworks.functions import seen_through
+from conformance.languages.python.frameworks.lowlevel import TYPES
+from conformance.languages.python.frameworks.registry import Reader
+from conformance.languages.python.frameworks.schemas import (
+    Schema,
+    SchemaWriter,
+    is_field,
+    origin_name,
+    union_members,
+    without_metadata,
+)
+from conformance.languages.python.interpreter.calls import FIELD
+from conformance.languages.python.interpreter.library.reflection import get_doc, parameters_of
+from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.values import (
+    OPAQUE,
+    Arguments,
+    External,
+    Instance,
+    Opaque,
+    Value,
+)
+
+library = Library()
+
+_TOOLS = "google.adk.tools"
+_FUNCTION_TOOL = f"{_TOOLS}.FunctionTool"
+
+
+@library.model(f"{_FUNCTION_TOOL}.__init__")
+def _construct(ev: Reader, call: Arguments) -> None:
+    function = seen_through(call.get(1, "func", OPAQUE))
+    call.positional[0].values.update(
+        func=function,
+        name=function if isinstance(function, Opaque) else ev.attribute(function, "__name__"),
+        description=function
+        if isinstance(function, Opaque)
+        else get_doc(ev, call.replaced([function])) or "",
+    )
+
+
+def _is_context(annotation: Value) -> bool:
+    names = map(origin_name, union_members(annotation))
+    return any(it.startswith("google.adk.") and it.endswith("Context") for it in names)
+
+
+def _input_schema(ev: Reader, function: Value, call: Arguments) -> Schema | Opaque:
+    if (parameters := parameters_of(ev, function)) is None:
+        return OPAQUE
+    context = next((it["name"] for it in parameters if _is_context(it["annotation"])), "tool_context")
+    writer = SchemaWriter(ev, call, inline=False)
+    schema: Schema = {"type": "object", "properties": {}}
+    for it in parameters:
+        if it["name"] not in (context, "input_stream") and not str(it["kind"]).startswith("VAR_"):
+            default = it["default"]
+            if is_field(default) and without_metadata(it["annotation"])[1]:
+                default = External(FIELD)  # ADK then takes it for an ordinary default value
+            writer.add_property(schema, it["name"], it["annotation"], default, aliases=False)
+    return writer.root(schema)
+
+
+@library.model(f"{_TOOLS}.mcp_tool.conversion_utils.adk_to_mcp_tool_type")
+def _convert(ev: Reader, call: Arguments) -> Value:
+    tool = call.get(0, "tool")
+    if not (isinstance(tool, Instance) and tool.is_a(_FUNCTION_TOOL)):
+        return Opaque(call.node, call.file)
+    function = OPAQUE if ev.special(tool, "_get_declaration") else ev.attribute(tool, "func")
+    fields = {key: ev.attribute(tool, key) for key in ("name", "description")}
+    fields["input_schema"] = _input_schema(ev, function, call)
+    # One conversion serves many tools, so each is placed where it was wrapped.
+    return ev.call(External(f"{TYPES}.Tool"), (tool.site or call).replaced([], fields))
+
+
+library.aliases[f"{_TOOLS}.function_tool.FunctionTool"] = _FUNCTION_TOOL
+library.models[f"{_TOOLS}.mcp_tool.adk_to_mcp_tool_type"] = _convert

@@ -1,0 +1,184 @@
+"""Arcade's `MCPApp`, which serves each tool as `App_Tool`."""
+
+from conformance.languages.python.frameworks.functions import as_keywords, is_injected, or_else, seen_through
+from conformance.languages.python.frameworks.registry import (
+    Framework,
+    Reader,
+    ServerState,
+    Spec,
+    add_methods,
+    started,
+)
+from conformance.languages.python.frameworks.schemas import (
+    Schema,
+    SchemaWriter,
+    is_field,
+    union_members,
+    without_metadata,
+)
+from conformance.languages.python.frameworks.uris import RFC_6570, bind
+from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc, parameters_of
+from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.values import (
+    OPAQUE,
+    Arguments,
+    Function,
+    Module,
+    Native,
+    Opaque,
+    Value,
+    maybe,
+    primitive,
+)
+
+library = Library()
+
+ARCADE = Framework("arcade", ("arcade-mcp-server", "arcade-mcp"), first_name_wins=True)
+_SERVER = "arcade_mcp_server.MCPApp"
+_NAME, _DESCRIPTION = "__tool_name__", "__tool_description__"
+_TOOL_OPTIONS = ("func", "desc", "name")
+
+
+def _pascal_case(name: str) -> str:
+    if "_" in name:
+        return "".join(piece.capitalize() or "_" for piece in name.split("_"))
+    return name if name[:1].isupper() else name.capitalize()
+
+
+@library.model(f"{_SERVER}.__init__")
+def _construct(ev: Reader, call: Arguments) -> None:
+    ev.new_server(ARCADE, call.replaced([call.positional[0], call.get(1, "name", "ArcadeMCP")]))
+
+
+def _mark(ev: Reader, function: Value, options: Arguments) -> Value:
+    own_name = ev.attribute(function, "__name__")
+    own_name = _pascal_case(own_name) if isinstance(own_name, str) else own_name
+    doc = get_doc(ev, options.replaced([function]))
+    ev.set_attribute(function, _NAME, or_else(ev, options.get(None, "name"), own_name))
+    ev.set_attribute(function, _DESCRIPTION, or_else(ev, options.get(None, "desc"), doc))
+    return function
+
+
+@library.model("arcade_mcp_server.tool", "arcade_tdk.tool", "arcade_mcp_server.decorators.tool")
+def _standalone(ev: Reader, call: Arguments) -> Value:
+    options = as_keywords(call, *_TOOL_OPTIONS)
+    if (function := options.keywords.get("func")) is not None:
+        return _mark(ev, seen_through(function), options)
+    return Native(lambda applied: _mark(ev, seen_through(applied.get(0, "func", OPAQUE)), options))
+
+
+def _decorator(ev: Reader, server: ServerState, call: Arguments) -> Value:
+    options = as_keywords(call, *_TOOL_OPTIONS)
+    if (function := options.keywords.get("func")) is not None:
+        return _register(ev, server, function, options, call)
+    return Native(lambda applied: _register(ev, server, applied.get(0, "func", OPAQUE), options, applied))
+
+
+def _register(ev: Reader, server: ServerState, function: Value, options: Arguments, site: Arguments) -> Value:
+    function = seen_through(function)
+    if not isinstance(function, Function):
+        ev.declare(server, OPAQUE, site)
+        return function
+    if _NAME not in function.values:
+        _mark(ev, function, options)
+    app, own = primitive(server.name), primitive(ev.attribute(function, _NAME))
+    name: Value = Opaque(site.node, site.file)
+    if isinstance(app, str) and isinstance(own, str):
+        name = f"{_pascal_case(app.replace(' ', '_'))}_{_pascal_case(own)}".replace(".", "_")
+    component = ev.component(
+        "Tool",
+        Spec(kind="tool", handler=function, options=options),
+        name=name,
+        title=own,
+        description=ev.attribute(function, _DESCRIPTION),
+        parameters=_input_schema(ev, function, options),
+    )
+    ev.declare(server, component, site)
+    return function
+
+
+def _add_package(ev: Reader, server: ServerState, call: Arguments) -> None:
+    """Arcade looks for decorated functions in every file of the package."""
+    package = call.get(0, "module")
+    if not isinstance(package, Module) or package.folder is None:
+        ev.declare(server, OPAQUE, call)
+        return
+    folder = package.folder.rstrip("/") + "/"
+    for file in ev.layout.tree.ending(".py"):
+        if file.name.startswith(folder) and "tool" in file.text:
+            for it in list(ev.module_at(ev.layout.place_of(file)).values.values()):
+                if isinstance(it, Function) and _NAME in it.values and it.file is file:
+                    _register(ev, server, it, call.replaced([]), call)
+
+
+def _input_schema(ev: Reader, function: Function, call: Arguments) -> Schema | Opaque:
+    if (parameters := parameters_of(ev, function)) is None:
+        return OPAQUE
+    writer = SchemaWriter(ev, call, inline=True)
+    schema: Schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
+    for parameter in parameters:
+        if is_injected(parameter):
+            continue
+        name, default = parameter["name"], parameter["default"]
+        annotation, metadata = without_metadata(parameter["annotation"])
+        texts = [it for it in metadata if isinstance(it, str) or type(it) is Opaque]
+        if len(texts) == 2:
+            name = texts[0]
+        types = [it for it in union_members(annotation) if it is not None]
+        entry = _wire_type(writer.of(types[0])) if len(types) == 1 else {"type": OPAQUE}
+        if texts:
+            entry["description"] = texts[-1]
+        elif is_field(default):
+            entry["description"] = ev.attribute(default, "description", None)
+        elif "description" in (written := writer.of(annotation)) and written.get("type") is OPAQUE:
+            entry["description"] = OPAQUE  # an alias from a library may carry the text
+        schema["properties"][name] = entry
+        if None not in union_members(annotation) and not writer.has_default(default):
+            is_sure = default is EMPTY or is_field(default)
+            schema["required"].append(name if is_sure else maybe(name))
+    return schema
+
+
+def _wire_type(schema: Schema) -> Schema:
+    """Arcade writes its own schemas, which agree with pydantic's for scalars and lists of them."""
+    if schema.get("type") == "array" and set(schema) == {"type", "items"}:
+        return {"type": "array", "items": _wire_type(schema["items"])}
+    is_scalar = schema.get("type") in ("string", "integer", "number", "boolean") and len(schema) == 1
+    return schema if is_scalar else {"type": OPAQUE}
+
+
+def _add_resource(ev: Reader, server: ServerState, call: Arguments) -> None:
+    uri = primitive(call.get(0, "uri", OPAQUE))
+    spec = Spec(kind="resource", options=call, handler=call.keywords.get("handler"))
+    if isinstance(uri, str):  # the handler is given the URI whole
+        spec.is_template, spec.binding = "{" in uri, bind(uri, RFC_6570, None)
+    fields = {key: call.get(None, key) for key in ("title", "description", "mime_type")}
+    name = or_else(ev, call.get(None, "name"), uri)
+    ev.declare(server, ev.component("Resource", spec, uri=uri, name=name, **fields), call, "resource")
+
+
+def _resource(ev: Reader, server: ServerState, call: Arguments) -> Value:
+    def apply(applied: Arguments) -> Value:
+        function = applied.get(0, "func", OPAQUE)
+        options = as_keywords(call, "uri")
+        name = or_else(ev, options.get(None, "name"), ev.attribute(function, "__name__"))
+        options.keywords |= {"handler": function, "name": name}
+        options.decorated = applied.decorated
+        _add_resource(ev, server, options)
+        return function
+
+    return Native(apply)
+
+
+add_methods(
+    library,
+    _SERVER,
+    {
+        **dict.fromkeys(("tool", "add_tool"), _decorator),
+        **dict.fromkeys(("add_resource", "add_text_resource", "add_file_resource"), _add_resource),
+        "add_tools_from_module": _add_package,
+        "resource": _resource,
+        "run": started,
+    },
+)
+library.aliases["arcade_mcp_server.mcp_app.MCPApp"] = _SERVER

@@ -1,0 +1,216 @@
+"""The official SDK's low-level `Server`, whose own handlers return the listings."""
+
+from functools import partial
+
+from conformance.languages.python.frameworks.registry import (
+    Framework,
+    Kind,
+    Reader,
+    ServerState,
+    Spec,
+    add_methods,
+    spec_of,
+    started,
+)
+from conformance.languages.python.frameworks.schemas import SchemaWriter
+from conformance.languages.python.frameworks.uris import RFC_6570, bind
+from conformance.languages.python.interpreter.calls import FIELD
+from conformance.languages.python.interpreter.library.builtin import first, keep_keywords, model_copy
+from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.operators import as_text
+from conformance.languages.python.interpreter.values import (
+    OPAQUE,
+    Arguments,
+    Class,
+    External,
+    Function,
+    Instance,
+    Native,
+    Opaque,
+    Value,
+    call_at,
+    either,
+    is_uncertain,
+    maybe,
+    options_of,
+    when_present,
+)
+from conformance.model.facts import Binding
+
+library = Library()
+
+LOW_LEVEL = Framework("mcp-lowlevel", ("mcp", "fastmcp"), first_name_wins=True)
+_SERVER = "mcp.server.lowlevel.Server"
+TYPES = "mcp.types"
+# Each listing: the protocol's method, the type of its items, the handler that answers for them.
+_LISTINGS: dict[str, tuple[str, str, str]] = {
+    "list_tools": ("tools/list", "Tool", "call_tool"),
+    "list_resources": ("resources/list", "Resource", "read_resource"),
+    "list_resource_templates": ("resources/templates/list", "ResourceTemplate", "read_resource"),
+    "list_prompts": ("prompts/list", "Prompt", "get_prompt"),
+}
+_METHODS = {method: name for name, (method, _, _) in _LISTINGS.items()} | {
+    "tools/call": "call_tool",
+    "resources/read": "read_resource",
+    "prompts/get": "get_prompt",
+}
+_KINDS: dict[str, Kind] = {
+    "Tool": "tool",
+    "Resource": "resource",
+    "ResourceTemplate": "resource",
+    "Prompt": "prompt",
+}
+_HANDLERS = "request_handlers"
+
+
+def _request_type(handler: str) -> str:
+    return f"{TYPES}.{handler.title().replace('_', '')}Request"
+
+
+@library.model(f"{_SERVER}.__init__")
+def _construct(ev: Reader, call: Arguments) -> None:
+    server = ev.new_server(LOW_LEVEL, call)
+    given = {name: call.get(None, f"on_{name}") for name in _METHODS.values()}
+    server.instance.values[_HANDLERS] = {name: it for name, it in given.items() if it is not None}
+    server.pending += [partial(_list, ev, server, listing) for listing in _LISTINGS]
+
+
+def _set_handler(name: str, ev: Reader, server: ServerState, call: Arguments) -> Value:
+    # Not undone with its branch: the listing is asked for after every branch has ended.
+    server.handlers[name] = call.positional[-1] if call.positional else OPAQUE
+    return server.handlers[name]
+
+
+def _add_request_handler(ev: Reader, server: ServerState, call: Arguments) -> None:
+    if isinstance(method := call.get(0, "method"), str) and method in _METHODS:
+        server.handlers[_METHODS[method]] = call.get(2, "handler")
+
+
+def _handler(server: ServerState, name: str) -> Value:
+    table = server.instance.values.get(_HANDLERS)
+    for key, handler in table.items() if isinstance(table, dict) else ():
+        if (key.name == _request_type(name)) if isinstance(key, External) else key == name:
+            return when_present(handler)
+    return server.handlers.get(name)
+
+
+def _list(ev: Reader, server: ServerState, listing: str) -> None:
+    _, type_name, answering = _LISTINGS[listing]
+    if (handler := _handler(server, listing)) is None:
+        return
+    site = call_at(handler) if isinstance(handler, Function) else server.site
+    result = ev.attempt(handler, site.replaced([OPAQUE, OPAQUE]))
+
+    def declare(item: Value) -> bool:
+        for option in options_of(item):
+            if isinstance(option, dict):
+                option = _validate(type_name, ev, server.site.replaced([option]))
+            if spec := spec_of(option):
+                spec.handler = _handler(server, answering)
+            component = ev.declare(server, option, spec.options if spec else site, _KINDS[type_name])
+            if not spec:
+                component.state.is_template = type_name == "ResourceTemplate"
+                component.state.binding = None if component.state.is_template else Binding()
+        return False
+
+    ev.each(
+        either(_items(ev, option, listing.removeprefix("list_")) for option in options_of(result)), declare
+    )
+
+
+def _items(ev: Reader, result: Value, key: str) -> Value:
+    if isinstance(result, Instance) and result.is_a(f"{TYPES}.ServerResult") and result.site:
+        result = result.site.get(0, "root")
+    fields = result.values if isinstance(result, Instance) else result
+    return _field(fields, key, OPAQUE) if isinstance(fields, dict) else result
+
+
+def _field(fields: dict[str, Value], snake_case: str, missing: Value = None) -> Value:
+    head, *rest = snake_case.split("_")
+    return fields.get(head + "".join(map(str.title, rest)), fields.get(snake_case, missing))
+
+
+def _initialise(type_name: str, ev: Reader, call: Arguments) -> None:
+    item = call.positional[0]
+    missing = OPAQUE if call.is_open else None
+    item.values.update(
+        dict.fromkeys(("name", "title", "description", "annotations"), missing) | call.keywords
+    )
+    item.state = Spec(kind=_KINDS[type_name], options=call, is_template=type_name == "ResourceTemplate")
+    if type_name == "Prompt":
+        item.values["parameters"] = _prompt_schema(ev, call.get(None, "arguments"))
+    elif type_name == "Tool":
+        item.values["inputSchema"] = item.values["input_schema"] = _field(
+            call.keywords, "input_schema", OPAQUE
+        )
+    else:
+        uri = _field(call.keywords, "uri_template" if item.state.is_template else "uri", OPAQUE)
+        item.values.update(uri=as_text(uri), mime_type=_field(call.keywords, "mime_type"))
+        item.state.binding = bind(uri, RFC_6570, None) if isinstance(uri, str) else None
+
+
+def _validate(type_name: str, ev: Reader, call: Arguments) -> Value:
+    fields = ev.entries(first(call))
+    given = call.replaced([], {key: value for key, value in fields.items() if isinstance(key, str)})
+    given.is_open = len(given.keywords) < len(fields)
+    return ev.call(External(f"{TYPES}.{type_name}"), given)
+
+
+def _prompt_schema(ev: Reader, arguments: Value) -> Value:
+    properties, required = {}, []
+    for argument in ev.elements(arguments or ()):
+        fields = argument.values if isinstance(argument, Instance) else argument
+        if is_uncertain(argument) or not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
+            return OPAQUE
+        properties[fields["name"]] = {"description": fields.get("description")}
+        if (truth := ev.truth(fields.get("required"))) is not False:
+            required.append(fields["name"] if truth else maybe(fields["name"]))
+    return {"properties": properties, "required": required}
+
+
+@library.model("pydantic.BaseModel.model_json_schema", "pydantic.BaseModel.schema")
+def _model_schema(ev: Reader, call: Arguments) -> Value:
+    model = first(call).cls if isinstance(first(call), Instance) else first(call)
+    if not isinstance(model, Class):
+        return Opaque(call.node, call.file)
+    writer = SchemaWriter(ev, call, inline=False)
+    return writer.root(writer.of_class(model))
+
+
+def _decorator(name: str, ev: Reader, server: ServerState, call: Arguments) -> Value:
+    if server.given.issuperset(ev.conditions):
+        server.decorators.setdefault(f"{_SERVER}.{name}", call)
+    return Native(partial(_set_handler, name, ev, server))
+
+
+def _high_level_decorator(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+    """This class has none, so what the author meant to declare must not pass for nothing declared."""
+    ev.refuse(call, f"AttributeError: the low-level Server has no '{kind}'; use FastMCP or MCPServer")
+    ev.declare(server, OPAQUE, call, kind)
+    return call.positional[0] if call.decorated and call.positional else Native(first)
+
+
+add_methods(
+    library,
+    _SERVER,
+    {
+        **{name: partial(_decorator, name) for name in _METHODS.values()},
+        **dict.fromkeys(("run", "streamable_http_app"), started),
+        **{kind: partial(_high_level_decorator, kind) for kind in _KINDS.values()},
+        "add_request_handler": _add_request_handler,
+    },
+)
+library.aliases |= {
+    "mcp.server.Server": _SERVER,
+    "mcp.server.lowlevel.server.Server": _SERVER,
+    "mcp_types": TYPES,
+}
+library.aliases |= {"pydantic.fields.Field": FIELD, "pydantic.ConfigDict": "builtins.dict"}
+for _name in _KINDS:
+    library.models[f"{TYPES}.{_name}.__init__"] = partial(_initialise, _name)
+    library.models[f"{TYPES}.{_name}.model_validate"] = partial(_validate, _name)
+    library.models[f"{TYPES}.{_name}.model_copy"] = model_copy
+_RESULTS = [f"{listing.title().replace('_', '')}Result" for listing in _LISTINGS]
+for _name in ("PromptArgument", "ToolAnnotations", "ServerResult", *_RESULTS):
+    library.models[f"{TYPES}.{_name}.__init__"] = keep_keywords
+library.aliases |= {f"mcp.{name}": f"{TYPES}.{name}" for name in (*_KINDS, *_RESULTS, "PromptArgument")}

@@ -1,0 +1,233 @@
+"""What the frameworks' models record: servers, and what is declared on them."""
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Literal
+
+from msgspec import Struct, field
+
+from conformance.languages.python.frameworks.versions import version_in_use
+from conformance.languages.python.interpreter.calls import Frame
+from conformance.languages.python.interpreter.layout import Layout
+from conformance.languages.python.interpreter.machine import Condition
+from conformance.languages.python.interpreter.modules import Evaluator
+from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.values import (
+    CONTAINERS,
+    OPAQUE,
+    Arguments,
+    External,
+    Instance,
+    Opaque,
+    Scope,
+    Value,
+)
+from conformance.languages.python.manifests import Manifest
+from conformance.model.facts import Binding
+
+Kind = Literal["tool", "resource", "prompt"]
+_MAX_SERVERS = 200  # built by one call
+_MAX_REPEATS = 2_000  # registrations by one call; one unknown stands for the rest
+
+
+class Framework(Struct, frozen=True):
+    name: str
+    distributions: tuple[str, ...]  # any of them provides it; the first is the one to declare
+    first_name_wins: bool = False
+
+
+class Spec(Struct, kw_only=True):
+    """The state of a component: an object whose name, description, title, uri, annotations and
+    parameters (a JSON Schema) are ordinary attributes, which project code may still change."""
+
+    kind: Kind
+    handler: Value = None
+    options: Arguments  # the call in which its name and description are, or could be, written
+    takes_options: bool = False
+    is_template: bool = False
+    binding: Binding | None = None
+
+
+class Declaration(Struct, eq=False):
+    component: Instance
+    conditions: tuple[Condition, ...]
+    site: Arguments
+
+
+class Mount(Struct, eq=False):
+    server: "ServerState"
+    prefix: Value
+    renamed: Callable[[str], Value]  # a tool's name in the parent
+    conditions: tuple[Condition, ...]
+    prefixes_resource_names: bool = False
+
+
+class Switch(Struct):
+    """Turns off, or back on, what was declared. `applies` gives None when that cannot be decided."""
+
+    applies: Callable[[Instance], bool | None]
+    on: bool
+    conditions: tuple[Condition, ...]
+    reach: int | None = None  # only so many entries existed; None for all
+
+
+class Activity(Struct, eq=False):
+    """A function being called, or top-level code being run."""
+
+    callee: Value = None
+    body: list[ast.stmt] = []
+    scope: Scope | None = None
+
+
+class Event(Struct, eq=False):
+    """A call that bears on standard output."""
+
+    subject: "ServerState | External"  # the server that it starts, or the library's function
+    call: Arguments
+    conditions: tuple[Condition, ...]
+    within: tuple[Activity, ...]  # the first is the command or script
+    frames: tuple[Frame, ...]
+    contexts: list[Value]  # of the `with` blocks round it
+
+
+class ServerState(Struct, eq=False, kw_only=True):
+    framework: Framework
+    instance: Instance
+    name: Value
+    site: Arguments
+    given: set[Condition]  # these held when it was built or started, so they hold for any client
+    entries: list[Declaration | Mount] = field(default_factory=list)
+    switches: list[Switch] = field(default_factory=list)
+    runs: list[Arguments] = field(default_factory=list)
+    lifespan: Value = None
+    handlers: dict[str, Value] = field(default_factory=dict)  # of a low-level server
+    pending: list[Callable[[], object]] = field(default_factory=list)  # what happens once it is started
+    # Each private dictionary of tools that project code was given, with the tools that it held then.
+    tool_tables: list[tuple[dict[Value, Value], list[Instance]]] = field(default_factory=list)
+    decorators: dict[str, Arguments] = field(default_factory=dict)  # low-level ones, always applied
+    is_mounted: bool = False
+
+
+class Reader(Evaluator):
+    """The evaluator, with the servers that it has met."""
+
+    def __init__(self, layout: Layout, library: Library, manifest: Manifest) -> None:
+        super().__init__(layout, library)
+        self.manifest = manifest
+        self.servers: list[ServerState] = []
+        self.version = cache(partial(version_in_use, manifest))
+        self.events: list[Event] = []
+        self.refused: list[tuple[Arguments, str]] = []  # calls on which the SDK raises, and its error
+        self.structlog_setups: list[tuple[Arguments, tuple[Condition, ...]]] = []
+        self._built: Counter[ast.AST] = Counter()
+        self._cut_short: set[tuple[ServerState, ast.AST]] = set()
+        self._declared: Counter[ast.AST] = Counter()
+        self._within: tuple[Activity, ...] = ()
+
+    def note(self, subject: ServerState | External, call: Arguments) -> None:
+        frames = tuple(self.frames)
+        self.events.append(Event(subject, call, self.conditions, self._within, frames, self.contexts))
+
+    def refuse(self, call: Arguments, error: str) -> None:
+        if not self.conditions:  # else it may be meant for another framework, or never run
+            self.refused.append((call, error))
+
+    def attempt(self, callee: Value, arguments: Arguments) -> Value:
+        with self._during(Activity(callee)):
+            return super().attempt(callee, arguments)
+
+    def run_detached(self, body: list[ast.stmt], scope: Scope) -> None:
+        with self._during(Activity(body=body, scope=scope)):
+            super().run_detached(body, scope)
+
+    def overflowed(self, site: Arguments) -> None:
+        if self.servers:  # it may have been about to register something
+            self.declare(self.servers[-1], OPAQUE, site)
+
+    @contextmanager
+    def _during(self, activity: Activity) -> Iterator[None]:
+        outer = self._within
+        self._within = (*outer, activity)
+        try:
+            yield
+        finally:
+            self._within = outer
+
+    def new_server(self, framework: Framework, call: Arguments) -> ServerState:
+        """For a constructor's model: the instance comes first, then the name."""
+        instance, name = call.positional[0], call.get(1, "name")
+        state = ServerState(
+            framework=framework,
+            instance=instance,
+            name=OPAQUE if isinstance(name, CONTAINERS) else name,
+            site=instance.site or call,
+            given=set(self.conditions),
+            lifespan=call.keywords.get("lifespan"),
+        )
+        instance.state = state
+        instance.values.setdefault("name", state.name)
+        if state.lifespan is not None:
+            state.pending.append(lambda: self.attempt(state.lifespan, call.replaced([instance])))
+        self._built[state.site.node] += 1
+        if self._built[state.site.node] <= _MAX_SERVERS:
+            self.servers.append(state)
+        elif self._built[state.site.node] == _MAX_SERVERS + 1:
+            self.declare(self.servers[-1], OPAQUE, state.site)  # stands for what the rest serve
+        return state
+
+    def component(self, class_name: str, spec: Spec, **attributes: Value) -> Instance:
+        component = Instance(self.clock, External(class_name), spec.options)
+        component.state, component.values = spec, attributes
+        return component
+
+    def unknown_component(self, site: Arguments, kind: Kind = "tool", cause: Value = None) -> Instance:
+        if not (isinstance(cause, Opaque) and cause.node):
+            cause = Opaque(site.node, site.file)
+        unknowns = dict.fromkeys(("name", "description", "parameters", "uri"), cause)
+        return self.component("?", Spec(kind=kind, options=site), **unknowns)
+
+    def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> Value:
+        """Anything but a component is recorded as a primitive of which nothing is known."""
+        if spec_of(component) is None:
+            component = self.unknown_component(site, kind, component)
+        self._declared[site.node] += 1
+        if self._declared[site.node] <= _MAX_REPEATS:
+            server.entries.append(Declaration(component, self.conditions, site))
+            self.last_progress = self.steps
+        elif (server, site.node) not in self._cut_short:
+            self._cut_short.add((server, site.node))
+            server.entries.append(Declaration(self.unknown_component(site, kind), (), site))
+        return component
+
+
+def spec_of(value: Value) -> Spec | None:
+    return value.state if isinstance(value, Instance) and isinstance(value.state, Spec) else None
+
+
+def server_of(value: Value) -> ServerState | None:
+    return value.state if isinstance(value, Instance) and isinstance(value.state, ServerState) else None
+
+
+ServerMethod = Callable[[Reader, ServerState, Arguments], Value]
+
+
+def add_methods(library: Library, class_name: str, methods: dict[str, ServerMethod]) -> None:
+    def model(method: ServerMethod) -> Callable[[Reader, Arguments], Value]:
+        def run(ev: Reader, call: Arguments) -> Value:
+            server = server_of(call.get(0, "self"))
+            return method(ev, server, call.shifted(dropped=1)) if server else OPAQUE
+
+        return run
+
+    library.models |= {f"{class_name}.{name}": model(method) for name, method in methods.items()}
+
+
+def started(ev: Reader, server: ServerState, call: Arguments) -> Value:
+    if not server.runs:
+        server.given.update(ev.conditions)
+    server.runs.append(call)
+    ev.note(server, call)
+    return OPAQUE

@@ -1,0 +1,180 @@
+"""Lists, dictionaries and sets."""
+
+from collections import defaultdict
+from functools import partial
+
+from conformance.languages.python.interpreter.library.builtin import copy_with, first, sort
+from conformance.languages.python.interpreter.machine import MAX_ITEMS
+from conformance.languages.python.interpreter.modules import Evaluator
+from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.operators import entry, equal, key_of, safely
+from conformance.languages.python.interpreter.values import (
+    ABSENT,
+    ANY_NUMBER,
+    CONTAINERS,
+    OPAQUE,
+    Arguments,
+    Instance,
+    Opaque,
+    Value,
+    is_complete,
+    is_plain,
+    is_uncertain,
+    maybe,
+    when_present,
+)
+
+library = Library()
+library.aliases["collections.OrderedDict"] = "builtins.dict"
+
+
+def _collect(kind: Value, ev: Evaluator, call: Arguments) -> Value:
+    items = ev.elements(first(call, ()))
+    return kind(map(key_of, items) if kind in (set, frozenset) else items)
+
+
+for _kind in (list, tuple, set, frozenset):
+    library.models[f"builtins.{_kind.__name__}"] = partial(_collect, _kind)
+
+
+@library.model("builtins.dict")
+def _dict(ev: Evaluator, call: Arguments) -> dict[Value, Value]:
+    source = first(call, {})
+    result = dict(source) if isinstance(source, dict) else {}
+    for element in () if isinstance(source, dict) else ev.elements(source):
+        pair = when_present(element)
+        if isinstance(pair, tuple | list) and len(pair) == 2:
+            result[key_of(pair[0])] = maybe(pair[1]) if is_uncertain(element) else pair[1]
+        else:
+            result[ANY_NUMBER] = ANY_NUMBER
+    return result | call.keywords
+
+
+@library.model("builtins.dict.fromkeys")
+def _fromkeys(ev: Evaluator, call: Arguments) -> Value:
+    return dict.fromkeys(map(key_of, ev.elements(first(call))), call.get(1, "value"))
+
+
+@library.model("collections.defaultdict")
+def _defaultdict(ev: Evaluator, call: Arguments) -> Value:
+    return defaultdict(partial(ev.call, first(call), call.replaced([])))
+
+
+@library.model("copy.copy", "copy.deepcopy")
+def _copy(ev: Evaluator, call: Arguments, depth: int = 0) -> Value:
+    value = first(call)
+    ev.steps += 1
+    if depth > 16 or ev.exhausted:
+        return OPAQUE
+
+    def inner(item: Value) -> Value:
+        return _copy(ev, call.replaced([item]), depth + 1) if isinstance(item, list | dict) else item
+
+    if isinstance(value, dict):
+        return {key: inner(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(inner, value))
+    return copy_with(ev, call.replaced([value])) if isinstance(value, Instance) else value
+
+
+def _method(kind: type, name: str, ev: Evaluator, call: Arguments) -> Value:
+    receiver, rest = first(call), call.shifted(dropped=1)
+    if not isinstance(receiver, kind):
+        return OPAQUE
+    if name in _CHANGING:
+        ev.will_change(receiver)  # type: ignore[arg-type]
+    return (_dict_method if kind is dict else _sequence_method)(ev, receiver, name, rest)
+
+
+def _dict_method(ev: Evaluator, mapping: Value, name: str, call: Arguments) -> Value:
+    match name:
+        case "get":
+            return entry(mapping, first(call), call.get(1, "default"))
+        case "pop":
+            found = entry(mapping, first(call), call.get(1, "", OPAQUE))
+            mapping.pop(key_of(first(call)), None)
+            return found
+        case "setdefault":
+            found = mapping[key_of(first(call))] = entry(mapping, first(call), call.get(1, ""))
+            return found
+        case "update":
+            return mapping.update(_dict(ev, call))
+        case "keys":
+            return ev.elements(mapping)
+        case "values":
+            return list(mapping.values())
+        case "items":
+            return [
+                maybe((key, when_present(it))) if is_uncertain(it) else (key, it)
+                for key, it in mapping.items()
+            ]
+    return getattr(mapping, name)()
+
+
+def _sequence_method(ev: Evaluator, items: Value, name: str, call: Arguments) -> Value:
+    match name:
+        case "append" | "insert" if call.positional:
+            position = first(call) if name == "insert" else len(items)
+            return items.insert(
+                position if isinstance(position, int) and abs(position) <= MAX_ITEMS else 0,
+                call.positional[-1],
+            )
+        case "add":
+            return items.add(key_of(first(call)))
+        case "extend" | "update":
+            added = [element for value in call.positional for element in ev.elements(value)]
+            added = added if len(items) + len(added) <= MAX_ITEMS else [ANY_NUMBER]
+            return items.extend(added) if name == "extend" else items.update(map(key_of, added))
+        case "union":
+            return type(items)(key_of(it) for value in (items, *call.positional) for it in ev.elements(value))
+        case "sort":
+            items[:] = sort(ev, call.shifted((items,)))
+            return None
+        case "remove" | "discard" if not isinstance(first(call), Opaque):
+            found = next((it for it in items if equal(when_present(it), first(call))), ABSENT)
+            return None if found is ABSENT else items.remove(found)
+        case "copy" | "clear" | "reverse":
+            return getattr(items, name)()
+        case "pop" if isinstance(items, list) and is_complete(items):
+            return safely(items.pop, *call.positional)
+    if is_plain([items, call.positional]) and name != "pop":
+        return safely(getattr(items, name), *call.positional)
+    if name in _CHANGING:
+        ev.forget(items)
+    return OPAQUE
+
+
+_READING = [
+    "get",
+    "keys",
+    "values",
+    "items",
+    "copy",
+    "union",
+    "index",
+    "count",
+    "intersection",
+    "difference",
+    "issubset",
+    "issuperset",
+    "isdisjoint",
+]
+_CHANGING = [
+    "append",
+    "insert",
+    "add",
+    "extend",
+    "update",
+    "sort",
+    "remove",
+    "discard",
+    "clear",
+    "reverse",
+    "pop",
+    "setdefault",
+    "difference_update",
+]
+for _container in CONTAINERS:
+    for _name in (*_READING, *_CHANGING):
+        if hasattr(_container, _name):
+            library.models[f"builtins.{_container.__name__}.{_name}"] = partial(_method, _container, _name)

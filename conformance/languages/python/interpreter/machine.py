@@ -1,0 +1,204 @@
+"""The evaluator's state: its budget, its writes, and taking both sides of a condition."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+from conformance.languages.python.interpreter.values import (
+    ABSENT,
+    ANY_NUMBER,
+    DATA,
+    Arguments,
+    Namespace,
+    Scope,
+    Value,
+    either,
+    maybe,
+    when_present,
+)
+
+T = TypeVar("T")
+
+MAX_TEXT = 1_000_000  # characters in a string
+MAX_ITEMS = 100_000  # elements in a collection
+MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
+MIN_IDLE_STEPS = 4_000  # each waste halves that allowance, down to this
+
+_Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, name) -> (target, content)
+
+
+class Condition:
+    """Why the code being read may not run. Compared by identity."""
+
+    __slots__ = ("choice", "kind")
+
+    def __init__(self, kind: Literal["conditional", "off", "unreached"], choice: object = None) -> None:
+        self.kind = kind
+        self.choice = choice  # shared by the branches of one fork
+
+    def excludes(self, other: "Condition") -> bool:
+        return self is not other and self.choice is not None and self.choice is other.choice
+
+
+class Raised(Exception):
+    """The project's code raises."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Machine:
+    def __init__(self, budget: int) -> None:
+        self.steps = 0
+        self.budget = budget
+        self.last_progress = 0  # the step of the latest registration or import
+        self.allowance = MAX_IDLE_STEPS
+        self.write_offs = 0
+        self.clock = 0
+        self.assuming = False  # the expression being read has used an optional setting
+        self.conditions: tuple[Condition, ...] = ()
+        self._journals: list[tuple[int, _Changes]] = []
+
+    def evaluate(self, node: ast.expr, scope: Scope) -> Value:
+        raise NotImplementedError
+
+    def call(self, callee: Value, arguments: Arguments) -> Value:
+        raise NotImplementedError
+
+    @property
+    def exhausted(self) -> bool:
+        return self.steps > self.budget
+
+    @property
+    def fork_depth(self) -> int:
+        return len(self._journals)
+
+    def overran(self, start: int) -> bool:
+        """Whether work begun at step `start` must stop, leaving the rest unknown."""
+        return self.exhausted or self.steps - max(start, self.last_progress) > self.allowance
+
+    def write_off(self, start: int) -> bool:
+        """After a call or a loop that used up the allowance, so that the code round it is still read."""
+        if not self.overran(0) or self.steps - start <= self.allowance // 2:
+            return False
+        self.last_progress = self.steps
+        self.write_offs += 1
+        self.allowance = max(self.allowance // 2, MIN_IDLE_STEPS)
+        return True
+
+    def store(self, target: Namespace, name: str, value: Value) -> None:
+        if self._journals and target.born < self._journals[-1][0]:
+            self._journals[-1][1].setdefault((id(target), name), (target, target.values.get(name, ABSENT)))
+        if value is ABSENT:
+            target.values.pop(name, None)
+        else:
+            target.values[name] = value
+        if self.assuming and isinstance(value, DATA):
+            target.assumed.add(name)
+        elif target.assumed:
+            target.assumed.discard(name)
+
+    def will_change(self, collection: list[Value] | dict[Value, Value] | set[Value]) -> None:
+        if self._journals and (id(collection), None) not in self._journals[-1][1]:
+            self.steps += len(collection) // 16
+            self._journals[-1][1][id(collection), None] = (collection, collection.copy())
+
+    def forget(self, value: Value) -> None:
+        """After code that could not be followed may have changed a collection."""
+        if isinstance(value, list | dict | set):
+            self.will_change(value)
+            _refill(value, {ANY_NUMBER: ANY_NUMBER} if isinstance(value, dict) else [ANY_NUMBER])
+
+    @contextmanager
+    def under(self, condition: Condition) -> Iterator[None]:
+        before = self.conditions
+        self.conditions = (*before, condition)
+        try:
+            yield
+        finally:
+            self.conditions = before
+
+    def aside(self, branch: Callable[[], T], condition: Condition) -> tuple[T | Raised, _Changes]:
+        """Runs a branch, then undoes its writes and returns them."""
+        self.clock += 1
+        journal: _Changes = {}
+        self._journals.append((self.clock, journal))
+        result: T | Raised
+        changes: _Changes = {}
+        try:
+            with self.under(condition):
+                result = branch()
+        except Raised as raised:
+            result = raised
+        finally:
+            self._journals.pop()
+            for key, (target, before) in journal.items():
+                changes[key] = (target, _content(target, key[1]))
+                _restore(target, key[1], before)
+        return result, changes
+
+    def keep(self, versions: Sequence[_Changes]) -> None:
+        """Writes what holds after one of several branches, whichever it was."""
+        targets = {key: target for changes in versions for key, (target, _) in changes.items()}
+        for key, target in targets.items():
+            name = key[1]
+            contents = [changes[key][1] if key in changes else _content(target, name) for changes in versions]
+            if name is not None:
+                assuming, self.assuming = self.assuming, name in target.assumed
+                self.store(target, name, when_present(either(contents)))
+                self.assuming = assuming
+            else:
+                self.will_change(target)
+                self.steps += len(target) // 4
+                _refill(target, _merged(contents))
+
+    def fork(self, branches: Sequence[Callable[[], T]]) -> list[T]:
+        """Takes every branch. One that raises is left out: a server that starts did not go that way."""
+        choice = object()
+        runs = [self.aside(branch, Condition("conditional", choice)) for branch in branches]
+        survivors = [(result, changes) for result, changes in runs if not isinstance(result, Raised)]
+        self.keep([changes for _, changes in survivors])
+        return [result for result, _ in survivors]
+
+    def perhaps(self, branch: Callable[[], object]) -> None:
+        self.fork([branch, lambda: None])
+
+
+def _content(target: Any, name: str | None) -> Value:
+    return target.copy() if name is None else target.values.get(name, ABSENT)
+
+
+def _restore(target: Any, name: str | None, content: Value) -> None:
+    if name is None:
+        _refill(target, content)
+    elif content is ABSENT:
+        target.values.pop(name, None)
+    else:
+        target.values[name] = content
+
+
+def _refill(collection: Any, content: Any) -> None:
+    collection.clear()
+    (collection.extend if isinstance(collection, list) else collection.update)(content)
+
+
+def _merged(versions: list[Any]) -> Any:
+    if len(versions) == 1:
+        return versions[0]
+    if isinstance(versions[0], dict):
+        keys = {key: None for version in versions for key in version}
+        return {key: either([version.get(key, ABSENT) for version in versions]) for key in keys}
+    return merged_elements(versions)
+
+
+def merged_elements(versions: Sequence[Sequence[Value]]) -> list[Value]:
+    """The elements of any version; those that some version lacks are uncertain."""
+    present = [{id(element) for element in version} for version in versions]
+    merged, seen = [], set[int]()
+    for version, ids in zip(versions, present, strict=True):
+        for element in version:
+            if id(element) not in seen:
+                merged.append(element if all(id(element) in other for other in present) else maybe(element))
+        seen |= ids
+    return merged

@@ -1,0 +1,354 @@
+"""Names, attributes, truth and iteration."""
+
+import ast
+import builtins
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from conformance.languages.python.interpreter.machine import MAX_ITEMS, Machine, Raised, merged_elements
+from conformance.languages.python.interpreter.values import (
+    ABSENT,
+    ANY_NUMBER,
+    CONTAINERS,
+    DATA,
+    OPAQUE,
+    SCALARS,
+    Arguments,
+    Bound,
+    Class,
+    Deferred,
+    External,
+    Function,
+    Instance,
+    Module,
+    Namespace,
+    Native,
+    OneOf,
+    Opaque,
+    Scope,
+    Subscripted,
+    Value,
+    either,
+    is_uncertain,
+    maybe,
+    primitive,
+    traced,
+    when_present,
+)
+from conformance.languages.python.syntax.parsing import docstring_of
+
+Model = Callable[[Any, Arguments], Value]  # (evaluator, arguments); a method's receiver comes first
+M = TypeVar("M", bound=Model)
+
+_BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
+_NOWHERE = ast.Constant(None, lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
+_MAX_DOTS = 12
+
+
+class Library:
+    """What is known of the standard library and of the frameworks, by dotted name."""
+
+    def __init__(self) -> None:
+        self.models: dict[str, Model] = {}
+        self.properties: dict[str, Callable[[Any, Instance], Value]] = {}
+        self.constants: dict[str, Value] = {}
+        self.aliases: dict[str, str] = {}  # another way to import it -> its one name
+        self.opaque_methods: dict[str, Model] = {}  # called on a receiver that is not known
+        self.on_escape: list[Callable[[Any, Value, Arguments], None]] = []  # a call that is not followed
+
+    def model(self, *names: str) -> Callable[[M], M]:
+        def register(function: M) -> M:
+            self.models.update(dict.fromkeys(names, function))
+            return function
+
+        return register
+
+    def include(self, other: "Library") -> None:
+        self.models |= other.models
+        self.properties |= other.properties
+        self.constants |= other.constants
+        self.aliases |= other.aliases
+        self.opaque_methods |= other.opaque_methods
+        self.on_escape += other.on_escape
+
+    def knows(self, name: str) -> bool:
+        return name.startswith("typing.") or name in self.models or f"{name}.__init__" in self.models
+
+    def named(self, name: str) -> Value:
+        name = self.aliases.get(name, name)
+        if name.startswith("typing_extensions."):
+            name = "typing" + name.removeprefix("typing_extensions")
+        return self.constants[name] if name in self.constants else External(name)
+
+
+class Objects(Machine):
+    library: Library
+    _unquoting: tuple[str, ...] = ()
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        raise NotImplementedError
+
+    def load(self, target: Namespace, name: str) -> Value:
+        value = target.values.get(name, ABSENT)
+        if isinstance(value, Deferred):
+            target.values[name] = OPAQUE  # two imports may wait on each other
+            try:
+                return value.resolve()
+            finally:
+                target.values[name] = value
+        if name in target.assumed:
+            self.assuming = True
+        return value
+
+    def lookup(self, name: str, scope: Scope) -> Value:
+        current: Scope | None = scope.outer.get(name, scope)
+        while current is not None:
+            if name in current.values and (current is scope or not current.in_class):
+                return self.load(current, name)
+            current = current.parent
+        if name in _BUILTINS:
+            return _BUILTINS[name]
+        return self._starred(scope.module, name)
+
+    def _starred(self, module: Module, name: str) -> Value:
+        """A name that can only have come from a library's `import *`."""
+        sources = [it for it in module.star_sources if it.name != "typing" or name in typing.__all__]
+        found = [self.attribute(source, name) for source in sources]
+        sure = [it for it in found if isinstance(it, External) and self.library.knows(it.name)]
+        return sure[-1] if sure else either(found)
+
+    def attribute(self, value: Value, name: str, missing: Value = OPAQUE) -> Value:
+        """`missing` is returned when the attribute surely does not exist."""
+        if isinstance(value, Module):
+            return self._module_attribute(value, name, missing)
+        if isinstance(value, External):
+            if value.name.count(".") >= _MAX_DOTS:
+                return OPAQUE
+            dotted = f"{value.name}.{name}"
+            return (
+                self.library.named(dotted) if value.made_from is None else External(dotted, value.made_from)
+            )
+        if isinstance(value, Instance):
+            return self._instance_attribute(value, name, missing)
+        if isinstance(value, Class):
+            return self._class_attribute(value, name, missing)
+        if isinstance(value, Function):
+            return self._function_attribute(value, name, missing)
+        if isinstance(value, Bound):
+            return self.attribute(value.callee, name, missing) if value.keywords is None else missing
+        if isinstance(value, OneOf):
+            return either(
+                self.attribute(it, name, missing) for it in value.options if it not in (None, ABSENT)
+            )
+        if name in getattr(value, "field_names", ()):
+            return value[value.field_names.index(name)]
+        if isinstance(value, DATA):
+            method = _method_of(value.__class__, name)  # type: ignore[arg-type]
+            return Bound(method, (value,)) if method else missing
+        if model := self.library.opaque_methods.get(name):
+            return Native(lambda arguments: model(self, arguments.shifted((value,))))
+        return OPAQUE
+
+    def _module_attribute(self, module: Module, name: str, missing: Value) -> Value:
+        if name in module.values:
+            return self.load(module, name)
+        if name == "__dict__":
+            return dict(module.values)
+        if submodule := self.submodule(module, name):
+            return submodule
+        if isinstance(hook := module.values.get("__getattr__"), Function):
+            return self.invoke(hook, name)
+        if module.star_sources:
+            return self._starred(module, name)
+        return OPAQUE if module.broken else missing
+
+    def inherited(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Value:
+        """A member bound to its receiver: ABSENT if no class has it, opaque if a library's class may."""
+        library_base = None
+        for base in ancestry:
+            if isinstance(base, Class):
+                if name in base.values:
+                    return self._bound(self.load(base, name), receiver)
+            elif isinstance(base, External):
+                dotted = f"{base.name}.{name}"
+                if dotted in self.library.models:
+                    is_factory = name.startswith(("from_", "as_proxy"))  # its model takes no receiver
+                    return External(dotted) if is_factory else Bound(External(dotted), (receiver,))
+                if dotted in self.library.properties and isinstance(receiver, Instance):
+                    return self.library.properties[dotted](self, receiver)
+                if base.name not in ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"):
+                    library_base = library_base or External(dotted, (receiver,))
+            else:
+                return OPAQUE
+        return library_base or ABSENT
+
+    def _bound(self, member: Value, receiver: Instance | Class) -> Value:
+        if not isinstance(member, Function) or member.binding == "static":
+            return member
+        if member.binding == "class":
+            return Bound(member, (receiver.cls if isinstance(receiver, Instance) else receiver,))
+        if isinstance(receiver, Class):
+            return member
+        return self.invoke(member, receiver) if member.binding == "property" else Bound(member, (receiver,))
+
+    def _instance_attribute(self, instance: Instance, name: str, missing: Value) -> Value:
+        if name in instance.values:
+            return self.load(instance, name)
+        if name == "__class__":
+            return instance.cls
+        if name == "__dict__":
+            return dict(instance.values)
+        if not isinstance(instance.cls, Class):
+            return self.inherited([instance.cls], name, instance)
+        if name == "__doc__":
+            return self.attribute(instance.cls, name)
+        found = self.inherited(instance.cls.ancestry, name, instance)
+        if found is ABSENT and (hook := self.special(instance, "__getattr__")):
+            return self.invoke(hook, name)
+        return missing if found is ABSENT else found
+
+    def _class_attribute(self, cls: Class, name: str, missing: Value) -> Value:
+        if name in ("__name__", "__qualname__"):
+            return cls.node.name
+        if name == "__doc__" and name not in cls.values:
+            return self._docstring(cls.node, cls)
+        if name == "__module__":
+            return cls.module.name
+        if name == "__dict__":
+            return dict(cls.values)
+        if name == "__subclasses__":
+            return Native(lambda _: list(cls.subclasses))
+        found = self.inherited(cls.ancestry, name, cls)
+        return missing if found is ABSENT else found
+
+    def _function_attribute(self, function: Function, name: str, missing: Value) -> Value:
+        if name in function.values:
+            return self.load(function, name)
+        match name:
+            case "__name__":
+                return traced(function.name, function.node, function.file, "identifier")
+            case "__doc__":
+                return self._docstring(function.node, function.closure)
+            case "__module__":
+                return function.closure.module.name
+            case "__annotations__":
+                return function.values.setdefault(name, self._annotations(function))
+            case "setter" | "deleter" if function.binding == "property":
+                return Native(lambda _: function)
+            case "__signature__" | "__wrapped__":
+                return missing
+        return OPAQUE if function.is_entry or name.startswith("__") else missing
+
+    def _docstring(self, node: Any, scope: Scope) -> str | None:
+        found = docstring_of(node)
+        return traced(str(found.value), found, scope.module.file, "docstring") if found else None
+
+    def _annotations(self, function: Function) -> dict[str, Value]:
+        given = function.node.args
+        every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
+        written = {it.arg: it.annotation for it in every if it and it.annotation}
+        return {name: self.annotation(node, function.closure) for name, node in written.items()}
+
+    def annotation(self, node: ast.expr, scope: Scope) -> Value:
+        """An annotation's value. They are read on demand, as most are never needed."""
+        try:
+            return self.unquoted(self.evaluate(node, scope), scope)
+        except Raised:
+            return OPAQUE
+
+    def unquoted(self, annotation: Value, scope: Scope) -> Value:
+        """Resolves a forward reference."""
+        if not isinstance(annotation, str):
+            return annotation
+        origin = getattr(annotation, "node", _NOWHERE)
+        try:
+            quoted = ast.parse(annotation.strip()[:2000], mode="eval").body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return OPAQUE
+        for part in ast.walk(quoted):
+            ast.copy_location(part, origin)
+            part.quoted = True  # type: ignore[attr-defined]  # it has no place of its own in the file
+        if annotation in self._unquoting:  # an alias that names itself
+            return OPAQUE
+        outer, self._unquoting = self._unquoting, (*self._unquoting, annotation)
+        try:
+            value = self.evaluate(quoted, scope)
+        finally:
+            self._unquoting = outer
+        return OPAQUE if isinstance(value, str) else value
+
+    def special(self, value: Value, name: str) -> Bound | None:
+        """A special method, where the project defines it."""
+        if isinstance(value, Instance) and isinstance(value.cls, Class):
+            for base in value.cls.ancestry:
+                if isinstance(base, Class) and isinstance(base.values.get(name), Function):
+                    return Bound(base.values[name], (value,))
+        return None
+
+    def invoke(self, callee: Bound | Function, *positional: Value) -> Value:
+        """A call that the source does not spell out, such as a property; opaque if it raises."""
+        function = callee.callee if isinstance(callee, Bound) else callee
+        try:
+            return self.call(callee, Arguments(list(positional), {}, _NOWHERE, function.file))
+        except Raised:
+            return OPAQUE
+
+    def truth(self, value: Value) -> bool | None:
+        """None when it cannot be decided."""
+        if value is True or value is False:
+            return value
+        value = primitive(value)
+        if isinstance(value, SCALARS):
+            return bool(value)
+        if isinstance(value, CONTAINERS):
+            certain = any(
+                not is_uncertain(it) for it in (value.values() if isinstance(value, dict) else value)
+            )
+            return True if certain else (None if value else False)
+        if isinstance(value, OneOf):
+            truths = {self.truth(option) for option in value.options if option is not ABSENT}
+            return truths.pop() if len(truths) == 1 else None
+        if isinstance(value, Opaque):
+            return True if isinstance(value, Subscripted) else None
+        if hook := self.special(value, "__bool__") or self.special(value, "__len__"):
+            result = self.invoke(hook)
+            return bool(result) if isinstance(result, int) else None
+        return None if isinstance(value, Instance) and value.is_a("builtins.dict", "builtins.list") else True
+
+    def elements(self, value: Value) -> list[Value]:
+        """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
+        if isinstance(value, (*CONTAINERS, str)):
+            self.steps += len(value) // 8
+            if len(value) > MAX_ITEMS:
+                return [ANY_NUMBER]
+        if isinstance(value, dict):
+            return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
+        if isinstance(value, set | frozenset):  # Python's own order changes from run to run
+            return sorted(value, key=_rank)
+        if isinstance(value, list | tuple | str):
+            return list(value)
+        if isinstance(value, Class) and value.members is not None:
+            return list(value.members)
+        if isinstance(value, OneOf):
+            return merged_elements([self.elements(it) for it in value.options if it not in (None, ABSENT)])
+        if hook := self.special(value, "__iter__"):
+            result = self.invoke(hook)
+            return [ANY_NUMBER] if isinstance(result, Instance) else self.elements(result)
+        return [ANY_NUMBER]
+
+
+@cache
+def _method_of(cls: type, name: str) -> External | None:
+    kind = next(kind for kind in DATA if issubclass(cls, kind))
+    return External(f"builtins.{kind.__name__}.{name}") if hasattr(kind, name) else None
+
+
+def _rank(element: Value) -> tuple[str, int]:
+    element = when_present(element)
+    if isinstance(element, Function):
+        return element.file.name, element.node.lineno
+    if isinstance(element, Instance):
+        return str(element.values.get("name")) if isinstance(element.values.get("name"), str) else "", 0
+    return (str(element) if isinstance(element, SCALARS) else ""), 0

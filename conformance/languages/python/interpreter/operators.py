@@ -1,0 +1,210 @@
+"""Arithmetic, comparison and text conversion. Whatever is not plain data gives an opaque result."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT
+from conformance.languages.python.interpreter.values import (
+    ABSENT,
+    CONTAINERS,
+    DATA,
+    OPAQUE,
+    SCALARS,
+    Class,
+    External,
+    Instance,
+    OneOf,
+    Opaque,
+    Subscripted,
+    Value,
+    either,
+    is_complete,
+    is_plain,
+    is_uncertain,
+    primitive,
+    when_present,
+)
+
+UNION = External("typing.Union")
+_MAX_BITS = 4096
+_WIDE_FIELD = re.compile(r"%[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
+
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitOr: operator.or_,
+    ast.BitAnd: operator.and_,
+    ast.BitXor: operator.xor,
+}
+_ORDER: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) -> Value:
+    """Runs one of Python's own pure functions on data that the caller has checked."""
+    try:
+        result = function(*positional, **keywords)
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, re.error):
+        return OPAQUE
+    if isinstance(result, str | bytes):
+        return result if len(result) <= MAX_TEXT else OPAQUE
+    if isinstance(result, int):
+        return result if result.bit_length() <= _MAX_BITS else OPAQUE
+    return OPAQUE if isinstance(result, CONTAINERS) and len(result) > MAX_ITEMS else result
+
+
+def could_explode(template: str) -> bool:
+    """Whether a format asks for a field so wide that filling it would use up the memory."""
+    return bool(_WIDE_FIELD.search(template))
+
+
+def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
+    if isinstance(op, ast.BitOr) and (_is_type(left) or _is_type(right)):
+        return Subscripted(UNION, (left, right))
+    left, right = primitive(left), primitive(right)
+    function = _ARITHMETIC.get(type(op))
+    if function is None or not all(isinstance(side, DATA) for side in (left, right)):
+        return OPAQUE
+    if isinstance(op, ast.Mult):
+        for sized, times in ((left, right), (right, left)):
+            limit = MAX_TEXT if isinstance(sized, str | bytes) else MAX_ITEMS
+            if isinstance(times, int) and hasattr(sized, "__len__") and len(sized) * times > limit:
+                return OPAQUE
+    elif isinstance(op, ast.Pow | ast.LShift):
+        if isinstance(right, int) and abs(right) > _MAX_BITS:
+            return OPAQUE
+        is_power = isinstance(op, ast.Pow) and isinstance(left, int) and isinstance(right, int)
+        if is_power and (left.bit_length() - 1) * right > _MAX_BITS:
+            return OPAQUE
+    elif isinstance(op, ast.Mod) and isinstance(left, str | bytes):
+        if isinstance(left, bytes) or could_explode(left) or not is_plain(right):
+            return OPAQUE
+    elif isinstance(left, set | frozenset) and not (isinstance(op, ast.BitOr) or is_plain([left, right])):
+        return OPAQUE
+    return safely(function, left, right)
+
+
+def _is_type(value: Value) -> bool:
+    return isinstance(value, Class | Subscripted) or (isinstance(value, External) and value.made_from is None)
+
+
+def compare(op: ast.cmpop, left: Value, right: Value) -> bool | None:
+    """None when it cannot be decided."""
+    if isinstance(op, ast.In | ast.NotIn):
+        result = contains(right, left)
+    elif isinstance(op, ast.Eq | ast.NotEq | ast.Is | ast.IsNot):
+        result = equal(left, right, identity=isinstance(op, ast.Is | ast.IsNot))
+    else:
+        ordered = safely(_ORDER[type(op)], left, right) if is_plain(left) and is_plain(right) else None
+        return ordered if isinstance(ordered, bool) else None
+    return result if result is None else result != isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)
+
+
+def equal(left: Value, right: Value, *, identity: bool = False) -> bool | None:
+    if isinstance(right, OneOf):
+        left, right = right, left
+    if isinstance(left, OneOf):
+        results = {equal(option, right, identity=identity) for option in left.options if option is not ABSENT}
+        return results.pop() if len(results) == 1 else None
+    if not identity:
+        left, right = primitive(left), primitive(right)
+    if isinstance(left, Opaque) or isinstance(right, Opaque):
+        return _equal_opaque(left, right) if isinstance(left, Opaque) else _equal_opaque(right, left)
+    if left is right:
+        return True
+    if isinstance(left, SCALARS) and isinstance(right, SCALARS):
+        return bool(left == right) and not (identity and isinstance(left, bool) != isinstance(right, bool))
+    if identity:
+        return False
+    if isinstance(left, CONTAINERS) and isinstance(right, CONTAINERS):
+        if is_plain(left) and is_plain(right):
+            return bool(left == right)
+        return False if is_complete(left) and is_complete(right) and len(left) != len(right) else None
+    if isinstance(left, Instance) and isinstance(right, Instance):
+        return False if isinstance(left.cls, Class) and left.cls.members is not None else None
+    return False
+
+
+def _equal_opaque(opaque: Opaque, other: Value) -> bool | None:
+    if not isinstance(opaque, External):
+        return False if isinstance(opaque, Subscripted) and not isinstance(other, Opaque) else None
+    last = opaque.name.rpartition(".")[2]
+    is_class = opaque.name.startswith("builtins.") or (last[:1].isupper() and not last.isupper())
+    if other is None and (is_class or "." not in opaque.name):
+        return False if opaque.made_from is None or not opaque.name.startswith("builtins.") else None
+    if isinstance(other, External) and opaque.made_from is None and other.made_from is None:
+        return True if opaque.name == other.name else (False if is_class else None)
+    return None
+
+
+def contains(collection: Value, wanted: Value) -> bool | None:
+    wanted = primitive(wanted)
+    if isinstance(collection, str):
+        return wanted in collection if isinstance(wanted, str) else None
+    if not isinstance(collection, CONTAINERS):
+        return None
+    if isinstance(collection, dict) and isinstance(wanted, SCALARS) and wanted in collection:
+        return None if is_uncertain(collection[wanted]) else True
+    found: bool | None = False
+    for element in collection:
+        same = equal(when_present(element), wanted)
+        if same and not is_uncertain(element):
+            return True
+        if same is not False:
+            found = None
+    return found
+
+
+def key_of(value: Value) -> Value:
+    """What stands for a value as a dictionary key or a set element."""
+    value = primitive(value)
+    if isinstance(value, list | dict | set | slice) or (isinstance(value, tuple) and not _is_flat(value)):
+        return Opaque()
+    return Opaque() if value is OPAQUE else value
+
+
+def _is_flat(items: tuple[Value, ...]) -> bool:
+    return not any(isinstance(item, (*CONTAINERS, Opaque, slice)) for item in items)
+
+
+def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:
+    key = key_of(key)
+    if isinstance(key, External) and key.made_from is None:
+        key = next((known for known in mapping if equal(known, key)), key)
+    if key in mapping:
+        found = mapping[key]
+        return (
+            either([when_present(found), missing])
+            if is_uncertain(found) and missing is not OPAQUE
+            else when_present(found)
+        )
+    if isinstance(key, Opaque):
+        return OPAQUE if mapping else missing
+    return OPAQUE if any(isinstance(known, Opaque) for known in mapping) else missing
+
+
+def as_text(value: Value, convert: Callable[[Any], str] = str) -> Value:
+    """What `str` (or `repr`) gives."""
+    if isinstance(value, str) and convert is str:
+        return value
+    if isinstance(value, Instance) and convert is str:
+        if value.is_a("enum.StrEnum"):
+            return as_text(primitive(value))
+        if value.is_a("pathlib.Path") and value.state is not None:
+            return str(value.state)
+    # A set's order, and so its text, changes from run to run.
+    return safely(convert, value) if is_plain(value) and not isinstance(value, set | frozenset) else OPAQUE

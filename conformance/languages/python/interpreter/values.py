@@ -1,0 +1,367 @@
+"""What the evaluator computes with. Strings, numbers and containers are Python's own."""
+
+import ast
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from conformance.languages.python.syntax.parsing import FunctionNode, name_span
+from conformance.source.files import SourceFile
+
+Value = Any
+
+MAX_OPTIONS = 16
+_MAX_NESTING = 64
+_MAX_TYPE_SIZE = 1_000
+SCALARS = (str, int, float, bytes, type(None))
+CONTAINERS = (list, tuple, dict, set, frozenset)
+DATA = (*SCALARS, *CONTAINERS)
+
+
+class Opaque:
+    """A value that could not be worked out, and the expression where that happened."""
+
+    __slots__ = ("file", "node")
+
+    def __init__(self, node: ast.expr | None = None, file: SourceFile | None = None) -> None:
+        self.node = node
+        self.file = file
+
+
+OPAQUE = Opaque()
+ABSENT = Opaque()  # no value at all: an unset variable, or an element that is not there
+
+
+class OneOf(Opaque):
+    """One of a few values. With ABSENT among them, it is an element that may not be there."""
+
+    __slots__ = ("options",)
+
+    def __init__(self, options: tuple[Value, ...]) -> None:
+        super().__init__()
+        self.options = options
+
+
+ANY_NUMBER = OneOf((OPAQUE, ABSENT))  # the elements of a collection that is not known
+
+
+class External(Opaque):
+    """Something of a library, known by its dotted name alone.
+
+    The result of a call keeps the name of what was called, which is how a receiver gets its type.
+    """
+
+    __slots__ = ("made_from", "name")
+
+    def __init__(self, name: str, made_from: tuple[Value, ...] | None = None) -> None:
+        super().__init__()
+        self.name = name
+        self.made_from = made_from  # the arguments, once it is the result of a call
+
+
+TextKind = Literal["literal", "computed", "docstring", "prose", "identifier"]
+
+
+class Traced(str):
+    """A string that knows which expression gave it, so that a mutant can change it there."""
+
+    __slots__ = ("assumed", "file", "kind", "node")
+    assumed: bool
+    file: SourceFile
+    kind: TextKind
+    node: Any
+
+
+def traced(text: str, node: ast.AST, file: SourceFile, kind: TextKind, assumed: bool = False) -> Traced:
+    result = Traced(text)
+    result.node, result.file, result.kind, result.assumed = node, file, kind, assumed
+    return result
+
+
+def same_origin(text: str, original: Value) -> str:
+    """For a change of white space only, which a new text would go through as well."""
+    if isinstance(original, Traced):
+        return traced(text, original.node, original.file, original.kind, original.assumed)
+    return text
+
+
+class Namespace:
+    __slots__ = ("assumed", "born", "values")
+
+    def __init__(self, born: int = 0) -> None:
+        self.values: dict[str, Value] = {}
+        self.assumed: set[str] = set()  # names whose value depends on an optional setting
+        self.born = born  # the machine's clock; a branch need not undo what it created itself
+
+
+class Scope(Namespace):
+    __slots__ = ("called_at", "function", "in_class", "module", "outer", "parent")
+
+    def __init__(self, born: int, module: "Module", parent: "Scope | None") -> None:
+        super().__init__(born)
+        self.module = module
+        self.parent = parent
+        self.function: Function | None = None
+        self.called_at: Arguments | None = None  # the call that ran that function
+        self.in_class = False
+        self.outer: dict[str, Scope] = {}  # `global` and `nonlocal`
+
+
+class Module(Scope):
+    """A file of the project, or a folder without `__init__.py` (then `tree` is empty)."""
+
+    __slots__ = ("broken", "file", "folder", "name", "star_sources", "tree")
+
+    def __init__(self, born: int, name: str, file: SourceFile, folder: str | None) -> None:
+        super().__init__(born, self, None)
+        self.name = name
+        self.file = file
+        self.folder = folder  # where its submodules are, if it is a package
+        self.tree = ast.Module([], [])
+        self.broken = False
+        self.star_sources: list[External] = []
+
+
+class Deferred:
+    """An imported name that is looked up on first use: under TYPE_CHECKING, or in an import cycle."""
+
+    __slots__ = ("resolve",)
+
+    def __init__(self, resolve: Callable[[], Value]) -> None:
+        self.resolve = resolve
+
+
+class Function(Namespace):
+    __slots__ = ("binding", "closure", "defaults", "is_cached", "is_entry", "node", "options", "owner")
+
+    def __init__(self, born: int, node: FunctionNode, closure: Scope, defaults: dict[str, Value]) -> None:
+        super().__init__(born)
+        self.node = node
+        self.closure = closure
+        self.defaults = defaults
+        self.binding: Literal["method", "static", "class", "property"] = "method"
+        self.owner: Class | None = None
+        self.is_cached = False
+        self.is_entry = False  # a command-line library will call it
+        self.options: dict[str, Value] = {}  # what that library passes when no flag is given
+
+    @property
+    def name(self) -> str:
+        return "<lambda>" if isinstance(self.node, ast.Lambda) else self.node.name
+
+    @property
+    def file(self) -> SourceFile:
+        return self.closure.module.file
+
+
+class Class(Scope):
+    __slots__ = ("ancestry", "annotations", "is_record", "members", "node", "subclasses")
+
+    def __init__(self, born: int, node: ast.ClassDef, parent: Scope, bases: Iterable[Value]) -> None:
+        super().__init__(born, parent.module, parent)
+        self.in_class = True
+        self.node = node
+        self.annotations: dict[str, ast.AnnAssign] = {}
+        self.members: list[Instance] | None = None  # of an enum
+        self.subclasses: list[Class] = []
+        line: list[Value] = [self]
+        for base in bases:
+            inherited = base.ancestry if isinstance(base, Class) else [base]
+            line = [known for known in line if not any(known is other for other in inherited)] + inherited
+        self.ancestry: list[Value] = line
+        self.is_record: bool = any(isinstance(base, Class) and base.is_record for base in line[1:])
+
+    def inherits(self, *names: str) -> bool:
+        return any(isinstance(base, External) and base.name in names for base in self.ancestry)
+
+    def fields(self) -> dict[str, "Class"]:
+        """Annotated attributes in order, each with the class that declares it."""
+        classes = (base for base in reversed(self.ancestry) if isinstance(base, Class))
+        return {name: base for base in classes for name in base.annotations}
+
+
+class Instance(Namespace):
+    """An object of a project's class, or of a library class that is modelled."""
+
+    __slots__ = ("cls", "site", "state")
+
+    def __init__(self, born: int, cls: Class | External, site: "Arguments | None" = None) -> None:
+        super().__init__(born)
+        self.cls = cls
+        self.site = site  # the call that built it
+        self.state: Any = None  # belongs to the model of its library class
+
+    def is_a(self, *names: str) -> bool:
+        return self.cls.inherits(*names) if isinstance(self.cls, Class) else self.cls.name in names
+
+
+class Bound:
+    """A method with its receiver, or a `functools.partial`."""
+
+    __slots__ = ("callee", "keywords", "leading")
+
+    def __init__(self, callee: Value, leading: tuple[Value, ...], keywords: dict[str, Value] | None = None):
+        self.callee = callee
+        self.leading = leading
+        self.keywords = keywords  # None for a method
+
+
+class Native:
+    """A callable that the evaluator provides."""
+
+    __slots__ = ("run",)
+
+    def __init__(self, run: Callable[["Arguments"], Value]) -> None:
+        self.run = run
+
+
+class Subscripted(Opaque):
+    """A type such as `list[str]`, `Annotated[...]` or `A | B`."""
+
+    __slots__ = ("items", "origin", "size")
+
+    def __init__(self, origin: Value, items: tuple[Value, ...]) -> None:
+        super().__init__()
+        size = 1 + sum(it.size for it in (origin, *items) if isinstance(it, Subscripted))
+        if size > _MAX_TYPE_SIZE:  # one that is made of two of the last doubles each time
+            origin, items = OPAQUE, (OPAQUE,)
+        self.origin = origin
+        self.items = items
+        self.size: int = size if size <= _MAX_TYPE_SIZE else _MAX_TYPE_SIZE
+
+
+class Yielded(list[Value]):
+    """All that a generator gave."""
+
+
+class Arguments:
+    __slots__ = ("decorated", "file", "is_open", "keywords", "node", "positional", "settled_by_default")
+
+    def __init__(
+        self,
+        positional: list[Value],
+        keywords: dict[str, Value],
+        node: ast.expr,
+        file: SourceFile,
+    ) -> None:
+        self.positional = positional
+        self.keywords = keywords
+        self.node = node  # the call, or the decorator
+        self.file = file
+        self.is_open = False  # a `*` or `**` of unknown content may give any other argument
+        self.decorated: ast.stmt | None = None
+        self.settled_by_default: frozenset[int | str] = frozenset()  # positions and keywords
+
+    def get(self, position: int | None, keyword: str, default: Value = None) -> Value:
+        if position is not None and position < len(self.positional):
+            return self.positional[position]
+        return self.keywords.get(keyword, OPAQUE if self.is_open else default)
+
+    def replaced(self, positional: list[Value], keywords: dict[str, Value] | None = None) -> "Arguments":
+        """Other values from the same place in the source."""
+        copy = Arguments(positional, keywords or {}, self.node, self.file)
+        copy.decorated = self.decorated
+        return copy
+
+    def shifted(self, leading: tuple[Value, ...] = (), dropped: int = 0) -> "Arguments":
+        copy = self.replaced([*leading, *self.positional[dropped:]], self.keywords)
+        copy.is_open = self.is_open
+        if self.settled_by_default:
+            step = len(leading) - dropped
+            copy.settled_by_default = frozenset(
+                key + step if isinstance(key, int) else key for key in self.settled_by_default
+            )
+        return copy
+
+
+def call_at(function: Function) -> Arguments:
+    """A call without arguments that the source does not spell out, placed at the function's name."""
+    name = name_span(function.file, function.node)
+    start = len(function.file.line(name.line)[: name.column - 1].encode())
+    place = ast.Name(function.name, ast.Load(), lineno=name.line, end_lineno=name.line, col_offset=start)
+    place.end_col_offset = start + len(function.name.encode())
+    return Arguments([], {}, place, function.file)
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, OneOf) else (value,)
+
+
+def _same(left: Value, right: Value) -> bool:
+    if left is right:
+        return True
+    if isinstance(left, str):
+        return isinstance(right, str) and left == right
+    if type(left) is not type(right) or left is ABSENT or right is ABSENT:
+        return False
+    if isinstance(left, External):
+        return left.name == right.name and (left.made_from is None) == (right.made_from is None)
+    return type(left) is Opaque or (isinstance(left, SCALARS) and bool(left == right))
+
+
+def either(values: Iterable[Value]) -> Value:
+    distinct: list[Value] = []
+    for value in values:
+        for option in options_of(value):
+            if not any(_same(option, known) for known in distinct):
+                distinct.append(option)
+        if len(distinct) > MAX_OPTIONS:
+            distinct = [OPAQUE, ABSENT] if any(known is ABSENT for known in distinct) else [OPAQUE]
+    if len(distinct) == 1:
+        return distinct[0]
+    return OneOf(tuple(distinct)) if distinct else OPAQUE
+
+
+def maybe(element: Value) -> Value:
+    return either((element, ABSENT))
+
+
+def is_uncertain(element: Value) -> bool:
+    return isinstance(element, OneOf) and any(option is ABSENT for option in element.options)
+
+
+def when_present(element: Value) -> Value:
+    if not isinstance(element, OneOf):
+        return element
+    return either(option for option in element.options if option is not ABSENT)
+
+
+def is_complete(collection: Value) -> bool:
+    """Whether it is known which elements, or which keys, it has."""
+    if isinstance(collection, dict):
+        return not any(isinstance(key, Opaque) or is_uncertain(item) for key, item in collection.items())
+    return not any(map(is_uncertain, collection))
+
+
+def is_plain(value: Value, room: int = 20_000) -> bool:
+    """Whether it is ordinary data throughout, and small enough to hand to Python's own functions."""
+    return is_small(value, room, SCALARS)
+
+
+def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> bool:
+    """Whether it can be written out in full: it may contain itself, or the same part very many times."""
+    level = [value]
+    for _ in range(_MAX_NESTING):
+        inner: list[Value] = []
+        for item in level:
+            if isinstance(item, CONTAINERS):
+                room -= len(item) + 1
+                inner += [*item, *item.values()] if isinstance(item, dict) else item
+            elif isinstance(item, leaves):
+                room -= len(item) // 64 if isinstance(item, str | bytes) else 0
+            else:
+                return False
+            if room < 0:
+                return False
+        if not inner:
+            return True
+        level = inner
+    return False
+
+
+def primitive(value: Value) -> Value:
+    """The string or number that a member of a `str` or `int` enum stands for; else the value itself."""
+    if isinstance(value, Instance) and value.is_a(
+        "builtins.str", "builtins.int", "enum.StrEnum", "enum.IntEnum"
+    ):
+        return value.values.get("value", OPAQUE)
+    return value

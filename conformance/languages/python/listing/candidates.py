@@ -1,0 +1,84 @@
+"""Places that look as if they build a server or register on one.
+
+They are found by spelling, so they only say where the evaluator must have been. What each really is,
+the evaluator decides.
+"""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from conformance.languages.python.frameworks.unfollowed import REGISTERING_METHODS
+from conformance.languages.python.syntax.parsing import parse
+from conformance.source.files import SourceFile
+
+_METHODS = (*REGISTERING_METHODS, "list_tools", "mount", "import_server")
+_SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
+_SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
+_HINT = re.compile(rf"\.(?:{'|'.join((*_METHODS, *_SERVER_FACTORIES))})\b|(?:MCP|Mcp)\w*[(\[]|Server[(\[]")
+_ALIAS = re.compile(
+    r"\b(?:FastMCP|MCPServer|Server|MCPApp) as (\w+)|class (\w+)\([\w.]*(?:FastMCP|MCPServer|Server)\b"
+)
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+class Site(Struct, frozen=True):
+    builds_server: bool
+    node: ast.expr
+    statement: ast.stmt
+    enclosing: tuple[Definition, ...]  # outermost first
+
+
+def sites_in(file: SourceFile) -> tuple[Site, ...]:
+    module = parse(file).module
+    aliases = (
+        {alias or subclass for alias, subclass in _ALIAS.findall(file.text)}
+        if "MCP" in file.text or "Server" in file.text
+        else set()
+    )
+    hint = (
+        re.compile("|".join([_HINT.pattern, *(rf"\b{alias}\(" for alias in sorted(aliases))]))
+        if aliases
+        else _HINT
+    )
+    lines = [file.span(match.start(), match.start()).line for match in hint.finditer(file.text)]
+    return tuple(_search(module.body, lines, aliases, ())) if module and lines else ()
+
+
+def _search(
+    body: list[ast.stmt], lines: list[int], aliases: set[str], enclosing: tuple[Definition, ...]
+) -> Iterator[Site]:
+    for statement in body:
+        decorators = getattr(statement, "decorator_list", [])
+        if hasattr(statement, "lineno"):
+            following = bisect_left(lines, decorators[0].lineno if decorators else statement.lineno)
+            if following == len(lines) or lines[following] > (statement.end_lineno or 0):
+                continue
+        is_definition = isinstance(statement, Definition)
+        own = decorators if is_definition else _expressions(statement)
+        for node in own:
+            callee = node.func if isinstance(node, ast.Call) else node if is_definition else None
+            callee = callee.value if isinstance(callee, ast.Subscript) else callee
+            name = getattr(callee, "attr", None) or getattr(callee, "id", "")
+            if isinstance(callee, ast.Attribute) and name in _METHODS:
+                yield Site(False, node, statement, enclosing)
+            elif (
+                name in aliases
+                or name in _SERVER_FACTORIES
+                or (name[:1].isupper() and re.fullmatch(_SERVER_CLASS, name))
+            ):
+                yield Site(True, node, statement, enclosing)
+        inside = (*enclosing, statement) if isinstance(statement, Definition) else enclosing
+        for block in _BLOCKS:
+            yield from _search(getattr(statement, block, []), lines, aliases, inside)
+
+
+def _expressions(statement: ast.stmt) -> Iterator[ast.expr]:
+    for child in ast.iter_child_nodes(statement):
+        if isinstance(child, ast.expr | ast.withitem):
+            yield from (node for node in ast.walk(child) if isinstance(node, ast.Call))

@@ -1,0 +1,217 @@
+"""Turns what the evaluator recorded into facts."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.interpreter.operators import contains
+from conformance.languages.python.interpreter.values import (
+    External,
+    Function,
+    Instance,
+    OneOf,
+    Opaque,
+    Traced,
+    Value,
+    is_complete,
+    is_plain,
+    is_small,
+    primitive,
+)
+from conformance.languages.python.listing.merging import Listed
+from conformance.languages.python.listing.slots import declaration_span, option_slot, slot_of
+from conformance.languages.python.syntax.parsing import name_span, span_of
+from conformance.model.facts import Argument, Handler, Name, Primitive, Prompt, Resource, Text, Tool, Unknown
+from conformance.model.spans import Slot, Span
+
+_MAX_QUOTE = 80
+_HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
+
+
+def unknown(value: Value) -> Unknown:
+    if isinstance(value, OneOf):
+        texts = [option for option in value.options if isinstance(option, str)]
+        if len(texts) < 2:
+            return unknown(next((it for it in value.options if isinstance(it, Opaque)), None))
+        source = " | ".join(map(repr, map(str, texts)))
+    elif isinstance(value, External):
+        source = value.name
+    elif isinstance(value, Opaque) and value.node and value.file:
+        source = " ".join(value.file.excerpt(span_of(value.file, value.node)).split())
+    else:
+        source = ""
+    return Unknown(_quoted(source))
+
+
+def _quoted(source: str) -> str:
+    return source if len(source) <= _MAX_QUOTE else source[: _MAX_QUOTE - 1] + "…"
+
+
+def _name(value: Value) -> Name:
+    value = primitive(value)
+    return str.__str__(value) if isinstance(value, str) else unknown(value)
+
+
+def _text(value: Value) -> Text:
+    return None if value is None or primitive(value) == "" else _name(value)
+
+
+def _json(value: Value) -> Any:
+    """Plain data, without the entries that are not known."""
+    if isinstance(value, dict):
+        return {
+            _json(key): _json(it)
+            for key, it in value.items()
+            if isinstance(key, str) and not isinstance(it, Opaque)
+        }
+    if isinstance(value, list | tuple):
+        return [_json(item) for item in value if not isinstance(item, Opaque)]
+    return str.__str__(value) if isinstance(value, str) else value if isinstance(value, int | float) else None
+
+
+def _assumed(**fields: Value) -> tuple[str, ...]:
+    return tuple(name for name, value in fields.items() if isinstance(value, Traced) and value.assumed)
+
+
+def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
+    if not isinstance(schema, dict) or not all(isinstance(key, str) for key in schema):
+        return unknown(schema)
+    properties = schema.get("properties") or {}
+    if not isinstance(properties, dict) or not is_complete(properties):
+        return unknown(properties)
+    if not {"properties", "type"} & schema.keys() and any(isinstance(it, dict) for it in schema.values()):
+        return Unknown(_quoted(repr(_bounded_json(schema))))  # properties written at the top: no valid schema
+    required = schema.get("required")
+    undeclared = [it for it in required if isinstance(it, str)] if isinstance(required, list) else []
+    properties = properties | {name: {} for name in undeclared if name not in properties}
+    definitions_known = is_plain(schema.get("$defs"))
+    return tuple(
+        _argument(name, entry, contains(schema.get("required") or (), name), fallback, definitions_known)
+        for name, entry in properties.items()
+    )
+
+
+def _argument(
+    name: str, entry: Value, required: bool | None, fallback: Span, definitions_known: bool
+) -> Argument:
+    is_known = isinstance(entry, dict) and not any(isinstance(key, Opaque) for key in entry)
+    description = entry.get("description") if is_known else entry if isinstance(entry, Opaque) else Opaque()
+    shape = {key: value for key, value in entry.items() if key != "description"} if is_known else entry
+    shape_known = is_known and is_plain(shape) and (definitions_known or "$ref" not in repr(shape))
+    return Argument(
+        name=str(_json(name)),
+        description=_text(description),
+        required=Unknown() if required is None else required,
+        location=_where(name) or fallback,
+        schema=_json(shape) if shape_known else Unknown(),
+        assumed=_assumed(description=description),
+        description_slot=slot_of(description),
+    )
+
+
+def _where(text: Value) -> Span | None:
+    if not isinstance(text, Traced):
+        return None
+    if isinstance(text.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return name_span(text.file, text.node)
+    span = span_of(text.file, text.node)
+    if isinstance(text.node, ast.arg):
+        return Span(span.path, span.line, span.column, span.line, span.column + len(text.node.arg))
+    return span
+
+
+def _hints(annotations: Value) -> dict[str, Any]:
+    given = annotations.values if isinstance(annotations, Instance) else annotations
+    if not isinstance(given, dict):
+        return {}
+    camel = {
+        re.sub(r"_(\w)", lambda it: it[1].upper(), key): value
+        for key, value in given.items()
+        if isinstance(key, str)
+    }
+    return {hint: _json(camel[hint]) for hint in _HINTS if isinstance(camel.get(hint), str | bool)}
+
+
+def primitives(listing: list[Listed], key_of: Callable[[Value], str]) -> list[Primitive]:
+    """`key_of` gives a handler's key in the call graph."""
+    uses = Counter(item.spec.options.node for item in listing)
+    return [_primitive(item, uses[item.spec.options.node] == 1, key_of) for item in listing]
+
+
+def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str]) -> Primitive:
+    spec, fields = item.spec, item.component.values
+    function: Function | None = unwrapped(spec.handler)
+    handler = function and Handler(
+        key_of(spec.handler), function.name, name_span(function.file, function.node)
+    )
+    declaration = declaration_span(item.site)
+    written = primitive(fields.get("uri") if spec.kind == "resource" else fields.get("name"))
+    own_name, description = primitive(fields.get("name")), fields.get("description")
+
+    def slot(text: Value, keyword: str) -> Slot | None:
+        found = slot_of(text)
+        can_add = has_own_call and spec.takes_options and spec.options.keywords.get(keyword) is None
+        # An option replaces the prose alone, where editing it could change how the sections are read.
+        prefers_option = can_add and (found is None or found.form == "prose")
+        return (option_slot(spec.options, keyword) if prefers_option else None) or found
+
+    place = _where(written)
+    lost = Opaque(item.site.node, item.site.file)
+    is_unreached = item.standing == "unreached"
+    common: dict[str, Any] = {
+        "name": _name(lost if is_unreached else item.name),
+        "description": _text(description),
+        "title": _text(fields.get("title")),
+        "location": place
+        if place and (declaration.contains(place) or not handler)
+        else handler.location
+        if handler and item.owner.framework.name != "mcp-lowlevel"
+        else declaration,
+        "declaration": declaration,
+        "handler": handler,
+        "presence": "conditional" if is_unreached else item.standing,
+        "assumed": _assumed(name=own_name, description=description, uri=fields.get("uri")),
+        "name_slot": slot(own_name, "name"),
+        "description_slot": slot(description, "description"),
+        "named_after_handler": bool(function and getattr(own_name, "node", None) is function.node),
+    }
+    if spec.kind == "resource":
+        return Resource(
+            **common,
+            uri=_name(lost if is_unreached else item.uri),
+            is_template=spec.is_template,
+            binding=spec.binding or unknown(spec.handler if isinstance(written, str) else written),
+            mime_type=_text(fields.get("mime_type")),
+            uri_slot=slot_of(written),
+        )
+    schema = _schema_of(item.component)
+    arguments = _arguments(schema, common["location"])
+    if spec.kind == "prompt":
+        return Prompt(**common, arguments=arguments)
+    extras = (
+        {key: it for key, it in schema.items() if key not in ("properties", "required")}
+        if isinstance(schema, dict)
+        else {}
+    )
+    return Tool(
+        **common,
+        arguments=arguments,
+        schema_extras=_bounded_json(extras),
+        hints=_hints(fields.get("annotations")),
+    )
+
+
+def _bounded_json(value: Value) -> Any:
+    return _json(value) if is_small(value, 200_000) else {}  # a schema may contain itself
+
+
+def _schema_of(component: Instance) -> Value:
+    """A low-level tool's schema has two spellings; the one that was assigned afterwards wins."""
+    fields, given = component.values, component.site.keywords if component.site else {}
+    if "inputSchema" not in fields:
+        return fields.get("parameters")
+    original = given.get("inputSchema", given.get("input_schema"))
+    return fields["input_schema"] if fields["inputSchema"] is original else fields["inputSchema"]

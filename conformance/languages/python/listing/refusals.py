@@ -1,0 +1,44 @@
+"""Uses of an SDK that no version of it accepts, so that the server stops before it serves."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from conformance.languages.python.frameworks.registry import Reader
+from conformance.languages.python.syntax.parsing import parse, span_of
+from conformance.model.facts import Problem
+from conformance.source.files import SourceFile
+
+_FAST_MCP = "'fastmcp', or from 'mcp.server.fastmcp' with mcp 1"
+# Where a server class is often looked for, and where it is.
+_MISPLACED = {
+    "mcp.FastMCP": _FAST_MCP,
+    "mcp.fastmcp.FastMCP": _FAST_MCP,
+    "mcp.MCPServer": "'mcp.server' with mcp 2",
+    "mcp.Server": "'mcp.server'",
+}
+_SIGN = re.compile(r"from mcp(?:\.fastmcp)? import")
+
+
+def refusals(ev: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
+    """After the project has been evaluated."""
+    found = [problem for file in files if _SIGN.search(file.text) for problem in _imports(ev, file)]
+    found += [
+        Problem("refused", error, span_of(call.file, call.node))
+        for call, error in ev.refused
+        if call.file in files
+    ]
+    return tuple(dict.fromkeys(found))
+
+
+def _imports(ev: Reader, file: SourceFile) -> Iterator[Problem]:
+    """One under `try` or `if` has a fallback, or may."""
+    module = parse(file).module
+    if module is None or ev.layout.resolve("mcp", file.name, 0):  # the project has an `mcp` of its own
+        return
+    for node in module.body:
+        if isinstance(node, ast.ImportFrom) and not node.level:
+            for alias in node.names:
+                if home := _MISPLACED.get(f"{node.module}.{alias.name}"):
+                    error = f"ImportError: '{node.module}' has no '{alias.name}'; import it from {home}"
+                    yield Problem("refused", error, span_of(file, node))

@@ -1,0 +1,55 @@
+"""Where in the source a served text is written, or could be."""
+
+import ast
+import re
+
+from conformance.languages.python.interpreter.values import Arguments, Traced, Value, primitive
+from conformance.languages.python.syntax.parsing import span_of
+from conformance.model.spans import Slot, Span
+
+
+def slot_of(text: Value) -> Slot | None:
+    text = primitive(text)
+    if not isinstance(text, Traced) or text.kind == "identifier" or getattr(text.node, "quoted", False):
+        return None
+    span = span_of(text.file, text.node)
+    if text.kind != "prose":
+        return Slot(span, text.kind)
+    # White space was changed on the way from the docstring, so only the words are looked for.
+    pattern = r"\s+".join(map(re.escape, text.split()))
+    found = list(
+        re.finditer(rf"""(?:(?<=[\s"':])){pattern}(?=[ \t]*(?:\n|["']{{3}}))""", text.file.excerpt(span))
+    )
+    if len(found) != 1:
+        return None
+    start = text.file.offsets(span)[0]
+    return Slot(text.file.span(start + found[0].start(), start + found[0].end()), "prose")
+
+
+def option_slot(call: Arguments, keyword: str) -> Slot | None:
+    """Where a keyword can be added to a registering call or to a bare decorator."""
+    node, file = call.node, call.file
+    span = span_of(file, node)
+    if call.decorated and not isinstance(node, ast.Call):
+        return Slot(span.end, "absent", f"({keyword}=", ")")
+    if (
+        call.decorated
+        or not isinstance(node, ast.Call)
+        or any(it.arg in (None, keyword) for it in node.keywords)
+    ):
+        return None
+    closing = Span(span.path, span.end_line, span.end_column - 1, span.end_line, span.end_column - 1)
+    written = [span_of(file, it) for it in (*node.args, *node.keywords)]  # type: ignore[arg-type]
+    if not written:
+        return Slot(closing, "absent", f"{keyword}=")
+    after_last = file.text[max(file.offsets(it)[1] for it in written) : file.offsets(closing)[0]]
+    has_comma = "," in re.sub(r"#.*", "", after_last)
+    return Slot(closing, "absent", f"{' ' if has_comma else ', '}{keyword}=")
+
+
+def declaration_span(site: Arguments) -> Span:
+    span = span_of(site.file, site.node)
+    if not site.decorated:
+        return span
+    start, end = site.file.offsets(span)
+    return site.file.span(site.file.text.rfind("@", 0, start), end)

@@ -1,0 +1,1 @@
+"""Parses Python, and finds places in the parse."""

@@ -1,0 +1,94 @@
+"""Scores the mutants, one at a time or several, and gives the results in the mutants' order."""
+
+from collections import deque
+from collections.abc import Generator, Sequence
+from contextlib import closing
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.model.errors import UsageError
+from conformance.model.scorer import Scorer, ScorerError, Scoring
+from conformance.mutation.plan import Mutant
+from conformance.mutation.trial import Trial, try_mutant
+from conformance.source.tree import Tree
+from conformance.workers import pool as supervision
+from conformance.workers.worker import Death
+
+# The work that repays starting one process, in seconds. A spawned one imports and parses everything again.
+_WORTH_A_FORK, _WORTH_A_SPAWN = 0.25, 1.5
+
+
+class Attempt(Struct, frozen=True):
+    """A trial, and the scorer's own words when they are to be kept."""
+
+    trial: Trial
+    mutated: dict[str, bytes] = {}
+    restored: dict[str, bytes] = {}
+
+
+class Bench(Struct, frozen=True, kw_only=True):
+    tree: Tree
+    scorer: Scorer[Tree]
+    baseline: Scoring
+    mutants: Sequence[Mutant]
+    restores: bool = False  # score the unchanged sources again after each mutant
+
+    def attempt(self, index: int) -> Attempt:
+        trial, files = try_mutant(self.mutants[index], self.tree, self.scorer, self.baseline)
+        if not self.restores or trial.outcome == "invalid":
+            return Attempt(trial)
+        try:
+            again = self.scorer.score(self.tree)
+        except ScorerError as error:
+            return Attempt(_doubted(trial, str(error)), files, error.files)
+        if set(again.alarms) != set(self.baseline.alarms):
+            trial = _doubted(trial, "the verdict was not the baseline's")
+        return Attempt(trial, files, again.files)
+
+
+def _doubted(trial: Trial, cause: str) -> Trial:
+    """A red that outlives the mutant was not about the mutant."""
+    return replace(trial, outcome="error", detail=f"after restoring, {cause}")
+
+
+def processes_worth_starting(seconds: float) -> int:
+    """For work that would take so long in one process."""
+    worth = _WORTH_A_FORK if supervision.can_fork() else _WORTH_A_SPAWN
+    return max(1, min(supervision.cores(), int(seconds / worth)))
+
+
+def attempts(bench: Bench, jobs: int, *, processes: bool) -> Generator[Attempt, None, None]:
+    """Threads suit a scorer that waits, and processes one that computes. Close it to stop the workers."""
+    indexes = range(len(bench.mutants))
+    if processes:
+        yield from _in_processes(bench, jobs)
+    elif min(jobs, len(indexes)) <= 1:
+        yield from map(bench.attempt, indexes)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            yield from pool.map(bench.attempt, indexes)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _in_processes(bench: Bench, jobs: int) -> Generator[Attempt, None, None]:
+    early: dict[int, Attempt] = {}
+    turn = 0
+    with closing(supervision.Pool(bench.attempt, jobs).run(deque(range(len(bench.mutants))))) as answers:
+        for index, answer in answers:
+            mutant = bench.mutants[index]
+            if isinstance(answer, UsageError):
+                raise answer
+            if isinstance(answer, Death):
+                detail = f"the analysis {answer.cause}"
+                early[index] = Attempt(Trial(mutant, "timeout" if answer.stalled else "error", detail=detail))
+            else:
+                # What comes back from a process is a copy, and reports tell operators apart by identity.
+                early[index] = replace(answer, trial=replace(answer.trial, mutant=mutant))
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1

@@ -1,0 +1,114 @@
+"""Lists the mutants of a tree, and makes each one's copy."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from conformance.checking.engine import check_readings
+from conformance.checking.settings import Settings
+from conformance.languages import read
+from conformance.languages.editors import editor_for
+from conformance.model.facts import Reading, Unknown
+from conformance.model.spans import Edit, Span
+from conformance.model.subjects import Subject
+from conformance.mutation.edits import edits_at
+from conformance.mutation.operators import Operator, Remove
+from conformance.mutation.sites import Site, find_sites, primitives_of
+from conformance.mutation.survey import Survey
+from conformance.source.tree import Tree
+
+
+class Mutant(Struct, frozen=True, kw_only=True):
+    operator: Operator
+    server: int  # its rank in the reading
+    subject: Subject
+    label: str
+    location: Span
+    edits: tuple[Edit, ...]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({edit.span.path for edit in self.edits})
+
+    def apply(self, tree: Tree) -> Tree:
+        """A copy in memory: nothing is written."""
+        return tree.edited(self.edits)
+
+    def diff(self, tree: Tree) -> str:
+        copy = self.apply(tree)
+        return "\n".join(
+            line
+            for path in self.paths
+            for line in difflib.unified_diff(
+                tree.at(path).lines, copy.at(path).lines, path, path, n=1, lineterm=""
+            )
+        )
+
+    def is_valid(self, copy: Tree) -> bool:
+        """Whether every file that it changed in its copy still parses."""
+        return all(_parses(copy, path) for path in self.paths)
+
+
+def _parses(tree: Tree, path: str) -> bool:
+    if editor := editor_for(tree.at(path)):
+        return editor.is_valid()
+    reading = read(tree)
+    problems = [*reading.stray_problems, *(found for server in reading.servers for found in server.problems)]
+    return not any(problem.location.path == path for problem in problems)
+
+
+def plan_mutants(
+    tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
+) -> list[Mutant]:
+    """Every operator at every site that it fits. Identical edits count once.
+
+    A defect fits only a subject that passes its rule in our own check, whichever scorer is then tried.
+    """
+    distinct: dict[tuple[str | None, tuple[Edit, ...]], Mutant] = {}
+    for mutant in _candidates(tree, reading, settings, operators):
+        distinct.setdefault((mutant.operator.rule, mutant.edits), mutant)
+    return list(distinct.values())
+
+
+def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Reading) -> bool:
+    """A Java module that loses its last primitive is a library, and leaves nothing to accuse.
+
+    A build that runs code of its own, such as a convention plugin, may still supply a removed dependency.
+    Only these removals, a few for each server, need the tree to be read again.
+    """
+    if not isinstance(mutant.operator.edit, Remove) or 0 < len(site.parts) < len(primitives_of(site.server)):
+        return False
+    copy = mutant.apply(tree)
+    left = read(copy).servers
+    lost = len(left) < len(reading.servers)
+    hidden = not lost and not site.parts and isinstance(left[mutant.server].requirement.declared, Unknown)
+    return (lost or hidden) and mutant.is_valid(copy)
+
+
+def _candidates(
+    tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
+) -> Iterator[Mutant]:
+    baseline = check_readings([(tree, reading)], settings)
+    survey = Survey(tree, reading)
+    failing = [{(found.rule, found.subject.key) for found in each.findings} for each in baseline.servers]
+    sites: dict[tuple[int, str], list[Site]] = {}
+    for operator in operators:
+        for rank, (server, checked) in enumerate(zip(reading.servers, baseline.servers, strict=True)):
+            if (key := (rank, operator.subject)) not in sites:
+                sites[key] = list(find_sites(operator.subject, server, settings.required_tools, tree))
+            for site in sites[key]:
+                if operator.rule is not None and (operator.rule, site.subject.key) not in checked.passed:
+                    continue
+                if any((rule, site.subject.key) in failing[rank] for rule in operator.unless_failing):
+                    continue
+                mutant = Mutant(
+                    operator=operator,
+                    server=rank,
+                    subject=site.subject,
+                    label=site.label,
+                    location=site.location,
+                    edits=edits_at(site, operator, survey),
+                )
+                if mutant.edits and not _removal_proves_nothing(mutant, site, tree, reading):
+                    yield mutant

@@ -1,0 +1,127 @@
+"""The whole job of `mutate`, from a path to a proof. It prints nothing."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance.checking import Settings, read_path
+from conformance.checking.engine import check_readings
+from conformance.checking.isolation import isolated
+from conformance.model.errors import UsageError
+from conformance.model.scorer import Scorer, Scoring
+from conformance.mutation import claims
+from conformance.mutation.evidence import EvidenceFolder
+from conformance.mutation.interrupts import watching_signals
+from conformance.mutation.jobs import Bench, attempts, processes_worth_starting
+from conformance.mutation.operators import Operator, load_operators
+from conformance.mutation.outside.mapping import load_mapping
+from conformance.mutation.outside.scorer import Command, CommandScorer
+from conformance.mutation.plan import Mutant
+from conformance.mutation.proof import Proof, Sample, conclude, score_baseline
+from conformance.mutation.rule_scorer import RuleScorer
+from conformance.mutation.sampling import split_sample
+from conformance.mutation.trial import Trial
+from conformance.source.tree import Tree
+from conformance.source.walk import Skips
+
+
+def _ignore(*told: object) -> None:
+    pass
+
+
+def mutate_path(
+    path: str | Path,
+    settings: Settings,
+    *,
+    scorer: Scorer[Tree] | Command | None = None,
+    operator_folders: Iterable[str | Path] = (),
+    sample: int | None = None,
+    seed: int = 0,
+    jobs: int | None = 1,
+    keep: str | Path | None = None,
+    progress: Callable[[int, int], None] = _ignore,
+    warn: Callable[[str], None] = _ignore,
+) -> Proof:
+    """Puts a scorer on trial on the servers under a path. By default, it is the rules of the settings.
+
+    `jobs=None` uses as many processes as pay for our own rules, and one job for any other scorer. With more,
+    a scorer object is called from several threads. `progress` is told how many mutants are done, of how many.
+    """
+    for name, number in (("sample's size", sample), ("number of jobs", jobs)):
+        if number is not None and number < 1:
+            raise UsageError(f"the {name} must be at least 1, not {number}")
+    # The rules are on trial, not the findings that the project has accepted.
+    settings = replace(settings, suppressions=False, baseline=None)
+    shipped = load_operators()
+    added = claims.load_added_operators([*settings.operator_folders, *operator_folders], shipped)
+    if isinstance(scorer, Command):
+        scorer = _command_scorer(scorer, settings, added, jobs or 1, warn)
+        jobs = scorer.jobs
+    elif scorer is None:
+        scorer = RuleScorer(settings)
+    aimed_at = (each.rule for each in added if each.rule)
+    claims.warn_of_untried(aimed_at, scorer.rules, "this scorer", settings, warn)
+    wanted = claims.without_ignored([*shipped, *added], settings, warn)
+    operators = [operator for operator in wanted if operator.rule in (None, *scorer.rules)]
+
+    tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
+    for problem in reading.stray_problems:
+        place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
+        warn(f"{place}: not mutated, as it is not valid: {problem.detail}")
+    evidence = None if keep is None else EvidenceFolder(Path(keep), tree)
+    mutants = claims.plan(tree, reading, settings, operators)
+    taken, left_out = split_sample(mutants, sample or len(mutants), seed)
+    with watching_signals(), evidence or nullcontext():
+        baseline, trials = _try_all(tree, scorer, taken, jobs, evidence, progress)
+    return replace(
+        conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out),
+        unclaimed=tuple(rule for rule in settings.rules if rule not in scorer.rules),
+        sample=None if sample is None else Sample(size=len(taken), total=len(mutants), seed=seed),
+        mark=baseline.mark,
+    )
+
+
+def _vetted(path: str | Path, settings: Settings) -> Skips:
+    """Run in a worker: what must be skipped for this process to read the path unharmed."""
+    check_readings([read_path(path, settings)], settings)
+    return settings.skips
+
+
+def _command_scorer(
+    command: Command, settings: Settings, added: Sequence[Operator], jobs: int, warn: Callable[[str], None]
+) -> CommandScorer:
+    mapping = None if command.mapping is None else load_mapping(command.mapping)
+    scorer = CommandScorer(command, claims.claimed_by_command(settings, mapping, added, warn), mapping, jobs)
+    if scorer.jobs < jobs:
+        warn("one job at a time, as reports at a fixed path would collide; have them written under {}")
+    return scorer
+
+
+def _try_all(
+    tree: Tree,
+    scorer: Scorer[Tree],
+    mutants: Sequence[Mutant],
+    jobs: int | None,
+    evidence: EvidenceFolder | None,
+    progress: Callable[[int, int], None],
+) -> tuple[Scoring, list[Trial]]:
+    progress(0, len(mutants))
+    started = time.perf_counter()
+    baseline = score_baseline(tree, scorer)
+    computes = isinstance(scorer, RuleScorer)
+    if jobs is None:
+        jobs = processes_worth_starting((time.perf_counter() - started) * len(mutants)) if computes else 1
+    if evidence:
+        evidence.keep_baseline(baseline)
+    bench = Bench(tree=tree, scorer=scorer, baseline=baseline, mutants=mutants, restores=evidence is not None)
+    trials = []
+    with closing(attempts(bench, jobs, processes=computes)) as results:
+        for number, attempt in enumerate(results, 1):
+            trials.append(attempt.trial)
+            if evidence:
+                evidence.keep(number, attempt)
+            progress(number, len(mutants))
+    return baseline, trials

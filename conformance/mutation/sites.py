@@ -1,0 +1,111 @@
+"""Finds the places in a server where an operator's subject stands."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.languages.editors import editor_for
+from conformance.model import subjects
+from conformance.model.facts import Argument, Primitive, Server, Unknown
+from conformance.model.spans import Span
+from conformance.model.subjects import Subject
+from conformance.mutation.operators import SubjectChoice
+from conformance.source.tree import Tree
+
+
+class Site(Struct, frozen=True):
+    server: Server
+    subject: Subject  # what the rule must accuse
+    label: str
+    location: Span
+    parts: tuple[Primitive | Argument, ...] = ()  # what is edited, all at once
+
+
+def primitives_of(server: Server) -> tuple[Primitive, ...]:
+    return (*server.tools, *server.resources, *server.prompts)
+
+
+def find_sites(
+    choice: SubjectChoice, server: Server, required_tools: Sequence[str], tree: Tree
+) -> Iterator[Site]:
+    match choice:
+        case "file":
+            for subject in map(subjects.file_subject, server.sources):
+                yield Site(server, subject, subject.label, subject.location)
+        case "tool":
+            yield from _each(server, subjects.tools(server))
+        case "optional-tool":
+            yield from _each(
+                server, [pair for pair in subjects.tools(server) if pair[1].name not in required_tools]
+            )
+        case "prompt":
+            yield from _each(server, subjects.prompts(server))
+        case "class":
+            for unit in server.code.units.values():
+                yield Site(
+                    server, subjects.server_subject(server), unit.name.rpartition(".")[2], unit.location
+                )
+        case "import":
+            yield from _imports(server, tree)
+        case "adapter":
+            first: dict[str, Site] = {}
+            for site in _adapter_handlers(server):
+                first.setdefault(site.subject.key, replace(site, label=site.subject.label))
+            yield from first.values()
+        case "resource":
+            yield from _each(server, subjects.resources(server))
+        case "template":
+            yield from _each(server, [pair for pair in subjects.resources(server) if pair[1].is_template])
+        case "handler":
+            pairs = [*subjects.tools(server), *subjects.resources(server), *subjects.prompts(server)]
+            yield from _each(server, pairs)
+        case "argument":
+            for subject, argument in subjects.arguments(server):
+                if not isinstance(argument, Unknown):
+                    yield Site(server, subject, subject.label, subject.location, (argument,))
+        case "required-tool":
+            for name in required_tools:
+                if named := tuple(tool for tool in server.tools if tool.name == name):
+                    subject = subjects.required_subject(server, "tool", name)
+                    yield Site(server, subject, name, named[0].location, named)
+        case "adapter-handler":
+            yield from _adapter_handlers(server)
+        case "all-tools":
+            yield from _together(server, server.tools)
+        case "all-templates":
+            yield from _together(server, tuple(item for item in server.resources if item.is_template))
+        case "all-handlers":
+            yield from _together(server, tuple(item for item in primitives_of(server) if item.handler))
+        case "dependency":
+            declared = server.requirement.declared
+            if not isinstance(declared, Unknown) and declared:
+                yield Site(server, subjects.server_subject(server), declared[0].name, declared[0].location)
+
+
+def _each(server: Server, pairs: Sequence[tuple[Subject, Primitive]]) -> Iterator[Site]:
+    for subject, primitive in pairs:
+        if primitive.listed:
+            yield Site(server, subject, subject.label, subject.location, (primitive,))
+
+
+def _imports(server: Server, tree: Tree) -> Iterator[Site]:
+    paths = [server.location.path, *(each.declaration.path for each in primitives_of(server))]
+    for path in dict.fromkeys(paths):
+        editor = editor_for(tree.at(path))
+        for dotted, location in editor.imports().items() if editor and editor.is_valid() else ():
+            yield Site(server, subjects.file_subject(path), dotted, location)
+
+
+def _together(server: Server, primitives: tuple[Primitive, ...]) -> Iterator[Site]:
+    if primitives:
+        yield Site(server, subjects.server_subject(server), server.name, server.location, primitives)
+
+
+def _adapter_handlers(server: Server) -> Iterator[Site]:
+    adapters = {unit: subject for subject, unit in subjects.adapters(server)}
+    for primitive in primitives_of(server):
+        handler = primitive.handler
+        function = server.code.functions.get(handler.function) if handler else None
+        if primitive.listed and handler and function and function.unit in adapters:
+            yield Site(server, adapters[function.unit], handler.name, handler.location, (primitive,))

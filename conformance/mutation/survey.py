@@ -1,0 +1,77 @@
+"""What edits must know of the rest of the tree, worked out once for a whole plan."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from conformance.edit.editor import DoesNotFit, Editor
+from conformance.languages.editors import editor_for
+from conformance.model.facts import Argument, Primitive, Prompt, Reading, Server, Tool, Unknown
+from conformance.model.spans import Slot
+from conformance.mutation.sites import primitives_of
+from conformance.source.files import SourceFile
+from conformance.source.tree import Tree
+
+_IMPORT = re.compile(r"^[ \t]*(?:import(?: static)?|from) ([\w.]+)", re.MULTILINE)
+
+
+class Survey:
+    def __init__(self, tree: Tree, reading: Reading) -> None:
+        self.tree = tree
+        self._servers = reading.servers
+        self._imports: dict[tuple[int, str], bool] = {}
+        self._primitives = [each for server in reading.servers for each in primitives_of(server)]
+        self.handlers = Counter(each.handler.location for each in self._primitives if each.handler)
+        self.names = Counter(
+            (id(server), type(each), each.name)
+            for server in reading.servers
+            for each in primitives_of(server)
+        )
+        self.slots: Counter[Slot | None] = Counter(
+            getattr(each, field, None)
+            for each in self._primitives
+            for field in ("name_slot", "description_slot", "uri_slot")
+        )
+
+    def editor(self, path: str) -> Editor:
+        editor = editor_for(self.tree.at(path))
+        if editor is None:
+            raise DoesNotFit
+        return editor
+
+    def files_with(self, word: str) -> list[SourceFile]:
+        """In code or not."""
+        return self._files_by_word.get(word, [])
+
+    def imports(self, server: Server, package: str) -> bool:
+        if (key := (id(server), package)) not in self._imports:
+            found = (name for path in server.sources for name in _IMPORT.findall(self.tree.at(path).text))
+            self._imports[key] = any(f"{name}.".startswith(f"{package}.") for name in found)
+        return self._imports[key]
+
+    def owner(self, part: Primitive | Argument) -> Primitive:
+        return part if isinstance(part, Primitive) else self._owners[id(part)]
+
+    @cached_property
+    def quoted(self) -> Counter[str]:
+        """How often a word is a whole string, as where it is looked up or compared."""
+        files = self.tree.files.values()
+        return Counter(word for file in files for word in re.findall(r"""["']([\w.-]+)(?=["'])""", file.text))
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[SourceFile]]:
+        found = defaultdict(list)
+        for file in self.tree.files.values():
+            for word in set(re.findall(r"\w+", file.text)):
+                found[word].append(file)
+        return found
+
+    @cached_property
+    def _owners(self) -> dict[int, Primitive]:
+        return {
+            id(argument): each
+            for server in self._servers
+            for each in list[Tool | Prompt]([*server.tools, *server.prompts])
+            if not isinstance(each.arguments, Unknown)
+            for argument in each.arguments
+        }

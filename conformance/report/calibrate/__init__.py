@@ -1,0 +1,1 @@
+"""The reports of `calibrate`, one module per format."""

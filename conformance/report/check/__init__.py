@@ -1,0 +1,1 @@
+"""The reports of `check`, one module per format."""

@@ -1,0 +1,43 @@
+"""The report of `check` as one self-contained page."""
+
+from conformance.checking import Settings
+from conformance.model.results import Report
+from conformance.report.check import summary as check_summary
+from conformance.report.check.remarks import Remark, about, gravest_first, remarks
+from conformance.report.html import render_page
+from conformance.report.words import Words
+
+_CONTEXT = 120  # characters kept on each side of a span, and of the span itself
+
+
+def render(report: Report, settings: Settings) -> str:
+    return render_page("check.html", **page_values(report, settings))
+
+
+def page_values(report: Report, settings: Settings) -> dict[str, object]:
+    """What check.html needs, and so do the pages that extend it."""
+    groups: dict[bool, dict[str, list[Remark]]] = {False: {}, True: {}}
+    for remark in gravest_first(remarks(report, settings)):
+        groups[bool(remark.waiver)].setdefault(remark.rule, []).append(remark)
+    return {
+        "lang": settings.lang,
+        "say": Words(settings.lang),
+        "report": report,
+        "settings": settings,
+        "summary": check_summary,
+        "active": groups[False],
+        "waived": groups[True],
+        "about": about,
+        "source_parts": _source_parts,
+    }
+
+
+def _source_parts(remark: Remark) -> list[str]:
+    """The line before, inside and after the span."""
+    line, span = remark.source_line, remark.location
+    start = span.column - 1
+    end = span.end_column - 1 if span.end_line == span.line else len(line)
+    end = min(end, start + _CONTEXT)
+    before = "…" + line[start - _CONTEXT : start] if start > _CONTEXT else line[:start].lstrip()
+    after = line[end : end + _CONTEXT].rstrip() + "…" * (len(line) > end + _CONTEXT)
+    return [part.replace("\t", " ") for part in (before, line[start:end], after)]

@@ -1,0 +1,153 @@
+"""Everything that a report of `check` points at, in the one shape that all formats share."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from hashlib import sha256
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.checking import Settings
+from conformance.checking.scoring import below_minimum, exit_status, verdict
+from conformance.model.results import Finding, Report, ServerReport, Step, Waived
+from conformance.model.spans import Span
+from conformance.report.repository import repository_path
+from conformance.report.terminal import place, safe
+from conformance.report.words import Words
+
+Level = Literal["error", "warning", "unknown"]
+LEVELS: tuple[Level, ...] = ("error", "warning", "unknown")
+MIN_SCORE = "min-score"
+# What is reported under an id that no rule file has.
+_OTHER_SUMMARIES = {
+    MIN_SCORE: "a server reaches the minimum score",
+    "unused-suppression": "a suppression comment waives a finding",
+    "malformed-suppression": "a suppression comment names a rule and gives a reason",
+    "stale-baseline": "a baseline entry waives a finding",
+}
+
+
+class Remark(Struct, frozen=True, kw_only=True):
+    """A finding, waived or not, a notice, or a score under the minimum."""
+
+    rule: str
+    level: Level
+    message: str
+    location: Span
+    blocks: bool  # it is enough to make the run exit 1
+    server: ServerReport | None = None
+    subject: str = ""
+    notes: tuple[tuple[str, str], ...] = ()  # English label, text
+    source_line: str = ""
+    call_path: tuple[Step, ...] = ()
+    waiver: Waived | None = None
+    fingerprint: str = ""
+
+    def details(self, say: Words) -> list[tuple[str, str]]:
+        """Labelled lines, safe to print."""
+        lines = [(say.label(label), safe(text)) for label, text in self.notes]
+        if self.call_path:
+            hops = (f"{safe(step.name)} ({place(step.location)})" for step in self.call_path)
+            lines.append((say.label("call path"), " -> ".join(hops)))
+        if self.waiver:
+            how = say("suppressed by a comment") if self.waiver.by == "comment" else say("in the baseline")
+            reason = f" ({safe(self.waiver.reason)})" if self.waiver.reason else ""
+            lines.append((say.label("waived"), how + reason))
+        return lines
+
+    def headline(self, say: Words) -> str:
+        """An unknown says so, since few consumers have a level for it."""
+        return (f"{say.label('unknown')} " if self.level == "unknown" else "") + safe(self.message)
+
+    def text(self, say: Words) -> str:
+        return "\n".join([self.headline(say), *map(" ".join, self.details(say))])
+
+
+def remarks(report: Report, settings: Settings) -> list[Remark]:
+    """In the order of the report, with paths from the working folder."""
+    return list(_remarks(report, settings))
+
+
+def hosted_remarks(report: Report, settings: Settings) -> list[Remark]:
+    """For a code host: the gravest first, fingerprinted, with paths from the root of the repository."""
+    path_of = cache(repository_path)
+
+    def moved(span: Span) -> Span:
+        return replace(span, path=path_of(span.path))
+
+    seen: Counter[str] = Counter()
+    hosted = []
+    for remark in sorted(_remarks(report, settings), key=lambda each: each.location):
+        location = moved(remark.location)
+        # No line number and no wording: it survives moved lines and a change of language.
+        names = [step.name for step in remark.call_path]
+        identity = json.dumps([remark.rule, location.path, remark.subject, remark.level == "unknown", names])
+        seen[identity] += 1
+        digest = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
+        steps = tuple(Step(step.name, moved(step.location)) for step in remark.call_path)
+        hosted.append(replace(remark, location=location, call_path=steps, fingerprint=digest))
+    return gravest_first(hosted)
+
+
+def gravest_first(listed: list[Remark]) -> list[Remark]:
+    return sorted(listed, key=lambda each: (bool(each.waiver), not each.blocks, LEVELS.index(each.level)))
+
+
+def about(rule_id: str, settings: Settings) -> tuple[str, str]:
+    """The summary of a rule, and its reason if it has one."""
+    if rule_id in settings.rules:
+        wording = settings.rules[rule_id].wording(settings.lang)
+        return wording.summary, wording.reason
+    return Words(settings.lang)(_OTHER_SUMMARIES.get(rule_id, rule_id)), ""
+
+
+def of_finding(finding: Finding, settings: Settings, server: ServerReport | None = None) -> Remark:
+    return Remark(
+        rule=finding.rule,
+        level="unknown" if finding.status == "unknown" else finding.severity,
+        message=finding.message,
+        location=finding.location,
+        blocks=exit_status(verdict([finding], settings), [finding], settings) == 1,
+        server=server,
+        subject="" if finding.subject.kind == "file" else finding.subject.label,
+        notes=(("expected", finding.expected), ("found", finding.found), ("fix", finding.fix)),
+        source_line=finding.source_line,
+        call_path=finding.call_path,
+    )
+
+
+def _remarks(report: Report, settings: Settings) -> Iterator[Remark]:
+    yield from (of_finding(finding, settings) for finding in report.stray_findings)
+    for server in report.servers:
+        yield from (of_finding(finding, settings, server) for finding in server.findings)
+        for waived in server.waived:
+            yield replace(of_finding(waived.finding, settings, server), waiver=waived, blocks=False)
+        if below_minimum(server.score, settings):
+            yield _low_score(server, settings)
+    for notice in report.notices:
+        blocks = settings.strict and notice.kind != "stale-baseline"
+        yield Remark(
+            rule=notice.kind, level="warning", message=notice.message, location=notice.location, blocks=blocks
+        )
+
+
+def _low_score(server: ServerReport, settings: Settings) -> Remark:
+    say = Words(settings.lang)
+    message = say(
+        "server '{name}' scores {score}/10, under the minimum of {minimum}",
+        name=server.name,
+        score=server.score,
+        minimum=settings.min_score or 0,
+    )
+    return Remark(
+        rule=MIN_SCORE,
+        level="error",
+        message=message,
+        location=server.location,
+        blocks=True,
+        server=server,
+        subject=server.name,
+    )

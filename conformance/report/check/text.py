@@ -1,0 +1,86 @@
+"""The report of `check` for a terminal: each finding, then each server's score."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from conformance.checking import Settings
+from conformance.checking.scoring import below_minimum
+from conformance.model.results import Report, ServerReport
+from conformance.report.check.excerpt import excerpt
+from conformance.report.check.remarks import Remark, remarks
+from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally
+from conformance.report.terminal import STATUS_STYLES, console, inert, place, print_lines, safe
+from conformance.report.words import Words
+
+_FRAME = "bold blue"
+_PIPED_WIDTH = 120  # so that output in a file or a log does not depend on the terminal
+_LEAST_WIDTH = 16
+
+
+def print_report(report: Report, settings: Settings) -> None:
+    screen = console()
+    print_lines(report_lines(report, settings, screen.width if screen.is_terminal else _PIPED_WIDTH))
+
+
+def render(report: Report, settings: Settings) -> str:
+    return "".join(f"{inert(line).plain}\n" for line in report_lines(report, settings, _PIPED_WIDTH))
+
+
+def report_lines(report: Report, settings: Settings, width: int) -> Iterator[Text]:
+    say = Words(settings.lang)
+    for remark in remarks(report, settings):
+        if not remark.waiver:
+            yield from _remark_lines(remark, say, width)
+            yield Text()
+    for server in report.servers:
+        yield from _server_lines(server, settings)
+        yield Text()
+    verdict = (say(report.verdict), STATUS_STYLES[report.verdict])
+    yield Text.assemble(verdict, f"{say(':')} {tally(report, settings)}")
+    if warning := caveat(report, settings):
+        yield Text(warning, "dim")
+
+
+def _remark_lines(remark: Remark, say: Words, width: int) -> Iterator[Text]:
+    span = remark.location
+    style, margin = STATUS_STYLES[remark.level], " " * len(str(span.line))
+    heading = f"{say(remark.level)}[{safe(remark.rule)}]"
+    yield Text.assemble((heading, style), (f"{say(':')} {safe(remark.message)}", "bold"))
+    yield Text.assemble((f"{margin}--> ", _FRAME), place(span))
+    if remark.source_line.strip():
+        shown = excerpt(remark.source_line, span, max(_LEAST_WIDTH, width - len(margin) - 3))
+        yield Text(f"{margin} |", _FRAME)
+        yield Text.assemble((f"{span.line} | ", _FRAME), shown.text)
+        yield Text.assemble((f"{margin} | ", _FRAME), " " * shown.indent, ("^" * shown.length, style))
+    label_width = max((len(say.label(label)) + 1 for label, _ in remark.notes), default=0)
+    for label, note in remark.notes:
+        yield Text.assemble(
+            (f"{margin} = ", _FRAME), (say.label(label).ljust(label_width), "bold"), safe(note)
+        )
+    if remark.call_path:
+        yield Text.assemble((f"{margin} = ", _FRAME), (say.label("call path"), "bold"))
+    for rank, step in enumerate(remark.call_path):
+        arrow = "-> " if rank else ""
+        yield Text.assemble(f"{margin}     {arrow}{safe(step.name)}  ", (place(step.location), "dim"))
+
+
+def _server_lines(server: ServerReport, settings: Settings) -> Iterator[Text]:
+    say = Words(settings.lang)
+    origin = f"  {server.language}, {safe(server.framework)}, {safe(server.location.path)}"
+    yield Text.assemble((safe(server.name), "bold"), (origin, "dim"))
+    counts = Counter(finding.rule for finding in server.findings)
+    id_width, label_width = max(map(len, server.rules), default=0), len(say("warning")) + 2
+    for rule_id, status in shown_statuses(server, settings).items():
+        label = (say(status).ljust(label_width), STATUS_STYLES.get(status, "dim"))
+        line = Text.assemble("  ", label, safe(rule_id).ljust(id_width + 2))
+        count = say.counted(counts[rule_id], "finding") if counts[rule_id] else ""
+        line.append(forfeit(rule_id, server, settings) or count, "dim")
+        line.rstrip()
+        yield line
+    line = Text("  " + say("score {score}/10", score=server.score), "bold")
+    if below_minimum(server.score, settings):
+        shortfall = say("under the minimum of {minimum}", minimum=settings.min_score or 0)
+        line.append(f", {shortfall}", STATUS_STYLES["fail"])
+    yield line

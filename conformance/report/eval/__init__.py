@@ -1,0 +1,1 @@
+"""The reports of `eval`, one module per format."""

@@ -1,0 +1,1 @@
+"""The reports of `grade`, one module per format."""

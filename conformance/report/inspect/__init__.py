@@ -1,0 +1,1 @@
+"""The reports of `inspect`, one module per format."""

@@ -1,0 +1,1 @@
+"""The reports of `judge`, one module per format."""

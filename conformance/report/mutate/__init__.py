@@ -1,0 +1,1 @@
+"""The reports of `mutate`, one module per format."""

@@ -1,0 +1,1 @@
+"""The reports of `rules`, one module per format."""

@@ -1,0 +1,108 @@
+"""The rule reference, docs/rules.md: `python -m conformance.report.rules.markdown` prints it."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from conformance.checking.manual import Entry, Manual, load_manual
+from conformance.checking.rules import Example
+from conformance.report.words import ENGLISH, Words
+
+_OPENING = """\
+# Rules
+
+<!-- Generated from rules/ by `make docs`. Edit the rule files, not this page. -->
+
+Each rule is one file in [rules/](../rules), and its examples run as tests. `mcp-conformance rules` lists
+the rules, and `mcp-conformance rules ID` shows one.
+"""
+_SCORING = """\
+## Status, verdict and score
+
+| Rule status | Meaning |
+|---|---|
+| `pass` | every subject of the rule passes |
+| `fail` | at least one fails |
+| `unknown` | none fails, but one depends on a computed value or on a file that could not be read |
+| `not_applicable` | the rule has no subject in this server |
+
+| Verdict | When | Exit status |
+|---|---|---|
+| `fail` | an error; a warning with `--strict`; a server that scores under `--min-score` | 1 |
+| `incomplete` | otherwise, something is unknown | 0; 1 with `--strict` or an unconfirmed required tool |
+| `pass` | otherwise | 0 |
+
+The score, out of 10, is the weighted mean over the profile's rules of the share of subjects that pass. An
+unknown earns nothing. A rule with no subject is left out, except that in `workshop` a server with no tool
+earns nothing on the tool and argument rules, and one with no template nothing on the template rules. Over
+several servers, the verdict is the worst and the score is the mean.
+"""
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def uses_of(entry: Entry, say: Words = ENGLISH) -> str:
+    weight = say("weight")
+    uses = (
+        f"{name} ({say(use.severity)}, {weight} {say.number(use.points)})" for name, use in entry.uses.items()
+    )
+    return ", ".join(uses) or say("none")
+
+
+def plain_options(entry: Entry) -> list[str]:
+    """As in the rule file, without the long lists and tables."""
+    return [
+        f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in entry.options.items()
+        if isinstance(value, str | int | float)
+    ]
+
+
+def example_title(language: str, example: Example, outcome: str, say: Words = ENGLISH) -> str:
+    flags = "".join(f" --require-tool {name}" for name in example.required_tools)
+    form = "{language} that passes" if outcome == "pass" else "{language} that fails"
+    title = say(form, language=language.title())
+    return f"{title} {say('with')}{flags}" if flags else title
+
+
+def reference_page(manual: Manual) -> str:
+    blocks = [_OPENING, *_overview(manual), _SCORING]
+    for entry in manual.entries:
+        blocks += _section(entry)
+    return "\n\n".join(block.strip("\n") for block in blocks) + "\n"
+
+
+def _overview(manual: Manual) -> Iterator[str]:
+    yield "## Profiles"
+    yield "\n".join(f"- `{name}`: {profile.summary['en']}." for name, profile in manual.profiles.items())
+    yield "Choose one with `--profile`. Each cell gives the rule's severity and its weight in the score."
+    rows = [["Rule", "Passes when", *manual.profiles], ["---"] * (2 + len(manual.profiles))]
+    for entry in manual.entries:
+        uses = (entry.uses.get(name) for name in manual.profiles)
+        cells = [f"{use.severity}, {use.points:g}" if use else "" for use in uses]
+        rows.append([f"[`{entry.rule.id}`](#{entry.rule.id})", entry.rule.wording().summary, *cells])
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _section(entry: Entry) -> Iterator[str]:
+    rule, wording = entry.rule, entry.rule.wording()
+    yield f"## {rule.id}"
+    yield sentence(wording.summary)
+    yield wording.reason
+    options = ", ".join(f"`{option}`" for option in plain_options(entry))
+    yield f"Check: {options}. In full: [rules/{rule.id}.toml](../rules/{rule.id}.toml)."
+    for language, example in rule.examples.items():
+        for outcome, files in (("fail", example.bad), ("pass", example.good)):
+            yield f"**{example_title(language, example, outcome)}**"
+            for name, text in files.items():
+                fence = "````" if "```" in text else "```"
+                syntax = PurePosixPath(name).suffix[1:].replace("py", "python")
+                caption = f"`{name}`\n\n" if len(files) > 1 else ""
+                yield f"{caption}{fence}{syntax}\n{text.rstrip()}\n{fence}"
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(reference_page(load_manual()).encode())

@@ -1,0 +1,1 @@
+"""Runs jobs in worker processes, under limits of time and memory."""

@@ -1,0 +1,32 @@
+import sys
+
+import pytest
+
+from conformance.languages.python.syntax.newer import may_be_newer
+
+NEWER_STATEMENTS = [
+    "def first[T](items): ...",
+    "class Box \\\n [T]: ...",
+    "type Pair = tuple",
+    "if x: type Pair[T] = tuple[T, T]",
+    "try: ...\nexcept A, B: ...",
+    "try: ...\nexcept* (A), B: ...",
+]
+NEWER_STRINGS = ['f"{a["b"]}"', "F'{a[\n1]}'", "rf'''{a # why\n}'''", "f\"{'\\n'.join(a)}\"", "t'{a}'"]
+BROKEN = ["```python\nx = f'{a}'\n```", 'x = f"{a[0]} \\" b"\ny = (', "try: ...\nexcept (A, B) as e:"]
+
+
+@pytest.mark.parametrize("text", NEWER_STATEMENTS)
+def test_newer_statements_are_suspected(text):
+    assert may_be_newer(text)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the interpreter reads most of them")
+@pytest.mark.parametrize("text", NEWER_STRINGS)
+def test_newer_strings_are_suspected(text):
+    assert may_be_newer(f"a = f'{{old}}'\nb = {text}\n")
+
+
+@pytest.mark.parametrize("text", BROKEN)
+def test_plainly_broken_text_is_not(text):
+    assert not may_be_newer(text)
