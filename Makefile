@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup bench demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: setup bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -37,18 +37,23 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 docs: $(READY)
-	$(BIN)/python -m conformance.report.rules_markdown > docs/rules.md
+	$(BIN)/python -m conformance.report.rules.markdown > docs/rules.md
 	$(BIN)/python schemas/generate.py
 
 # Some cases only: make bench CASES="small scale"
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(CASES)
 
+# What changed in `check` and `inspect` on real projects since a revision: make regressions BASE=main
+BASE ?= HEAD
+regressions: $(READY)
+	$(BIN)/python benchmarks/regressions.py $(BASE)
+
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --group dev --output-file requirements.lock
 
-# Resumes where it stopped. One module: make mutmut ONLY='conformance.check.scoring.*'
+# Resumes where it stopped. One module: make mutmut ONLY='conformance.checking.scoring.*'
 mutmut: $(READY)
 	$(BIN)/mutmut run $(if $(ONLY),'$(ONLY)')
 	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py
@@ -57,6 +62,6 @@ mutmut: $(READY)
 SAMPLE ?= 500
 SEED ?= 0
 mutmut-sample: $(READY)
-	$(BIN)/mutmut run 'conformance.check.columns.*'
+	$(BIN)/mutmut run 'conformance.checking.columns.*'
 	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_sample.py $(SAMPLE) $(SEED) | xargs $(BIN)/mutmut run
 	$(BIN)/mutmut results --all true | $(BIN)/python benchmarks/mutmut_share.py

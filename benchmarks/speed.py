@@ -15,13 +15,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpus import PUBLISHED, published
 from speed_inputs import (
     PEERS,
-    PUBLISHED,
     installed_product,
     java_server,
     peer,
-    published,
     python_server,
     written,
 )

@@ -1,30 +1,13 @@
-"""What the speed benchmarks run on: pinned peers, pinned published servers and generated ones."""
+"""What the speed benchmarks run on: pinned peers and generated servers."""
 
 import subprocess
 import sys
-import tempfile
-import zipfile
 from functools import cache
 from pathlib import Path
 
-CACHE = Path.home() / ".cache"
+from corpus import CACHE
+
 PEERS = {"mcp-server-lint": "0.35.7", "ast-grep-cli": "0.51.3", "semgrep": "1.190.0"}
-PUBLISHED = {
-    "analytics-mcp": "0.8.0",
-    "awslabs-bedrock-kb-retrieval-mcp-server": "1.1.2",
-    "awslabs-cloudwatch-mcp-server": "0.3.2",
-    "elevenlabs-mcp": "0.12.2",
-    "excel-mcp-server": "2.2.2",
-    "mcp-atlassian": "0.23.1",
-    "mcp-clickhouse": "0.7.0",
-    "mcp-neo4j-cypher": "0.6.0",
-    "mcp-server-fetch": "2026.10.24",
-    "mcp-server-git": "2026.10.19",
-    "mcp-server-sqlite": "2025.4.25",
-    "pagerduty-mcp": "1.1.0",
-    "redis-mcp-server": "0.5.1",
-    "wikipedia-mcp": "2.0.1",
-}
 
 _PYTHON_TOOL = '''
 def label_{n}(query: str) -> str:
@@ -76,21 +59,6 @@ def peer(command: str) -> Path:
         subprocess.run([*uv, "pip", "install", "--python", folder / "bin" / "python", *pins], check=True)
         (folder / "ready").touch()
     return folder / "bin" / command
-
-
-def published(name: str) -> Path:
-    """The unpacked wheel, which is never installed or run."""
-    folder = CACHE / "mcp-wheels" / f"{name}-{PUBLISHED[name]}"
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            flags = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
-            pin = f"{name}=={PUBLISHED[name]}"
-            subprocess.run([sys.executable, "-m", "pip", "download", *flags, "-d", scratch, pin], check=True)
-            with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                wheel.extractall(Path(scratch, "unpacked"))
-            Path(scratch, "unpacked").rename(folder)
-    return folder
 
 
 def python_server(files: int, tools_per_file: int) -> dict[str, str]:
