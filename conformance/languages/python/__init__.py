@@ -45,10 +45,10 @@ def read_python(tree: Tree) -> Reading:
             *(problem for file in files if (problem := parse(file).problem)),
             *(_with_cause(tree, it) for it in manifest.problems),
         ]
-        ev = Reader(layout, full_library(), manifest)
-        found = list(_servers(ev, files, tuple(problems)))
+        reader = Reader(layout, full_library(), manifest)
+        found = list(_servers(reader, files, tuple(problems)))
         servers += found
-        stray += [] if found else [*problems, *refusals(ev, files)]
+        stray += [] if found else [*problems, *refusals(reader, files)]
     return Reading(tuple(servers), tuple(stray))
 
 
@@ -58,14 +58,14 @@ def _with_cause(tree: Tree, problem: Problem) -> Problem:
     return diagnose(tree.at(problem.location.path), problem.detail, problem.location, cut_off=False)
 
 
-def _servers(ev: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
-    if not any(file.derived(_imports_framework) for file in ev.layout.tree.ending(".py")):
+def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
+    if not any(file.derived(_imports_framework) for file in reader.interpreter.layout.tree.ending(".py")):
         return
-    Discovery(ev, files).run()
-    own, problems = set(files), problems + refusals(ev, files)
-    for state, listing in top_level_listings(ev):
+    Discovery(reader, files).run()
+    own, problems = set(files), problems + refusals(reader, files)
+    for state, listing in top_level_listings(reader):
         if state.site.file in own or any(item.site.file in own for item in listing):
-            yield _server(ev, state, listing, files, problems)
+            yield _server(reader, state, listing, files, problems)
 
 
 def _imports_framework(file: SourceFile) -> bool:
@@ -73,7 +73,7 @@ def _imports_framework(file: SourceFile) -> bool:
 
 
 def _server(
-    ev: Reader,
+    reader: Reader,
     state: ServerState,
     listing: list[Listed],
     files: list[SourceFile],
@@ -81,16 +81,18 @@ def _server(
 ) -> Server:
     by_function = [item for item in listing if item.owner.framework.name != "mcp-lowlevel"]
     declaring = [
-        ev.module_at(ev.layout.place_of(item.site.file)) for item in by_function if item.site.decorated
+        reader.interpreter.module_at(reader.interpreter.layout.place_of(item.site.file))
+        for item in by_function
+        if item.site.decorated
     ]
-    graph = CallGraph(ev, [item.spec.handler for item in listing], declaring)
+    graph = CallGraph(reader, [item.spec.handler for item in listing], declaring)
     found = primitives(listing, graph.key_of_handler)
     own = {state.site.file, *(it.site.file for it in listing)}
     own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
     return Server(
         name=str.__str__(state.name)
         if isinstance(state.name, str) and state.name
-        else ev.layout.module_name(state.site.file.name),
+        else reader.interpreter.layout.module_name(state.site.file.name),
         language="python",
         framework=state.framework.name,
         location=span_of(state.site.file, state.site.node),
@@ -98,12 +100,12 @@ def _server(
         resources=tuple(it for it in found if isinstance(it, Resource)),
         prompts=tuple(it for it in found if isinstance(it, Prompt)),
         code=graph.code,
-        requirement=_requirement(ev.manifest, state),
+        requirement=_requirement(reader.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,
-        stdio=stdio_of(ev, state, own, files),
+        stdio=stdio_of(reader, state, own, files),
         sdk_uses=tuple(sdk_uses(state, own)),
-        source_texts=tuple(file.text for file in ev.layout.tree.ending(".py")),
+        source_texts=tuple(file.text for file in reader.interpreter.layout.tree.ending(".py")),
     )
 
 

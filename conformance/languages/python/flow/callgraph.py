@@ -10,8 +10,8 @@ from conformance.languages.python.flow.inference import Env, Inference, Values, 
 from conformance.languages.python.flow.provenance import Provenance, Routine
 from conformance.languages.python.flow.stdout import stdout_use, use_of_call
 from conformance.languages.python.frameworks.registry import Reader, spec_of
+from conformance.languages.python.interpreter.core import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.reflection import unwrapped
-from conformance.languages.python.interpreter.modules import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
     OPAQUE,
@@ -62,9 +62,9 @@ class _OnFirstUse:
 
 
 class CallGraph:
-    def __init__(self, ev: Reader, handlers: Iterable[Value], declaring: Iterable[Module]) -> None:
-        self.ev = ev
-        self.inference = Inference(ev)
+    def __init__(self, reader: Reader, handlers: Iterable[Value], declaring: Iterable[Module]) -> None:
+        self.reader, self.interpreter = reader, reader.interpreter
+        self.inference = Inference(reader)
         self.provenance = Provenance(self.inference)
         self._defined: dict[str, bool] = {}
         self._keys: dict[Routine, str] = {}
@@ -78,7 +78,7 @@ class CallGraph:
         self._adapters = dict.fromkeys([*(it.closure.module for it in functions), *declaring])
         for receiver in receivers:
             if isinstance(receiver, Instance) and isinstance(receiver.cls, Class):
-                ev.last_instance[receiver.cls] = receiver
+                reader.interpreter.last_instance[receiver.cls] = receiver
         self.inference.settled.update(functions)  # a client calls them
         for module in self._adapters:
             self._unit(module)
@@ -151,7 +151,7 @@ class CallGraph:
                         yield Call("project", self.key(wrapper), span_of(file, decorator))
         for manager in env.body.managers:
             for value in self.inference.values(manager, env):
-                for hook in filter(None, (self.ev.special(value, name) for name in _MANAGING)):
+                for hook in filter(None, (self.interpreter.special(value, name) for name in _MANAGING)):
                     yield Call("project", self.key(hook.callee), span_of(file, manager))
         is_guard = is_function and self._only_forwards(env)
         for use in env.body.uses:
@@ -183,7 +183,7 @@ class CallGraph:
         elif isinstance(target, Class) and is_call:
             yield Call("project", self.key(target), location)
             for name in _CONSTRUCTORS:
-                if isinstance(constructor := self.ev.attribute(target, name, None), Function):
+                if isinstance(constructor := self.interpreter.attribute(target, name, None), Function):
                     self.inference.pass_arguments(constructor, Bound(constructor, (target,)), use, env)
                     yield Call("project", self.key(constructor), location)
         elif isinstance(callee, External) and (is_call or self._is_handed_over(use, env)):
@@ -199,7 +199,7 @@ class CallGraph:
             }
             positional = [options[0] if options else OPAQUE for options in given]
             is_plain = is_call and None not in keywords
-            writes = use_of_call(self.ev, callee, positional, keywords) if is_plain else ""
+            writes = use_of_call(self.reader, callee, positional, keywords) if is_plain else ""
             stdout = stdout_use(env.scope.module.file, location, writes) if writes else ""
             yield Call("external", callee.name, location, types, tuple(dict.fromkeys(_texts(values))), stdout)
         elif isinstance(target, CONTAINERS) and not depth and env.scope.function:
@@ -225,7 +225,7 @@ class CallGraph:
                 if isinstance(base, Module):
                     setters += self.provenance.of_name(node.attr, self.inference.env_of(base), env)
                 elif isinstance(cls := base.cls if isinstance(base, Instance) else base, Class):
-                    member = self.ev.attribute(cls, node.attr, None)
+                    member = self.interpreter.attribute(cls, node.attr, None)
                     if isinstance(member, Function) and member.binding == "property":
                         yield Call("project", self.key(member), location)
                     elif not isinstance(member, Function | Bound):
@@ -253,7 +253,7 @@ class CallGraph:
 
     def _is_defined(self, method: str) -> bool:
         if method not in self._defined:
-            files = self.ev.layout.tree.ending(".py")
+            files = self.interpreter.layout.tree.ending(".py")
             self._defined[method] = any(f"def {method}(" in file.text for file in files)
         return self._defined[method]
 
@@ -278,7 +278,7 @@ class CallGraph:
         holder = self.inference.holder(name, env)
         if holder is None or holder is env or holder.body.parameters != {name}:
             return False
-        ran = holder.scope.function and self.ev.last_scope.get(holder.scope.function.node)
+        ran = holder.scope.function and self.interpreter.last_scope.get(holder.scope.function.node)
         return bool(ran and ran.called_at and ran.called_at.decorated)
 
 

@@ -1,7 +1,7 @@
 """What an expression may stand for inside a function that has not run.
 
 Order and conditions are ignored, so that no call is missed for lying on a path that seems not taken.
-Names from outside the function take the values that the evaluator found at start-up.
+Names from outside the function take the values that the interpreter found at start-up.
 """
 
 import ast
@@ -93,7 +93,7 @@ def body_of(file: SourceFile, node: ast.AST) -> Body:
 
 
 class Env:
-    """A body being read, with the evaluator's scope for it if it has run."""
+    """A body being read, with the interpreter's scope for it if it has run."""
 
     def __init__(self, node: ast.AST, scope: Scope, parent: "Env | None") -> None:
         self.body = body_of(scope.module.file, node)
@@ -109,8 +109,8 @@ def _informative(values: Iterable[Value]) -> Values:
 
 
 class Inference:
-    def __init__(self, ev: Reader) -> None:
-        self.ev = ev
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.interpreter = reader, reader.interpreter
         self._envs: dict[Scope | Function, Env] = {}
         self._nested: dict[tuple[ast.AST, Env], Function] = {}
         self._instances: dict[Class, Instance] = {}
@@ -156,7 +156,7 @@ class Inference:
 
     def recall_arguments(self, function: Function) -> None:
         """Tells them what they were at start-up."""
-        if function not in self.settled and (ran := self.ev.last_scope.get(function.node)):
+        if function not in self.settled and (ran := self.interpreter.last_scope.get(function.node)):
             self.settled.add(function)
             names = self.env_of(function).body.parameters
             self._give(function, {name: _informative([ran.values.get(name)]) for name in names})
@@ -168,7 +168,7 @@ class Inference:
 
     def instance_of(self, cls: Class) -> Instance:
         if cls not in self._instances:
-            self._instances[cls] = self.ev.last_instance.get(cls) or Instance(0, cls)
+            self._instances[cls] = self.interpreter.last_instance.get(cls) or Instance(0, cls)
         return self._instances[cls]
 
     def _once(self, env: Env, key: object, compute: Callable[[], Values]) -> Values:
@@ -194,11 +194,11 @@ class Inference:
             return env.known[name]
         holder = self.holder(name, env)
         if holder is None:
-            return _informative([self.ev.lookup(name, env.scope.module)])
+            return _informative([self.interpreter.lookup(name, env.scope.module)])
         return self._once(holder, name, lambda: self._bound_value(name, holder))
 
     def _bound_value(self, name: str, env: Env) -> Values:
-        ran = _informative([self.ev.load(env.scope, name)]) if name in env.scope.values else []
+        ran = _informative([self.interpreter.load(env.scope, name)]) if name in env.scope.values else []
         if ran or env.passed.get(name):
             if ran and not (isinstance(ran[0], list | dict) and not ran[0]):
                 return ran
@@ -219,13 +219,13 @@ class Inference:
         node, alias = env.body.imports[name]
         file = env.scope.module.file
         if isinstance(node, ast.ImportFrom):
-            return self.attribute(self.ev.imported(node.module or "", file, node.level), alias.name)
-        return _informative([self.ev.import_one(node, alias, file)])
+            return self.attribute(self.interpreter.imported(node.module or "", file, node.level), alias.name)
+        return _informative([self.interpreter.import_one(node, alias, file)])
 
     def setters(self, name: str, module: Module) -> Iterator[Function]:
         """The module's functions that assign one of its variables."""
         for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
-            function = self.ev.last_function.get(node)
+            function = self.interpreter.last_function.get(node)
             if function and name in (body := body_of(module.file, node)).outer and name in body.values:
                 yield function
 
@@ -242,7 +242,7 @@ class Inference:
 
     def typed(self, annotation: ast.expr | None, env: Env) -> Values:
         """Objects of the types that an annotation names."""
-        return self._of_type(self.ev.annotation(annotation, env.scope)) if annotation else []
+        return self._of_type(self.interpreter.annotation(annotation, env.scope)) if annotation else []
 
     def _of_type(self, annotation: Value) -> Values:
         found: Values = []
@@ -314,7 +314,9 @@ class Inference:
         return []
 
     def _entered(self, manager: Value) -> Values:
-        hook = self.ev.special(manager, "__enter__") or self.ev.special(manager, "__aenter__")
+        hook = self.interpreter.special(manager, "__enter__") or self.interpreter.special(
+            manager, "__aenter__"
+        )
         found = self.returned(hook.callee) if hook else []
         # A base class's `return self` gives the subclass's object.
         is_itself = any(
@@ -407,7 +409,7 @@ class Inference:
 
     def lifespans(self, context: External) -> list[Function]:
         """The functions whose result a framework's context object may carry."""
-        servers = self.ev.servers if "mcp" in context.name else ()
+        servers = self.reader.servers if "mcp" in context.name else ()
         return [it.lifespan for it in servers if isinstance(it.lifespan, Function)]
 
     def attribute(self, value: Value, name: str) -> Values:
@@ -429,7 +431,7 @@ class Inference:
                 return []  # an element of unknown type
         elif isinstance(value, _Display) and name == "get":
             return [Bound(External("builtins.dict.get"), (value,))]
-        return _informative([self.ev.attribute(value, name)])
+        return _informative([self.interpreter.attribute(value, name)])
 
     def _object_attribute(self, value: Instance | Class, name: str) -> Values:
         cls = value.cls if isinstance(value, Instance) else value

@@ -28,7 +28,7 @@ _MAX_REEXPORTS = 16
 class Provenance:
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
-        self.ev = inference.ev
+        self.reader, self.interpreter = inference.reader, inference.interpreter
         self._scripts: dict[ast.If, Function] = {}
 
     def of_name(self, name: str, holder: Env, reader: Env) -> Iterator[Routine]:
@@ -37,7 +37,7 @@ class Provenance:
             node, alias = holder.body.imports.get(name, (None, None))
             if not (isinstance(node, ast.ImportFrom) and alias):
                 break
-            source = self.ev.imported(node.module or "", holder.scope.module.file, node.level)
+            source = self.interpreter.imported(node.module or "", holder.scope.module.file, node.level)
             if not isinstance(source, Module):
                 return
             name, holder = alias.name, self.inference.env_of(source)
@@ -65,7 +65,7 @@ class Provenance:
         ):
             for cls in (it for it in base.cls.ancestry if isinstance(it, Class)):
                 for method in cls.values.values():
-                    if isinstance(method, Function) and method.node in self.ev.last_scope:
+                    if isinstance(method, Function) and method.node in self.interpreter.last_scope:
                         body = body_of(method.file, method.node)
                         if f"self.{name}" in body.values or f"self.{name}" in body.changed:
                             yield method
@@ -75,7 +75,7 @@ class Provenance:
 
     def starters(self) -> Iterator[Routine]:
         """The commands and scripts that start a server."""
-        for event in self.ev.events:
+        for event in self.reader.events:
             if isinstance(event.subject, ServerState) and event.within:
                 first = event.within[0]
                 if isinstance(first.callee, Function):
@@ -89,7 +89,7 @@ class Provenance:
     def _fillers(self, name: str, holder: Env) -> Iterator[Function]:
         """The module's functions that start-up ran, and that change the variable's object in place."""
         for node in holder.body.definitions:
-            scope = self.ev.last_scope.get(node)
+            scope = self.interpreter.last_scope.get(node)
             if scope and scope.function:
                 body = body_of(scope.module.file, node)
                 if name in body.changed and not body.binds(name):
@@ -97,7 +97,7 @@ class Provenance:
 
     def _containing(self, call: Arguments) -> Iterator[Routine]:
         """The code in which a call is written."""
-        if module := self.ev.modules.get(self.ev.layout.place_of(call.file)):
+        if module := self.interpreter.modules.get(self.interpreter.layout.place_of(call.file)):
             yield self._at(module, call.node.lineno)
 
     def _at(self, module: Module, line: int) -> Routine:
@@ -105,7 +105,7 @@ class Provenance:
         found: Routine = self._script(guard, module) if isinstance(guard, ast.If) else module
         node: ast.AST = module.tree
         while inner := next((it for it in body_of(module.file, node).definitions if _holds(it, line)), None):
-            node, scope = inner, self.ev.last_scope.get(inner)
+            node, scope = inner, self.interpreter.last_scope.get(inner)
             if scope and scope.function:
                 found = scope.function
         return found

@@ -34,16 +34,18 @@ _REPLACES = re.compile(r"^[ \t]*(?:sys\.stdout|builtins\.print) *= *(?!.*(?:Text
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
 
-def _note_call(ev: Reader, callee: Value, call: Arguments) -> None:
+def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
     if not isinstance(callee, External):
         return
     if callee.name in _OPENS_STDIO or (
         (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
         and not call.is_open
-        and all(it.yielded is None for it in ev.frames)  # what follows a `yield` is the shutdown
-        and not any(isinstance(it, External) and it.name in _REDIRECTS for it in ev.contexts)
+        and all(
+            it.yielded is None for it in reader.interpreter.frames
+        )  # what follows a `yield` is the shutdown
+        and not any(isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts)
     ):
-        ev.note(callee, call)
+        reader.note(callee, call)
 
 
 library = Library()
@@ -51,12 +53,12 @@ library.on_escape.append(_note_call)
 
 
 @library.model(*CONSOLE_MAKERS)
-def _console(ev: Reader, call: Arguments) -> Value:
+def _console(reader: Reader, call: Arguments) -> Value:
     return console({"file": call.get(None, "file", OPAQUE)} if call.is_open else call.keywords)
 
 
-def use_of_call(ev: Reader, callee: External, positional: list[Value], keywords: Keywords) -> StdoutUse:
-    return log_use(ev) if is_log_call(callee.name) else writing(callee, positional, keywords)
+def use_of_call(reader: Reader, callee: External, positional: list[Value], keywords: Keywords) -> StdoutUse:
+    return log_use(reader) if is_log_call(callee.name) else writing(callee, positional, keywords)
 
 
 def stdout_use(file: SourceFile, location: Span, use: StdoutUse = "") -> StdoutUse:
@@ -86,8 +88,8 @@ def _switched(file: SourceFile) -> list[Span]:
     return [span_of(file, node) for node in tests if _SWITCH.search(ast.unparse(node.test))]
 
 
-def _never_serves(ev: Reader, branch: Condition, start: Event | None) -> bool:
-    last, frame = ev.branch_ends.get(branch, (None, None))
+def _never_serves(reader: Reader, branch: Condition, start: Event | None) -> bool:
+    last, frame = reader.interpreter.branch_ends.get(branch, (None, None))
     if isinstance(last, ast.Expr) and isinstance(last.value, ast.Call):
         return ast.unparse(last.value.func).endswith(("exit", "quit"))
     if isinstance(last, ast.Return):  # from a function that would have gone on to the start
@@ -95,25 +97,27 @@ def _never_serves(ev: Reader, branch: Condition, start: Event | None) -> bool:
     return isinstance(last, ast.Raise)
 
 
-def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[SourceFile]) -> Stdio | None:
+def stdio_of(
+    reader: Reader, server: ServerState, own: set[SourceFile], files: list[SourceFile]
+) -> Stdio | None:
     """`own` are the files that any start of the server imports."""
-    events = [it for it in ev.events if all(each.kind == "conditional" for each in it.conditions)]
+    events = [it for it in reader.events if all(each.kind == "conditional" for each in it.conditions)]
     starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
     possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
-    if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(ev)):
+    if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(reader)):
         return None
     start = possible[0] if possible else None
     others = [it for it in starts if starts[it] is False]
     package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
     diverts = "mcp" in server.framework.distributions or package == "fastmcp"
-    diverts = diverts and ev.version(package) >= _FIRST_TO_DIVERT[package] and not _needs_mcp_1(server)
+    diverts = diverts and reader.version(package) >= _FIRST_TO_DIVERT[package] and not _needs_mcp_1(server)
     # The official SDK enters the lifespan once the stream is diverted; fastmcp does so before.
     lifespan = None if diverts and package == "mcp" else server.lifespan
     writes = []
     for event in events:
         following = [it for it in possible if not _apart(event, it)]
         if (following or not possible) and not (diverts and any(map(_opens_stdio, event.contexts))):
-            writes.append(_early_write(ev, event, next(iter(following), None), others, own, lifespan))
+            writes.append(_early_write(reader, event, next(iter(following), None), others, own, lifespan))
     return Stdio(
         certain=bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files),
         early_calls=tuple(dict.fromkeys(filter(None, writes))),
@@ -121,9 +125,9 @@ def stdio_of(ev: Reader, server: ServerState, own: set[SourceFile], files: list[
     )
 
 
-def _only_over_http(ev: Reader) -> bool:
+def _only_over_http(reader: Reader) -> bool:
     """A low-level server has no transport but those that the project imports."""
-    texts = [file.text for file in ev.layout.tree.ending(".py")]
+    texts = [file.text for file in reader.interpreter.layout.tree.ending(".py")]
     return not any("stdio" in it for it in texts) and any(map(_HTTP_TRANSPORT.search, texts))
 
 
@@ -184,7 +188,12 @@ def _is_stdio(start: Event, events: list[Event]) -> bool | None:
 
 
 def _early_write(
-    ev: Reader, write: Event, start: Event | None, others: list[Event], own: set[SourceFile], lifespan: Value
+    reader: Reader,
+    write: Event,
+    start: Event | None,
+    others: list[Event],
+    own: set[SourceFile],
+    lifespan: Value,
 ) -> Call | None:
     if not isinstance(write.subject, External) or _opens_stdio(write.subject):
         return None
@@ -195,7 +204,7 @@ def _early_write(
     )
     in_lifespan = lifespan is not None and any(it.callee is lifespan for it in write.within[:1])
     if start and write.within[:1] == start.within[:1]:
-        if ev.events.index(write) > ev.events.index(start):
+        if reader.events.index(write) > reader.events.index(start):
             return None
     elif not on_import and not in_lifespan and not (start and _goes_on_to(write, start)):
         return None
@@ -203,10 +212,10 @@ def _early_write(
     doubts = set(write.conditions).difference(start.conditions if start else ())
     if doubts and (
         any(doubts.issubset(it.conditions) for it in others)
-        or any(_never_serves(ev, it, start) for it in doubts)
+        or any(_never_serves(reader, it, start) for it in doubts)
     ):
         return None
-    use = use_of_call(ev, write.subject, write.call.positional, write.call.keywords)
+    use = use_of_call(reader, write.subject, write.call.positional, write.call.keywords)
     return (
         Call("external", write.subject.name, location, stdout="perhaps" if doubts else use) if use else None
     )

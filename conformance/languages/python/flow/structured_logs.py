@@ -17,19 +17,23 @@ _PRINTING_FACTORY = re.compile(r"structlog\.(?:Print|Write|Bytes)LoggerFactory")
 
 
 @library.model("structlog.configure", "structlog.configure_once")
-def _configure(ev: Reader, call: Arguments) -> None:
-    ev.structlog_setups.append((call, ev.conditions))
+def _configure(reader: Reader, call: Arguments) -> None:
+    reader.structlog_setups.append((call, reader.interpreter.conditions))
 
 
 def is_log_call(name: str) -> bool:
     return name.startswith("structlog.") and bool(_LOGS.fullmatch(name))
 
 
-def log_use(ev: Reader) -> StdoutUse:
+def log_use(reader: Reader) -> StdoutUse:
     """What a call to one of its loggers does, once the start-up has been read."""
-    setups = [call for call, conditions in ev.structlog_setups if all(it.kind != "off" for it in conditions)]
+    setups = [
+        call for call, conditions in reader.structlog_setups if all(it.kind != "off" for it in conditions)
+    ]
     if not setups:  # code that the start-up did not come to may still configure it
-        is_possible = any("logger_factory" in file.text for file in ev.layout.tree.ending(".py"))
+        is_possible = any(
+            "logger_factory" in file.text for file in reader.interpreter.layout.tree.ending(".py")
+        )
         return "perhaps" if is_possible else "written"
     factories = [it for call in setups if (it := call.get(3, "logger_factory")) is not None]
     answers = {_prints(option) for factory in factories or [None] for option in options_of(factory)}

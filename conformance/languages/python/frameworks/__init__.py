@@ -1,4 +1,4 @@
-"""One module per framework: each models its library's classes for the evaluator."""
+"""One module per framework: each models its library's classes for the interpreter."""
 
 from functools import cache
 
@@ -22,5 +22,5 @@ def full_library() -> Library:
     library = standard_library()
     frameworks = (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp)
     for module in (*frameworks, lost, stdout, structured_logs):
-        library.include(module.library)
+        library.include(module.library.for_observer())
     return library

@@ -30,14 +30,14 @@ _FUNCTION_TOOL = f"{_TOOLS}.FunctionTool"
 
 
 @library.model(f"{_FUNCTION_TOOL}.__init__")
-def _construct(ev: Reader, call: Arguments) -> None:
+def _construct(reader: Reader, call: Arguments) -> None:
     function = seen_through(call.get(1, "func", OPAQUE))
     call.positional[0].values.update(
         func=function,
-        name=function if isinstance(function, Opaque) else ev.attribute(function, "__name__"),
+        name=function if isinstance(function, Opaque) else reader.interpreter.attribute(function, "__name__"),
         description=function
         if isinstance(function, Opaque)
-        else get_doc(ev, call.replaced([function])) or "",
+        else get_doc(reader.interpreter, call.replaced([function])) or "",
     )
 
 
@@ -46,11 +46,11 @@ def _is_context(annotation: Value) -> bool:
     return any(it.startswith("google.adk.") and it.endswith("Context") for it in names)
 
 
-def _input_schema(ev: Reader, function: Value, call: Arguments) -> Schema | Opaque:
-    if (parameters := parameters_of(ev, function)) is None:
+def _input_schema(reader: Reader, function: Value, call: Arguments) -> Schema | Opaque:
+    if (parameters := parameters_of(reader.interpreter, function)) is None:
         return OPAQUE
     context = next((it["name"] for it in parameters if _is_context(it["annotation"])), "tool_context")
-    writer = SchemaWriter(ev, call, inline=False)
+    writer = SchemaWriter(reader.interpreter, call, inline=False)
     schema: Schema = {"type": "object", "properties": {}}
     for it in parameters:
         if it["name"] not in (context, "input_stream") and not str(it["kind"]).startswith("VAR_"):
@@ -62,15 +62,19 @@ def _input_schema(ev: Reader, function: Value, call: Arguments) -> Schema | Opaq
 
 
 @library.model(f"{_TOOLS}.mcp_tool.conversion_utils.adk_to_mcp_tool_type")
-def _convert(ev: Reader, call: Arguments) -> Value:
+def _convert(reader: Reader, call: Arguments) -> Value:
     tool = call.get(0, "tool")
     if not (isinstance(tool, Instance) and tool.is_a(_FUNCTION_TOOL)):
         return Opaque(call.node, call.file)
-    function = OPAQUE if ev.special(tool, "_get_declaration") else ev.attribute(tool, "func")
-    fields = {key: ev.attribute(tool, key) for key in ("name", "description")}
-    fields["input_schema"] = _input_schema(ev, function, call)
+    function = (
+        OPAQUE
+        if reader.interpreter.special(tool, "_get_declaration")
+        else reader.interpreter.attribute(tool, "func")
+    )
+    fields = {key: reader.interpreter.attribute(tool, key) for key in ("name", "description")}
+    fields["input_schema"] = _input_schema(reader, function, call)
     # One conversion serves many tools, so each is placed where it was wrapped.
-    return ev.call(External(f"{TYPES}.Tool"), (tool.site or call).replaced([], fields))
+    return reader.interpreter.call(External(f"{TYPES}.Tool"), (tool.site or call).replaced([], fields))
 
 
 library.aliases[f"{_TOOLS}.function_tool.FunctionTool"] = _FUNCTION_TOOL

@@ -46,75 +46,79 @@ def _pascal_case(name: str) -> str:
 
 
 @library.model(f"{_SERVER}.__init__")
-def _construct(ev: Reader, call: Arguments) -> None:
-    ev.new_server(ARCADE, call.replaced([call.positional[0], call.get(1, "name", "ArcadeMCP")]))
+def _construct(reader: Reader, call: Arguments) -> None:
+    reader.new_server(ARCADE, call.replaced([call.positional[0], call.get(1, "name", "ArcadeMCP")]))
 
 
-def _mark(ev: Reader, function: Value, options: Arguments) -> Value:
-    own_name = ev.attribute(function, "__name__")
+def _mark(reader: Reader, function: Value, options: Arguments) -> Value:
+    own_name = reader.interpreter.attribute(function, "__name__")
     own_name = _pascal_case(own_name) if isinstance(own_name, str) else own_name
-    doc = get_doc(ev, options.replaced([function]))
-    ev.set_attribute(function, _NAME, or_else(ev, options.get(None, "name"), own_name))
-    ev.set_attribute(function, _DESCRIPTION, or_else(ev, options.get(None, "desc"), doc))
+    doc = get_doc(reader.interpreter, options.replaced([function]))
+    reader.interpreter.set_attribute(function, _NAME, or_else(reader, options.get(None, "name"), own_name))
+    reader.interpreter.set_attribute(function, _DESCRIPTION, or_else(reader, options.get(None, "desc"), doc))
     return function
 
 
 @library.model("arcade_mcp_server.tool", "arcade_tdk.tool", "arcade_mcp_server.decorators.tool")
-def _standalone(ev: Reader, call: Arguments) -> Value:
+def _standalone(reader: Reader, call: Arguments) -> Value:
     options = as_keywords(call, *_TOOL_OPTIONS)
     if (function := options.keywords.get("func")) is not None:
-        return _mark(ev, seen_through(function), options)
-    return Native(lambda applied: _mark(ev, seen_through(applied.get(0, "func", OPAQUE)), options))
+        return _mark(reader, seen_through(function), options)
+    return Native(lambda applied: _mark(reader, seen_through(applied.get(0, "func", OPAQUE)), options))
 
 
-def _decorator(ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _decorator(reader: Reader, server: ServerState, call: Arguments) -> Value:
     options = as_keywords(call, *_TOOL_OPTIONS)
     if (function := options.keywords.get("func")) is not None:
-        return _register(ev, server, function, options, call)
-    return Native(lambda applied: _register(ev, server, applied.get(0, "func", OPAQUE), options, applied))
+        return _register(reader, server, function, options, call)
+    return Native(lambda applied: _register(reader, server, applied.get(0, "func", OPAQUE), options, applied))
 
 
-def _register(ev: Reader, server: ServerState, function: Value, options: Arguments, site: Arguments) -> Value:
+def _register(
+    reader: Reader, server: ServerState, function: Value, options: Arguments, site: Arguments
+) -> Value:
     function = seen_through(function)
     if not isinstance(function, Function):
-        ev.declare(server, OPAQUE, site)
+        reader.declare(server, OPAQUE, site)
         return function
     if _NAME not in function.values:
-        _mark(ev, function, options)
-    app, own = primitive(server.name), primitive(ev.attribute(function, _NAME))
+        _mark(reader, function, options)
+    app, own = primitive(server.name), primitive(reader.interpreter.attribute(function, _NAME))
     name: Value = Opaque(site.node, site.file)
     if isinstance(app, str) and isinstance(own, str):
         name = f"{_pascal_case(app.replace(' ', '_'))}_{_pascal_case(own)}".replace(".", "_")
-    component = ev.component(
+    component = reader.component(
         "Tool",
         Spec(kind="tool", handler=function, options=options),
         name=name,
         title=own,
-        description=ev.attribute(function, _DESCRIPTION),
-        parameters=_input_schema(ev, function, options),
+        description=reader.interpreter.attribute(function, _DESCRIPTION),
+        parameters=_input_schema(reader, function, options),
     )
-    ev.declare(server, component, site)
+    reader.declare(server, component, site)
     return function
 
 
-def _add_package(ev: Reader, server: ServerState, call: Arguments) -> None:
+def _add_package(reader: Reader, server: ServerState, call: Arguments) -> None:
     """Arcade looks for decorated functions in every file of the package."""
     package = call.get(0, "module")
     if not isinstance(package, Module) or package.folder is None:
-        ev.declare(server, OPAQUE, call)
+        reader.declare(server, OPAQUE, call)
         return
     folder = package.folder.rstrip("/") + "/"
-    for file in ev.layout.tree.ending(".py"):
+    for file in reader.interpreter.layout.tree.ending(".py"):
         if file.name.startswith(folder) and "tool" in file.text:
-            for it in list(ev.module_at(ev.layout.place_of(file)).values.values()):
+            for it in list(
+                reader.interpreter.module_at(reader.interpreter.layout.place_of(file)).values.values()
+            ):
                 if isinstance(it, Function) and _NAME in it.values and it.file is file:
-                    _register(ev, server, it, call.replaced([]), call)
+                    _register(reader, server, it, call.replaced([]), call)
 
 
-def _input_schema(ev: Reader, function: Function, call: Arguments) -> Schema | Opaque:
-    if (parameters := parameters_of(ev, function)) is None:
+def _input_schema(reader: Reader, function: Function, call: Arguments) -> Schema | Opaque:
+    if (parameters := parameters_of(reader.interpreter, function)) is None:
         return OPAQUE
-    writer = SchemaWriter(ev, call, inline=True)
+    writer = SchemaWriter(reader.interpreter, call, inline=True)
     schema: Schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
     for parameter in parameters:
         if is_injected(parameter):
@@ -129,7 +133,7 @@ def _input_schema(ev: Reader, function: Function, call: Arguments) -> Schema | O
         if texts:
             entry["description"] = texts[-1]
         elif is_field(default):
-            entry["description"] = ev.attribute(default, "description", None)
+            entry["description"] = reader.interpreter.attribute(default, "description", None)
         elif "description" in (written := writer.of(annotation)) and written.get("type") is OPAQUE:
             entry["description"] = OPAQUE  # an alias from a library may carry the text
         schema["properties"][name] = entry
@@ -147,24 +151,24 @@ def _wire_type(schema: Schema) -> Schema:
     return schema if is_scalar else {"type": OPAQUE}
 
 
-def _add_resource(ev: Reader, server: ServerState, call: Arguments) -> None:
+def _add_resource(reader: Reader, server: ServerState, call: Arguments) -> None:
     uri = primitive(call.get(0, "uri", OPAQUE))
     spec = Spec(kind="resource", options=call, handler=call.keywords.get("handler"))
     if isinstance(uri, str):  # the handler is given the URI whole
         spec.is_template, spec.binding = "{" in uri, bind(uri, RFC_6570, None)
     fields = {key: call.get(None, key) for key in ("title", "description", "mime_type")}
-    name = or_else(ev, call.get(None, "name"), uri)
-    ev.declare(server, ev.component("Resource", spec, uri=uri, name=name, **fields), call, "resource")
+    name = or_else(reader, call.get(None, "name"), uri)
+    reader.declare(server, reader.component("Resource", spec, uri=uri, name=name, **fields), call, "resource")
 
 
-def _resource(ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _resource(reader: Reader, server: ServerState, call: Arguments) -> Value:
     def apply(applied: Arguments) -> Value:
         function = applied.get(0, "func", OPAQUE)
         options = as_keywords(call, "uri")
-        name = or_else(ev, options.get(None, "name"), ev.attribute(function, "__name__"))
+        name = or_else(reader, options.get(None, "name"), reader.interpreter.attribute(function, "__name__"))
         options.keywords |= {"handler": function, "name": name}
         options.decorated = applied.decorated
-        _add_resource(ev, server, options)
+        _add_resource(reader, server, options)
         return function
 
     return Native(apply)

@@ -11,9 +11,9 @@ _SERVER = "fastapi_mcp.FastApiMCP"
 
 
 @library.model(f"{_SERVER}.__init__")
-def _construct(ev: Reader, call: Arguments) -> None:
-    server = ev.new_server(FASTAPI_MCP, call.replaced([call.positional[0], call.get(2, "name")]))
-    ev.declare(server, OPAQUE, call)
+def _construct(reader: Reader, call: Arguments) -> None:
+    server = reader.new_server(FASTAPI_MCP, call.replaced([call.positional[0], call.get(2, "name")]))
+    reader.declare(server, OPAQUE, call)
 
 
 add_methods(library, _SERVER, dict.fromkeys(("mount", "mount_http", "mount_sse"), started))

@@ -8,6 +8,7 @@ from msgspec import structs
 from conformance.languages.python.frameworks.functions import (
     Dialect,
     as_keywords,
+    copy_component,
     find_tool,
     from_function,
     is_function,
@@ -30,7 +31,6 @@ from conformance.languages.python.frameworks.registry import (
     started,
 )
 from conformance.languages.python.frameworks.versions import Version
-from conformance.languages.python.interpreter.library.builtin import model_copy
 from conformance.languages.python.interpreter.library.reflection import get_doc
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import contains, entry, safely
@@ -79,15 +79,17 @@ def _dialect_of(version: Version) -> Dialect:
     )
 
 
-def dialect(ev: Reader) -> Dialect:
-    return _dialect_of(ev.version("fastmcp"))
+def dialect(reader: Reader) -> Dialect:
+    return _dialect_of(reader.version("fastmcp"))
 
 
 def _describe(
-    version: Version, ev: Reader, kind: Kind, function: Value, call: Arguments
+    version: Version, reader: Reader, kind: Kind, function: Value, call: Arguments
 ) -> tuple[Value, dict[str, Value]]:
     documented = function.callee if isinstance(function, Bound) else function
-    doc = function if isinstance(function, Opaque) else get_doc(ev, call.replaced([documented]))
+    doc = (
+        function if isinstance(function, Opaque) else get_doc(reader.interpreter, call.replaced([documented]))
+    )
     if kind == "resource" or version < (3, 2, 4) or doc is None:
         return doc, {}
     if not isinstance(doc, str):
@@ -108,27 +110,29 @@ def _describe(
 
 
 @library.model(f"{SERVER}.__init__")
-def _construct(ev: Reader, call: Arguments) -> None:
-    server = ev.new_server(FASTMCP, call)
-    ev.each(call.keywords.get("tools") or (), lambda tool: _add("tool", ev, server, call.replaced([tool])))
+def _construct(reader: Reader, call: Arguments) -> None:
+    server = reader.new_server(FASTMCP, call)
+    reader.interpreter.each(
+        call.keywords.get("tools") or (), lambda tool: _add("tool", reader, server, call.replaced([tool]))
+    )
     if (tags := call.keywords.get("include_tags")) is not None:
-        _switch(True, ev, server, call.replaced([], {"tags": tags, "only": True}))
+        _switch(True, reader, server, call.replaced([], {"tags": tags, "only": True}))
     if tags := call.keywords.get("exclude_tags"):
-        _switch(False, ev, server, call.replaced([], {"tags": tags}))
-    for transform in ev.elements(call.keywords.get("transforms") or ()):
-        _add_transform(ev, server, call.replaced([transform]))
+        _switch(False, reader, server, call.replaced([], {"tags": tags}))
+    for transform in reader.interpreter.elements(call.keywords.get("transforms") or ()):
+        _add_transform(reader, server, call.replaced([transform]))
     if any(call.keywords.get(key) for key in ("providers", "tool_transformations")):
-        _not_followed(ev, server, call)
+        _not_followed(reader, server, call)
 
 
-def _not_followed(ev: Reader, server: ServerState, call: Arguments) -> None:
-    ev.declare(server, OPAQUE, call)
+def _not_followed(reader: Reader, server: ServerState, call: Arguments) -> None:
+    reader.declare(server, OPAQUE, call)
 
 
-def _add_transform(ev: Reader, server: ServerState, call: Arguments) -> None:
-    transform, conditions = call.get(0, "transform"), ev.conditions
+def _add_transform(reader: Reader, server: ServerState, call: Arguments) -> None:
+    transform, conditions = call.get(0, "transform"), reader.interpreter.conditions
     if not (isinstance(transform, Instance) and transform.is_a(_NAMESPACE) and transform.site):
-        _not_followed(ev, server, call)
+        _not_followed(reader, server, call)
         return
     prefix = primitive(transform.site.get(0, "prefix"))
 
@@ -145,12 +149,12 @@ def _add_transform(ev: Reader, server: ServerState, call: Arguments) -> None:
     server.pending.append(wrap)
 
 
-def _generated(ev: Reader, call: Arguments) -> Value:
+def _generated(reader: Reader, call: Arguments) -> Value:
     """A server whose tools come from an API description, a web application or another process."""
-    instance = Instance(ev.clock, External(SERVER), call)
-    server = ev.new_server(FASTMCP, call.replaced([instance], {"name": call.keywords.get("name")}))
+    instance = Instance(reader.interpreter.clock, External(SERVER), call)
+    server = reader.new_server(FASTMCP, call.replaced([instance], {"name": call.keywords.get("name")}))
     backend = call.get(0, "backend")
-    _mount(ev, server, call.replaced([backend if server_of(backend) else OPAQUE]))
+    _mount(reader, server, call.replaced([backend if server_of(backend) else OPAQUE]))
     return instance
 
 
@@ -158,60 +162,70 @@ for _name in ("FastMCP.from_openapi", "FastMCP.from_fastapi", "FastMCP.as_proxy"
     library.models[f"fastmcp.{_name}"] = _generated
 
 
-def _decorator(kind: Kind, ev: Reader, server: ServerState | None, call: Arguments) -> Value:
+def _decorator(kind: Kind, reader: Reader, server: ServerState | None, call: Arguments) -> Value:
     """With no server it is the standalone decorator, and `add_tool` does the rest later."""
     leading = seen_through(call.get(0, "name_or_fn")) if not call.is_open or call.positional else None
     direct = kind != "resource" and (
-        is_function(leading) or (isinstance(leading, Opaque) and _is_applied(ev, call))
+        is_function(leading) or (isinstance(leading, Opaque) and _is_applied(reader, call))
     )
     options = as_keywords(call, "fn" if direct else "uri" if kind == "resource" else "name")
 
     def apply(applied: Arguments) -> Value:
         function = applied.get(0, "name_or_fn", OPAQUE)
         if server is None:
-            ev.set_attribute(function, PENDING, Native(lambda given: _build(kind, ev, given, options)))
+            reader.interpreter.set_attribute(
+                function, PENDING, Native(lambda given: _build(kind, reader, given, options))
+            )
             return function
-        component = _build(kind, ev, applied.replaced([function]), options)
-        if kind == "tool" and (own := overridden(ev, server, "add_tool")):
-            ev.call(own, applied.replaced([component]))
+        component = _build(kind, reader, applied.replaced([function]), options)
+        if kind == "tool" and (own := overridden(reader, server, "add_tool")):
+            reader.interpreter.call(own, applied.replaced([component]))
         else:
-            ev.declare(server, component, applied, kind)
-        return function if ev.version("fastmcp") >= (3,) else component
+            reader.declare(server, component, applied, kind)
+        return function if reader.version("fastmcp") >= (3,) else component
 
     return apply(call) if direct else Native(apply)
 
 
-def _is_applied(ev: Reader, call: Arguments) -> bool:
+def _is_applied(reader: Reader, call: Arguments) -> bool:
     """Whether an unknown first argument is the function rather than the name."""
-    return call.decorated is not None or "name" in call.keywords or call.node is ev.statement_call
+    return (
+        call.decorated is not None
+        or "name" in call.keywords
+        or call.node is reader.interpreter.statement_call
+    )
 
 
-def _build(kind: Kind, ev: Reader, call: Arguments, options: Arguments) -> Instance:
+def _build(kind: Kind, reader: Reader, call: Arguments, options: Arguments) -> Instance:
     function = call.get(0, "fn", OPAQUE)
     if spec := spec_of(function):  # fastmcp 2's decorator returns the component
         function = spec.handler
-    return from_function(ev, dialect(ev), kind, function, options)
+    return from_function(reader, dialect(reader), kind, function, options)
 
 
-def _add(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _add(kind: Kind, reader: Reader, server: ServerState, call: Arguments) -> Value:
     component = seen_through(call.get(0, kind, call.keywords.get("fn")))
     if isinstance(component, Function | Bound):
-        pending = ev.attribute(component, PENDING, None)
+        pending = reader.interpreter.attribute(component, PENDING, None)
         given = call.replaced([component])
-        component = ev.call(pending, given) if pending else _build(kind, ev, given, as_keywords(call, "fn"))
+        component = (
+            reader.interpreter.call(pending, given)
+            if pending
+            else _build(kind, reader, given, as_keywords(call, "fn"))
+        )
         if not pending and not call.keywords:  # `add_tool` takes no options
             component.state.takes_options = False
-    ev.declare(server, component, call, kind)
+    reader.declare(server, component, call, kind)
     return component
 
 
-def _from_function(kind: Kind, ev: Reader, call: Arguments) -> Value:
+def _from_function(kind: Kind, reader: Reader, call: Arguments) -> Value:
     options = as_keywords(call, "fn", "uri" if kind == "resource" else "name")
     options.keywords.setdefault("uri", options.keywords.get("uri_template"))
-    return _build(kind, ev, call.replaced([options.get(None, "fn")]), options)
+    return _build(kind, reader, call.replaced([options.get(None, "fn")]), options)
 
 
-def _mount(ev: Reader, server: ServerState, call: Arguments) -> None:
+def _mount(reader: Reader, server: ServerState, call: Arguments) -> None:
     child, prefix = call.get(0, "server"), call.get(1, "namespace", call.keywords.get("prefix"))
     if isinstance(child, str):  # before 2.9 the prefix came first
         child, prefix = prefix, child
@@ -219,7 +233,7 @@ def _mount(ev: Reader, server: ServerState, call: Arguments) -> None:
 
     def renamed(name: str) -> Value:
         new = entry(new_names, name, None) if isinstance(new_names, dict) else OPAQUE
-        if not prefix or (new is not None and ev.version("fastmcp") < (3,)):
+        if not prefix or (new is not None and reader.version("fastmcp") < (3,)):
             return new or name
         return safely("_".join, (prefix, new or name))
 
@@ -227,10 +241,12 @@ def _mount(ev: Reader, server: ServerState, call: Arguments) -> None:
         if mounted := server_of(option):
             mounted.is_mounted |= not _reaches(mounted, server)  # a cycle must leave one at the top
             server.entries.append(
-                Mount(mounted, prefix, renamed, ev.conditions, ev.version("fastmcp") < (3,))
+                Mount(
+                    mounted, prefix, renamed, reader.interpreter.conditions, reader.version("fastmcp") < (3,)
+                )
             )
         elif option is not None:
-            _not_followed(ev, server, call)
+            _not_followed(reader, server, call)
 
 
 def _reaches(start: ServerState, wanted: ServerState) -> bool:
@@ -242,7 +258,7 @@ def _reaches(start: ServerState, wanted: ServerState) -> bool:
     return wanted in seen
 
 
-def _switch(on: bool, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _switch(on: bool, reader: Reader, server: ServerState, call: Arguments) -> Value:
     given = {
         key: call.keywords[key]
         for key in ("names", "keys", "tags", "components")
@@ -255,9 +271,12 @@ def _switch(on: bool, ev: Reader, server: ServerState, call: Arguments) -> Value
         kind_word = "template" if spec and spec.is_template else kind
         keys = [
             key.partition("@")[0] if isinstance(key, str) else key
-            for key in ev.elements(given.get("keys", ()))
+            for key in reader.interpreter.elements(given.get("keys", ()))
         ]
-        tagged = {contains(given.get("tags"), tag) for tag in ev.elements(component.values.get("tags") or ())}
+        tagged = {
+            contains(given.get("tags"), tag)
+            for tag in reader.interpreter.elements(component.values.get("tags") or ())
+        }
         tests = {
             "names": contains(given.get("names"), name),
             "keys": contains(keys, safely(":".join, (kind_word, component.values.get("uri") or name))),
@@ -268,13 +287,13 @@ def _switch(on: bool, ev: Reader, server: ServerState, call: Arguments) -> Value
         return False if False in answers or not given else None if None in answers else True
 
     if call.keywords.get("only"):
-        server.switches.append(Switch(lambda _: True, False, ev.conditions))
-    server.switches.append(Switch(applies, on, ev.conditions))
+        server.switches.append(Switch(lambda _: True, False, reader.interpreter.conditions))
+    server.switches.append(Switch(applies, on, reader.interpreter.conditions))
     return server.instance
 
 
-def _set_enabled(enabled: bool, ev: Reader, call: Arguments) -> None:
-    ev.set_attribute(call.get(0, "self"), "enabled", enabled)
+def _set_enabled(enabled: bool, reader: Reader, call: Arguments) -> None:
+    reader.interpreter.set_attribute(call.get(0, "self"), "enabled", enabled)
 
 
 add_methods(
@@ -288,8 +307,8 @@ add_methods(
         "add_transform": _add_transform,
         **dict.fromkeys(("mount", "import_server"), _mount),
         "add_template": partial(_add, "resource"),
-        "add_resource_fn": lambda ev, server, call: ev.declare(
-            server, _from_function("resource", ev, call), call
+        "add_resource_fn": lambda reader, server, call: reader.declare(
+            server, _from_function("resource", reader, call), call
         ),
         "remove_tool": partial(remove, "tool"),
         "get_tool": find_tool,
@@ -299,12 +318,12 @@ add_methods(
 )
 library.aliases |= {"fastmcp.server.FastMCP": SERVER, "fastmcp.server.server.FastMCP": SERVER}
 library.aliases["fastmcp.server.transforms.namespace.Namespace"] = _NAMESPACE
-library.models[f"{_NAMESPACE}.__init__"] = lambda ev, call: None
+library.models[f"{_NAMESPACE}.__init__"] = lambda reader, call: None
 library.properties |= {
     f"{SERVER}.{name}": manager for name in ("_tool_manager", "local_provider", "_local_provider")
 }
 library.models |= {
-    f"{_COMPONENT}.model_copy": model_copy,
+    f"{_COMPONENT}.model_copy": copy_component,
     f"{_COMPONENT}.enable": partial(_set_enabled, True),
     f"{_COMPONENT}.disable": partial(_set_enabled, False),
 }
@@ -321,6 +340,6 @@ for _kind in _KINDS:
                 f"fastmcp.resources{_module}.{name}": static_resource for name in RESOURCE_CLASSES
             }
     for _module in ("", f".function_{_kind}"):
-        library.models[f"fastmcp.{_kind}s{_module}.{_kind}"] = lambda ev, call, kind=_kind: _decorator(
-            kind, ev, None, call
+        library.models[f"fastmcp.{_kind}s{_module}.{_kind}"] = lambda reader, call, kind=_kind: _decorator(
+            kind, reader, None, call
         )  # type: ignore[misc]

@@ -31,18 +31,18 @@ _MIXINS = ("fastmcp.contrib.mcp_mixin", "fastmcp.contrib.mcp_mixin.mcp_mixin")
 _SEPARATORS: dict[Kind, str] = {"tool": "_", "resource": "+", "prompt": "_"}
 
 
-def _mark(kind: Kind, ev: Reader, call: Arguments) -> Value:
+def _mark(kind: Kind, reader: Reader, call: Arguments) -> Value:
     options = as_keywords(call, "uri") if kind == "resource" else as_keywords(call, "name", "description")
 
     def apply(applied: Arguments) -> Value:
         function = seen_through(applied.get(0, "func", OPAQUE))
-        ev.set_attribute(function, f"<mixin {kind}>", Native(lambda _: (options, applied)))
+        reader.interpreter.set_attribute(function, f"<mixin {kind}>", Native(lambda _: (options, applied)))
         return function
 
     return Native(apply)
 
 
-def _register(kinds: tuple[Kind, ...], ev: Reader, call: Arguments) -> None:
+def _register(kinds: tuple[Kind, ...], reader: Reader, call: Arguments) -> None:
     owner, server, prefix = call.get(0, "self"), server_of(call.get(1, "mcp_server")), call.get(2, "prefix")
     if server is None or not isinstance(owner, Instance) or not isinstance(owner.cls, Class):
         return
@@ -55,46 +55,48 @@ def _register(kinds: tuple[Kind, ...], ev: Reader, call: Arguments) -> None:
             if not isinstance(member, Function) or not (mark := member.values.get(f"<mixin {kind}>")):
                 continue
             if not isinstance(mark, Native):
-                ev.declare(server, OPAQUE, call, kind)
+                reader.declare(server, OPAQUE, call, kind)
                 continue
             options, site = mark.run(call)
-            component = from_function(ev, dialect(ev), kind, ev.attribute(owner, name), options)
+            component = from_function(
+                reader, dialect(reader), kind, reader.interpreter.attribute(owner, name), options
+            )
             for key in ("name", "uri") if kind == "resource" else ("name",):
                 if prefix:
                     parts = (primitive(prefix), separator, primitive(component.values[key]))
                     component.values[key] = safely("".join, parts)
-            ev.declare(server, component, site, kind)
+            reader.declare(server, component, site, kind)
 
 
-def _from_tool(ev: Reader, call: Arguments) -> Value:
+def _from_tool(reader: Reader, call: Arguments) -> Value:
     """A copy of a tool under another name or description. Changed arguments are not followed."""
     original = call.get(0, "tool")
     if isinstance(original, Function | Bound):
-        pending = ev.attribute(original, PENDING, None)
+        pending = reader.interpreter.attribute(original, PENDING, None)
         given = call.replaced([original])
         original = (
-            ev.call(pending, given)
+            reader.interpreter.call(pending, given)
             if pending
-            else from_function(ev, dialect(ev), "tool", original, call.replaced([]))
+            else from_function(reader, dialect(reader), "tool", original, call.replaced([]))
         )
     spec, lost = spec_of(original), Opaque(call.node, call.file)
     fields = dict(original.values) if spec else dict.fromkeys(("name", "description", "parameters"), lost)
     for key in ("name", "title", "description", "annotations", "tags"):
-        fields[key] = or_else(ev, call.get(None, key), fields.get(key), keeps_empty=key != "name")
+        fields[key] = or_else(reader, call.get(None, key), fields.get(key), keeps_empty=key != "name")
     if call.get(None, "transform_args") or call.get(None, "transform_fn"):
         fields["parameters"] = lost
     handler = call.keywords.get("transform_fn") or (spec and spec.handler)
     fields["enabled"] = call.keywords.get("enabled", True)
-    return ev.component("fastmcp.Component", Spec(kind="tool", handler=handler, options=call), **fields)
+    return reader.component("fastmcp.Component", Spec(kind="tool", handler=handler, options=call), **fields)
 
 
-def _construct_tool(ev: Reader, call: Arguments) -> None:
+def _construct_tool(reader: Reader, call: Arguments) -> None:
     """`Tool(name=..., parameters=...)`, or a subclass of it, whose `run` answers."""
     tool = call.positional[0]
     for key in ("name", "title", "description", "parameters", "annotations", "tags"):
-        declared = ev.attribute(tool.cls, key) if _declares(tool.cls, key) else None
-        tool.values[key] = call.get(None, key, ev.default_of(declared))
-    handler = ev.special(tool, "run") or call.keywords.get("fn")
+        declared = reader.interpreter.attribute(tool.cls, key) if _declares(tool.cls, key) else None
+        tool.values[key] = call.get(None, key, reader.interpreter.default_of(declared))
+    handler = reader.interpreter.special(tool, "run") or call.keywords.get("fn")
     tool.state = Spec(kind="tool", handler=handler, options=tool.site or call)
 
 

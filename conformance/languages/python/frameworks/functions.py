@@ -23,6 +23,7 @@ from conformance.languages.python.frameworks.schemas import (
     without_metadata,
 )
 from conformance.languages.python.frameworks.uris import bind
+from conformance.languages.python.interpreter.library.builtin import model_copy
 from conformance.languages.python.interpreter.library.reflection import EMPTY, parameters_of
 from conformance.languages.python.interpreter.operators import equal, key_of
 from conformance.languages.python.interpreter.values import (
@@ -96,12 +97,15 @@ def is_injected(parameter: dict[str, Value]) -> bool:
 
 
 def input_schema(
-    ev: Reader, dialect: Dialect, function: Value, call: Arguments, documented: dict[str, Value]
+    reader: Reader, dialect: Dialect, function: Value, call: Arguments, documented: dict[str, Value]
 ) -> Schema | Opaque:
-    parameters, excluded = parameters_of(ev, function), ev.elements(call.keywords.get("exclude_args") or ())
+    parameters, excluded = (
+        parameters_of(reader.interpreter, function),
+        reader.interpreter.elements(call.keywords.get("exclude_args") or ()),
+    )
     if parameters is None or not all(isinstance(name, str) for name in excluded):
         return function if isinstance(function, Opaque) else OPAQUE
-    writer = SchemaWriter(ev, call, inline=dialect.inlines_models)
+    writer = SchemaWriter(reader.interpreter, call, inline=dialect.inlines_models)
     writer.drops_invalid_null_defaults = dialect.drops_invalid_null_defaults
     schema: Schema = {"type": "object", "properties": {}}
     for parameter in parameters:
@@ -133,41 +137,48 @@ def _has_text(field: Value) -> bool:
     return isinstance(field, Instance) and field.values.get("description") is not None
 
 
-def or_else(ev: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
+def or_else(reader: Reader, given: Value, fallback: Value, *, keeps_empty: bool = False) -> Value:
     if isinstance(given, OneOf):
-        return either(or_else(ev, option, fallback, keeps_empty=keeps_empty) for option in given.options)
+        return either(or_else(reader, option, fallback, keeps_empty=keeps_empty) for option in given.options)
     return fallback if given is None or (primitive(given) == "" and not keeps_empty) else given
 
 
-def from_function(ev: Reader, dialect: Dialect, kind: Kind, function: Value, options: Arguments) -> Instance:
+def from_function(
+    reader: Reader, dialect: Dialect, kind: Kind, function: Value, options: Arguments
+) -> Instance:
     """`options` has them all as keywords."""
     function = seen_through(function)
-    documentation, documented = dialect.describe(ev, kind, function, options)
+    documentation, documented = dialect.describe(reader, kind, function, options)
     named = function.callee if isinstance(function, Bound) else function
-    default_name = function if isinstance(function, Opaque) else ev.attribute(named, "__name__")
+    default_name = (
+        function if isinstance(function, Opaque) else reader.interpreter.attribute(named, "__name__")
+    )
     spec = Spec(kind=kind, handler=function, options=options, takes_options=not options.is_open)
-    component = ev.component(
+    component = reader.component(
         dialect.component_class,
         spec,
         fn=function,
-        name=or_else(ev, options.get(None, "name"), default_name),
+        name=or_else(reader, options.get(None, "name"), default_name),
         description=or_else(
-            ev, options.get(None, "description"), documentation, keeps_empty=dialect.empty_description_stays
+            reader,
+            options.get(None, "description"),
+            documentation,
+            keeps_empty=dialect.empty_description_stays,
         ),
         **{key: options.get(None, key) for key in ("title", "annotations", "uri", "mime_type", "tags")},
         enabled=options.keywords.get("enabled", True),
     )
     if kind == "resource":
-        _bind(ev, dialect, spec, primitive(component.values["uri"]))
+        _bind(reader, dialect, spec, primitive(component.values["uri"]))
     else:
         if kind == "prompt":  # its arguments do not take a model's or an enum's docstring
             dialect = structs.replace(dialect, inlines_models=False)
-        component.values["parameters"] = input_schema(ev, dialect, function, options, documented)
+        component.values["parameters"] = input_schema(reader, dialect, function, options, documented)
     return component
 
 
-def _bind(ev: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
-    parameters = parameters_of(ev, spec.handler)
+def _bind(reader: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
+    parameters = parameters_of(reader.interpreter, spec.handler)
     stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"} if dialect.extra_template_parameters else {}
     shows_context = dialect.context_needs_template and isinstance(uri, str) and "{" not in uri
     visible = {
@@ -192,25 +203,29 @@ def as_keywords(call: Arguments, *order: str) -> Arguments:
     return named
 
 
-def remove(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> None:
+def remove(kind: Kind, reader: Reader, server: ServerState, call: Arguments) -> None:
     def applies(component: Instance) -> bool | None:
         spec = spec_of(component)
         return bool(spec and spec.kind == kind) and equal(component.values.get("name"), call.get(0, "name"))
 
-    server.switches.append(Switch(applies, False, ev.conditions, len(server.entries)))
+    server.switches.append(Switch(applies, False, reader.interpreter.conditions, len(server.entries)))
 
 
-def find_tool(ev: Reader, server: ServerState, call: Arguments) -> Value:
+def find_tool(reader: Reader, server: ServerState, call: Arguments) -> Value:
     components = (getattr(entry, "component", None) for entry in reversed(server.entries))
     return next((it for it in components if it and equal(it.values.get("name"), call.get(0, "name"))), OPAQUE)
 
 
-def manager(ev: Reader, instance: Instance) -> Value:
+def copy_component(reader: Reader, call: Arguments) -> Value:
+    return model_copy(reader.interpreter, call)
+
+
+def manager(reader: Reader, instance: Instance) -> Value:
     """The server's inner registries answer to the same methods as the server."""
     return instance
 
 
-def tool_table(ev: Reader, instance: Instance) -> Value:
+def tool_table(reader: Reader, instance: Instance) -> Value:
     """The registry's private dictionary, which some projects edit by hand."""
     server = server_of(instance)
     if server is None:
@@ -221,6 +236,6 @@ def tool_table(ev: Reader, instance: Instance) -> Value:
     return table
 
 
-def overridden(ev: Reader, server: ServerState, method: str) -> Bound | None:
+def overridden(reader: Reader, server: ServerState, method: str) -> Bound | None:
     """A subclass's own `add_tool`, which the library's decorator goes through."""
-    return ev.special(server.instance, method)
+    return reader.interpreter.special(server.instance, method)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from conformance.languages.python.frameworks.functions import copy_component
 from conformance.languages.python.frameworks.registry import (
     Framework,
     Kind,
@@ -15,7 +16,7 @@ from conformance.languages.python.frameworks.registry import (
 from conformance.languages.python.frameworks.schemas import SchemaWriter
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
 from conformance.languages.python.interpreter.calls import FIELD
-from conformance.languages.python.interpreter.library.builtin import first, keep_keywords, model_copy
+from conformance.languages.python.interpreter.library.builtin import first, keep_keywords
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text
 from conformance.languages.python.interpreter.values import (
@@ -68,20 +69,20 @@ def _request_type(handler: str) -> str:
 
 
 @library.model(f"{_SERVER}.__init__")
-def _construct(ev: Reader, call: Arguments) -> None:
-    server = ev.new_server(LOW_LEVEL, call)
+def _construct(reader: Reader, call: Arguments) -> None:
+    server = reader.new_server(LOW_LEVEL, call)
     given = {name: call.get(None, f"on_{name}") for name in _METHODS.values()}
     server.instance.values[_HANDLERS] = {name: it for name, it in given.items() if it is not None}
-    server.pending += [partial(_list, ev, server, listing) for listing in _LISTINGS]
+    server.pending += [partial(_list, reader, server, listing) for listing in _LISTINGS]
 
 
-def _set_handler(name: str, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _set_handler(name: str, reader: Reader, server: ServerState, call: Arguments) -> Value:
     # Not undone with its branch: the listing is asked for after every branch has ended.
     server.handlers[name] = call.positional[-1] if call.positional else OPAQUE
     return server.handlers[name]
 
 
-def _add_request_handler(ev: Reader, server: ServerState, call: Arguments) -> None:
+def _add_request_handler(reader: Reader, server: ServerState, call: Arguments) -> None:
     if isinstance(method := call.get(0, "method"), str) and method in _METHODS:
         server.handlers[_METHODS[method]] = call.get(2, "handler")
 
@@ -94,31 +95,32 @@ def _handler(server: ServerState, name: str) -> Value:
     return server.handlers.get(name)
 
 
-def _list(ev: Reader, server: ServerState, listing: str) -> None:
+def _list(reader: Reader, server: ServerState, listing: str) -> None:
     _, type_name, answering = _LISTINGS[listing]
     if (handler := _handler(server, listing)) is None:
         return
     site = call_at(handler) if isinstance(handler, Function) else server.site
-    result = ev.attempt(handler, site.replaced([OPAQUE, OPAQUE]))
+    result = reader.interpreter.attempt(handler, site.replaced([OPAQUE, OPAQUE]))
 
     def declare(item: Value) -> bool:
         for option in options_of(item):
             if isinstance(option, dict):
-                option = _validate(type_name, ev, server.site.replaced([option]))
+                option = _validate(type_name, reader, server.site.replaced([option]))
             if spec := spec_of(option):
                 spec.handler = _handler(server, answering)
-            component = ev.declare(server, option, spec.options if spec else site, _KINDS[type_name])
+            component = reader.declare(server, option, spec.options if spec else site, _KINDS[type_name])
             if not spec:
                 component.state.is_template = type_name == "ResourceTemplate"
                 component.state.binding = None if component.state.is_template else Binding()
         return False
 
-    ev.each(
-        either(_items(ev, option, listing.removeprefix("list_")) for option in options_of(result)), declare
+    reader.interpreter.each(
+        either(_items(reader, option, listing.removeprefix("list_")) for option in options_of(result)),
+        declare,
     )
 
 
-def _items(ev: Reader, result: Value, key: str) -> Value:
+def _items(reader: Reader, result: Value, key: str) -> Value:
     if isinstance(result, Instance) and result.is_a(f"{TYPES}.ServerResult") and result.site:
         result = result.site.get(0, "root")
     fields = result.values if isinstance(result, Instance) else result
@@ -130,7 +132,7 @@ def _field(fields: dict[str, Value], snake_case: str, missing: Value = None) -> 
     return fields.get(head + "".join(map(str.title, rest)), fields.get(snake_case, missing))
 
 
-def _initialise(type_name: str, ev: Reader, call: Arguments) -> None:
+def _initialise(type_name: str, reader: Reader, call: Arguments) -> None:
     item = call.positional[0]
     missing = OPAQUE if call.is_open else None
     item.values.update(
@@ -138,7 +140,7 @@ def _initialise(type_name: str, ev: Reader, call: Arguments) -> None:
     )
     item.state = Spec(kind=_KINDS[type_name], options=call, is_template=type_name == "ResourceTemplate")
     if type_name == "Prompt":
-        item.values["parameters"] = _prompt_schema(ev, call.get(None, "arguments"))
+        item.values["parameters"] = _prompt_schema(reader, call.get(None, "arguments"))
     elif type_name == "Tool":
         item.values["inputSchema"] = item.values["input_schema"] = _field(
             call.keywords, "input_schema", OPAQUE
@@ -149,44 +151,44 @@ def _initialise(type_name: str, ev: Reader, call: Arguments) -> None:
         item.state.binding = bind(uri, RFC_6570, None) if isinstance(uri, str) else None
 
 
-def _validate(type_name: str, ev: Reader, call: Arguments) -> Value:
-    fields = ev.entries(first(call))
+def _validate(type_name: str, reader: Reader, call: Arguments) -> Value:
+    fields = reader.interpreter.entries(first(call))
     given = call.replaced([], {key: value for key, value in fields.items() if isinstance(key, str)})
     given.is_open = len(given.keywords) < len(fields)
-    return ev.call(External(f"{TYPES}.{type_name}"), given)
+    return reader.interpreter.call(External(f"{TYPES}.{type_name}"), given)
 
 
-def _prompt_schema(ev: Reader, arguments: Value) -> Value:
+def _prompt_schema(reader: Reader, arguments: Value) -> Value:
     properties, required = {}, []
-    for argument in ev.elements(arguments or ()):
+    for argument in reader.interpreter.elements(arguments or ()):
         fields = argument.values if isinstance(argument, Instance) else argument
         if is_uncertain(argument) or not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
             return OPAQUE
         properties[fields["name"]] = {"description": fields.get("description")}
-        if (truth := ev.truth(fields.get("required"))) is not False:
+        if (truth := reader.interpreter.truth(fields.get("required"))) is not False:
             required.append(fields["name"] if truth else maybe(fields["name"]))
     return {"properties": properties, "required": required}
 
 
 @library.model("pydantic.BaseModel.model_json_schema", "pydantic.BaseModel.schema")
-def _model_schema(ev: Reader, call: Arguments) -> Value:
+def _model_schema(reader: Reader, call: Arguments) -> Value:
     model = first(call).cls if isinstance(first(call), Instance) else first(call)
     if not isinstance(model, Class):
         return Opaque(call.node, call.file)
-    writer = SchemaWriter(ev, call, inline=False)
+    writer = SchemaWriter(reader.interpreter, call, inline=False)
     return writer.root(writer.of_class(model))
 
 
-def _decorator(name: str, ev: Reader, server: ServerState, call: Arguments) -> Value:
-    if server.given.issuperset(ev.conditions):
+def _decorator(name: str, reader: Reader, server: ServerState, call: Arguments) -> Value:
+    if server.given.issuperset(reader.interpreter.conditions):
         server.decorators.setdefault(f"{_SERVER}.{name}", call)
-    return Native(partial(_set_handler, name, ev, server))
+    return Native(partial(_set_handler, name, reader, server))
 
 
-def _high_level_decorator(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _high_level_decorator(kind: Kind, reader: Reader, server: ServerState, call: Arguments) -> Value:
     """This class has none, so what the author meant to declare must not pass for nothing declared."""
-    ev.refuse(call, f"AttributeError: the low-level Server has no '{kind}'; use FastMCP or MCPServer")
-    ev.declare(server, OPAQUE, call, kind)
+    reader.refuse(call, f"AttributeError: the low-level Server has no '{kind}'; use FastMCP or MCPServer")
+    reader.declare(server, OPAQUE, call, kind)
     return call.positional[0] if call.decorated and call.positional else Native(first)
 
 
@@ -209,7 +211,7 @@ library.aliases |= {"pydantic.fields.Field": FIELD, "pydantic.ConfigDict": "buil
 for _name in _KINDS:
     library.models[f"{TYPES}.{_name}.__init__"] = partial(_initialise, _name)
     library.models[f"{TYPES}.{_name}.model_validate"] = partial(_validate, _name)
-    library.models[f"{TYPES}.{_name}.model_copy"] = model_copy
+    library.models[f"{TYPES}.{_name}.model_copy"] = copy_component
 _RESULTS = [f"{listing.title().replace('_', '')}Result" for listing in _LISTINGS]
 for _name in ("PromptArgument", "ToolAnnotations", "ServerResult", *_RESULTS):
     library.models[f"{TYPES}.{_name}.__init__"] = keep_keywords

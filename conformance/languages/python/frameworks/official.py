@@ -38,65 +38,67 @@ _ORDER: dict[Kind, tuple[str, ...]] = {
 }
 
 
-def _describe(ev: Reader, kind: Kind, function: Value, call: Arguments) -> tuple[Value, dict[str, Value]]:
-    return function if isinstance(function, Opaque) else ev.attribute(function, "__doc__"), {}
+def _describe(reader: Reader, kind: Kind, function: Value, call: Arguments) -> tuple[Value, dict[str, Value]]:
+    return function if isinstance(function, Opaque) else reader.interpreter.attribute(function, "__doc__"), {}
 
 
-def _construct(ev: Reader, call: Arguments) -> None:
-    server = ev.new_server(OFFICIAL, call)
+def _construct(reader: Reader, call: Arguments) -> None:
+    server = reader.new_server(OFFICIAL, call)
     kinds: tuple[Kind, ...] = ("tool", "resource")
     for kind in kinds:
-        ev.each(call.keywords.get(f"{kind}s") or (), partial(ev.declare, server, site=call, kind=kind))
+        reader.interpreter.each(
+            call.keywords.get(f"{kind}s") or (), partial(reader.declare, server, site=call, kind=kind)
+        )
 
 
-def _decorator(dialect: Dialect, kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def _decorator(dialect: Dialect, kind: Kind, reader: Reader, server: ServerState, call: Arguments) -> Value:
     if is_function(function := call.get(0, "")):
         # The SDK refuses a decorator without its parentheses, so the server never gets to serve it.
-        component = from_function(ev, dialect, kind, function, call.replaced([]))
+        component = from_function(reader, dialect, kind, function, call.replaced([]))
         is_bare = isinstance(call.node, ast.Attribute)  # quoted with its @, so that findings can say so
         obstacle = External(f"@{ast.unparse(call.node)}") if is_bare else Opaque(call.node, call.file)
         component.values["name"] = component.values["uri"] = obstacle
-        ev.declare(server, component, call, kind)
+        reader.declare(server, component, call, kind)
         if is_bare:
             written = ast.unparse(call.node)
-            ev.refuse(call, f"TypeError: the official SDK needs @{written}(), with its parentheses")
+            reader.refuse(call, f"TypeError: the official SDK needs @{written}(), with its parentheses")
         return function
     options = as_keywords(call, *_ORDER[kind])
 
     def apply(applied: Arguments) -> Value:
         function = applied.get(0, "fn", OPAQUE)
-        if kind == "tool" and (own := overridden(ev, server, "add_tool")):
-            ev.call(own, applied.replaced([function], options.keywords))
+        if kind == "tool" and (own := overridden(reader, server, "add_tool")):
+            reader.interpreter.call(own, applied.replaced([function], options.keywords))
         else:
-            ev.declare(server, from_function(ev, dialect, kind, function, options), applied, kind)
+            reader.declare(server, from_function(reader, dialect, kind, function, options), applied, kind)
         return function
 
     return Native(apply)
 
 
-def _from_function(dialect: Dialect, kind: Kind, ev: Reader, call: Arguments) -> Value:
+def _from_function(dialect: Dialect, kind: Kind, reader: Reader, call: Arguments) -> Value:
     options = as_keywords(call, "fn", *_ORDER[kind])
     options.keywords.setdefault("uri", options.keywords.get("uri_template"))
-    return from_function(ev, dialect, kind, options.get(None, "fn"), options)
+    return from_function(reader, dialect, kind, options.get(None, "fn"), options)
 
 
-def _add_tool(dialect: Dialect, ev: Reader, server: ServerState, call: Arguments) -> None:
-    ev.declare(server, _from_function(dialect, "tool", ev, call), call)
+def _add_tool(dialect: Dialect, reader: Reader, server: ServerState, call: Arguments) -> None:
+    reader.declare(server, _from_function(dialect, "tool", reader, call), call)
 
 
-def add_component(kind: Kind, ev: Reader, server: ServerState, call: Arguments) -> Value:
+def add_component(kind: Kind, reader: Reader, server: ServerState, call: Arguments) -> Value:
     component = call.get(0, kind)
-    ev.declare(server, component, call, kind)
+    reader.declare(server, component, call, kind)
     return component
 
 
-def static_resource(ev: Reader, call: Arguments) -> Value:
+def static_resource(reader: Reader, call: Arguments) -> Value:
     """`TextResource(uri=...)` and its kin."""
     uri = call.get(None, "uri")
     spec = Spec(kind="resource", options=call, handler=call.keywords.get("fn"))
     spec.binding = bind(uri, RFC_6570, None) if isinstance(uri, str) else None
     fields = {key: call.get(None, key) for key in ("name", "title", "description", "mime_type")}
-    return ev.component("Resource", spec, uri=uri, **fields)
+    return reader.component("Resource", spec, uri=uri, **fields)
 
 
 RESOURCE_CLASSES = [f"{kind}Resource" for kind in ("Text", "Binary", "Function", "File", "Http", "Directory")]

@@ -2,18 +2,17 @@
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Literal
 
 from msgspec import Struct, field
 
 from conformance.languages.python.frameworks.versions import version_in_use
-from conformance.languages.python.interpreter.calls import Frame
+from conformance.languages.python.interpreter.calls import Activity, Frame
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.layout import Layout
 from conformance.languages.python.interpreter.machine import Condition
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
@@ -22,7 +21,6 @@ from conformance.languages.python.interpreter.values import (
     External,
     Instance,
     Opaque,
-    Scope,
     Value,
 )
 from conformance.languages.python.manifests import Manifest
@@ -74,14 +72,6 @@ class Switch(Struct):
     reach: int | None = None  # only so many entries existed; None for all
 
 
-class Activity(Struct, eq=False):
-    """A function being called, or top-level code being run."""
-
-    callee: Value = None
-    body: list[ast.stmt] = []
-    scope: Scope | None = None
-
-
 class Event(Struct, eq=False):
     """A call that bears on standard output."""
 
@@ -111,11 +101,11 @@ class ServerState(Struct, eq=False, kw_only=True):
     is_mounted: bool = False
 
 
-class Reader(Evaluator):
-    """The evaluator, with the servers that it has met."""
+class Reader:
+    """Observes an interpreter, and records the servers that the project builds."""
 
     def __init__(self, layout: Layout, library: Library, manifest: Manifest) -> None:
-        super().__init__(layout, library)
+        self.interpreter = Interpreter(layout, library, observer=self)
         self.manifest = manifest
         self.servers: list[ServerState] = []
         self.version = cache(partial(version_in_use, manifest))
@@ -125,36 +115,18 @@ class Reader(Evaluator):
         self._built: Counter[ast.AST] = Counter()
         self._cut_short: set[tuple[ServerState, ast.AST]] = set()
         self._declared: Counter[ast.AST] = Counter()
-        self._within: tuple[Activity, ...] = ()
 
     def note(self, subject: ServerState | External, call: Arguments) -> None:
-        frames = tuple(self.frames)
-        self.events.append(Event(subject, call, self.conditions, self._within, frames, self.contexts))
+        now = self.interpreter
+        self.events.append(Event(subject, call, now.conditions, now.within, tuple(now.frames), now.contexts))
 
     def refuse(self, call: Arguments, error: str) -> None:
-        if not self.conditions:  # else it may be meant for another framework, or never run
+        if not self.interpreter.conditions:  # else it may be meant for another framework, or never run
             self.refused.append((call, error))
-
-    def attempt(self, callee: Value, arguments: Arguments) -> Value:
-        with self._during(Activity(callee)):
-            return super().attempt(callee, arguments)
-
-    def run_detached(self, body: list[ast.stmt], scope: Scope) -> None:
-        with self._during(Activity(body=body, scope=scope)):
-            super().run_detached(body, scope)
 
     def overflowed(self, site: Arguments) -> None:
         if self.servers:  # it may have been about to register something
             self.declare(self.servers[-1], OPAQUE, site)
-
-    @contextmanager
-    def _during(self, activity: Activity) -> Iterator[None]:
-        outer = self._within
-        self._within = (*outer, activity)
-        try:
-            yield
-        finally:
-            self._within = outer
 
     def new_server(self, framework: Framework, call: Arguments) -> ServerState:
         """For a constructor's model: the instance comes first, then the name."""
@@ -164,13 +136,13 @@ class Reader(Evaluator):
             instance=instance,
             name=OPAQUE if isinstance(name, CONTAINERS) else name,
             site=instance.site or call,
-            given=set(self.conditions),
+            given=set(self.interpreter.conditions),
             lifespan=call.keywords.get("lifespan"),
         )
         instance.state = state
         instance.values.setdefault("name", state.name)
         if state.lifespan is not None:
-            state.pending.append(lambda: self.attempt(state.lifespan, call.replaced([instance])))
+            state.pending.append(lambda: self.interpreter.attempt(state.lifespan, call.replaced([instance])))
         self._built[state.site.node] += 1
         if self._built[state.site.node] <= _MAX_SERVERS:
             self.servers.append(state)
@@ -179,7 +151,7 @@ class Reader(Evaluator):
         return state
 
     def component(self, class_name: str, spec: Spec, **attributes: Value) -> Instance:
-        component = Instance(self.clock, External(class_name), spec.options)
+        component = Instance(self.interpreter.clock, External(class_name), spec.options)
         component.state, component.values = spec, attributes
         return component
 
@@ -195,8 +167,8 @@ class Reader(Evaluator):
             component = self.unknown_component(site, kind, component)
         self._declared[site.node] += 1
         if self._declared[site.node] <= _MAX_REPEATS:
-            server.entries.append(Declaration(component, self.conditions, site))
-            self.last_progress = self.steps
+            server.entries.append(Declaration(component, self.interpreter.conditions, site))
+            self.interpreter.last_progress = self.interpreter.steps
         elif (server, site.node) not in self._cut_short:
             self._cut_short.add((server, site.node))
             server.entries.append(Declaration(self.unknown_component(site, kind), (), site))
@@ -216,18 +188,18 @@ ServerMethod = Callable[[Reader, ServerState, Arguments], Value]
 
 def add_methods(library: Library, class_name: str, methods: dict[str, ServerMethod]) -> None:
     def model(method: ServerMethod) -> Callable[[Reader, Arguments], Value]:
-        def run(ev: Reader, call: Arguments) -> Value:
+        def run(reader: Reader, call: Arguments) -> Value:
             server = server_of(call.get(0, "self"))
-            return method(ev, server, call.shifted(dropped=1)) if server else OPAQUE
+            return method(reader, server, call.shifted(dropped=1)) if server else OPAQUE
 
         return run
 
     library.models |= {f"{class_name}.{name}": model(method) for name, method in methods.items()}
 
 
-def started(ev: Reader, server: ServerState, call: Arguments) -> Value:
+def started(reader: Reader, server: ServerState, call: Arguments) -> Value:
     if not server.runs:
-        server.given.update(ev.conditions)
+        server.given.update(reader.interpreter.conditions)
     server.runs.append(call)
-    ev.note(server, call)
+    reader.note(server, call)
     return OPAQUE

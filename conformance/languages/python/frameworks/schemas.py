@@ -1,11 +1,11 @@
 """JSON Schemas from annotations, as pydantic writes them, less the titles that it makes up.
 
-The result is made of evaluator values, so project code can go on to edit it and each text keeps its origin.
+The result is made of interpreter values, so project code can go on to edit it and each text keeps its origin.
 """
 
 from conformance.languages.python.interpreter.calls import FIELD, MODEL_BASES
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     OPAQUE,
@@ -98,8 +98,8 @@ def is_field(value: Value) -> bool:
 
 
 class SchemaWriter:
-    def __init__(self, ev: Evaluator, call: Arguments, *, inline: bool) -> None:
-        self.ev = ev
+    def __init__(self, interpreter: Interpreter, call: Arguments, *, inline: bool) -> None:
+        self.interpreter = interpreter
         self.call = call
         self.inline = inline  # nested models stand in place, not under $defs
         self.drops_invalid_null_defaults = False
@@ -125,7 +125,7 @@ class SchemaWriter:
             name = alias if aliases and isinstance(alias, str) else name
         holders = [it for it in (*fields, default) if it is not EMPTY and it is not ABSENT]
         made = any(isinstance(it, Instance) and "default_factory" in it.values for it in holders)
-        defaults = [] if made else [self.ev.default_of(it) for it in holders]
+        defaults = [] if made else [self.interpreter.default_of(it) for it in holders]
         defaults = [it for it in defaults if it is not ABSENT]
         if defaults:
             entry["default"] = self._json(defaults[-1])
@@ -144,12 +144,12 @@ class SchemaWriter:
         if default is EMPTY or type(default) is Opaque:
             return False
         is_made = is_field(default) and "default_factory" in default.values
-        return is_made or self.ev.default_of(default) is not ABSENT
+        return is_made or self.interpreter.default_of(default) is not ABSENT
 
     def of(self, annotation: Value) -> Schema:
-        self.ev.steps += 1
+        self.interpreter.steps += 1
         self._written += 1
-        if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.ev.exhausted:
+        if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.interpreter.exhausted:
             return {"type": OPAQUE, "description": OPAQUE}
         self._depth += 1
         try:
@@ -223,7 +223,7 @@ class SchemaWriter:
             schema = self._enum(cls.members) if cls.members is not None else self._object(cls)
         finally:
             self._open.pop()
-        if doc := get_doc(self.ev, self.call.replaced([cls])):
+        if doc := get_doc(self.interpreter, self.call.replaced([cls])):
             schema["description"] = doc
         return schema
 
@@ -243,13 +243,13 @@ class SchemaWriter:
             if name.startswith("_") or name == "model_config":
                 continue
             node = owner.annotations[name]
-            annotation = self.ev.annotation(node.annotation, owner)
+            annotation = self.interpreter.annotation(node.annotation, owner)
             key = traced(name, node.target, owner.module.file, "identifier")
             required = len(schema.get("required", ()))
             self.add_property(schema, key, annotation, owner.values.get(name, ABSENT))
             if is_dict and not _key_is_required(owner, origin_name(annotation)):
                 del schema.get("required", [])[required:]
-        config = self.ev.attribute(cls, "model_config")
+        config = self.interpreter.attribute(cls, "model_config")
         if isinstance(config, dict) and config.get("extra") in ("forbid", "allow"):
             schema["additionalProperties"] = config["extra"] == "allow"
         if schema.get("required") == []:

@@ -14,35 +14,37 @@ REGISTERING_METHODS = ("tool", "resource", "prompt", "add_tool", "add_resource",
 _SOUNDS_LIKE_REGISTERING = re.compile(r"(?i)regist|tool|plugin|extension")
 
 
-def _on_unknown_receiver(method: str, ev: Reader, call: Arguments) -> Value:
+def _on_unknown_receiver(method: str, reader: Reader, call: Arguments) -> Value:
     """The receiver may be the latest server, so what is declared is checked, but its name is not trusted."""
-    candidates = [it for it in ev.servers if isinstance(ev.attribute(it.instance, method), Bound)]
+    candidates = [
+        it for it in reader.servers if isinstance(reader.interpreter.attribute(it.instance, method), Bound)
+    ]
     if not candidates:
         return OPAQUE
     server, given = candidates[-1], call.shifted(dropped=1)
-    return _unreached(ev, ev.attribute(server.instance, method), given)
+    return _unreached(reader, reader.interpreter.attribute(server.instance, method), given)
 
 
-def _unreached(ev: Reader, callee: Value, call: Arguments) -> Value:
-    with ev.under(Condition("unreached")):
-        result = ev.call(callee, call)
-    return Native(partial(_unreached, ev, result)) if isinstance(result, Native) else result
+def _unreached(reader: Reader, callee: Value, call: Arguments) -> Value:
+    with reader.interpreter.under(Condition("unreached")):
+        result = reader.interpreter.call(callee, call)
+    return Native(partial(_unreached, reader, result)) if isinstance(result, Native) else result
 
 
-def _on_escape(ev: Reader, callee: Value, call: Arguments) -> None:
+def _on_escape(reader: Reader, callee: Value, call: Arguments) -> None:
     """A server handed to code that is not read may come back with more tools."""
     if isinstance(callee, External) and not _SOUNDS_LIKE_REGISTERING.search(callee.name.rpartition(".")[2]):
         return
     for value in (*call.positional, *call.keywords.values()):
         if server := server_of(value):
-            ev.declare(server, OPAQUE, call)
+            reader.declare(server, OPAQUE, call)
 
 
 @library.model("builtins.exec")
-def _on_generated_code(ev: Reader, call: Arguments) -> Value:
+def _on_generated_code(reader: Reader, call: Arguments) -> Value:
     code = call.get(0, "source")
-    if ev.servers and (not isinstance(code, str) or any(f".{it}" in code for it in REGISTERING_METHODS)):
-        ev.declare(ev.servers[-1], OPAQUE, call)
+    if reader.servers and (not isinstance(code, str) or any(f".{it}" in code for it in REGISTERING_METHODS)):
+        reader.declare(reader.servers[-1], OPAQUE, call)
     return OPAQUE
 
 

@@ -4,6 +4,9 @@ import ast
 import sys
 from collections import Counter
 from functools import partial
+from typing import Protocol
+
+from msgspec import Struct
 
 from conformance.languages.python.interpreter.machine import Raised
 from conformance.languages.python.interpreter.objects import Objects
@@ -56,7 +59,25 @@ class Frame:
         self.steered = False  # so was its result
 
 
+class Activity(Struct, eq=False):
+    """A function being called, or top-level code being run."""
+
+    callee: Value = None
+    body: list[ast.stmt] = []
+    scope: Scope | None = None
+
+
+class Observer(Protocol):
+    """Whoever the code is read for. It is also what the models of `Library.for_observer` are given."""
+
+    def overflowed(self, site: Arguments) -> None:
+        """The code at `site` nests too deeply, and was left half read."""
+
+
 class Calls(Objects):
+    observer: Observer
+    within: tuple[Activity, ...] = ()  # outermost first
+
     def __init__(self, budget: int) -> None:
         super().__init__(budget)
         self.frames = [Frame()]
@@ -121,8 +142,8 @@ class Calls(Objects):
         return External(callee.name, (*arguments.positional, *arguments.keywords.values()))
 
     def _not_followed(self, callee: Value, arguments: Arguments) -> Value:
-        for observer in self.library.on_escape:
-            observer(self, callee, arguments)
+        for hook in self.library.on_escape:
+            hook(self, callee, arguments)
         if arguments.node is self.statement_call and isinstance(callee, External) and _may_fill(callee.name):
             for value in arguments.positional:
                 if isinstance(value, list):
@@ -244,13 +265,13 @@ class Calls(Objects):
     def attempt(self, callee: Value, arguments: Arguments) -> Value:
         """A call made from outside the project's code, which goes on whatever happens in it."""
         self.last_progress = self.steps
+        outer, self.within = self.within, (*self.within, Activity(callee))
         try:
             return self.call(callee, arguments)
         except Raised:
             return OPAQUE
         except RecursionError:
-            self.overflowed(arguments)
+            self.observer.overflowed(arguments)
             return OPAQUE
-
-    def overflowed(self, site: Arguments) -> None:
-        """The code at `site` nests too deeply, and was left half read."""
+        finally:
+            self.within = outer

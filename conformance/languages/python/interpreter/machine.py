@@ -1,4 +1,4 @@
-"""The evaluator's state: its budget, its writes, and taking both sides of a condition."""
+"""The interpreter's state: its budget, its writes, and taking both sides of a condition."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence

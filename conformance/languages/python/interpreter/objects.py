@@ -39,7 +39,7 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.languages.python.syntax.parsing import docstring_of
 
-Model = Callable[[Any, Arguments], Value]  # (evaluator, arguments); a method's receiver comes first
+Model = Callable[[Any, Arguments], Value]  # (interpreter, arguments); a method's receiver comes first
 M = TypeVar("M", bound=Model)
 
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
@@ -72,6 +72,20 @@ class Library:
         self.aliases |= other.aliases
         self.opaque_methods |= other.opaque_methods
         self.on_escape += other.on_escape
+
+    def for_observer(self) -> "Library":
+        """The same, for models that take the interpreter's observer in place of the interpreter."""
+
+        def adapted(model: Callable[..., Value]) -> Callable[..., Value]:
+            return lambda interpreter, *rest: model(interpreter.observer, *rest)
+
+        library = Library()
+        library.constants, library.aliases = self.constants, self.aliases
+        library.models = {name: adapted(it) for name, it in self.models.items()}
+        library.properties = {name: adapted(it) for name, it in self.properties.items()}
+        library.opaque_methods = {name: adapted(it) for name, it in self.opaque_methods.items()}
+        library.on_escape = [adapted(it) for it in self.on_escape]
+        return library
 
     def knows(self, name: str) -> bool:
         return name.startswith("typing.") or name in self.models or f"{name}.__init__" in self.models

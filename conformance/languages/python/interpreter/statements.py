@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from conformance.languages.python.interpreter.calls import Frame
+from conformance.languages.python.interpreter.calls import Activity, Frame
 from conformance.languages.python.interpreter.definitions import Definitions
 from conformance.languages.python.interpreter.machine import Condition, Raised
 from conformance.languages.python.interpreter.operators import equal
@@ -62,6 +62,7 @@ class Statements(Definitions):
         """Runs top-level code. It goes on past a statement that fails, as what follows is still source."""
         assuming, conditions, deferring = self.assuming, self.conditions, self.deferring_imports
         self.deferring_imports = False
+        outer, self.within = self.within, (*self.within, Activity(body=body, scope=scope))
         self.frames.append(Frame())
         try:
             for position in range(len(body)):
@@ -73,9 +74,10 @@ class Statements(Definitions):
                     continue
                 except RecursionError:
                     place = ast.copy_location(ast.Constant(None), body[position])
-                    self.overflowed(Arguments([], {}, place, scope.module.file))
+                    self.observer.overflowed(Arguments([], {}, place, scope.module.file))
         finally:
             self.frames.pop()
+            self.within = outer
             self.assuming, self.conditions, self.deferring_imports = assuming, conditions, deferring
 
     def _block(self, body: list[ast.stmt], scope: Scope) -> Jump:

@@ -1,4 +1,4 @@
-"""What the evaluator computes with. Strings, numbers and containers are Python's own."""
+"""What the interpreter computes with. Strings, numbers and containers are Python's own."""
 
 import ast
 from collections.abc import Callable, Iterable
@@ -206,7 +206,7 @@ class Bound:
 
 
 class Native:
-    """A callable that the evaluator provides."""
+    """A callable that the interpreter provides."""
 
     __slots__ = ("run",)
 

@@ -1,7 +1,7 @@
 """Places that look as if they build a server or register on one.
 
-They are found by spelling, so they only say where the evaluator must have been. What each really is,
-the evaluator decides.
+They are found by spelling, so they only say where the interpreter must have been. What each really is,
+the interpreter decides.
 """
 
 import ast

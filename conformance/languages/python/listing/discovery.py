@@ -33,8 +33,8 @@ _MAX_FRUITLESS_REPLAYS = 2
 
 
 class Discovery:
-    def __init__(self, ev: Reader, files: list[SourceFile]) -> None:
-        self.ev = ev
+    def __init__(self, reader: Reader, files: list[SourceFile]) -> None:
+        self.reader, self.interpreter = reader, reader.interpreter
         self.files = files
         self.sites = [(file, site) for file in files for site in file.derived(sites_in)]
         self.fruitless: Counter[ast.stmt] = Counter()  # replays of a skipped branch that found nothing
@@ -44,60 +44,68 @@ class Discovery:
         for file, site in self._unvisited(building=True):
             self._phase(partial(self._build, file, site))
         for file, site in self._unvisited(building=False):
-            if self.ev.servers or site.enclosing:
+            if self.reader.servers or site.enclosing:
                 self._phase(partial(self._reach, file, site))
 
     def _unvisited(self, *, building: bool) -> Iterator[tuple[SourceFile, Site]]:
         return (
-            it for it in self.sites if it[1].builds_server == building and it[1].node not in self.ev.visited
+            it
+            for it in self.sites
+            if it[1].builds_server == building and it[1].node not in self.interpreter.visited
         )
 
     def _module(self, file: SourceFile) -> Module:
-        return self.ev.module_at(self.ev.layout.place_of(file))
+        return self.interpreter.module_at(self.interpreter.layout.place_of(file))
 
     def _phase(self, work: Callable[[], object]) -> None:
         work()
         self._settle()
-        ev = self.ev
-        allowance, ev.allowance = ev.allowance, MIN_IDLE_STEPS
-        while ev.skipped and not ev.exhausted:
-            skipped = ev.skipped.pop(0)
+        allowance, self.interpreter.allowance = self.interpreter.allowance, MIN_IDLE_STEPS
+        while self.interpreter.skipped and not self.interpreter.exhausted:
+            skipped = self.interpreter.skipped.pop(0)
             first = skipped.body[0]
             if self.fruitless[first] < _MAX_FRUITLESS_REPLAYS:
                 known = self._entry_count()
-                self._aside(partial(ev.run_detached, skipped.body, skipped.scope), "off", skipped.conditions)
+                self._aside(
+                    partial(self.interpreter.run_detached, skipped.body, skipped.scope),
+                    "off",
+                    skipped.conditions,
+                )
                 self.fruitless[first] += known == self._entry_count()
-        ev.allowance = allowance
+        self.interpreter.allowance = allowance
 
     def _entry_count(self) -> int:
-        return sum(1 + len(server.entries) for server in self.ev.servers)
+        return sum(1 + len(server.entries) for server in self.reader.servers)
 
     def _settle(self) -> None:
-        for server in self.ev.servers:
+        for server in self.reader.servers:
             while server.pending:
                 server.pending.pop(0)()
 
     def _aside(self, work: Callable[[], object], kind: Value, conditions: tuple[Condition, ...] = ()) -> None:
         """Reads code for its registrations alone, leaving the values that the real start-up gave."""
-        known, before = len(self.ev.servers), self.ev.conditions
-        self.ev.conditions = conditions
+        known, before = len(self.reader.servers), self.interpreter.conditions
+        self.interpreter.conditions = conditions
 
         def settled() -> None:
             work()
             self._settle()
 
-        _, changes = self.ev.aside(settled, Condition(kind))
-        self.ev.conditions = before
-        if len(self.ev.servers) > known:
-            self.ev.keep([changes])
+        _, changes = self.interpreter.aside(settled, Condition(kind))
+        self.interpreter.conditions = before
+        if len(self.reader.servers) > known:
+            self.interpreter.keep([changes])
 
     def _start(self) -> None:
-        ev = self.ev
         builders = {file for file, site in self.sites if site.builds_server}
-        commands = [] if ev.layout.tree.focus.endswith(".py") else ev.manifest.commands
+        commands = [] if self.interpreter.layout.tree.focus.endswith(".py") else self.reader.manifest.commands
         for dotted, name in sorted(commands, key=lambda it: not _SOUNDS_LIKE_A_SERVER.search(it[0])):
             if _SOUNDS_LIKE_A_SERVER.search(dotted) or self._has_more_to_find():
-                command = reduce(ev.attribute, name.split("."), ev.imported(dotted, self.files[0]))
+                command = reduce(
+                    self.interpreter.attribute,
+                    name.split("."),
+                    self.interpreter.imported(dotted, self.files[0]),
+                )
                 if isinstance(command, Function):
                     command.is_cached = True  # a `__main__` block usually calls it too
                     self._call_unset(command)
@@ -113,26 +121,27 @@ class Discovery:
         self._run_guards(guards)
 
     def _run_guards(self, guards: list[tuple[ast.If, Module]]) -> None:
-        ev = self.ev
         starters: dict[ServerState, list[tuple[ast.stmt, Module] | None]] = defaultdict(list)
-        for server in (it for it in ev.servers if it.runs):
-            script = ev.module_at(ev.layout.place_of(server.runs[0].file))
+        for server in (it for it in self.reader.servers if it.runs):
+            script = self.interpreter.module_at(self.interpreter.layout.place_of(server.runs[0].file))
             start = blocking_start(server, script)
             starters[server].append((start, script) if start else None)
         for guard, module in guards:
-            before = {server: len(server.runs) for server in ev.servers}
-            ev.run_detached(guard.body, module)
-            for server in ev.servers:
+            before = {server: len(server.runs) for server in self.reader.servers}
+            self.interpreter.run_detached(guard.body, module)
+            for server in self.reader.servers:
                 if len(server.runs) > before.get(server, 0):
                     starters[server].append((guard, module))
         for server, (only, *others) in starters.items():
             if only and not others:
-                doubt_late_declarations(ev, server, only[1], only[0])
+                doubt_late_declarations(self.reader, server, only[1], only[0])
 
     def _has_more_to_find(self) -> bool:
         """A project's other commands and scripts can be heavy, and are read only if they may matter."""
-        unvisited = any(not site.builds_server and site.node not in self.ev.visited for _, site in self.sites)
-        return unvisited or not any(server.runs for server in self.ev.servers)
+        unvisited = any(
+            not site.builds_server and site.node not in self.interpreter.visited for _, site in self.sites
+        )
+        return unvisited or not any(server.runs for server in self.reader.servers)
 
     def _build(self, file: SourceFile, site: Site) -> None:
         """Runs a factory that nothing called, from as far up as its callers can be found."""
@@ -142,14 +151,14 @@ class Discovery:
         while len(chain) < _MAX_CALLERS and (caller := next(self._callers(chain), None)):
             chain.append(caller)
         for caller_file, enclosing in reversed(chain):
-            if site.node not in self.ev.visited:
+            if site.node not in self.interpreter.visited:
                 self._enter(caller_file, enclosing)
         self._run_statement(file, site)
 
     def _is_server_class(self, file: SourceFile, site: Site) -> bool:
         assert isinstance(site.node, ast.Call | ast.Attribute | ast.Name | ast.Subscript)
         written = site.node.func if isinstance(site.node, ast.Call) else site.node
-        cls = self.ev.evaluate(written, self._module(file))
+        cls = self.interpreter.evaluate(written, self._module(file))
         cls = getattr(cls, "origin", cls)
         if not isinstance(cls, Class | External):  # imported inside the function
             return "mcp" in file.text
@@ -167,7 +176,7 @@ class Discovery:
             for node in module.body if module and lines else ():
                 if (
                     isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-                    and node not in self.ev.last_scope
+                    and node not in self.interpreter.last_scope
                 ):
                     is_new = all(node is not enclosing[0] for _, enclosing in chain)
                     if is_new and any(node.lineno < line <= (node.end_lineno or 0) for line in lines):
@@ -175,63 +184,62 @@ class Discovery:
 
     def _reach(self, file: SourceFile, site: Site) -> None:
         """A registration that the start-up did not come to."""
-        ev = self.ev
-        was_started = any(server.runs for server in ev.servers)
+        was_started = any(server.runs for server in self.reader.servers)
         # Without a known start, a runner may import any module; so may an import that was not followed.
-        kind = "conditional" if ev.lost_an_import else "unreached"
-        if ev.layout.place_of(file) not in ev.modules:
+        kind = "conditional" if self.interpreter.lost_an_import else "unreached"
+        if self.interpreter.layout.place_of(file) not in self.interpreter.modules:
             if not was_started:
                 self._module(file)
             else:
-                with ev.under(Condition(kind)):  # type: ignore[arg-type]
+                with self.interpreter.under(Condition(kind)):  # type: ignore[arg-type]
                     self._module(file)
-        if site.node in ev.visited:
+        if site.node in self.interpreter.visited:
             return
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
-        if functions and functions[-1] not in ev.last_scope:
+        if functions and functions[-1] not in self.interpreter.last_scope:
             self._aside(partial(self._enter, file, site.enclosing), kind)
         # A lost import may have left a registry empty, and with it the loop that reads it.
-        lost = ev.exhausted or (ev.lost_an_import and _is_in_loop(file, site))
+        lost = self.interpreter.exhausted or (self.interpreter.lost_an_import and _is_in_loop(file, site))
         self._aside(partial(self._run_statement, file, site), "unreached" if lost else "off")
 
     def _run_statement(self, file: SourceFile, site: Site) -> None:
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
-        scope = self.ev.last_scope.get(functions[-1]) if functions else self._module(file)
-        if scope and site.node not in self.ev.visited:
+        scope = self.interpreter.last_scope.get(functions[-1]) if functions else self._module(file)
+        if scope and site.node not in self.interpreter.visited:
             is_simple = isinstance(site.statement, Definition) or not hasattr(site.statement, "body")
-            self.ev.run_detached([site.statement if is_simple else ast.Expr(site.node)], scope)
+            self.interpreter.run_detached([site.statement if is_simple else ast.Expr(site.node)], scope)
 
     def _enter(self, file: SourceFile, enclosing: tuple[Definition, ...]) -> None:
         self._module(file)
         for node in enclosing:
-            function = self.ev.last_function.get(node)
-            if function is None or node in self.ev.last_scope:
+            function = self.interpreter.last_function.get(node)
+            if function is None or node in self.interpreter.last_scope:
                 continue
             receiver: Value = function.owner
             if receiver is None or function.binding == "static":
                 self._call_unset(function)
                 continue
             if function.binding != "class":
-                receiver = self.ev.last_instance.get(receiver) or self._instance(receiver, function)
-            if node not in self.ev.last_scope:
+                receiver = self.interpreter.last_instance.get(receiver) or self._instance(receiver, function)
+            if node not in self.interpreter.last_scope:
                 self._call_unset(Bound(function, (receiver,)))
 
     def _instance(self, cls: Class, method: Function) -> Value:
-        constructor = self.ev.attribute(cls, "__init__")
-        return self.ev.attempt(
+        constructor = self.interpreter.attribute(cls, "__init__")
+        return self.interpreter.attempt(
             cls, self._unset(constructor if isinstance(constructor, Function) else None, method)
         )
 
     def _call_unset(self, callee: Function | Bound) -> None:
         function = callee.callee if isinstance(callee, Bound) else callee
         was_entry, function.is_entry = function.is_entry, True
-        self.ev.attempt(callee, self._unset(function, function))
+        self.interpreter.attempt(callee, self._unset(function, function))
         function.is_entry = was_entry
 
     def _unset(self, function: Function | None, near: Function) -> Arguments:
         """No arguments, but for a parameter that asks for a server."""
         arguments = call_at(near)
-        annotations = self.ev.attribute(function, "__annotations__")
+        annotations = self.interpreter.attribute(function, "__annotations__")
         for parameter in (*function.node.args.args, *function.node.args.kwonlyargs) if function else ():
             if function and parameter.arg not in function.defaults:
                 server = self._server_for(parameter.arg, annotations.get(parameter.arg), arguments)
@@ -240,15 +248,20 @@ class Discovery:
         return arguments
 
     def _server_for(self, name: str, annotation: Value, site: Arguments) -> Value:
-        ev = self.ev
         for member in union_members(annotation):
             cls = getattr(member, "origin", member)
-            if isinstance(cls, External) and f"{cls.name}.run" in ev.library.models:
-                existing = next((it.instance for it in ev.servers if it.instance.is_a(cls.name)), None)
-                return existing or ev.attempt(cls, site.replaced([]))
-        if name in _SERVER_PARAMETERS and ev.servers and not isinstance(annotation, Class):
+            if isinstance(cls, External) and f"{cls.name}.run" in self.interpreter.library.models:
+                existing = next(
+                    (it.instance for it in self.reader.servers if it.instance.is_a(cls.name)), None
+                )
+                return existing or self.interpreter.attempt(cls, site.replaced([]))
+        if name in _SERVER_PARAMETERS and self.reader.servers and not isinstance(annotation, Class):
             is_foreign = isinstance(annotation, External) and not annotation.name.startswith("typing.")
-            return OPAQUE if is_foreign or not server_of(ev.servers[0].instance) else ev.servers[0].instance
+            return (
+                OPAQUE
+                if is_foreign or not server_of(self.reader.servers[0].instance)
+                else self.reader.servers[0].instance
+            )
         return OPAQUE
 
 

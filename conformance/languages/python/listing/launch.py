@@ -11,14 +11,14 @@ from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.values import Module
 
 
-def doubt_late_declarations(ev: Reader, server: ServerState, script: Module, start: ast.stmt) -> None:
+def doubt_late_declarations(reader: Reader, server: ServerState, script: Module, start: ast.stmt) -> None:
     """For a server that only `start`, a top-level statement of `script`, starts."""
     doubt = Condition("conditional")
     builds_it = any(value is server.instance for value in script.values.values())
     # `python server.py` runs as __main__, so `from server import mcp` builds a second server.
     on_a_copy = {
         module.file
-        for module in ev.modules.values()
+        for module in reader.interpreter.modules.values()
         if builds_it and server.site.file is script.file and module is not script
         if any(value is server.instance or value is script for value in module.values.values())
     }

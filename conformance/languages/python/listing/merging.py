@@ -56,17 +56,19 @@ class Listed(Struct, frozen=True):
         return str(public) if isinstance(public, str) else None
 
 
-def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
+def top_level_listings(reader: Reader) -> list[tuple[ServerState, list[Listed]]]:
     found: list[tuple[ServerState, list[Listed]]] = []
-    mounted_sites = {(it.site.node, str(it.name)) for it in ev.servers if it.is_mounted}
-    for server in ev.servers:
+    mounted_sites = {(it.site.node, str(it.name)) for it in reader.servers if it.is_mounted}
+    for server in reader.servers:
         if (server.site.node, str(server.name)) in mounted_sites:
             continue
-        _apply_hand_edits(ev, server)
+        _apply_hand_edits(reader, server)
         has_tools = any(isinstance(it, Mount) or it.component.state.kind == "tool" for it in server.entries)
-        if not has_tools and any(ev.special(server.instance, name) for name in _LISTING_METHODS):
-            ev.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
-        listing = list(_fold(ev, server, (), Counter()))
+        if not has_tools and any(
+            reader.interpreter.special(server.instance, name) for name in _LISTING_METHODS
+        ):
+            reader.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
+        listing = list(_fold(reader, server, (), Counter()))
         twin = next((it for it in found if _same_server(*it, server, listing)), None)
         if twin:
             known = {(it.spec.kind, it.public) for it in twin[1] if it.public and it.standing in _REACHED}
@@ -85,7 +87,7 @@ def top_level_listings(ev: Reader) -> list[tuple[ServerState, list[Listed]]]:
     return settled
 
 
-def _apply_hand_edits(ev: Reader, server: ServerState) -> None:
+def _apply_hand_edits(reader: Reader, server: ServerState) -> None:
     """Tools that were put in, or taken out of, the SDK's private dictionary."""
     replaced = server.instance.values.get("_tools") if not isinstance(server.instance.cls, Class) else None
     for table, before in [*server.tool_tables, *([(replaced, [])] if isinstance(replaced, dict) else [])]:
@@ -96,7 +98,7 @@ def _apply_hand_edits(ev: Reader, server: ServerState) -> None:
         declared = [it.component for it in server.entries if isinstance(it, Declaration)]
         for added in map(when_present, table.values()):
             if added not in declared:
-                ev.declare(server, added, server.site)
+                reader.declare(server, added, server.site)
 
 
 def _improves(item: Listed, listing: list[Listed]) -> bool:
@@ -129,23 +131,25 @@ def _worst(*standings: Standing) -> Standing:
 
 
 def _fold(
-    ev: Reader, server: ServerState, parents: tuple[ServerState, ...], folds: Counter[Mount]
+    reader: Reader, server: ServerState, parents: tuple[ServerState, ...], folds: Counter[Mount]
 ) -> Iterator[Listed]:
     for position, entry in enumerate(server.entries):
         standing = _standing(entry.conditions, server)
         if isinstance(entry, Declaration):
             fields = entry.component.values
-            enabled = ev.truth(fields.get("enabled", True))
+            enabled = reader.interpreter.truth(fields.get("enabled", True))
             own: Standing = "served" if enabled else "off" if enabled is False else "conditional"
             items = [Listed(entry.component, entry.site, fields.get("name"), fields.get("uri"), own, server)]
         elif entry.server in (*parents, server):
             continue
         elif len(parents) > 16 or folds[entry] >= _MAX_FOLDS:
-            lost = ev.unknown_component(entry.server.site)
+            lost = reader.unknown_component(entry.server.site)
             items = [Listed(lost, entry.server.site, lost.values["name"], None, "served", server)]
         else:
             folds[entry] += 1
-            items = [_under_prefix(it, entry) for it in _fold(ev, entry.server, (*parents, server), folds)]
+            items = [
+                _under_prefix(it, entry) for it in _fold(reader, entry.server, (*parents, server), folds)
+            ]
         for item in items:
             yield structs.replace(
                 item, standing=_worst(item.standing, standing, _switched(server, position, item))

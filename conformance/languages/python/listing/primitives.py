@@ -1,4 +1,4 @@
-"""Turns what the evaluator recorded into facts."""
+"""Turns what the interpreter recorded into facts."""
 
 import ast
 import re

@@ -20,21 +20,23 @@ _MISPLACED = {
 _SIGN = re.compile(r"from mcp(?:\.fastmcp)? import")
 
 
-def refusals(ev: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
+def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
     """After the project has been evaluated."""
-    found = [problem for file in files if _SIGN.search(file.text) for problem in _imports(ev, file)]
+    found = [problem for file in files if _SIGN.search(file.text) for problem in _imports(reader, file)]
     found += [
         Problem("refused", error, span_of(call.file, call.node))
-        for call, error in ev.refused
+        for call, error in reader.refused
         if call.file in files
     ]
     return tuple(dict.fromkeys(found))
 
 
-def _imports(ev: Reader, file: SourceFile) -> Iterator[Problem]:
+def _imports(reader: Reader, file: SourceFile) -> Iterator[Problem]:
     """One under `try` or `if` has a fallback, or may."""
     module = parse(file).module
-    if module is None or ev.layout.resolve("mcp", file.name, 0):  # the project has an `mcp` of its own
+    if module is None or reader.interpreter.layout.resolve(
+        "mcp", file.name, 0
+    ):  # the project has an `mcp` of its own
         return
     for node in module.body:
         if isinstance(node, ast.ImportFrom) and not node.level:

@@ -82,7 +82,7 @@ def _parse(file: SourceFile) -> Parsed:
 
 @contextmanager
 def _usual_stack() -> Iterator[None]:
-    """The room that Python gives its own compiler: the evaluator's is more than C code can survive."""
+    """The room that Python gives its own compiler: the interpreter's is more than C code can survive."""
     depth, before = 0, sys.getrecursionlimit()
     frame: FrameType | None = sys._getframe()
     while frame:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text, safely
 from conformance.languages.python.interpreter.values import (
@@ -37,7 +37,7 @@ from conformance.languages.python.interpreter.values import (
 library = Library()
 
 
-def _pure(function: Value, ev: Evaluator, call: Arguments) -> Value:
+def _pure(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     given = [primitive(value) for value in call.positional]
     return safely(function, *given) if is_plain(given) and not call.keywords else OPAQUE
 
@@ -51,19 +51,19 @@ def first(call: Arguments, default: Value = OPAQUE) -> Value:
 
 
 @library.model("builtins.str")
-def _str(ev: Evaluator, call: Arguments) -> Value:
-    hook = ev.special(first(call), "__str__")
-    return ev.invoke(hook) if hook else as_text(first(call, ""))
+def _str(interpreter: Interpreter, call: Arguments) -> Value:
+    hook = interpreter.special(first(call), "__str__")
+    return interpreter.invoke(hook) if hook else as_text(first(call, ""))
 
 
 @library.model("builtins.repr")
-def _repr(ev: Evaluator, call: Arguments) -> Value:
+def _repr(interpreter: Interpreter, call: Arguments) -> Value:
     return as_text(first(call), repr)
 
 
 @library.model("builtins.bool")
-def _bool(ev: Evaluator, call: Arguments) -> Value:
-    return _decided(ev.truth(first(call, False)))
+def _bool(interpreter: Interpreter, call: Arguments) -> Value:
+    return _decided(interpreter.truth(first(call, False)))
 
 
 def _decided(truth: bool | None) -> Value:
@@ -71,7 +71,7 @@ def _decided(truth: bool | None) -> Value:
 
 
 @library.model("builtins.len")
-def _len(ev: Evaluator, call: Arguments) -> Value:
+def _len(interpreter: Interpreter, call: Arguments) -> Value:
     value = first(call)
     return (
         len(value)
@@ -81,38 +81,39 @@ def _len(ev: Evaluator, call: Arguments) -> Value:
 
 
 @library.model("builtins.range")
-def _range(ev: Evaluator, call: Arguments) -> Value:
+def _range(interpreter: Interpreter, call: Arguments) -> Value:
     numbers = safely(range, *call.positional)
     return list(numbers) if isinstance(numbers, range) and not numbers[MAX_ITEMS:] else OPAQUE
 
 
 @library.model("builtins.enumerate")
-def _enumerate(ev: Evaluator, call: Arguments) -> Value:
-    items, start = ev.elements(first(call)), call.get(1, "start", 0)
+def _enumerate(interpreter: Interpreter, call: Arguments) -> Value:
+    items, start = interpreter.elements(first(call)), call.get(1, "start", 0)
     if is_complete(items) and isinstance(start, int):
         return list(enumerate(items, start))
     return [maybe((OPAQUE, when_present(it))) if is_uncertain(it) else (OPAQUE, it) for it in items]
 
 
 @library.model("builtins.zip")
-def _zip(ev: Evaluator, call: Arguments) -> Value:
-    columns = [ev.elements(value) for value in call.positional]
+def _zip(interpreter: Interpreter, call: Arguments) -> Value:
+    columns = [interpreter.elements(value) for value in call.positional]
     return (
         list(zip(*columns, strict=False)) if all(map(is_complete, columns)) and not call.is_open else OPAQUE
     )
 
 
 @library.model("builtins.reversed")
-def _reversed(ev: Evaluator, call: Arguments) -> Value:
-    return ev.elements(first(call))[::-1]
+def _reversed(interpreter: Interpreter, call: Arguments) -> Value:
+    return interpreter.elements(first(call))[::-1]
 
 
 @library.model("builtins.sorted")
-def sort(ev: Evaluator, call: Arguments) -> Value:
+def sort(interpreter: Interpreter, call: Arguments) -> Value:
     """Elements that cannot be compared keep their order: it is no part of what is checked."""
-    items, key = ev.elements(first(call)), call.keywords.get("key")
+    items, key = interpreter.elements(first(call)), call.keywords.get("key")
     keys = [
-        when_present(it) if key is None else ev.call(key, call.replaced([when_present(it)])) for it in items
+        when_present(it) if key is None else interpreter.call(key, call.replaced([when_present(it)]))
+        for it in items
     ]
     keys = [it[0] if isinstance(it, tuple) and it and not is_plain(it) else as_key(it) for it in keys]
     keys = [it if is_plain(it, 200) else OPAQUE for it in keys]
@@ -125,18 +126,18 @@ def as_key(value: Value) -> Value:
     return as_text(value) if isinstance(value, Instance) and value.is_a("pathlib.Path") else primitive(value)
 
 
-def _map_or_filter(mapping: bool, ev: Evaluator, call: Arguments) -> Value:
+def _map_or_filter(mapping: bool, interpreter: Interpreter, call: Arguments) -> Value:
     function, result = first(call), list[Value]()
 
     def body(element: Value) -> bool:
-        outcome = element if function is None else ev.call(function, call.replaced([element]))
-        truth = mapping or ev.truth(outcome)
+        outcome = element if function is None else interpreter.call(function, call.replaced([element]))
+        truth = mapping or interpreter.truth(outcome)
         if truth is not False:
-            ev.will_change(result)
+            interpreter.will_change(result)
             result.append(outcome if mapping else element if truth else maybe(element))
         return False
 
-    ev.each(call.positional[1] if len(call.positional) == 2 else OPAQUE, body)
+    interpreter.each(call.positional[1] if len(call.positional) == 2 else OPAQUE, body)
     return result
 
 
@@ -146,10 +147,10 @@ library.models |= {
 }
 
 
-def _any_or_all(stops_on: bool, ev: Evaluator, call: Arguments) -> Value:
+def _any_or_all(stops_on: bool, interpreter: Interpreter, call: Arguments) -> Value:
     result: Value = not stops_on
-    for element in ev.elements(first(call)):
-        truth = ev.truth(when_present(element))
+    for element in interpreter.elements(first(call)):
+        truth = interpreter.truth(when_present(element))
         if truth is stops_on and not is_uncertain(element):
             return stops_on
         if truth is not (not stops_on):
@@ -161,11 +162,11 @@ library.models |= {"builtins.any": partial(_any_or_all, True), "builtins.all": p
 
 
 @library.model("builtins.next")
-def _next(ev: Evaluator, call: Arguments) -> Value:
+def _next(interpreter: Interpreter, call: Arguments) -> Value:
     if not _is_fresh_iterator(call):
         return OPAQUE
     candidates = []
-    for element in ev.elements(first(call)):
+    for element in interpreter.elements(first(call)):
         candidates.append(when_present(element))
         if not is_uncertain(element):
             return either(candidates)
@@ -179,38 +180,40 @@ def _is_fresh_iterator(call: Arguments) -> bool:
 
 
 @library.model("builtins.getattr")
-def _getattr(ev: Evaluator, call: Arguments) -> Value:
+def _getattr(interpreter: Interpreter, call: Arguments) -> Value:
     name = primitive(call.get(1, ""))
     if isinstance(name, str):
-        return ev.attribute(first(call), name, call.get(2, "", OPAQUE))
+        return interpreter.attribute(first(call), name, call.get(2, "", OPAQUE))
     return (
         Bound(OPAQUE, (first(call),)) if isinstance(first(call), Instance) and first(call).state else OPAQUE
     )
 
 
 @library.model("builtins.hasattr")
-def _hasattr(ev: Evaluator, call: Arguments) -> Value:
+def _hasattr(interpreter: Interpreter, call: Arguments) -> Value:
     name = call.get(1, "")
-    found = ev.attribute(first(call), name, ABSENT) if isinstance(name, str) else OPAQUE
+    found = interpreter.attribute(first(call), name, ABSENT) if isinstance(name, str) else OPAQUE
     return False if found is ABSENT else OPAQUE if isinstance(found, Opaque) else True
 
 
 @library.model("builtins.setattr", "builtins.object.__setattr__")
-def _setattr(ev: Evaluator, call: Arguments) -> None:
+def _setattr(interpreter: Interpreter, call: Arguments) -> None:
     if isinstance(name := call.get(1, ""), str):
-        ev.set_attribute(first(call), str(name), call.get(2, ""))
+        interpreter.set_attribute(first(call), str(name), call.get(2, ""))
 
 
 @library.model("builtins.callable")
-def _callable(ev: Evaluator, call: Arguments) -> Value:
+def _callable(interpreter: Interpreter, call: Arguments) -> Value:
     value = first(call)
     if isinstance(value, Opaque):
         return OPAQUE
-    return isinstance(value, Function | Bound | Class | Native) or bool(ev.special(value, "__call__"))
+    return isinstance(value, Function | Bound | Class | Native) or bool(
+        interpreter.special(value, "__call__")
+    )
 
 
 @library.model("builtins.type")
-def _type(ev: Evaluator, call: Arguments) -> Value:
+def _type(interpreter: Interpreter, call: Arguments) -> Value:
     return type_of(first(call)) if len(call.positional) == 1 else OPAQUE
 
 
@@ -225,12 +228,12 @@ def type_of(value: Value) -> Value:
 
 
 @library.model("builtins.isinstance")
-def _isinstance(ev: Evaluator, call: Arguments) -> Value:
+def _isinstance(interpreter: Interpreter, call: Arguments) -> Value:
     return either(_is_subclass(type_of(option), call.get(1, "")) for option in options_of(first(call)))
 
 
 @library.model("builtins.issubclass")
-def _issubclass(ev: Evaluator, call: Arguments) -> Value:
+def _issubclass(interpreter: Interpreter, call: Arguments) -> Value:
     return _is_subclass(first(call), call.get(1, ""))
 
 
@@ -260,7 +263,7 @@ def _is_subclass(cls: Value, wanted: Value) -> Value:
     )
 
 
-def _binding(kind: Value, ev: Evaluator, call: Arguments) -> Value:
+def _binding(kind: Value, interpreter: Interpreter, call: Arguments) -> Value:
     function = first(call)
     if not isinstance(function, Function):
         return OPAQUE
@@ -279,20 +282,20 @@ library.models |= {
 @library.model(
     "dataclasses.dataclass", "pydantic.dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define"
 )
-def _dataclass(ev: Evaluator, call: Arguments) -> Value:
+def _dataclass(interpreter: Interpreter, call: Arguments) -> Value:
     if not call.positional:
-        return Native(partial(_dataclass, ev))
+        return Native(partial(_dataclass, interpreter))
     if isinstance(cls := first(call), Class):
         cls.is_record = True
     return cls
 
 
 @library.model("dataclasses.replace")
-def copy_with(ev: Evaluator, call: Arguments) -> Value:
+def copy_with(interpreter: Interpreter, call: Arguments) -> Value:
     original = first(call)
     if not isinstance(original, Instance) or call.is_open:
         return OPAQUE
-    copy = Instance(ev.clock, original.cls, original.site)
+    copy = Instance(interpreter.clock, original.cls, original.site)
     copy.values, copy.assumed, copy.state = (
         original.values | call.keywords,
         set(original.assumed),
@@ -302,19 +305,19 @@ def copy_with(ev: Evaluator, call: Arguments) -> Value:
 
 
 @library.model("pydantic.BaseModel.model_copy", "pydantic_settings.BaseSettings.model_copy")
-def model_copy(ev: Evaluator, call: Arguments) -> Value:
+def model_copy(interpreter: Interpreter, call: Arguments) -> Value:
     update = call.keywords.get("update") or {}
     return (
-        copy_with(ev, call.replaced(call.positional[:1], update))
+        copy_with(interpreter, call.replaced(call.positional[:1], update))
         if isinstance(update, dict) and is_complete(update)
         else OPAQUE
     )
 
 
 @library.model("pydantic.BaseModel.__init__", "pydantic_settings.BaseSettings.__init__")
-def _model_init(ev: Evaluator, call: Arguments) -> None:
+def _model_init(interpreter: Interpreter, call: Arguments) -> None:
     if isinstance(instance := first(call), Instance) and isinstance(instance.cls, Class):
-        ev.fill_fields(instance, call.shifted(dropped=1))
+        interpreter.fill_fields(instance, call.shifted(dropped=1))
 
 
 @library.model(
@@ -324,67 +327,71 @@ def _model_init(ev: Evaluator, call: Arguments) -> None:
     "typer.Argument.__init__",
     "types.SimpleNamespace.__init__",
 )
-def keep_keywords(ev: Evaluator, call: Arguments) -> None:
+def keep_keywords(interpreter: Interpreter, call: Arguments) -> None:
     """A constructor whose keywords become attributes."""
     call.positional[0].values.update(call.keywords)
 
 
 @library.model("typing.cast")
-def _cast(ev: Evaluator, call: Arguments) -> Value:
+def _cast(interpreter: Interpreter, call: Arguments) -> Value:
     return call.get(1, "val")
 
 
 @library.model("typing.NewType")
-def _new_type(ev: Evaluator, call: Arguments) -> Value:
+def _new_type(interpreter: Interpreter, call: Arguments) -> Value:
     return call.get(1, "tp")
 
 
 @library.model(
     "asyncio.run", "builtins.iter", "pydantic.AnyUrl", "pydantic.networks.AnyUrl", "types.MappingProxyType"
 )
-def _unchanged(ev: Evaluator, call: Arguments) -> Value:
+def _unchanged(interpreter: Interpreter, call: Arguments) -> Value:
     return first(call)
 
 
 @library.model("anyio.run", "trio.run", "asyncio.to_thread", "typer.run", "fire.Fire")
-def _run(ev: Evaluator, call: Arguments) -> Value:
-    return ev.call(first(call), call.replaced(call.positional[1:]))
+def _run(interpreter: Interpreter, call: Arguments) -> Value:
+    return interpreter.call(first(call), call.replaced(call.positional[1:]))
 
 
 @library.model("sys.exit", "builtins.exit", "builtins.quit", "os._exit")
-def _exit(ev: Evaluator, call: Arguments) -> Value:
+def _exit(interpreter: Interpreter, call: Arguments) -> Value:
     raise Raised(External("builtins.SystemExit", ()))
 
 
 @library.model("functools.partial")
-def _partial(ev: Evaluator, call: Arguments) -> Value:
+def _partial(interpreter: Interpreter, call: Arguments) -> Value:
     return OPAQUE if call.is_open else Bound(first(call), tuple(call.positional[1:]), dict(call.keywords))
 
 
 @library.model("functools.cache", "functools.lru_cache")
-def _cache(ev: Evaluator, call: Arguments) -> Value:
+def _cache(interpreter: Interpreter, call: Arguments) -> Value:
     """A cached function without parameters is the usual way to write a singleton."""
     function = first(call, None)
     if not isinstance(function, Function | Bound):
-        return Native(partial(_cache, ev))
+        return Native(partial(_cache, interpreter))
     if isinstance(function, Function):
         function.is_cached = True
     return function
 
 
 @library.model("itertools.chain")
-def _chain(ev: Evaluator, call: Arguments) -> Value:
+def _chain(interpreter: Interpreter, call: Arguments) -> Value:
     rest = [ANY_NUMBER] if call.is_open else []
-    return [element for value in call.positional for element in ev.elements(value)][:MAX_ITEMS] + rest
+    return [element for value in call.positional for element in interpreter.elements(value)][
+        :MAX_ITEMS
+    ] + rest
 
 
 @library.model("itertools.chain.from_iterable")
-def _flatten(ev: Evaluator, call: Arguments) -> Value:
-    return _chain(ev, call.replaced(ev.elements(first(call))))
+def _flatten(interpreter: Interpreter, call: Arguments) -> Value:
+    return _chain(interpreter, call.replaced(interpreter.elements(first(call))))
 
 
 ENTERS = ("ExitStack.enter_context", "ExitStack.enter_async_context")
 for _stack in ("contextlib.", "contextlib.Async"):
-    library.models[f"{_stack}ExitStack.__init__"] = lambda ev, call: None
+    library.models[f"{_stack}ExitStack.__init__"] = lambda interpreter, call: None
     for _method in ENTERS:
-        library.models[_stack + _method] = lambda ev, call: ev.enter(call.get(1, "cm", OPAQUE))
+        library.models[_stack + _method] = lambda interpreter, call: interpreter.enter(
+            call.get(1, "cm", OPAQUE)
+        )

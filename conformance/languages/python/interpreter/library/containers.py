@@ -3,9 +3,9 @@
 from collections import defaultdict
 from functools import partial
 
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import copy_with, first, sort
 from conformance.languages.python.interpreter.machine import MAX_ITEMS
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import entry, equal, key_of, safely
 from conformance.languages.python.interpreter.values import (
@@ -28,8 +28,8 @@ library = Library()
 library.aliases["collections.OrderedDict"] = "builtins.dict"
 
 
-def _collect(kind: Value, ev: Evaluator, call: Arguments) -> Value:
-    items = ev.elements(first(call, ()))
+def _collect(kind: Value, interpreter: Interpreter, call: Arguments) -> Value:
+    items = interpreter.elements(first(call, ()))
     return kind(map(key_of, items) if kind in (set, frozenset) else items)
 
 
@@ -38,10 +38,10 @@ for _kind in (list, tuple, set, frozenset):
 
 
 @library.model("builtins.dict")
-def _dict(ev: Evaluator, call: Arguments) -> dict[Value, Value]:
+def _dict(interpreter: Interpreter, call: Arguments) -> dict[Value, Value]:
     source = first(call, {})
     result = dict(source) if isinstance(source, dict) else {}
-    for element in () if isinstance(source, dict) else ev.elements(source):
+    for element in () if isinstance(source, dict) else interpreter.elements(source):
         pair = when_present(element)
         if isinstance(pair, tuple | list) and len(pair) == 2:
             result[key_of(pair[0])] = maybe(pair[1]) if is_uncertain(element) else pair[1]
@@ -51,42 +51,42 @@ def _dict(ev: Evaluator, call: Arguments) -> dict[Value, Value]:
 
 
 @library.model("builtins.dict.fromkeys")
-def _fromkeys(ev: Evaluator, call: Arguments) -> Value:
-    return dict.fromkeys(map(key_of, ev.elements(first(call))), call.get(1, "value"))
+def _fromkeys(interpreter: Interpreter, call: Arguments) -> Value:
+    return dict.fromkeys(map(key_of, interpreter.elements(first(call))), call.get(1, "value"))
 
 
 @library.model("collections.defaultdict")
-def _defaultdict(ev: Evaluator, call: Arguments) -> Value:
-    return defaultdict(partial(ev.call, first(call), call.replaced([])))
+def _defaultdict(interpreter: Interpreter, call: Arguments) -> Value:
+    return defaultdict(partial(interpreter.call, first(call), call.replaced([])))
 
 
 @library.model("copy.copy", "copy.deepcopy")
-def _copy(ev: Evaluator, call: Arguments, depth: int = 0) -> Value:
+def _copy(interpreter: Interpreter, call: Arguments, depth: int = 0) -> Value:
     value = first(call)
-    ev.steps += 1
-    if depth > 16 or ev.exhausted:
+    interpreter.steps += 1
+    if depth > 16 or interpreter.exhausted:
         return OPAQUE
 
     def inner(item: Value) -> Value:
-        return _copy(ev, call.replaced([item]), depth + 1) if isinstance(item, list | dict) else item
+        return _copy(interpreter, call.replaced([item]), depth + 1) if isinstance(item, list | dict) else item
 
     if isinstance(value, dict):
         return {key: inner(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(inner, value))
-    return copy_with(ev, call.replaced([value])) if isinstance(value, Instance) else value
+    return copy_with(interpreter, call.replaced([value])) if isinstance(value, Instance) else value
 
 
-def _method(kind: type, name: str, ev: Evaluator, call: Arguments) -> Value:
+def _method(kind: type, name: str, interpreter: Interpreter, call: Arguments) -> Value:
     receiver, rest = first(call), call.shifted(dropped=1)
     if not isinstance(receiver, kind):
         return OPAQUE
     if name in _CHANGING:
-        ev.will_change(receiver)  # type: ignore[arg-type]
-    return (_dict_method if kind is dict else _sequence_method)(ev, receiver, name, rest)
+        interpreter.will_change(receiver)  # type: ignore[arg-type]
+    return (_dict_method if kind is dict else _sequence_method)(interpreter, receiver, name, rest)
 
 
-def _dict_method(ev: Evaluator, mapping: Value, name: str, call: Arguments) -> Value:
+def _dict_method(interpreter: Interpreter, mapping: Value, name: str, call: Arguments) -> Value:
     match name:
         case "get":
             return entry(mapping, first(call), call.get(1, "default"))
@@ -98,9 +98,9 @@ def _dict_method(ev: Evaluator, mapping: Value, name: str, call: Arguments) -> V
             found = mapping[key_of(first(call))] = entry(mapping, first(call), call.get(1, ""))
             return found
         case "update":
-            return mapping.update(_dict(ev, call))
+            return mapping.update(_dict(interpreter, call))
         case "keys":
-            return ev.elements(mapping)
+            return interpreter.elements(mapping)
         case "values":
             return list(mapping.values())
         case "items":
@@ -111,7 +111,7 @@ def _dict_method(ev: Evaluator, mapping: Value, name: str, call: Arguments) -> V
     return getattr(mapping, name)()
 
 
-def _sequence_method(ev: Evaluator, items: Value, name: str, call: Arguments) -> Value:
+def _sequence_method(interpreter: Interpreter, items: Value, name: str, call: Arguments) -> Value:
     match name:
         case "append" | "insert" if call.positional:
             position = first(call) if name == "insert" else len(items)
@@ -122,13 +122,15 @@ def _sequence_method(ev: Evaluator, items: Value, name: str, call: Arguments) ->
         case "add":
             return items.add(key_of(first(call)))
         case "extend" | "update":
-            added = [element for value in call.positional for element in ev.elements(value)]
+            added = [element for value in call.positional for element in interpreter.elements(value)]
             added = added if len(items) + len(added) <= MAX_ITEMS else [ANY_NUMBER]
             return items.extend(added) if name == "extend" else items.update(map(key_of, added))
         case "union":
-            return type(items)(key_of(it) for value in (items, *call.positional) for it in ev.elements(value))
+            return type(items)(
+                key_of(it) for value in (items, *call.positional) for it in interpreter.elements(value)
+            )
         case "sort":
-            items[:] = sort(ev, call.shifted((items,)))
+            items[:] = sort(interpreter, call.shifted((items,)))
             return None
         case "remove" | "discard" if not isinstance(first(call), Opaque):
             found = next((it for it in items if equal(when_present(it), first(call))), ABSENT)
@@ -140,7 +142,7 @@ def _sequence_method(ev: Evaluator, items: Value, name: str, call: Arguments) ->
     if is_plain([items, call.positional]) and name != "pop":
         return safely(getattr(items, name), *call.positional)
     if name in _CHANGING:
-        ev.forget(items)
+        interpreter.forget(items)
     return OPAQUE
 
 

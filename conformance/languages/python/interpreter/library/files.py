@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import PurePosixPath
 
+from conformance.languages.python.interpreter.core import VIRTUAL_ROOT, Interpreter
 from conformance.languages.python.interpreter.library.builtin import first
-from conformance.languages.python.interpreter.modules import VIRTUAL_ROOT, Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text, safely
 from conformance.languages.python.interpreter.values import (
@@ -27,8 +27,8 @@ _MAX_PATH = 4096
 _OPEN_FILE = "builtins.open"
 
 
-def _path(ev: Evaluator, location: Value) -> Instance:
-    path = Instance(ev.clock, External(PATH))
+def _path(interpreter: Interpreter, location: Value) -> Instance:
+    path = Instance(interpreter.clock, External(PATH))
     path.state = location if isinstance(location, PurePosixPath) else None
     return path
 
@@ -46,30 +46,34 @@ def folder_in_tree(path: Value) -> str | None:
 
 
 @library.model(PATH, f"{PATH}.joinpath", f"{PATH}.resolve", f"{PATH}.absolute", f"{PATH}.expanduser")
-def _join(ev: Evaluator, call: Arguments) -> Value:
+def _join(interpreter: Interpreter, call: Arguments) -> Value:
     parts = list(map(as_text, call.positional))
     fits = sum(len(part) for part in parts if isinstance(part, str)) <= _MAX_PATH
-    return _path(ev, safely(PurePosixPath, *parts) if fits else None)
+    return _path(interpreter, safely(PurePosixPath, *parts) if fits else None)
 
 
 @library.model(f"{PATH}.home", f"{PATH}.cwd")
-def _elsewhere(ev: Evaluator, call: Arguments) -> Value:
-    return _path(ev, None)
+def _elsewhere(interpreter: Interpreter, call: Arguments) -> Value:
+    return _path(interpreter, None)
 
 
-def _derived(name: str, ev: Evaluator, call: Arguments) -> Value:
+def _derived(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     location = getattr(first(call), "state", None)
     if not isinstance(location, PurePosixPath):
-        return _path(ev, None)
-    return _path(ev, safely(getattr(location, name), *map(as_text, call.positional[1:])))
+        return _path(interpreter, None)
+    return _path(interpreter, safely(getattr(location, name), *map(as_text, call.positional[1:])))
 
 
-def _part(name: str, ev: Evaluator, path: Instance) -> Value:
+def _part(name: str, interpreter: Interpreter, path: Instance) -> Value:
     if not isinstance(path.state, PurePosixPath):
-        return _path(ev, None) if name == "parent" else OPAQUE
+        return _path(interpreter, None) if name == "parent" else OPAQUE
     if name == "parent":
-        return _path(ev, path.state.parent)
-    return [_path(ev, it) for it in path.state.parents] if name == "parents" else getattr(path.state, name)
+        return _path(interpreter, path.state.parent)
+    return (
+        [_path(interpreter, it) for it in path.state.parents]
+        if name == "parents"
+        else getattr(path.state, name)
+    )
 
 
 for _name in ("with_name", "with_suffix", "relative_to"):
@@ -78,7 +82,7 @@ for _name in ("parent", "parents", "name", "stem", "suffix", "parts"):
     library.properties[f"{PATH}.{_name}"] = partial(_part, _name)
 
 
-def _on_text(function: Value, ev: Evaluator, call: Arguments) -> Value:
+def _on_text(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     return safely(function, *map(as_text, call.positional))
 
 
@@ -89,64 +93,64 @@ for _name in ("abspath", "realpath", "normpath"):
 
 
 @library.model("importlib.resources.files")
-def _package_folder(ev: Evaluator, call: Arguments) -> Value:
-    package = ev.imported(first(call), call.file) if isinstance(first(call), str) else first(call)
+def _package_folder(interpreter: Interpreter, call: Arguments) -> Value:
+    package = interpreter.imported(first(call), call.file) if isinstance(first(call), str) else first(call)
     location = PurePosixPath(VIRTUAL_ROOT + package.file.name) if isinstance(package, Module) else None
-    return _path(ev, location and location.parent)
+    return _path(interpreter, location and location.parent)
 
 
 @library.model(f"{PATH}.read_text")
-def _read(ev: Evaluator, call: Arguments) -> Value:
+def _read(interpreter: Interpreter, call: Arguments) -> Value:
     name = name_in_tree(first(call))
-    file = ev.layout.tree.find(name) if name else None
+    file = interpreter.layout.tree.find(name) if name else None
     return file.text if file and not file.problem else OPAQUE
 
 
 @library.model(f"{PATH}.exists", f"{PATH}.is_file", "os.path.exists", "os.path.isfile")
-def _exists(ev: Evaluator, call: Arguments) -> Value:
+def _exists(interpreter: Interpreter, call: Arguments) -> Value:
     name = name_in_tree(first(call))
-    return True if name and ev.layout.tree.find(name) else OPAQUE
+    return True if name and interpreter.layout.tree.find(name) else OPAQUE
 
 
 @library.model(_OPEN_FILE, f"{PATH}.open")
-def _open(ev: Evaluator, call: Arguments) -> Value:
-    opened = Instance(ev.clock, External(_OPEN_FILE))
+def _open(interpreter: Interpreter, call: Arguments) -> Value:
+    opened = Instance(interpreter.clock, External(_OPEN_FILE))
     opened.state = first(call)
     return opened
 
 
 @library.model(f"{_OPEN_FILE}.read")
-def _read_open(ev: Evaluator, call: Arguments) -> Value:
-    return _read(ev, call.replaced([getattr(first(call), "state", None)]))
+def _read_open(interpreter: Interpreter, call: Arguments) -> Value:
+    return _read(interpreter, call.replaced([getattr(first(call), "state", None)]))
 
 
 @library.model("json.load")
-def _load_json(ev: Evaluator, call: Arguments) -> Value:
-    return safely(json.loads, _read_open(ev, call))
+def _load_json(interpreter: Interpreter, call: Arguments) -> Value:
+    return safely(json.loads, _read_open(interpreter, call))
 
 
 @library.model(f"{PATH}.glob")
-def _glob(ev: Evaluator, call: Arguments) -> Value:
+def _glob(interpreter: Interpreter, call: Arguments) -> Value:
     """Only scans for modules are followed: the tree does not list other files."""
     folder, pattern = folder_in_tree(first(call)), call.get(1, "pattern")
     if folder is None or not isinstance(pattern, str) or not pattern.endswith(".py") or "/" in pattern:
         return OPAQUE
-    names = [name for name in ev.layout.names_in(folder) if fnmatchcase(name, pattern)]
-    return [_path(ev, PurePosixPath(VIRTUAL_ROOT + folder + name)) for name in names]
+    names = [name for name in interpreter.layout.names_in(folder) if fnmatchcase(name, pattern)]
+    return [_path(interpreter, PurePosixPath(VIRTUAL_ROOT + folder + name)) for name in names]
 
 
 @library.model("os.listdir")
-def _listdir(ev: Evaluator, call: Arguments) -> Value:
+def _listdir(interpreter: Interpreter, call: Arguments) -> Value:
     folder = folder_in_tree(first(call))
-    names = [] if folder is None else [name.rstrip("/") for name in ev.layout.names_in(folder)]
+    names = [] if folder is None else [name.rstrip("/") for name in interpreter.layout.names_in(folder)]
     return names if any(name.endswith(".py") for name in names) else OPAQUE
 
 
 @library.model(f"{PATH}.iterdir")
-def _iterdir(ev: Evaluator, call: Arguments) -> Value:
-    names = _listdir(ev, call)
+def _iterdir(interpreter: Interpreter, call: Arguments) -> Value:
+    names = _listdir(interpreter, call)
     return (
-        [_path(ev, PurePosixPath(as_text(first(call)), name)) for name in names]
+        [_path(interpreter, PurePosixPath(as_text(first(call)), name)) for name in names]
         if isinstance(names, list)
         else OPAQUE
     )

@@ -5,9 +5,9 @@ import inspect
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import copy_with, first
 from conformance.languages.python.interpreter.library.files import folder_in_tree, name_in_tree
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     ABSENT,
@@ -37,16 +37,16 @@ EMPTY = Instance(0, External("inspect._empty"))
 library.constants |= {f"{_PARAMETER}.{kind}": kind for kind in _KINDS}
 library.constants |= dict.fromkeys((f"{_PARAMETER}.empty", f"{_SIGNATURE}.empty", "inspect._empty"), EMPTY)
 for _name, _constant in (*zip(_KINDS, _KINDS, strict=True), ("empty", EMPTY)):
-    library.properties[f"{_PARAMETER}.{_name}"] = lambda ev, instance, constant=_constant: constant  # type: ignore[misc]
+    library.properties[f"{_PARAMETER}.{_name}"] = lambda interpreter, instance, constant=_constant: constant  # type: ignore[misc]
 
 
 @library.model("functools.wraps")
-def _wraps(ev: Evaluator, call: Arguments) -> Value:
-    return Native(lambda inner: _update_wrapper(ev, inner.replaced([first(inner), first(call)])))
+def _wraps(interpreter: Interpreter, call: Arguments) -> Value:
+    return Native(lambda inner: _update_wrapper(interpreter, inner.replaced([first(inner), first(call)])))
 
 
 @library.model("functools.update_wrapper")
-def _update_wrapper(ev: Evaluator, call: Arguments) -> Value:
+def _update_wrapper(interpreter: Interpreter, call: Arguments) -> Value:
     wrapper, wrapped = first(call), call.get(1, "wrapped")
     if isinstance(wrapper, Bound):
         return OPAQUE
@@ -54,7 +54,7 @@ def _update_wrapper(ev: Evaluator, call: Arguments) -> Value:
         if isinstance(wrapped, Function):
             wrapper.values.update(wrapped.values)
         for name in ("__name__", "__doc__", "__module__"):
-            wrapper.values[name] = ev.attribute(wrapped, name)
+            wrapper.values[name] = interpreter.attribute(wrapped, name)
         wrapper.values["__wrapped__"] = wrapped
     return wrapper
 
@@ -80,12 +80,12 @@ def unwrapped(value: Value) -> Function | None:
     return value if isinstance(value, Function) else None
 
 
-def parameters_of(ev: Evaluator, value: Value, depth: int = 0) -> list[dict[str, Value]] | None:
+def parameters_of(interpreter: Interpreter, value: Value, depth: int = 0) -> list[dict[str, Value]] | None:
     """As `inspect.signature` sees them: name, kind, default and annotation. None when not known."""
     if depth > 64:
         return None
     if isinstance(value, Bound):
-        inner = parameters_of(ev, value.callee, depth + 1)
+        inner = parameters_of(interpreter, value.callee, depth + 1)
         if inner is None:
             return None
         bound = [it for it in inner[: len(value.leading)] if it["kind"] != "VAR_POSITIONAL"]
@@ -94,15 +94,15 @@ def parameters_of(ev: Evaluator, value: Value, depth: int = 0) -> list[dict[str,
     if not isinstance(value, Function | Instance):
         return None
     if "__signature__" in value.values:
-        declared = ev.attribute(value.values["__signature__"], "parameters")
+        declared = interpreter.attribute(value.values["__signature__"], "parameters")
         known = isinstance(declared, dict) and is_complete(declared)
         known = known and all(map(_is_parameter, declared.values()))
         return [dict(it.values) for it in declared.values()] if known else None
     if "__wrapped__" in value.values:
-        return parameters_of(ev, value.values["__wrapped__"], depth + 1)
+        return parameters_of(interpreter, value.values["__wrapped__"], depth + 1)
     if isinstance(value, Instance):
-        return parameters_of(ev, ev.special(value, "__call__"), depth + 1)
-    given, annotations = value.node.args, ev.attribute(value, "__annotations__")
+        return parameters_of(interpreter, interpreter.special(value, "__call__"), depth + 1)
+    given, annotations = value.node.args, interpreter.attribute(value, "__annotations__")
     groups: tuple[Sequence[ast.arg | None], ...] = (
         given.posonlyargs,
         given.args,
@@ -123,8 +123,8 @@ def parameters_of(ev: Evaluator, value: Value, depth: int = 0) -> list[dict[str,
     ]
 
 
-def _parameter(ev: Evaluator, fields: dict[str, Value]) -> Instance:
-    parameter = Instance(ev.clock, External(_PARAMETER))
+def _parameter(interpreter: Interpreter, fields: dict[str, Value]) -> Instance:
+    parameter = Instance(interpreter.clock, External(_PARAMETER))
     parameter.values = fields
     return parameter
 
@@ -140,51 +140,55 @@ def _is_parameter(value: Value) -> bool:
 
 
 @library.model(_PARAMETER)
-def _new_parameter(ev: Evaluator, call: Arguments) -> Value:
+def _new_parameter(interpreter: Interpreter, call: Arguments) -> Value:
     optional = {name: call.get(None, name, EMPTY) for name in ("default", "annotation")}
-    return _parameter(ev, {"name": call.get(0, "name"), "kind": call.get(1, "kind"), **optional})
+    return _parameter(interpreter, {"name": call.get(0, "name"), "kind": call.get(1, "kind"), **optional})
 
 
 library.models[f"{_PARAMETER}.replace"] = copy_with
 
 
 @library.model(_SIGNATURE)
-def _new_signature(ev: Evaluator, call: Arguments) -> Value:
-    parameters = ev.elements(call.get(0, "parameters") or ())
+def _new_signature(interpreter: Interpreter, call: Arguments) -> Value:
+    parameters = interpreter.elements(call.get(0, "parameters") or ())
     if not all(map(_is_parameter, parameters)):
         return OPAQUE
-    signature = Instance(ev.clock, External(_SIGNATURE))
+    signature = Instance(interpreter.clock, External(_SIGNATURE))
     signature.values["parameters"] = {it.values["name"]: it for it in parameters}
     return signature
 
 
 @library.model(f"{_SIGNATURE}.replace")
-def _replace_signature(ev: Evaluator, call: Arguments) -> Value:
-    return _new_signature(ev, call.shifted(dropped=1)) if "parameters" in call.keywords else first(call)
+def _replace_signature(interpreter: Interpreter, call: Arguments) -> Value:
+    return (
+        _new_signature(interpreter, call.shifted(dropped=1)) if "parameters" in call.keywords else first(call)
+    )
 
 
 @library.model("inspect.signature")
-def _signature(ev: Evaluator, call: Arguments) -> Value:
-    parameters = parameters_of(ev, first(call))
+def _signature(interpreter: Interpreter, call: Arguments) -> Value:
+    parameters = parameters_of(interpreter, first(call))
     if parameters is None:
         return OPAQUE
-    return _new_signature(ev, call.replaced([[_parameter(ev, fields) for fields in parameters]]))
+    return _new_signature(
+        interpreter, call.replaced([[_parameter(interpreter, fields) for fields in parameters]])
+    )
 
 
 @library.model("inspect.getdoc")
-def get_doc(ev: Evaluator, call: Arguments) -> Value:
-    doc = ev.attribute(first(call), "__doc__", None)
+def get_doc(interpreter: Interpreter, call: Arguments) -> Value:
+    doc = interpreter.attribute(first(call), "__doc__", None)
     function = unwrapped(first(call))
     if doc is None and function and function.owner:  # a method inherits its docstring
         overridden = (
             base.values.get(function.name) for base in function.owner.ancestry[1:] if isinstance(base, Class)
         )
-        doc = next(filter(None, (ev.attribute(it, "__doc__") for it in overridden if it)), None)
+        doc = next(filter(None, (interpreter.attribute(it, "__doc__") for it in overridden if it)), None)
     return same_origin(inspect.cleandoc(doc), doc) if isinstance(doc, str) else doc
 
 
 @library.model("typing.get_args")
-def _get_args(ev: Evaluator, call: Arguments) -> Value:
+def _get_args(interpreter: Interpreter, call: Arguments) -> Value:
     annotation = first(call)
     if not isinstance(annotation, Subscripted):
         return () if _is_plain_type(annotation) else OPAQUE
@@ -193,7 +197,7 @@ def _get_args(ev: Evaluator, call: Arguments) -> Value:
 
 
 @library.model("typing.get_origin")
-def _get_origin(ev: Evaluator, call: Arguments) -> Value:
+def _get_origin(interpreter: Interpreter, call: Arguments) -> Value:
     annotation = first(call)
     if not isinstance(annotation, Subscripted):
         return None if _is_plain_type(annotation) else OPAQUE
@@ -207,7 +211,7 @@ def _is_plain_type(annotation: Value) -> bool:
     return is_builtin or isinstance(annotation, Class) or annotation is EMPTY
 
 
-def _test(name: str, ev: Evaluator, call: Arguments) -> Value:
+def _test(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     value = first(call)
     if isinstance(value, Opaque):
         return OPAQUE
@@ -230,17 +234,17 @@ library.aliases["asyncio.iscoroutinefunction"] = "inspect.iscoroutinefunction"
 
 
 @library.model("builtins.vars")
-def _vars(ev: Evaluator, call: Arguments) -> Value:
+def _vars(interpreter: Interpreter, call: Arguments) -> Value:
     owner = first(call)
     if not isinstance(owner, Module | Class | Instance) or getattr(owner, "broken", False):
         return OPAQUE
-    return {name: ev.load(owner, name) for name in list(owner.values)}
+    return {name: interpreter.load(owner, name) for name in list(owner.values)}
 
 
 @library.model("builtins.dir")
-def _dir(ev: Evaluator, call: Arguments) -> Value:
+def _dir(interpreter: Interpreter, call: Arguments) -> Value:
     owner = first(call)
-    if not isinstance(_vars(ev, call), dict):
+    if not isinstance(_vars(interpreter, call), dict):
         return OPAQUE
     cls = owner.cls if isinstance(owner, Instance) else owner
     holders = [owner, *(base for base in getattr(cls, "ancestry", ()) if isinstance(base, Class))]
@@ -248,53 +252,53 @@ def _dir(ev: Evaluator, call: Arguments) -> Value:
 
 
 @library.model("inspect.getmembers")
-def _getmembers(ev: Evaluator, call: Arguments) -> Value:
-    names, predicate = _dir(ev, call), call.get(1, "predicate")
+def _getmembers(interpreter: Interpreter, call: Arguments) -> Value:
+    names, predicate = _dir(interpreter, call), call.get(1, "predicate")
     if not isinstance(names, list):
         return OPAQUE
-    members = [(name, ev.attribute(first(call), name)) for name in names]
+    members = [(name, interpreter.attribute(first(call), name)) for name in names]
     if predicate is None:
         return members
     # What a library defines is none of the project's tools.
-    return [it for it in members if ev.truth(ev.call(predicate, call.replaced([it[1]])))]
+    return [it for it in members if interpreter.truth(interpreter.call(predicate, call.replaced([it[1]])))]
 
 
 @library.model("importlib.import_module")
-def _import_module(ev: Evaluator, call: Arguments) -> Value:
+def _import_module(interpreter: Interpreter, call: Arguments) -> Value:
     name, package = call.get(0, "name"), call.get(1, "package")
     if isinstance(name, str) and name.startswith("."):
         dots = len(name) - len(name.lstrip("."))
         parts = package.split(".") if isinstance(package, str) else []
         name = ".".join([*parts[: len(parts) - dots + 1], name[dots:]]).rstrip(".") if parts else OPAQUE
     if not isinstance(name, str):
-        ev.lost_an_import = True
+        interpreter.lost_an_import = True
         return OPAQUE
-    return ev.imported(name, call.file)
+    return interpreter.imported(name, call.file)
 
 
 @library.model("builtins.__import__")
-def _dunder_import(ev: Evaluator, call: Arguments) -> Value:
-    module = _import_module(ev, call.replaced([first(call)]))
+def _dunder_import(interpreter: Interpreter, call: Arguments) -> Value:
+    module = _import_module(interpreter, call.replaced([first(call)]))
     if call.get(3, "fromlist") or not isinstance(first(call), str):
         return module
-    return ev.imported(first(call).partition(".")[0], call.file)
+    return interpreter.imported(first(call).partition(".")[0], call.file)
 
 
 @library.model("importlib.util.spec_from_file_location")
-def _file_spec(ev: Evaluator, call: Arguments) -> Value:
+def _file_spec(interpreter: Interpreter, call: Arguments) -> Value:
     name = name_in_tree(call.get(1, "location"))
-    file = ev.layout.tree.find(name) if name else None
+    file = interpreter.layout.tree.find(name) if name else None
     if file is None:
-        ev.lost_an_import = True
+        interpreter.lost_an_import = True
         return OPAQUE
-    spec = Instance(ev.clock, External("importlib.machinery.ModuleSpec"))
-    spec.state = ev.module_at(ev.layout.place_of(file))
+    spec = Instance(interpreter.clock, External("importlib.machinery.ModuleSpec"))
+    spec.state = interpreter.module_at(interpreter.layout.place_of(file))
     spec.values["loader"] = spec
     return spec
 
 
 @library.model("importlib.util.module_from_spec")
-def _module_from_spec(ev: Evaluator, call: Arguments) -> Value:
+def _module_from_spec(interpreter: Interpreter, call: Arguments) -> Value:
     module = getattr(first(call), "state", None)
     return module if isinstance(module, Module) else OPAQUE
 
@@ -305,23 +309,23 @@ class _ModuleInfo(tuple[Value, str, bool]):
     field_names = ("module_finder", "name", "ispkg")
 
 
-def _scan(ev: Evaluator, folder: str, prefix: str, deep: bool) -> Iterator[_ModuleInfo]:
-    for entry in ev.layout.names_in(folder):
+def _scan(interpreter: Interpreter, folder: str, prefix: str, deep: bool) -> Iterator[_ModuleInfo]:
+    for entry in interpreter.layout.names_in(folder):
         is_package = entry.endswith("/")
         name = entry.removesuffix("/").removesuffix(".py")
-        place = ev.layout.child(folder, name)
+        place = interpreter.layout.child(folder, name)
         if name != "__init__" and place and place.file:
             yield _ModuleInfo((OPAQUE, prefix + name, is_package))
             if is_package and deep:
-                yield from _scan(ev, folder + entry, f"{prefix}{name}.", deep)
+                yield from _scan(interpreter, folder + entry, f"{prefix}{name}.", deep)
 
 
-def _modules(deep: bool, ev: Evaluator, call: Arguments) -> Value:
-    folders = [folder_in_tree(path) for path in ev.elements(call.get(0, "path", ABSENT))]
+def _modules(deep: bool, interpreter: Interpreter, call: Arguments) -> Value:
+    folders = [folder_in_tree(path) for path in interpreter.elements(call.get(0, "path", ABSENT))]
     prefix = call.get(1, "prefix", "")
     if None in folders or not isinstance(prefix, str):
         return OPAQUE
-    return [info for folder in folders for info in _scan(ev, folder or "", prefix, deep)]
+    return [info for folder in folders for info in _scan(interpreter, folder or "", prefix, deep)]
 
 
 library.models |= {

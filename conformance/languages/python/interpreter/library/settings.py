@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import first
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     ABSENT,
@@ -25,8 +25,8 @@ _UNSET_ACTIONS = {"store_true": False, "store_false": True}
 
 
 @library.model(*GETTERS)
-def _getenv(ev: Evaluator, call: Arguments) -> Value:
-    ev.assuming = True
+def _getenv(interpreter: Interpreter, call: Arguments) -> Value:
+    interpreter.assuming = True
     return call.get(1, "default")
 
 
@@ -40,15 +40,15 @@ def _destination(call: Arguments) -> str | None:
 
 
 @library.model(f"{_PARSER}.__init__")
-def _parser(ev: Evaluator, call: Arguments) -> None:
+def _parser(interpreter: Interpreter, call: Arguments) -> None:
     first(call).state = {}
-    _inherit(ev, call)
+    _inherit(interpreter, call)
 
 
 @library.model(f"{_PARSER}.add_parser")
-def _inherit(ev: Evaluator, call: Arguments) -> Value:
+def _inherit(interpreter: Interpreter, call: Arguments) -> Value:
     """Subcommands share their parser's defaults: which one is chosen is not known."""
-    for parent in ev.elements(call.keywords.get("parents", ())):
+    for parent in interpreter.elements(call.keywords.get("parents", ())):
         _defaults(call).update(_defaults(call.replaced([parent])))
     return first(call)
 
@@ -61,23 +61,23 @@ def _defaults(call: Arguments) -> dict[str, Value]:
 @library.model(
     f"{_PARSER}.add_argument_group", f"{_PARSER}.add_mutually_exclusive_group", f"{_PARSER}.add_subparsers"
 )
-def _group(ev: Evaluator, call: Arguments) -> Value:
+def _group(interpreter: Interpreter, call: Arguments) -> Value:
     return first(call)
 
 
 @library.model(f"{_PARSER}.add_argument")
-def _add_argument(ev: Evaluator, call: Arguments) -> None:
+def _add_argument(interpreter: Interpreter, call: Arguments) -> None:
     flag, action = call.get(1, ""), call.keywords.get("action")
     optional = (isinstance(flag, str) and flag.startswith("-")) or call.keywords.get("nargs") in ("?", "*")
     if optional and not call.keywords.get("required") and (name := _destination(call)):
         default = call.get(None, "default", _UNSET_ACTIONS.get(action) if isinstance(action, str) else None)
         if isinstance(default, str) and "type" in call.keywords:
-            default = ev.call(call.keywords["type"], call.replaced([default]))
+            default = interpreter.call(call.keywords["type"], call.replaced([default]))
         _defaults(call).setdefault(name, default)
 
 
 @library.model(f"{_PARSER}.set_defaults")
-def _set_defaults(ev: Evaluator, call: Arguments) -> None:
+def _set_defaults(interpreter: Interpreter, call: Arguments) -> None:
     defaults = _defaults(call)
     for name, value in call.keywords.items():
         defaults[name] = (
@@ -86,30 +86,30 @@ def _set_defaults(ev: Evaluator, call: Arguments) -> None:
 
 
 @library.model(f"{_PARSER}.parse_args")
-def _parse_args(ev: Evaluator, call: Arguments) -> Value:
-    parsed = Instance(ev.clock, External("argparse.Namespace"))
+def _parse_args(interpreter: Interpreter, call: Arguments) -> Value:
+    parsed = Instance(interpreter.clock, External("argparse.Namespace"))
     parsed.values.update(_defaults(call))
     parsed.assumed.update(parsed.values)
     return parsed
 
 
 @library.model(f"{_PARSER}.parse_known_args")
-def _parse_known_args(ev: Evaluator, call: Arguments) -> Value:
-    return _parse_args(ev, call), []
+def _parse_known_args(interpreter: Interpreter, call: Arguments) -> Value:
+    return _parse_args(interpreter, call), []
 
 
 @library.model("click.option", "rich_click.option", "asyncclick.option")
-def _click_option(ev: Evaluator, call: Arguments) -> Value:
-    return Native(partial(_declare_option, ev, call))
+def _click_option(interpreter: Interpreter, call: Arguments) -> Value:
+    return Native(partial(_declare_option, interpreter, call))
 
 
-def _declare_option(ev: Evaluator, option: Arguments, call: Arguments) -> Value:
+def _declare_option(interpreter: Interpreter, option: Arguments, call: Arguments) -> Value:
     function, name = first(call), _destination(option)
     if isinstance(function, Function) and name:
         given = option.keywords
         default = option.get(None, "default", ABSENT)
         if isinstance(default, Function):
-            default = ev.call(default, option.replaced([]))
+            default = interpreter.call(default, option.replaced([]))
         if default is ABSENT:
             is_flag = given.get("is_flag") or any(
                 "/" in it for it in option.positional if isinstance(it, str)

@@ -7,9 +7,9 @@ import re
 import textwrap
 from functools import partial
 
+from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import first
 from conformance.languages.python.interpreter.machine import MAX_TEXT
-from conformance.languages.python.interpreter.modules import Evaluator
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import could_explode, safely
 from conformance.languages.python.interpreter.values import (
@@ -40,14 +40,14 @@ def _checked(function: Value, call: Arguments) -> Value:
     return safely(function, *given, **named)
 
 
-def _method(name: str, ev: Evaluator, call: Arguments) -> Value:
+def _method(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     text = primitive(first(call))
     if not isinstance(text, str):
         return OPAQUE
-    ev.steps += len(text) // 256
+    interpreter.steps += len(text) // 256
     rest = [primitive(value) for value in call.positional[1:]]
     if name == "join":
-        parts = [primitive(part) for part in ev.elements(rest[0])] if rest else [OPAQUE]
+        parts = [primitive(part) for part in interpreter.elements(rest[0])] if rest else [OPAQUE]
         fits = sum(len(text) + len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
         return safely(text.join, parts) if fits else OPAQUE
     if name in ("format", "format_map"):
@@ -74,7 +74,7 @@ for _name in dir(str):
         library.models[f"builtins.str.{_name}"] = partial(_method, _name)
 
 
-def _reindent(function: Value, ev: Evaluator, call: Arguments) -> Value:
+def _reindent(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     text = first(call)
     return same_origin(function(text), text) if isinstance(text, str) else OPAQUE
 
@@ -85,7 +85,7 @@ library.models |= {
 }
 
 
-def _pure(function: Value, ev: Evaluator, call: Arguments) -> Value:
+def _pure(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     # An indent or a separator is written once for each line.
     options = [it for name, it in call.keywords.items() if name not in ("obj", "s", "text")]
     indent = call.keywords.get("indent")
@@ -103,7 +103,7 @@ library.models |= {
 
 
 @library.model("re.sub")
-def _substitute(ev: Evaluator, call: Arguments) -> Value:
+def _substitute(interpreter: Interpreter, call: Arguments) -> Value:
     short = all(isinstance(it, str) and len(it) < 500 for it in call.positional)
     if not short or len(call.positional) != 3 or set(call.keywords) - {"count"}:
         return OPAQUE
@@ -115,5 +115,5 @@ def _substitute(ev: Evaluator, call: Arguments) -> Value:
     ways = math.comb(len(text) + ends, ends) * 2 ** len(re.findall(r"(?<!\()\?|\|", pattern))
     if ways > _MAX_WAYS:
         return OPAQUE
-    ev.steps += ways // 10_000
+    interpreter.steps += ways // 10_000
     return _checked(re.sub, call)

@@ -1,8 +1,9 @@
-"""Imports: the top layer of the evaluator."""
+"""The interpreter, and imports."""
 
 import ast
 from functools import partial
 
+from conformance.languages.python.interpreter.calls import Observer
 from conformance.languages.python.interpreter.layout import Layout, Place
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.statements import Statements
@@ -25,11 +26,12 @@ BASE_BUDGET = 500_000  # steps
 # One more step for each character of imported source, so that size alone never exhausts it.
 
 
-class Evaluator(Statements):
-    def __init__(self, layout: Layout, library: Library) -> None:
+class Interpreter(Statements):
+    def __init__(self, layout: Layout, library: Library, observer: Observer) -> None:
         super().__init__(BASE_BUDGET)
         self.layout = layout
         self.library = library
+        self.observer = observer
         self.modules: dict[Place, Module] = {}
         self.lost_an_import = False  # a module was imported by a name that is not known
 
