@@ -26,7 +26,7 @@ test: $(READY)
 test-slow: $(READY)
 	$(BIN)/pytest -q -n auto --dist loadfile -m '(java or download) and not model'
 
-# Needs LLM_ENDPOINT and LLM_MODEL: see docs/models.md.
+# Needs LLM_ENDPOINT and LLM_MODEL: see docs/reference/models.md.
 test-model: $(READY)
 	$(BIN)/pytest -q -rs -m model
 
@@ -37,7 +37,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 docs: $(READY)
-	$(BIN)/python -m conformance.report.rules.markdown > docs/rules.md
+	$(BIN)/python -m conformance.report.rules.markdown > docs/reference/rules.md
 	$(BIN)/python schemas/generate.py
 
 # Some cases only: make bench CASES="small scale"

@@ -47,7 +47,9 @@ def test_real_files_are_valid_and_a_mistyped_key_is_not(name, pattern):
 
 
 def test_the_documented_configuration_is_valid():
-    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/configuration.md").read_text("utf-8"), re.DOTALL
+    )
     assert {len(faults("config", tomllib.loads(block))) for block in blocks} == {0}
 
 

@@ -1,4 +1,4 @@
-"""The walk-through of docs/own-rules.md, and the configuration as each command sees it."""
+"""The walk-through of docs/guides/own-rules.md, and the configuration as each command sees it."""
 
 import json
 import re
@@ -37,7 +37,9 @@ def configure(line):
 
 
 def test_the_page_shows_the_files_of_the_example():
-    shown = re.findall(r"`(\S+)`:\n\n```toml\n(.*?)```", (ROOT / "docs/own-rules.md").read_text(), re.DOTALL)
+    shown = re.findall(
+        r"`(\S+)`:\n\n```toml\n(.*?)```", (ROOT / "docs/guides/own-rules.md").read_text(), re.DOTALL
+    )
     assert dict(shown) == {path.as_posix(): path.read_text() for path in Path().rglob("*.toml")}
 
 

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.parametrize("page", ["students.md", "students.fr.md"])
 
 
 def blocks(page, language):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+    text = (Path(__file__).parents[2] / "docs/guides" / page).read_text("utf-8")
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 

@@ -46,7 +46,7 @@ def rules_with_a_site(tree):
 
 
 def test_the_manual_lists_every_operator():
-    manual = (CHECKOUT / "docs/operators.md").read_text()
+    manual = (CHECKOUT / "docs/reference/operators.md").read_text()
     assert [name for name in OPERATORS if f"`{name}`" not in manual] == []
 
 

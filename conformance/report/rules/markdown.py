@@ -1,4 +1,4 @@
-"""The rule reference, docs/rules.md: `python -m conformance.report.rules.markdown` prints it."""
+"""The rule reference, docs/reference/rules.md: `python -m conformance.report.rules.markdown` prints it."""
 
 import json
 import sys
@@ -14,7 +14,7 @@ _OPENING = """\
 
 <!-- Generated from rules/ by `make docs`. Edit the rule files, not this page. -->
 
-Each rule is one file in [rules/](../rules), and its examples run as tests. `mcp-conformance rules` lists
+Each rule is one file in [rules/](../../rules), and its examples run as tests. `mcp-conformance rules` lists
 the rules, and `mcp-conformance rules ID` shows one.
 """
 _SCORING = """\
@@ -93,7 +93,7 @@ def _section(entry: Entry) -> Iterator[str]:
     yield sentence(wording.summary)
     yield wording.reason
     options = ", ".join(f"`{option}`" for option in plain_options(entry))
-    yield f"Check: {options}. In full: [rules/{rule.id}.toml](../rules/{rule.id}.toml)."
+    yield f"Check: {options}. In full: [rules/{rule.id}.toml](../../rules/{rule.id}.toml)."
     for language, example in rule.examples.items():
         for outcome, files in (("fail", example.bad), ("pass", example.good)):
             yield f"**{example_title(language, example, outcome)}**"
