@@ -83,6 +83,7 @@ def check_report() -> Schema:
 def inspect_report() -> Schema:
     text, doubts = or_null(TEXT), {"unknown": many(TEXT), "assumed": many(TEXT)}
     arguments = or_null(many(table(name=TEXT, description=text, required=or_null(FLAG), **doubts)))
+    data = or_null({"type": "object"})
     shared = {"name": text, "title": text, "description": text, "location": LOCATION, **doubts}
     own = {
         "tools": {"arguments": arguments},
@@ -90,10 +91,11 @@ def inspect_report() -> Schema:
         "resource_templates": {"uri_template": text, "mime_type": text},
         "prompts": {"arguments": arguments},
     }
-    optional = {"conditional": FLAG, "reason": TEXT}
+    optional = {"conditional": FLAG, "reason": TEXT, "icons": or_null(many({"type": "object"}))}
+    optional |= dict.fromkeys(("annotations", "output_schema", "meta"), data)
     lists = {name: many(table(optional, **shared, **keys)) for name, keys in own.items()}
     return report(
-        servers=many(table(**SERVER, **lists, not_served=table(**lists))),
+        servers=many(table({"instructions": text, **doubts}, **SERVER, **lists, not_served=table(**lists))),
         problems=many(table(kind=TEXT, detail=TEXT, location=LOCATION)),
     )
 

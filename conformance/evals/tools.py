@@ -19,6 +19,8 @@ from conformance.source.decoding import DecodingError, decode
 
 _SENT = ("name", "description", "inputSchema")
 _KEYS = (*_SENT, "title", "outputSchema", "annotations", "icons", "execution", "_meta")
+# What is not sent, and the input schema's keywords beside its arguments.
+_MAY_BE_UNKNOWN = ("title", "annotations", "outputSchema", "icons", "_meta", "inputSchema.")
 _WORDING = ("description", "title", "examples", "$comment")
 _SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 _VALUES = ("default", "const", "enum", "required", "dependentRequired")
@@ -143,8 +145,8 @@ def _checked(entry: Any, place: str) -> Json:
         if key not in _KEYS:
             raise UsageError(f"{place}: {unknown_choice('key', key, _KEYS)}")
     name, doubts = entry.get("name"), _table(entry.get("_meta")).get(UNKNOWN)
-    unsent = ("title", "annotations")
-    if unknown := [str(key) for key in (doubts if isinstance(doubts, list) else ()) if key not in unsent]:
+    paths = map(str, doubts if isinstance(doubts, list) else ())
+    if unknown := [path for path in paths if not path.startswith(_MAY_BE_UNKNOWN)]:
         subject = f"tool '{name}'" if name else "a tool"
         advice = _ADVICE if name else "take the tools from a 'file' or a live server"
         raise UsageError(f"{place}: {subject} has parts that are unknown: {', '.join(unknown)}; {advice}")

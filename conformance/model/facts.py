@@ -8,7 +8,8 @@ from conformance.model.code import Call, Code
 from conformance.model.spans import Slot, Span
 
 Language = Literal["java", "python"]
-Schema = dict[str, Any]
+Data = dict[str, Any]  # a JSON object with an Unknown for each value that is not known, at any depth
+Schema = Data
 Presence = Literal[
     "served",
     "conditional",  # behind a condition that cannot be decided
@@ -57,6 +58,12 @@ class Primitive(Struct, frozen=True, kw_only=True):
     name_slot: Slot | None = None
     description_slot: Slot | None = None
     named_after_handler: bool = False  # renaming the handler changes the public name
+    annotations: Data | Unknown = {}  # of a tool or a resource, with the defaults that the framework serves
+    icons: list[Data | Unknown] | Unknown = []
+    meta: Data | Unknown = {}
+    # The expression that gives a field, by its path in the protocol: `outputSchema`, `annotations`,
+    # `annotations.readOnlyHint`. What the framework supplies by itself has no place.
+    places: dict[str, Span] = {}
 
     @property
     def listed(self) -> bool:
@@ -66,7 +73,7 @@ class Primitive(Struct, frozen=True, kw_only=True):
 class Tool(Primitive, frozen=True, kw_only=True):
     arguments: tuple[Argument, ...] | Unknown
     schema_extras: Schema = {}  # keys of the input schema beside properties and required, such as $defs
-    hints: dict[str, Any] = {}  # the protocol's `annotations`, as far as they are known
+    output_schema: Schema | Unknown | None = None
 
 
 class Prompt(Primitive, frozen=True, kw_only=True):
@@ -151,6 +158,8 @@ class Server(Struct, frozen=True, kw_only=True):
     tools: tuple[Tool, ...]
     resources: tuple[Resource, ...]
     prompts: tuple[Prompt, ...]
+    instructions: Text = None
+    instructions_location: Span | None = None
     code: Code
     requirement: Requirement
     sources: tuple[str, ...]  # shown paths of its project's source files, broken ones included

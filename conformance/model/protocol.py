@@ -14,7 +14,7 @@ CONDITIONAL = "mcp-conformance/conditional"
 def tool_shape(tool: Tool) -> Json:
     """An entry of `tools/list`. It is a valid one if the tool's name is known."""
     doubts: list[str] = []
-    fields = {"inputSchema": _input_schema(tool, doubts), "annotations": tool.hints or None}
+    fields = {"inputSchema": _input_schema(tool, doubts), "outputSchema": tool.output_schema}
     return _shape(tool, fields, doubts)
 
 
@@ -23,7 +23,7 @@ def prompt_shape(prompt: Prompt) -> Json:
     if isinstance(prompt.arguments, Unknown):
         return _shape(prompt, {"arguments": prompt.arguments}, doubts)
     arguments = [
-        _known(
+        known(
             {"name": each.name, "description": each.description, "required": each.required},
             doubts,
             f"arguments.{each.name}.",
@@ -44,30 +44,46 @@ def _input_schema(tool: Tool, doubts: list[str]) -> Schema:
         return {"type": "object"}
     properties = {each.name: _property(each, doubts) for each in tool.arguments}
     required = [each.name for each in tool.arguments if each.required is True]
-    schema = {"type": "object", **tool.schema_extras, "properties": properties}
+    extras = _without_unknowns(tool.schema_extras, doubts, "inputSchema.")
+    schema = {"type": "object", **extras, "properties": properties}
     return schema | {"required": required} if required else schema
 
 
 def _property(argument: Argument, doubts: list[str]) -> Schema:
     fields = {"schema": argument.schema, "description": argument.description, "required": argument.required}
-    known = _known(fields, doubts, f"arguments.{argument.name}.")
-    schema: Schema = known.get("schema", {})
-    return schema | ({"description": known["description"]} if "description" in known else {})
+    given = known(fields, doubts, f"arguments.{argument.name}.")
+    schema: Schema = given.get("schema", {})
+    return schema | ({"description": given["description"]} if "description" in given else {})
 
 
-def _known(fields: Json, doubts: list[str], prefix: str = "") -> Json:
-    doubts += [prefix + key for key, value in fields.items() if isinstance(value, Unknown)]
-    return {key: value for key, value in fields.items() if not isinstance(value, Unknown | None)}
+def known(fields: Json, doubts: list[str], prefix: str = "") -> Json:
+    """The fields that have a value. The path of each unknown part, at any depth, is added to `doubts`."""
+    given = {key: value for key, value in fields.items() if value is not None}
+    return dict(_without_unknowns(given, doubts, prefix))
+
+
+def _without_unknowns(value: Any, doubts: list[str], prefix: str) -> Any:
+    if not isinstance(value, dict | list):
+        return value
+    kept = {}
+    for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(part, Unknown):
+            doubts.append(f"{prefix}{key}")
+        else:
+            kept[key] = _without_unknowns(part, doubts, f"{prefix}{key}.")
+    return kept if isinstance(value, dict) else list(kept.values())
 
 
 def _shape(primitive: Primitive, fields: Json, doubts: list[str]) -> Json:
     common = {"name": primitive.name, "title": primitive.title, "description": primitive.description}
-    shape = _known(common | fields, doubts)
+    optional = {"annotations": primitive.annotations, "icons": primitive.icons, "_meta": primitive.meta}
+    shape = known(common | fields | {key: value for key, value in optional.items() if value}, doubts)
     assumed = list(primitive.assumed)
     if isinstance(primitive, Tool | Prompt) and not isinstance(primitive.arguments, Unknown):
         assumed += [
             f"arguments.{each.name}.{field}" for each in primitive.arguments for field in each.assumed
         ]
     notes = {UNKNOWN: doubts, ASSUMED: assumed, CONDITIONAL: primitive.presence == "conditional"}
-    meta = {key: note for key, note in notes.items() if note}
+    meta = {key: value for key, value in shape.pop("_meta", {}).items() if key not in notes}
+    meta |= {key: note for key, note in notes.items() if note}
     return shape | {"_meta": meta} if meta else shape

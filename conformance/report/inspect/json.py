@@ -13,7 +13,8 @@ from conformance.model.facts import (
     Tool,
     Unknown,
 )
-from conformance.report.inspect.listing import listings, problems
+from conformance.model.protocol import known
+from conformance.report.inspect.listing import details, listings, problems
 from conformance.report.json import Json, location_json
 
 
@@ -31,6 +32,7 @@ def _server(server: Server) -> Json:
         "language": server.language,
         "framework": server.framework,
         "location": location_json(server.location),
+        **_with_doubts({"instructions": server.instructions}, ()),
         **{key: [_primitive(item) for item in items if item.listed] for key, items in declared.items()},
         "not_served": {
             key: [_primitive(item) | {"reason": item.presence} for item in items if not item.listed]
@@ -49,6 +51,7 @@ def _primitive(primitive: Primitive) -> Json:
     elif isinstance(primitive, Tool | Prompt):
         given = primitive.arguments
         fields["arguments"] = given if isinstance(given, Unknown) else [_argument(each) for each in given]
+    fields |= details(primitive)
     fields["location"] = location_json(primitive.location)
     if primitive.presence == "conditional":
         fields["conditional"] = True
@@ -61,8 +64,8 @@ def _argument(argument: Argument) -> Json:
 
 
 def _with_doubts(fields: Json, assumed: Iterable[str]) -> Json:
-    unknown = [key for key, value in fields.items() if isinstance(value, Unknown)]
-    return fields | dict.fromkeys(unknown) | {"unknown": unknown, "assumed": list(assumed)}
+    unknown: list[str] = []
+    return dict.fromkeys(fields) | known(fields, unknown) | {"unknown": unknown, "assumed": list(assumed)}
 
 
 def _problem(problem: Problem) -> Json:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conformance.model.facts import Primitive, Problem, Reading, Server
+from conformance.model.facts import Primitive, Problem, Prompt, Reading, Server, Tool
 
 
 def listings(server: Server) -> dict[str, Sequence[Primitive]]:
@@ -13,6 +13,16 @@ def listings(server: Server) -> dict[str, Sequence[Primitive]]:
         "resource_templates": [resource for resource in server.resources if resource.is_template],
         "prompts": server.prompts,
     }
+
+
+def details(primitive: Primitive) -> dict[str, object]:
+    """The structured fields that its kind can have. None stands for one that is not served."""
+    fields: dict[str, object] = {}
+    if not isinstance(primitive, Prompt):
+        fields["annotations"] = primitive.annotations or None
+    if isinstance(primitive, Tool):
+        fields["output_schema"] = primitive.output_schema
+    return fields | {"icons": primitive.icons or None, "meta": primitive.meta or None}
 
 
 def problems(reading: Reading) -> list[Problem]:

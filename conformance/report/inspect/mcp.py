@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.model.facts import Server
-from conformance.model.protocol import UNKNOWN, Json, prompt_shape, resource_shape, tool_shape
+from conformance.model.protocol import UNKNOWN, Json, known, prompt_shape, resource_shape, tool_shape
 
 _UNLISTED = "mcp-conformance/unlisted"
 _UNREADABLE = "mcp-conformance/unreadable"
@@ -20,8 +20,9 @@ def mcp_document(server: Server) -> Json:
         [resource_shape(each) for each in resources if each.is_template],
         [prompt_shape(each) for each in server.prompts if each.listed],
     )
-    document: Json = {key: [] for key in _LISTS}
-    meta: Json = {}
+    doubts: list[str] = []
+    document = known({"instructions": server.instructions}, doubts) | {key: [] for key in _LISTS}
+    meta: Json = {UNKNOWN: doubts} if doubts else {}
     for key, entries in zip(_LISTS, shapes, strict=True):
         for entry in entries:
             if _IDENTIFYING.isdisjoint(_unknown(entry)):
@@ -39,6 +40,8 @@ def _unknown(entry: Json) -> list[str]:
 
 def gaps(document: Json) -> Iterator[str]:
     """Where the document may fall short of the running server's listings."""
+    if unknown := _unknown(document):
+        yield f"unknown, so left out: {', '.join(unknown)}"
     for key in _LISTS:
         for entry in document[key]:
             if unknown := _unknown(entry):

@@ -1,14 +1,17 @@
 """The listing of `inspect` for a terminal."""
 
+import json
 from collections.abc import Iterator
 
 from rich.text import Text
 
 from conformance.model import facts
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Resource, Server, Tool, Unknown
-from conformance.report.inspect.listing import listings, problems
+from conformance.model.protocol import known
+from conformance.report.inspect.listing import details, listings, problems
 from conformance.report.terminal import STATUS_STYLES, place, safe
 
+_DETAIL_WIDTH = 140
 _PRESENCE = {
     "conditional": "conditional",
     "off": "switched off by default",
@@ -31,6 +34,7 @@ def listing_lines(reading: Reading) -> Iterator[Text]:
 def _server_lines(server: Server) -> Iterator[Text]:
     origin = f"  {server.language}, {safe(server.framework)}, {place(server.location)}"
     yield Text.assemble((safe(server.name), "bold"), (origin, "dim"))
+    yield from _detail_lines("  ", {"instructions": server.instructions})
     declared = listings(server)
     sections = {
         key.replace("_", " "): [one for one in items if one.listed] for key, items in declared.items()
@@ -56,6 +60,22 @@ def _primitive_lines(primitive: Primitive) -> Iterator[Text]:
             yield Text.assemble("    - ", _unknown("arguments", primitive.arguments))
         else:
             yield from map(_argument_line, primitive.arguments)
+    yield from _detail_lines("    ", details(primitive))
+
+
+def _detail_lines(indent: str, fields: dict[str, object]) -> Iterator[Text]:
+    """One short line each: the other formats give the whole value."""
+    for key, value in fields.items():
+        label = key.replace("_", " ")
+        if isinstance(value, Unknown):
+            yield Text.assemble(indent, _unknown(label, value))
+        elif value is not None:
+            doubts: list[str] = []
+            shown = safe(json.dumps(known({key: value}, doubts)[key], ensure_ascii=False))
+            line = Text(f"{indent}{label}: {shown}", "dim")
+            line.truncate(_DETAIL_WIDTH, overflow="ellipsis")
+            gaps = safe(", ".join(path.removeprefix(f"{key}.") for path in doubts))
+            yield Text.assemble(line, (f" ({gaps} unknown)" if gaps else "", STATUS_STYLES["unknown"]))
 
 
 def _argument_line(argument: Argument) -> Text:

@@ -53,7 +53,8 @@ def test_names_hints_and_duplicates():
     ).tools
     assert (first.name, first.named_after_handler, first.presence) == ("a", True, "served")
     assert (second.name, second.named_after_handler, second.presence) == ("a", False, "shadowed")
-    assert (first.hints["readOnlyHint"], first.hints["idempotentHint"], second.hints) == (True, False, {})
+    assert (first.annotations["readOnlyHint"], first.annotations["idempotentHint"]) == (True, False)
+    assert second.annotations == {}
 
 
 def test_bindings():

@@ -141,7 +141,10 @@ class Feature:
         }
         if self.kind == "Tool":
             return Tool(
-                **common, arguments=self.arguments(), hints=self.hints(), schema_extras=self.schema_extras
+                **common,
+                arguments=self.arguments(),
+                annotations=self.hints(),
+                schema_extras=self.schema_extras,
             )
         if self.kind == "Prompt":
             return Prompt(**common, arguments=self.arguments())

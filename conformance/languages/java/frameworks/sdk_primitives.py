@@ -57,7 +57,7 @@ def primitive(flow: Flow, kind: str, fields: Fields | None, site: Expr) -> Primi
     if kind == "Tool":
         schema = given.get("inputSchema")
         inputs = _inputs(flow, schema) if schema else {"arguments": doubt}
-        return Tool(**common, **inputs, hints=_hints(flow, given.get("annotations")))
+        return Tool(**common, **inputs, annotations=_hints(flow, given.get("annotations")))
     if kind == "Prompt":
         listed = doubt if fields is None else _prompt_arguments(flow, fields.get("arguments"))
         return Prompt(**common, arguments=listed)

@@ -24,7 +24,18 @@ from conformance.languages.python.interpreter.values import (
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.slots import declaration_span, option_slot, slot_of
 from conformance.languages.python.syntax.parsing import name_span, span_of
-from conformance.model.facts import Argument, Handler, Name, Primitive, Prompt, Resource, Text, Tool, Unknown
+from conformance.model.facts import (
+    Argument,
+    Data,
+    Handler,
+    Name,
+    Primitive,
+    Prompt,
+    Resource,
+    Text,
+    Tool,
+    Unknown,
+)
 from conformance.model.spans import Slot, Span
 
 _MAX_QUOTE = 80
@@ -123,16 +134,20 @@ def _where(text: Value) -> Span | None:
     return span
 
 
-def _hints(annotations: Value) -> dict[str, Any]:
+def _annotations(annotations: Value) -> Data | Unknown:
     given = annotations.values if isinstance(annotations, Instance) else annotations
     if not isinstance(given, dict):
-        return {}
+        return {} if given is None else unknown(given)
     camel = {
         re.sub(r"_(\w)", lambda it: it[1].upper(), key): value
         for key, value in given.items()
         if isinstance(key, str)
     }
-    return {hint: _json(camel[hint]) for hint in _HINTS if isinstance(camel.get(hint), str | bool)}
+    return {
+        hint: _json(value) if isinstance(value, str | bool) else unknown(value)
+        for hint in _HINTS
+        if (value := camel.get(hint)) is not None
+    }
 
 
 def primitives(listing: list[Listed], key_of: Callable[[Value], str]) -> list[Primitive]:
@@ -200,7 +215,7 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         **common,
         arguments=arguments,
         schema_extras=_bounded_json(extras),
-        hints=_hints(fields.get("annotations")),
+        annotations=_annotations(fields.get("annotations")),
     )
 
 
