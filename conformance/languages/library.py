@@ -34,12 +34,15 @@ class Carrier(Record, frozen=True):
     # False: it is one of them, perhaps trimmed or wrapped. Else they are put together, as text or as a path.
     joins: bool = False
     as_path: bool = False
+    stays_under: bool = False  # in that path, a later part that is absolute does not start anew
+    in_part: bool = False  # some of the text may be cut or replaced: how the result starts is not known
 
     def __post_init__(self) -> None:
         refuse_malformed(self.names)
 
 
 class Library(Record, frozen=True):
+    standard_modules: frozenset[str] = frozenset()  # top-level names
     carriers: tuple[Carrier, ...] = ()
 
     def carrier(self, call: Call) -> Carrier | None:
