@@ -46,7 +46,7 @@ class Begun(Struct, frozen=True):
 
 def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
     """Refuses a path that holds neither a server nor a broken file that may be one."""
-    tree = Tree.open(path, settings.skips if settings else None)
+    tree = languages.open_tree(path, settings.skips if settings else None)
     reading = languages.read(tree)
     if not reading.servers and not reading.stray_problems:
         raise _no_server(path, _count_sources(tree), settings)
@@ -87,7 +87,7 @@ def check_path(path: str | Path, settings: Settings) -> Checked:
 
 
 def begin_path(path: str | Path, settings: Settings) -> Begun:
-    tree = Tree.open(path, settings.skips)
+    tree = languages.open_tree(path, settings.skips)
     left = parts(tree)
     return replace(_begun(tree.holding([]) if left else tree, settings), parts=left)
 

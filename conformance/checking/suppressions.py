@@ -103,7 +103,7 @@ class Suppressions:
     def _parse(self, file: SourceFile) -> Iterator[Suppression]:
         if _MARKER not in file.text:
             return
-        from conformance.languages.comments import comments
+        from conformance.languages import comments
 
         spans = comments(file)
         code = _lines_of_code(file, spans)

@@ -20,7 +20,7 @@ class Case(Struct, frozen=True):
 
 def read_text(path: Path) -> str:
     try:
-        return decode("text", path.read_bytes()).text
+        return decode(path.read_bytes()).text
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, ValueError) as error:

@@ -106,7 +106,7 @@ def _chosen(reading: Reading, name: str | None, path: Path) -> Server:
 
 def _from_file(path: Path, replaced: Collection[str]) -> list[Json]:
     try:
-        listing = strict_json(decode(path.name, path.read_bytes()).text)
+        listing = strict_json(decode(path.read_bytes()).text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, ValueError, RecursionError) as error:

@@ -12,9 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.grade.unpacking import SOURCE_SUFFIXES, is_litter, is_wanted
+from conformance.languages import MANIFESTS
 from conformance.model.errors import UsageError
 from conformance.source.archives import ArchiveError, Limits, Member, archive_stem, disk_members, open_archive
-from conformance.source.walk import PROJECT_MANIFESTS
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
 # A whole class is bounded more loosely, so that one student's excess is charged to that student.
@@ -46,7 +46,7 @@ def open_class(path: Path, output: Path | None, warn: Callable[[str], None]) -> 
             raise UsageError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         members = [each for each in members if each.name and is_wanted(each.name)]
         members = _unwrapped(members, zipped=not path.is_dir())
-        if any(each.name in PROJECT_MANIFESTS for each in members):
+        if any(each.name in MANIFESTS for each in members):
             raise UsageError(f"{path}: this is one project; give the folder that holds each student's")
         hand_ins = _told_apart(_grouped(members, warn))
         if not hand_ins:
@@ -71,7 +71,7 @@ def _unwrapped(members: list[Member], *, zipped: bool) -> list[Member]:
         return members
     inner = [replace(each, name=each.name.partition("/")[2]) for each in members if "/" in each.name]
     names = {each.name.partition("/")[0] for each in inner}
-    is_project = any(name in PROJECT_MANIFESTS or name.endswith(SOURCE_SUFFIXES) for name in names)
+    is_project = any(name in MANIFESTS or name.endswith(SOURCE_SUFFIXES) for name in names)
     if any(map(_MOODLE.fullmatch, names)) or (zipped and names and not is_project):
         return inner
     return members

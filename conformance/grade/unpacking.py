@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from conformance.languages import MANIFESTS
 from conformance.source.archives import (
     ArchiveError,
     Limits,
@@ -16,7 +17,6 @@ from conformance.source.archives import (
     archive_stem,
     open_archive,
 )
-from conformance.source.walk import PROJECT_MANIFESTS
 
 SOURCE_SUFFIXES = (".py", ".java")
 _LITTER = re.compile(
@@ -99,7 +99,7 @@ def _archives(folder: Path) -> list[Path]:
 
 
 def _has_manifest(folder: Path) -> bool:
-    return any((folder / name).exists() for name in PROJECT_MANIFESTS)
+    return any((folder / name).exists() for name in MANIFESTS)
 
 
 def _holds_sources(folder: Path) -> bool:

@@ -146,7 +146,7 @@ class _Saved(Struct):
 def read_saved(path: Path, rubric: Rubric) -> Marks:
     """From the output of `judge --format json`."""
     try:
-        saved = msgspec.json.decode(decode(path.name, path.read_bytes()).text, type=_Saved)
+        saved = msgspec.json.decode(decode(path.read_bytes()).text, type=_Saved)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, msgspec.DecodeError, RecursionError) as error:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from conformance import languages
 from conformance.judge.material import SHORTEST_IN_CODE, Document, Material
-from conformance.languages.comments import comments
 from conformance.model.errors import UsageError
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Tool, Unknown
 from conformance.model.spans import Edit, Span
@@ -99,7 +98,7 @@ def _words(text: str) -> str:
 
 def _document(file: SourceFile, served: _Served) -> Document:
     is_python = file.name.endswith(".py")
-    cuts = _python_cuts(file, served) if is_python else [Edit(span, " ") for span in comments(file)]
+    cuts = _python_cuts(file, served) if is_python else [Edit(span, " ") for span in languages.comments(file)]
     # Line breaks stay, so that a quote can be given its line in the real file.
     bare = file.edited(Edit(cut.span, cut.text + "\n" * (cut.span.end_line - cut.span.line)) for cut in cuts)
     lines = ((number, line.rstrip()) for number, line in enumerate(bare.lines, 1))
@@ -123,5 +122,7 @@ def _python_cuts(file: SourceFile, served: _Served) -> list[Edit]:
                     if not served.holds(text, span, owner):
                         is_needed = body == [node] and not isinstance(owner, ast.Module)
                         strings.append(Edit(span, "..." if is_needed else ""))
-    outside = (span for span in comments(file) if not any(cut.span.contains(span) for cut in strings))
+    outside = (
+        span for span in languages.comments(file) if not any(cut.span.contains(span) for cut in strings)
+    )
     return [*strings, *(Edit(span, "") for span in outside)]

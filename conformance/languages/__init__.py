@@ -1,20 +1,69 @@
-"""Turns sources into facts, without running them."""
+"""Turns sources into facts, without running them. A language is one folder, listed in `LANGUAGES`."""
 
+from pathlib import Path
+
+from conformance.edit.editor import Editor
+from conformance.languages.java.language import JAVA
+from conformance.languages.python.language import PYTHON
+from conformance.languages.record import Language
 from conformance.model.facts import Reading
+from conformance.model.spans import Span
+from conformance.source import conventions
+from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+from conformance.source.walk import Skips
+
+LANGUAGES = (
+    JAVA,
+    PYTHON,
+)
+SUFFIXES = conventions.suffixes_of(LANGUAGES)
+MANIFESTS = frozenset(name for language in LANGUAGES for name in language.manifests)
+_BY_NAME = {language.name: language for language in LANGUAGES}
+
+
+def named(name: str) -> Language:
+    return _BY_NAME[name]
+
+
+def language_of(file_name: str) -> Language | None:
+    """None for a manifest, and for any other file that is no source."""
+    return next((language for language in LANGUAGES if file_name.endswith(language.suffixes)), None)
+
+
+def is_source(file_name: str) -> bool:
+    return file_name.endswith(SUFFIXES)
+
+
+def is_test(path: str) -> bool:
+    return any(language.tests.search(path) for language in LANGUAGES)
+
+
+def has_manifest(folder: Path) -> bool:
+    return conventions.has_manifest(folder, LANGUAGES)
+
+
+def is_package(folder: Path) -> bool:
+    return conventions.is_package(folder, LANGUAGES)
+
+
+def open_tree(path: str | Path, skips: Skips | None = None) -> Tree:
+    return Tree.open(path, skips or Skips(), LANGUAGES)
+
+
+def editor_for(file: SourceFile) -> Editor | None:
+    language = language_of(file.name)
+    return language.editor(file) if language else None
+
+
+def comments(file: SourceFile) -> list[Span]:
+    language = language_of(file.name)
+    return language.comments(file) if language else []
 
 
 def read(tree: Tree) -> Reading:
-    """Every server in the tree. A front end is imported only when its language is there."""
-    readings = []
-    if tree.ending(".java"):
-        from conformance.languages.java import read_java
-
-        readings.append(read_java(tree))
-    if tree.ending(".py"):
-        from conformance.languages.python import read_python
-
-        readings.append(read_python(tree))
+    """Every server in the tree."""
+    readings = [language.read(tree) for language in LANGUAGES if tree.ending(*language.suffixes)]
     return Reading(
         tuple(server for reading in readings for server in reading.servers),
         (*(problem for reading in readings for problem in reading.stray_problems), *tree.unread.values()),

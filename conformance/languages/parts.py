@@ -8,10 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from conformance.languages import LANGUAGES, MANIFESTS
 from conformance.model.facts import Problem
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
-from conformance.source.walk import PROJECT_MANIFESTS, Skips
+from conformance.source.walk import Skips
 
 MANY = 20
 _IMPORTED = re.compile(r"\b(?:from|import)[ \t]+(\w+)")
@@ -31,7 +32,7 @@ class Part(Struct, frozen=True):
     unread: dict[str, Problem]
 
     def open(self, skips: Skips) -> Tree:
-        return Tree.listed(self.root, self.names, self.unread, skips)
+        return Tree.listed(self.root, self.names, self.unread, skips, LANGUAGES)
 
     def __fspath__(self) -> str:
         return str(self.root / self.folder)
@@ -46,7 +47,7 @@ def parts(tree: Tree) -> list[Part]:
         folders[name.partition("/")[0]].append(file)
     if tree.root is None or tree.focus or len(folders) < MANY:
         return []
-    if not all(any(f"{each}/{name}" in tree.files for name in PROJECT_MANIFESTS) for each in folders):
+    if not all(any(f"{each}/{name}" in tree.files for name in MANIFESTS) for each in folders):
         return []
     if any(_related(folders.values(), names_of) for names_of in (_modules, _artifacts)):
         return []

@@ -4,13 +4,12 @@ import re
 
 from msgspec import Struct
 
-from conformance.model.facts import Language
+from conformance.languages.record import Language
 
 _Key = tuple[int, ...]
 _VERSION = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)(?:[.-]?(a|b|m|rc|snapshot)(\d{0,9}))?", re.IGNORECASE)
 _STAGES = ("a", "b", "m", "rc", "snapshot", "")
 _CLAUSE = re.compile(r"(===?|~=|!=|[<>]=?|\^|~|)\s*(\d\S*)")
-_INTERVAL = re.compile(r"[\[(\]]([^,]*),([^,]*)([\])\[])")
 
 
 class Sides(Struct, frozen=True):
@@ -20,16 +19,11 @@ class Sides(Struct, frozen=True):
 
 def admits(declared: str, release: str, language: Language) -> Sides | None:
     """None when the range is set elsewhere, or is not understood."""
-    if language == "java":
-        if interval := _INTERVAL.fullmatch(declared.replace(" ", "")):
-            low, high, end = interval.groups()
-            declared = f"{low and '>='}{low},{high and ('<=' if end == ']' else '<')}{high}"
-        elif declared == "+" or declared.startswith("latest."):
-            declared = ""
-        elif not declared:
-            return None
+    comparisons = language.comparisons(declared)
+    if comparisons is None:
+        return None
     edge, older, newer = _key(release), True, True
-    for clause in (it.strip(" ()[]") for it in declared.partition(";")[0].split(",")):
+    for clause in (it.strip(" ()[]") for it in comparisons.partition(";")[0].split(",")):
         if clause in ("", "*"):
             continue
         if not (match := _CLAUSE.fullmatch(clause)):

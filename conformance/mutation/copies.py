@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from conformance.languages import MANIFESTS
 from conformance.model.scorer import ScorerError
 from conformance.mutation.interrupts import raise_if_interrupted
 from conformance.source.tree import Tree
-from conformance.source.walk import PROJECT_MANIFESTS, stays_inside
+from conformance.source.walk import stays_inside
 
 SCRATCH_PREFIX = "mcp-conformance-copy-"
 
@@ -58,7 +59,7 @@ def is_left_out(tree: Tree, folder: Path) -> bool:
 
 def _is_loose_file(tree: Tree) -> bool:
     """The folder of a file that belongs to no project may be a whole home folder."""
-    beside_manifest = not PROJECT_MANIFESTS.isdisjoint(tree.files)
+    beside_manifest = not MANIFESTS.isdisjoint(tree.files)
     return tree.focus in tree.files and "/" not in tree.focus and not beside_manifest
 
 

@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from conformance.checking.engine import check_readings
 from conformance.checking.settings import Settings
-from conformance.languages import read
-from conformance.languages.editors import editor_for
+from conformance.languages import editor_for, read
 from conformance.model.facts import Reading, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.languages.editors import editor_for
+from conformance.languages import editor_for
 from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Server, Unknown
 from conformance.model.spans import Span

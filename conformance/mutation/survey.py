@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from conformance.edit.editor import DoesNotFit, Editor
-from conformance.languages.editors import editor_for
+from conformance.languages import editor_for
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Server, Tool, Unknown
 from conformance.model.spans import Slot
 from conformance.mutation.sites import primitives_of

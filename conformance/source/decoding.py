@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -12,9 +13,6 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODING_LINE = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
 _XML_DECLARATION = re.compile(rb"""<\?xml[^>]*encoding=["']([-\w.]+)""")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -40,8 +38,10 @@ class DecodingError(ValueError):
         self.line = line
 
 
-def decode(name: str, data: bytes) -> Decoded:
-    encoding = _encoding(name, data)
+def decode(data: bytes, prescribed: Callable[[bytes], str] | None = None) -> Decoded:
+    """A byte order mark comes first, then the encoding that is prescribed, then a guess."""
+    marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+    encoding = marked or (prescribed or _guessed)(data)
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -58,14 +58,7 @@ def decode(name: str, data: bytes) -> Decoded:
     return Decoded(_LINE_END.sub("\n", text), encoding, "\r\n" if "\r\n" in text else "\r")
 
 
-def _encoding(name: str, data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if name.endswith(".py"):
-        # Python itself refuses anything but UTF-8 without a coding line, so there is no fallback.
-        declared = _CODING_LINE.match(data)
-        return declared[1].decode() if declared else "utf-8"
+def _guessed(data: bytes) -> str:
     if declared := _XML_DECLARATION.match(data):
         return declared[1].decode()
     head = data[:16]

@@ -29,12 +29,18 @@ class SourceFile:
     """Read on first use and never changed: an edit gives a new file."""
 
     def __init__(
-        self, name: str, path: str, content: Path | Decoded | Problem, max_size: int = MAX_FILE_SIZE
+        self,
+        name: str,
+        path: str,
+        content: Path | Decoded | Problem,
+        max_size: int = MAX_FILE_SIZE,
+        encoding: Callable[[bytes], str] | None = None,
     ) -> None:
         self.name = name  # relative to the tree's root, with forward slashes
         self.path = path  # as shown to the user, and as spans give it
         self._content = content
         self._max_size = max_size
+        self._encoding = encoding
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def __repr__(self) -> str:
@@ -60,7 +66,7 @@ class SourceFile:
             if status.st_size > self._max_size:
                 detail = f"{status.st_size:,} bytes, and max-file-size is {self._max_size:,}"
                 return Problem("limit", detail, Span(self.path))
-            return decode(self.name, self._content.read_bytes())
+            return decode(self._content.read_bytes(), self._encoding)
         except OSError as error:
             return Problem("unreadable", error.strerror or str(error), Span(self.path))
         except DecodingError as error:

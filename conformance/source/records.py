@@ -25,7 +25,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(path.name, read_whole(path)).text)
+        return tomllib.loads(decode(read_whole(path)).text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, tomllib.TOMLDecodeError, RecursionError) as error:

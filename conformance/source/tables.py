@@ -100,7 +100,7 @@ def _read(path: Path) -> tuple[str, str]:
         data = path.read_bytes()
         if data.startswith(_WORKBOOKS):
             raise UsageError(f"{path}: is a workbook or an archive; save the sheet as CSV")
-        encoding = decode("table.csv", data).encoding.removesuffix("-sig")
+        encoding = decode(data).encoding.removesuffix("-sig")
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except DecodingError as error:

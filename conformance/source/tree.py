@@ -2,15 +2,16 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
+from conformance.source.conventions import Conventions, has_manifest, is_package, suffixes_of
 from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
-from conformance.source.walk import LEADS_OUT, PROJECT_MANIFESTS, Skips, stays_inside, walk
+from conformance.source.walk import LEADS_OUT, Skips, stays_inside, walk
 
 _LOCK_FACTOR = 10  # lock files are long, and only searched
 
@@ -28,24 +29,26 @@ class Tree:
         self.files = {file.name: file for file in files}
         self._unlisted: dict[str, SourceFile | None] = {}
         self._skips = Skips()
+        self._conventions: Sequence[Conventions] = ()
         self.unread: dict[str, Problem] = {}  # by name: what may hold sources, and is not among the files
 
     @classmethod
-    def open(cls, given: str | Path, skips: Skips | None = None) -> "Tree":
+    def open(cls, given: str | Path, skips: Skips, conventions: Sequence[Conventions]) -> "Tree":
         path = Path(os.path.abspath(given))  # noqa: PTH100  (resolve() would rename a linked path)
         if not os.path.lexists(path):
             raise UsageError(f"{given}: no such file or folder")
         is_folder = path.is_dir()
-        if not is_folder and path.suffix not in (".py", ".java"):
-            raise UsageError(f"{given}: expected a folder, a .py file or a .java file")
+        if not is_folder and path.suffix not in suffixes_of(conventions):
+            *others, last = ("a folder", *(f"a {suffix} file" for suffix in suffixes_of(conventions)))
+            raise UsageError(f"{given}: expected {', '.join(others)} or {last}")
         if is_folder and not os.access(path, os.R_OK | os.X_OK):
             raise UsageError(f"{given}: permission denied")
-        root = _project_root(path if is_folder else path.parent)
+        root = _project_root(path if is_folder else path.parent, conventions)
         focus = "" if path == root else path.relative_to(root).as_posix()
         # The folder of a loose file may be a whole home folder.
-        deep = is_folder or root != path.parent or _has_manifest(root)
+        deep = is_folder or root != path.parent or has_manifest(root, conventions)
         tree = cls(root, [], focus)
-        tree._skips = skips or Skips()
+        tree._skips, tree._conventions = skips, conventions
         tree._fill(root, deep)
         return tree
 
@@ -56,8 +59,8 @@ class Tree:
             if self.in_focus(name):
                 self.unread[name] = Problem("unreadable", cause, Span(shown + name))
 
-        names = list(walk(root, self.focus, deep=deep, skips=self._skips, unread=unread))
-        sources = [name for name in names if name.endswith((".py", ".java"))]
+        names = list(walk(root, self._conventions, self.focus, deep=deep, skips=self._skips, unread=unread))
+        sources = [name for name in names if self._conventions_of(name)]
         past = sorted(sources, key=lambda name: not self.in_focus(name))[most:]
         if past:
             detail = f"{len(sources):,} source files, and max-files is {most:,}: reading stopped here"
@@ -71,13 +74,26 @@ class Tree:
         if cause := dict(self._skips.refused).get(path):
             return SourceFile(name, path, Problem("limit", cause, Span(path)))
         factor = _LOCK_FACTOR if name.endswith(".lock") else 1
-        return SourceFile(name, path, root / name, self._skips.max_file_size * factor)
+        own = self._conventions_of(name)
+        return SourceFile(
+            name, path, root / name, self._skips.max_file_size * factor, own.encoding if own else None
+        )
+
+    def _conventions_of(self, source: str) -> Conventions | None:
+        return next((each for each in self._conventions if source.endswith(each.suffixes)), None)
 
     @classmethod
-    def listed(cls, root: Path, names: Iterable[str], unread: Mapping[str, Problem], skips: Skips) -> "Tree":
+    def listed(
+        cls,
+        root: Path,
+        names: Iterable[str],
+        unread: Mapping[str, Problem],
+        skips: Skips,
+        conventions: Sequence[Conventions],
+    ) -> "Tree":
         """From what an earlier walk found."""
         tree, shown = cls(root, []), _shown_prefix(root)
-        tree._skips, tree.unread = skips, dict(unread)
+        tree._skips, tree._conventions, tree.unread = skips, conventions, dict(unread)
         tree.files = {name: tree._on_disk(root, name, shown) for name in names}
         return tree
 
@@ -110,12 +126,8 @@ class Tree:
         shown = _shown_prefix(self.root)
         if not stays_inside(self.root / name, self.root):
             told = any(f"{name}/".startswith(f"{other}/") for other in self.unread)
-            if (
-                name.endswith(".py")
-                and ".." not in Path(name).parts
-                and not Path(name).is_absolute()
-                and not told
-            ):
+            own, is_below = self._conventions_of(name), ".." not in Path(name).parts
+            if own and own.imports_skipped and is_below and not Path(name).is_absolute() and not told:
                 self.unread[name] = Problem("unreadable", LEADS_OUT, Span(shown + name))
             return None
         return self._on_disk(self.root, name, shown)
@@ -142,6 +154,7 @@ class Tree:
         """The same place, with these files listed."""
         copy = Tree(self.root, files, self.focus)
         copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
+        copy._conventions = self._conventions
         return copy
 
 
@@ -153,17 +166,16 @@ def _shown_prefix(root: Path) -> str:
     return "" if relative == "." else relative.rstrip("/") + "/"
 
 
-def _has_manifest(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in PROJECT_MANIFESTS)
-
-
-def _project_root(start: Path) -> Path:
-    """Climbs out of a Python package or a src folder, and no further: any other parent is a stranger."""
+def _project_root(start: Path, conventions: Sequence[Conventions]) -> Path:
+    """Climbs out of a package or a source folder, and no further: any other parent is a stranger."""
     folder = start
-    while os.path.lexists(folder / "__init__.py") and not _has_manifest(folder) and folder != folder.parent:
+    while (
+        is_package(folder, conventions) and not has_manifest(folder, conventions) and folder != folder.parent
+    ):
         folder = folder.parent
+    roots = [each.source_root for each in conventions if each.source_root]
     for ancestor in (folder, *folder.parents):
-        if _has_manifest(ancestor):
-            way = folder.relative_to(ancestor).parts
-            return ancestor if way in ((), ("src",)) or way[:2] == ("src", "main") else folder
+        if has_manifest(ancestor, conventions):
+            way = folder.relative_to(ancestor)
+            return ancestor if way.parts in ((), ("src",)) or any(map(way.is_relative_to, roots)) else folder
     return folder

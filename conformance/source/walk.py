@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from conformance.source.conventions import Conventions, holds_any, is_package
 from conformance.source.files import MAX_FILE_SIZE
 
 if TYPE_CHECKING:
@@ -15,18 +16,7 @@ if TYPE_CHECKING:
 
 MAX_FILES = 50_000
 LEADS_OUT = "a link that leads out of the project"
-PROJECT_MANIFESTS = frozenset(
-    {"pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"}
-    | {"requirements.txt"}
-)
-_WANTED = re.compile(
-    r".*\.(?:py|java|gradle|gradle\.kts|versions\.toml)|.*requirements.*\.(?:txt|in)"
-    r"|pom\.xml|gradle\.properties|application.*\.(?:properties|ya?ml)"
-    r"|pyproject\.toml|setup\.cfg|Pipfile|uv\.lock|poetry\.lock|pdm\.lock|METADATA|entry_points\.txt"
-)
-_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
-_SOURCE_FOLDER = re.compile(r"(?:^|/)src(?:/main(?:/java(?:/.*)?)?)?$")
-_NEVER_SOURCE = frozenset({"__pycache__", "__MACOSX", "node_modules", "site-packages"})
+_NEVER_SOURCE = frozenset({"__MACOSX", "node_modules"})
 _TEST_FOLDERS = frozenset({"test", "tests", "testFixtures", "integrationTest", "integration_tests"})
 _BUILD_FOLDERS = frozenset({"target", "build", "dist", "out"})
 
@@ -54,6 +44,7 @@ def stays_inside(path: Path, root: Path) -> bool:
 
 def walk(
     root: Path,
+    conventions: Sequence[Conventions],
     focus: str = "",
     *,
     deep: bool = True,
@@ -86,16 +77,19 @@ def walk(
             if not asked and excluded(name + "/" * is_folder):
                 continue
             if is_folder:
-                if asked or (deep and not _skips_folder(root, name) and not _ignored(f"{name}/", ignores)):
+                if asked or (
+                    deep and not _skips_folder(root, name, conventions) and not _ignored(f"{name}/", ignores)
+                ):
                     below.append((f"{name}/", ignores))
             elif asked:
                 yield name
             elif entry.is_symlink() and not stays_inside(Path(entry.path), root):
-                if (_wants_file(entry) or (deep and _is_source_folder(root, name))) and not _ignored(
-                    name, ignores
-                ):
+                if (
+                    _wants_file(entry.name, conventions)
+                    or (deep and _is_source_folder(root, name, conventions))
+                ) and not _ignored(name, ignores):
                     unread(name, LEADS_OUT)
-            elif _wants_file(entry) and not _ignored(name, ignores):
+            elif _wants_file(entry.name, conventions) and not _ignored(name, ignores):
                 yield name
         pending += reversed(below)
 
@@ -119,32 +113,42 @@ def _exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
     return (lambda name: False) if matches(asked) else matches
 
 
-def _wants_file(entry: os.DirEntry[str]) -> bool:
-    name = entry.name
-    return not name.startswith(".") and bool(_WANTED.fullmatch(name)) and not _TEST_FILE.fullmatch(name)
+def _wants_file(name: str, conventions: Sequence[Conventions]) -> bool:
+    return not name.startswith(".") and any(
+        it.wants(name) and not it.tests.search(name) for it in conventions
+    )
 
 
-def _is_source_folder(root: Path, name: str) -> bool:
+def _is_source_folder(root: Path, name: str, conventions: Sequence[Conventions]) -> bool:
     """Told from the names at its top alone: nothing in it is opened or entered."""
     try:
-        inside = [] if _skips_folder(root, name) else [path.name for path in (root / name).iterdir()]
+        inside = (
+            [] if _skips_folder(root, name, conventions) else [path.name for path in (root / name).iterdir()]
+        )
     except OSError:
         return False
-    return any(_WANTED.fullmatch(each) or _SOURCE_FOLDER.search(f"{name}/{each}") for each in inside)
+    return any(
+        each == "src" or it.wants(each) or _in_source_root(f"{name}/{each}/", it)
+        for each in inside
+        for it in conventions
+    )
 
 
-def _skips_folder(root: Path, name: str) -> bool:
+def _in_source_root(name: str, conventions: Conventions) -> bool:
+    return conventions.source_root is not None and f"/{conventions.source_root}/" in f"/{name}"
+
+
+def _skips_folder(root: Path, name: str, conventions: Sequence[Conventions]) -> bool:
     last = name.rpartition("/")[2]
-    if last.startswith(".") or last in _NEVER_SOURCE or last.endswith(".egg-info"):
+    generated = (it.generated_folders for it in conventions if it.generated_folders)
+    if last.startswith(".") or last in _NEVER_SOURCE or any(each.fullmatch(last) for each in generated):
         return True
-    if "/src/main/" in f"/{name}":  # com.example.test and com.example.build are packages
+    if any(_in_source_root(name, it) for it in conventions):  # com.example.test is a package
         return False
     folder = root / name
     if last in _BUILD_FOLDERS:
-        return not os.path.lexists(folder / "__init__.py")
-    return last in _TEST_FOLDERS or any(
-        os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta")
-    )
+        return not is_package(folder, conventions)
+    return last in _TEST_FOLDERS or any(holds_any(folder, it.environment_markers) for it in conventions)
 
 
 def _valid(pattern: str) -> bool:

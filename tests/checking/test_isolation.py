@@ -6,9 +6,9 @@ import pytest
 
 from conformance.checking import isolation, load_settings
 from conformance.checking.engine import check_path
+from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.source import activity
-from conformance.source.tree import Tree
 from conformance.workers import pool
 from tests.cli.test_limits import SERVER, fill
 
@@ -28,7 +28,7 @@ def fragile_parser(file):
 def parse_all(path, settings):
     activity.PARSE_SECONDS = 0.05
     return {
-        name: file.derived(fragile_parser) for name, file in Tree.open(path, settings.skips).files.items()
+        name: file.derived(fragile_parser) for name, file in open_tree(path, settings.skips).files.items()
     }
 
 

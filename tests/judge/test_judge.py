@@ -6,8 +6,8 @@ import pytest
 from conformance.judge import judge_text, judge_tree, load_rubric
 from conformance.judge.material import Material
 from conformance.judge.prompt import request_for
+from conformance.languages import open_tree
 from conformance.llm import connect, messages_api
-from conformance.source.tree import Tree
 from tests.judge.support import IDS, QUOTE, answer, printed, project, run
 from tests.model_server import KEY, Answer, Fault
 from tests.test_schemas import faults
@@ -146,7 +146,7 @@ def test_any_text_is_marked_out_of_ten_whatever_the_points(model_server, tmp_pat
 
 @pytest.mark.model
 def test_a_real_model_gives_a_mark(local_model):
-    tree = Tree.open(ROOT / "sample_servers/catalogue_fastmcp")
+    tree = open_tree(ROOT / "sample_servers/catalogue_fastmcp")
     judgement = judge_tree(tree, load_rubric(), connect(local_model))
     assert tuple(each.id for each in judgement.dimensions) == IDS
     assert 0 <= judgement.score <= sum(each.claimed for each in judgement.dimensions) <= 10

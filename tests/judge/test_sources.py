@@ -2,6 +2,7 @@ import pytest
 
 from conformance.judge.material import Material, Place
 from conformance.judge.sources import main_sources
+from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.source.tree import Tree
 from tests.judge.support import SERVER, STORE, project
@@ -57,7 +58,7 @@ def test_tests_manifests_and_outer_folder_names_are_not_sent(tmp_path):
     folder = project(tmp_path / "a-student")
     (folder / "test_it.py").write_text("assert 1")
     (folder / "requirements.txt").write_text("fastmcp")
-    material = main_sources(Tree.open(folder))
+    material = main_sources(open_tree(folder))
     assert [document.name for document in material.documents] == ["server.py", "store.py"]
     assert "a-student" not in material.block()
 
@@ -66,10 +67,10 @@ def test_what_cannot_be_shown_whole_or_as_one_project_is_refused(tmp_path):
     for name in "ab":
         (project(tmp_path / name) / "requirements.txt").write_text("fastmcp")
     with pytest.raises(UsageError, match="several projects"):
-        main_sources(Tree.open(tmp_path))
+        main_sources(open_tree(tmp_path))
     (tmp_path / "a/store.py").write_text("#" * 5_000_001)
     with pytest.raises(UsageError, match=r"store\.py: cannot be shown"):
-        main_sources(Tree.open(tmp_path / "a"))
+        main_sources(open_tree(tmp_path / "a"))
     with pytest.raises(UsageError, match="no MCP server"):
         shown(store_py=STORE)
 

@@ -1,9 +1,9 @@
 import pytest
 
 from conformance.checking import check_paths, check_tree, load_settings
+from conformance.languages import open_tree
 from conformance.languages.parts import MANY, parts
 from conformance.model.errors import NoServerError
-from conformance.source.tree import Tree
 from tests.cli.test_limits import JAVA, SERVER, fill
 
 
@@ -36,7 +36,7 @@ USES_CORE = "<dependencies><dependency><artifactId>core</artifactId></dependency
     ],
 )
 def test_only_unrelated_projects_are_split(tmp_path, files, count):
-    assert len(parts(Tree.open(fill(tmp_path, files)))) == count
+    assert len(parts(open_tree(fill(tmp_path, files)))) == count
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_the_report_is_the_same(tmp_path, files):
     (tmp_path / "outside.py").write_text(SERVER)
     (folder / "s5/linked.py").symlink_to(tmp_path / "outside.py")
     (folder / "linked.py").symlink_to(tmp_path / "outside.py")
-    split, whole = check_paths([folder], load_settings()), check_tree(Tree.open(folder), load_settings())
+    split, whole = check_paths([folder], load_settings()), check_tree(open_tree(folder), load_settings())
     assert sorted(split.stray_findings, key=str) == sorted(whole.stray_findings, key=str)
     assert len(split.stray_findings) == 3
     assert (split.servers, split.rules, split.score) == (whole.servers, whole.rules, whole.score)

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from conformance.checking.engine import check_tree
 from conformance.cli import main
+from conformance.languages import open_tree
 from conformance.mutation import rule_scorer
-from conformance.source.tree import Tree
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, WORKSHOP
 
 
@@ -49,7 +49,7 @@ def test_a_rule_that_already_fails_everywhere_is_unproven():
 
 
 def test_a_blind_scorer_is_shown_with_the_diffs_that_it_missed(monkeypatch):
-    original = Tree.open(QUARKUS)
+    original = open_tree(QUARKUS)
     monkeypatch.setattr(rule_scorer, "check_tree", lambda tree, settings: check_tree(original, settings))
     result = mutate(QUARKUS, *WORKSHOP)
     assert result.exit_code == 1

@@ -3,6 +3,7 @@ import tempfile
 
 import pytest
 
+from conformance.languages import open_tree
 from conformance.model.scorer import ScorerError
 from conformance.model.spans import Edit, Span
 from conformance.mutation.copies import scratch_copy
@@ -37,7 +38,7 @@ def test_the_whole_project_is_copied_but_not_what_tools_made(tmp_path):
     project = fill(tmp_path / "shop", *kept, *made)
     os.mkfifo(project / "pipe")
     (project / "build/b").chmod(0o4555)
-    with scratch_copy(Tree.open(project)) as copy:
+    with scratch_copy(open_tree(project)) as copy:
         assert (copy.name, names(copy)) == ("shop", kept)
         assert (copy / "build/b").stat().st_mode & 0o7777 == 0o755
     assert not copy.parent.exists()
@@ -46,7 +47,7 @@ def test_the_whole_project_is_copied_but_not_what_tools_made(tmp_path):
 def test_encodings_and_line_ends_survive(tmp_path):
     (tmp_path / "A.java").write_bytes(b"// \xe8\r\nclass A {}\r\n")
     (tmp_path / "B.java").write_bytes(b"// mixed\r\nclass B {}\n")
-    with scratch_copy(commented(Tree.open(tmp_path), "A.java")) as copy:
+    with scratch_copy(commented(open_tree(tmp_path), "A.java")) as copy:
         assert (copy / "A.java").read_bytes() == b"// \xe9\r\n// \xe8\r\nclass A {}\r\n"
         assert (copy / "B.java").read_bytes() == b"// mixed\r\nclass B {}\n"
 
@@ -58,7 +59,7 @@ def test_links_never_lead_out_of_the_copy_and_are_never_written_through(tmp_path
     (project / "key").symlink_to("../secret/key")
     (project / "sub/up").symlink_to(project)
     (project / "Link.java").symlink_to(project / "sub/Real.java")
-    with scratch_copy(commented(Tree.open(project), "Link.java")) as copy:
+    with scratch_copy(commented(open_tree(project), "Link.java")) as copy:
         assert sorted(path.name for path in copy.iterdir()) == ["Link.java", "sub"]
         assert (copy / "sub/up").resolve() == copy.resolve()
         assert (copy / "Link.java").read_text() == "// é\nx = 1\n"
@@ -67,7 +68,7 @@ def test_links_never_lead_out_of_the_copy_and_are_never_written_through(tmp_path
 
 def test_a_part_of_a_project_is_copied_with_the_rest(tmp_path):
     fill(tmp_path, "pyproject.toml", "server.py", "data/a.json", ".env")
-    with scratch_copy(Tree.open(tmp_path / "server.py")) as copy:
+    with scratch_copy(open_tree(tmp_path / "server.py")) as copy:
         assert copy.name == "server.py"
         assert names(copy.parent) == {"pyproject.toml", "server.py", "data/a.json", ".env"}
 
@@ -75,14 +76,14 @@ def test_a_part_of_a_project_is_copied_with_the_rest(tmp_path):
 def test_a_loose_file_does_not_bring_a_home_folder(tmp_path):
     home = fill(tmp_path / "home", "items.json", ".private", "photos/a.png")
     (home / "server.py").symlink_to(fill(tmp_path, "real.py") / "real.py")
-    with scratch_copy(Tree.open(home / "server.py")) as copy:
+    with scratch_copy(open_tree(home / "server.py")) as copy:
         assert names(copy.parent) == {"server.py", "items.json"}
         assert (copy.is_symlink(), copy.read_text()) == (False, "x = 1\n")
 
 
 def test_a_copy_made_inside_the_project_does_not_copy_itself(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(fill(tmp_path, "a.py")))
-    with scratch_copy(Tree.open(tmp_path)) as copy:
+    with scratch_copy(open_tree(tmp_path)) as copy:
         assert names(copy) == {"a.py"}
 
 
@@ -92,7 +93,7 @@ def test_a_tree_in_memory_is_written_out():
 
 
 def test_a_copy_that_fails_is_an_error(tmp_path):
-    tree = Tree.open(fill(tmp_path / "shop", "a.py"))
+    tree = open_tree(fill(tmp_path / "shop", "a.py"))
     (tmp_path / "shop").rename(tmp_path / "moved")
     with pytest.raises(ScorerError, match=r"could not be copied: .*shop"), scratch_copy(tree):
         pass

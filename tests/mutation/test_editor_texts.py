@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.edit.editor import DoesNotFit, continued, deletion, fresh_name
-from conformance.languages.editors import editor_for
+from conformance.languages import editor_for
 from conformance.model.spans import Edit
 from conformance.source.tree import Tree
 

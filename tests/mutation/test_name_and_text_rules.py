@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.checking import check_tree, load_settings
-from conformance.languages import read
+from conformance.languages import open_tree, read
 from conformance.mutation.plan import plan_mutants
 from conformance.source.tree import Tree
 from tests.mutation.support import OPERATORS
@@ -22,7 +22,7 @@ def served(*parts):
 
 @pytest.mark.parametrize("sample", [FASTMCP, QUARKUS, SPRING], ids=lambda path: path.name)
 def test_every_defect_fits_and_is_caught(sample):
-    tree = Tree.open(sample)
+    tree = open_tree(sample)
     names = {name for name, operator in OPERATORS.items() if operator.rule in RULES}
     planned = mutants(tree, *names)
     assert {mutant.operator.id for mutant in planned} == names

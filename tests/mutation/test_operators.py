@@ -2,7 +2,7 @@ import pytest
 
 from conformance.checking import load_settings
 from conformance.checking.rules import Catalogue
-from conformance.languages import read
+from conformance.languages import open_tree, read
 from conformance.model.errors import UsageError
 from conformance.mutation.operators import load_operators
 from conformance.mutation.plan import plan_mutants
@@ -30,9 +30,9 @@ def with_the_official_sdk():
 
 @pytest.mark.parametrize("language", ["java", "python"])
 def test_every_shipped_rule_has_a_defect_in_each_language(language):
-    trees = [Tree.open(QUARKUS), Tree.open(SPRING)]
+    trees = [open_tree(QUARKUS), open_tree(SPRING)]
     if language == "python":
-        trees = [Tree.open(FASTMCP), with_the_official_sdk()]
+        trees = [open_tree(FASTMCP), with_the_official_sdk()]
     covered = set().union(*map(rules_with_a_site, trees))
     assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}
 

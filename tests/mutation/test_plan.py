@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.languages import open_tree
 from conformance.source.tree import Tree
 from tests.mutation.support import OPERATORS, WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
@@ -13,7 +14,7 @@ def labels(source, *operator_ids):
 
 @pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP], ids=lambda path: path.name)
 def test_every_operator_finds_a_site_in_each_good_sample(sample):
-    operators = [mutant.operator for mutant in mutants_of(Tree.open(sample))]
+    operators = [mutant.operator for mutant in mutants_of(open_tree(sample))]
     no_site = set() if sample == FASTMCP else {"import-aliased"}
     in_profile = {name for name, each in OPERATORS.items() if each.rule in (None, *WORKSHOP.rules)}
     assert in_profile - {operator.id for operator in operators} == no_site
@@ -29,7 +30,7 @@ def test_planning_does_not_read_the_tree_again(monkeypatch):
 
 
 def test_a_defect_fits_only_a_subject_that_passes_its_rule():
-    tree = Tree.open(FLAWED)
+    tree = open_tree(FLAWED)
     assert [mutant.label for mutant in mutants_of(tree, "tool-name-capitalised")] == ["get_owner"]
     assert [mutant.label for mutant in mutants_of(tree, "tool-text-blank")] == ["findService"]
     assert mutants_of(tree, "handler-reads-file") == []

@@ -3,19 +3,19 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout, Scoring
 from conformance.model.spans import Edit
 from conformance.mutation.proof import prove
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.mutation.trial import RedTest
-from conformance.source.tree import Tree
 from tests.mutation.support import WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP
 
 RULE = "tool-name-snake-case"
 RIGHT = Alarm(rule=RULE, server=0, subject="tool#0")
-TREE = Tree.open(FASTMCP)
+TREE = open_tree(FASTMCP)
 
 
 class Scripted:

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conformance.source.tree import Tree
+from conformance.languages import open_tree
 from tests import live
 from tests.mutation.support import mutants_of, write_copy
 from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, SPRING
@@ -36,7 +36,7 @@ def meant_to_parse(tree):
 
 
 def test_python_mutants_compile():
-    tree = Tree.open(FASTMCP)
+    tree = open_tree(FASTMCP)
     mutants = meant_to_parse(tree)
     assert len(mutants) > 40
     for mutant in mutants:
@@ -104,7 +104,7 @@ def without_blanks(listing):
 
 
 def test_the_real_listing_changes_as_intended_and_in_no_other_way(tmp_path):
-    tree = Tree.open(FASTMCP)
+    tree = open_tree(FASTMCP)
     mutants = [
         mutant
         for mutant in mutants_of(tree)
@@ -130,7 +130,7 @@ def test_the_real_listing_changes_as_intended_and_in_no_other_way(tmp_path):
 def test_java_mutants_compile_against_the_real_dependencies(tmp_path, sample):
     project = shutil.copytree(sample, tmp_path / "project")
     live.maven(project, "dependency:build-classpath", "-Dmdep.outputFile=classpath")
-    tree = Tree.open(sample)
+    tree = open_tree(sample)
     mutants = meant_to_parse(tree)
     assert len(mutants) > 40
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from conformance.checking import load_settings
 from conformance.checking.engine import check_tree
+from conformance.languages import open_tree
 from conformance.report.check import json as check_json
 from conformance.report.check import text as check_text
 from conformance.source.tree import Tree
@@ -14,7 +15,7 @@ settings = cache(load_settings)
 
 @cache
 def sample(name):
-    return {file.name: file.text for file in Tree.open(SAMPLES / name).files.values()}
+    return {file.name: file.text for file in open_tree(SAMPLES / name).files.values()}
 
 
 def checked(files, profile="workshop"):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from conformance.checking.runs import check_groups, read_groups
 from conformance.checking.settings import Flags
+from conformance.languages import open_tree
 from conformance.source.tree import Tree
 from tests.properties.support import NAMES, SAMPLES, checked, sample
 
@@ -28,7 +29,7 @@ def checked_on_disk(files):
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return checked(Tree.open(folder))
+        return checked(open_tree(folder))
 
 
 def findings(report):

@@ -4,9 +4,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from conformance.languages import open_tree
 from conformance.mutation.trial import Trial
 from conformance.report.mutate.stryker import stryker_document
-from conformance.source.tree import Tree
 from tests.mutation.support import mutants_of
 from tests.report.proofs import TREE, mixed_proof
 from tests.samples.locations import QUARKUS
@@ -32,7 +32,7 @@ def replaced(source, mutant):
     return units[:start].decode("utf-16-le") + mutant["replacement"] + units[end:].decode("utf-16-le")
 
 
-@pytest.mark.parametrize("tree", [TREE, Tree.open(QUARKUS)], ids=["python", "java"])
+@pytest.mark.parametrize("tree", [TREE, open_tree(QUARKUS)], ids=["python", "java"])
 def test_each_replacement_gives_the_mutant(tree):
     mutants = mutants_of(tree)
     document = stryker_document(mixed_proof(trials=tuple(Trial(each, "caught") for each in mutants)), tree)

@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.languages import language_of, open_tree
 from conformance.model.errors import UsageError
 from conformance.model.spans import Edit
 from conformance.source.decoding import DecodingError, decode
@@ -25,13 +26,13 @@ def test_skips_what_is_not_the_projects_own_source(tmp_path):
     ]
     write(tmp_path / "tests", *kept, *skipped, "env/pyvenv.cfg")
     (tmp_path / "tests/.gitignore").write_text("old/\n!\n")
-    assert sorted(Tree.open(tmp_path / "tests").files) == kept
+    assert sorted(open_tree(tmp_path / "tests").files) == kept
 
 
 @pytest.mark.parametrize("given", ["src/pkg", "src/pkg/server.py", "src"])
 def test_part_of_a_project_finds_its_manifest(tmp_path, given):
     write(tmp_path, "pyproject.toml", "src/pkg/__init__.py", "src/pkg/server.py", "other.py")
-    tree = Tree.open(tmp_path / given)
+    tree = open_tree(tmp_path / given)
     assert "pyproject.toml" in tree.files
     assert tree.in_focus("src/pkg/server.py")
     assert not tree.in_focus("other.py")
@@ -39,12 +40,12 @@ def test_part_of_a_project_finds_its_manifest(tmp_path, given):
 
 def test_a_strangers_manifest_above_is_not_used(tmp_path):
     write(tmp_path, "pyproject.toml", "submissions/a/server.py")
-    assert list(Tree.open(tmp_path / "submissions/a").files) == ["server.py"]
+    assert list(open_tree(tmp_path / "submissions/a").files) == ["server.py"]
 
 
 def test_missing_path(tmp_path):
     with pytest.raises(UsageError, match="no such file"):
-        Tree.open(tmp_path / "nowhere")
+        open_tree(tmp_path / "nowhere")
 
 
 def test_an_edit_leaves_the_original_and_shares_the_rest():
@@ -63,10 +64,10 @@ def test_an_edit_leaves_the_original_and_shares_the_rest():
 def test_files_as_people_save_them(name, encoding, newline):
     text = f"# coding: {encoding}\néquipe\n"
     data = text.replace("\n", newline).encode(encoding)
-    assert decode(name, data).text == text
-    assert decode(name, data).encode() == data
+    assert decode(data, language_of(name).encoding).text == text
+    assert decode(data, language_of(name).encoding).encode() == data
 
 
 def test_python_that_python_would_refuse_names_the_byte():
     with pytest.raises(DecodingError, match="0xE9 is not valid utf-8"):
-        decode("a.py", "x = 'é'".encode("cp1252"))
+        decode("x = 'é'".encode("cp1252"), language_of("a.py").encoding)

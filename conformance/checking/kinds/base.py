@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
+from conformance.languages import is_source
 from conformance.model.facts import Problem, Server, Unknown
 from conformance.model.results import Step
 from conformance.model.spans import Span
@@ -91,7 +92,5 @@ def unknown_value(subject: Subject, value: Unknown, location: Span | None = None
 def unread_code(server: Server) -> list[Problem]:
     """The problems that may hide a declaration or a call. A broken manifest hides neither."""
     return [
-        problem
-        for problem in server.problems
-        if problem.kind == "limit" or problem.location.path.endswith((".java", ".py"))
+        problem for problem in server.problems if problem.kind == "limit" or is_source(problem.location.path)
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted
 from conformance.checking.kinds.calls import Patterns, matches, refuse_malformed
+from conformance.languages import named
 from conformance.languages.version_ranges import admits
 from conformance.model.facts import Dependency, Unknown
 from conformance.model.subjects import server_subject
@@ -53,18 +54,19 @@ def _across(scope: Scope, change: Change, declared: tuple[Dependency, ...]) -> I
     known = [
         (it, sides)
         for it in declared
-        if (release := _release(change, it)) and (sides := admits(it.version, release, server.language))
+        if (release := _release(change, it))
+        and (sides := admits(it.version, release, named(server.language)))
     ]
     if not known:
         return
     # Every declaration binds, so a side is open only if all leave it open.
     older, newer = all(sides.older for _, sides in known), all(sides.newer for _, sides in known)
-    named = known[0][0]
-    shown = quoted(f"{named.name} {named.version}".strip())
+    first = known[0][0]
+    shown = quoted(f"{first.name} {first.version}".strip())
     for case, is_open, names in (("", newer, change.removed), ("added", older, change.added)):
         use = next((it for it in server.sdk_uses if matches(it.name, names)), None)
         if is_open and use:
-            values = {"name": use.name, "declared": shown, "version": _release(change, named) or ""}
+            values = {"name": use.name, "declared": shown, "version": _release(change, first) or ""}
             yield Observation(subject, "fail", case, values, use.location)
         else:
             yield Observation(subject, "pass")

@@ -111,7 +111,7 @@ class _ChatMessage(Struct):
 def read_conversations(path: Path, only: str | None = None) -> dict[str, list[Turn]]:
     """By id, which is "" in a file that holds one conversation with no name."""
     try:
-        found = _conversations(strict_json(decode(path.name, path.read_bytes()).text), str(path))
+        found = _conversations(strict_json(decode(path.read_bytes()).text), str(path))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, ValueError, RecursionError) as error:

@@ -1,4 +1,4 @@
-from conformance.languages.java import read_java
+from conformance.languages.java.reader import read_java
 from conformance.source.tree import Tree
 
 HEADER = "package demo;\nimport io.quarkiverse.mcp.server.*;\n"

@@ -1,4 +1,4 @@
-from conformance.languages.java import read_java
+from conformance.languages.java.reader import read_java
 from tests.languages.java.support import arguments_of, module_of, only_server
 
 EXTENSION = "io.quarkiverse.mcp:quarkus-mcp-server-stdio"

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from conformance.cli import main
-from conformance.languages.java import read_java
+from conformance.languages.java.reader import read_java
 from conformance.model.facts import Unknown
 from conformance.source.tree import Tree
 from tests.languages.java.support import arguments_of, module_of, only_server

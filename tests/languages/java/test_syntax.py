@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.languages.java import read_java
+from conformance.languages.java.reader import read_java
 from conformance.languages.java.syntax import parsing as syntax
 from conformance.source.tree import Tree
 from tests.languages.java.support import HEADER, only_server, server_of, tree_of

@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.checking import check_tree, load_settings
-from conformance.source.tree import Tree
+from conformance.languages import open_tree
 from tests.languages.python.support import HEAD, tree_of
 
 STORE = """
@@ -151,4 +151,4 @@ def test_a_skipped_folder_can_still_be_imported(tmp_path):
     (tmp_path / "server.py").write_text(
         HEAD + "from build import rows\n@mcp.tool\ndef f(): return rows.find()"
     )
-    assert check_tree(Tree.open(tmp_path), load_settings("workshop")).rules["adapter-delegates"] == "pass"
+    assert check_tree(open_tree(tmp_path), load_settings("workshop")).rules["adapter-delegates"] == "pass"

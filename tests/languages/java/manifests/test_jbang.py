@@ -1,4 +1,4 @@
-from conformance.languages.java import read_java
+from conformance.languages.java.reader import read_java
 from conformance.model.spans import Edit
 from conformance.source.tree import Tree
 

@@ -1,0 +1,1 @@
+"""Java: Quarkus, Spring, Micronaut, Helidon, LangChain4j and the official SDK."""

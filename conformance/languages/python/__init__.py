@@ -1,0 +1,1 @@
+"""Python: FastMCP, the official SDK, and the frameworks built on them."""
