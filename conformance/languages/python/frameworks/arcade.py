@@ -108,9 +108,7 @@ def _add_package(reader: Reader, server: ServerState, call: Arguments) -> None:
     folder = package.folder.rstrip("/") + "/"
     for file in reader.interpreter.layout.tree.ending(".py"):
         if file.name.startswith(folder) and "tool" in file.text:
-            for it in list(
-                reader.interpreter.module_at(reader.interpreter.layout.place_of(file)).values.values()
-            ):
+            for it in list(reader.interpreter.module_of(file).values.values()):
                 if isinstance(it, Function) and _NAME in it.values and it.file is file:
                     _register(reader, server, it, call.replaced([]), call)
 

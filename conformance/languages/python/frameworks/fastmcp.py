@@ -151,7 +151,7 @@ def _add_transform(reader: Reader, server: ServerState, call: Arguments) -> None
 
 def _generated(reader: Reader, call: Arguments) -> Value:
     """A server whose tools come from an API description, a web application or another process."""
-    instance = Instance(reader.interpreter.clock, External(SERVER), call)
+    instance = Instance(reader.interpreter.machine.clock, External(SERVER), call)
     server = reader.new_server(FASTMCP, call.replaced([instance], {"name": call.keywords.get("name")}))
     backend = call.get(0, "backend")
     _mount(reader, server, call.replaced([backend if server_of(backend) else OPAQUE]))

@@ -151,7 +151,7 @@ class Reader:
         return state
 
     def component(self, class_name: str, spec: Spec, **attributes: Value) -> Instance:
-        component = Instance(self.interpreter.clock, External(class_name), spec.options)
+        component = Instance(self.interpreter.machine.clock, External(class_name), spec.options)
         component.state, component.values = spec, attributes
         return component
 
@@ -168,7 +168,7 @@ class Reader:
         self._declared[site.node] += 1
         if self._declared[site.node] <= _MAX_REPEATS:
             server.entries.append(Declaration(component, self.interpreter.conditions, site))
-            self.interpreter.last_progress = self.interpreter.steps
+            self.interpreter.machine.last_progress = self.interpreter.machine.steps
         elif (server, site.node) not in self._cut_short:
             self._cut_short.add((server, site.node))
             server.entries.append(Declaration(self.unknown_component(site, kind), (), site))

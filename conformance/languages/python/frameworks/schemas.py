@@ -147,9 +147,9 @@ class SchemaWriter:
         return is_made or self.interpreter.default_of(default) is not ABSENT
 
     def of(self, annotation: Value) -> Schema:
-        self.interpreter.steps += 1
+        self.interpreter.machine.steps += 1
         self._written += 1
-        if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.interpreter.exhausted:
+        if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.interpreter.machine.exhausted:
             return {"type": OPAQUE, "description": OPAQUE}
         self._depth += 1
         try:

@@ -26,7 +26,7 @@ def _on_unknown_receiver(method: str, reader: Reader, call: Arguments) -> Value:
 
 
 def _unreached(reader: Reader, callee: Value, call: Arguments) -> Value:
-    with reader.interpreter.under(Condition("unreached")):
+    with reader.interpreter.machine.under(Condition("unreached")):
         result = reader.interpreter.call(callee, call)
     return Native(partial(_unreached, reader, result)) if isinstance(result, Native) else result
 

@@ -1,12 +1,13 @@
 """Evaluating expressions."""
 
+from __future__ import annotations
+
 import ast
 from collections.abc import Callable
 from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from conformance.languages.python.interpreter.calls import Calls
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT
 from conformance.languages.python.interpreter.operators import (
     arithmetic,
@@ -43,358 +44,384 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.languages.python.syntax.parsing import FunctionNode
 
+if TYPE_CHECKING:
+    from conformance.languages.python.interpreter.core import Interpreter
+
 _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("a"): ascii}
 
 
-class Expressions(Calls):
-    def __init__(self, budget: int) -> None:
-        super().__init__(budget)
-        self.visited: set[ast.AST] = set()  # calls and decorators
-        self.last_function: dict[ast.AST, Function] = {}
+def evaluate(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
+    interpreter.machine.steps += 1
+    handler = _HANDLERS.get(type(node))
+    value = handler(interpreter, node, scope) if handler else OPAQUE
+    if type(value) is str:
+        return traced(value, node, scope.module.file, "computed")
+    return Opaque(node, scope.module.file) if value is OPAQUE or value is ABSENT else value
 
-    def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
-        raise NotImplementedError
 
-    def evaluate(self, node: ast.expr, scope: Scope) -> Value:
-        self.steps += 1
-        handler = _HANDLERS.get(type(node))
-        value = handler(self, node, scope) if handler else OPAQUE
-        if type(value) is str:
-            return traced(value, node, scope.module.file, "computed")
-        return Opaque(node, scope.module.file) if value is OPAQUE or value is ABSENT else value
-
-    def _constant(self, node: ast.Constant, scope: Scope) -> Value:
-        value = node.value
-        if not isinstance(value, str):
-            return value
-        if not hasattr(node, "traced"):  # kept on the node, which mutants share
-            node.traced = traced(value, node, scope.module.file, "literal")  # type: ignore[attr-defined]
-        return node.traced  # type: ignore[attr-defined]
-
-    def _name(self, node: ast.Name, scope: Scope) -> Value:
-        return self.lookup(node.id, scope)
-
-    def _attribute(self, node: ast.Attribute, scope: Scope) -> Value:
-        if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "super":
-            return self.from_super(node.attr, scope)
-        return self.attribute(self.evaluate(node.value, scope), node.attr)
-
-    def from_super(self, name: str, scope: Scope) -> Value:
-        while scope.parent and not (scope.function and scope.function.owner):
-            scope = scope.parent
-        method = scope.function
-        if method is None or method.owner is None or not method.node.args.args:
-            return OPAQUE
-        receiver = scope.values.get(method.node.args.args[0].arg)
-        cls = receiver.cls if isinstance(receiver, Instance) else receiver
-        if not (
-            isinstance(receiver, Instance | Class) and isinstance(cls, Class) and method.owner in cls.ancestry
-        ):
-            return OPAQUE
-        return self.inherited(cls.ancestry[cls.ancestry.index(method.owner) + 1 :], name, receiver)
-
-    def _call(self, node: ast.Call, scope: Scope) -> Value:
-        self.visited.add(node)
-        callee = self.evaluate(node.func, scope)
-        before = self.assuming
-        arguments = self._arguments(node, scope)
-        if isinstance(callee, External) and callee.name in ("builtins.globals", "builtins.locals"):
-            return (scope.module if callee.name.endswith("globals") else scope).values
-        # A function of the project says itself whether its result depends on a setting.
-        followed = isinstance(callee.callee if isinstance(callee, Bound) else callee, Function | Class)
-        self.assuming = before or (bool(arguments.settled_by_default) and not followed)
-        return self.call(callee, arguments)
-
-    def _arguments(self, node: ast.Call, scope: Scope) -> Arguments:
-        arguments = Arguments([], {}, node, scope.module.file)
-        for item in node.args:
-            self.assuming = False
-            if isinstance(item, ast.Starred):
-                given = self.elements(self.evaluate(item.value, scope))
-                known = list(takewhile(lambda element: not is_uncertain(element), given))
-            else:
-                given = known = [self.evaluate(item, scope)]
-            for value in () if arguments.is_open else known:
-                arguments.positional.append(self._noted(arguments, len(arguments.positional), value))
-            arguments.is_open |= len(known) < len(given)
-        for keyword in node.keywords:
-            self.assuming = False
-            value = self.evaluate(keyword.value, scope)
-            if keyword.arg:
-                arguments.keywords[keyword.arg] = self._noted(arguments, keyword.arg, value)
-                continue
-            for name, element in self.entries(value).items():
-                if not isinstance(name, str):
-                    arguments.is_open = True
-                else:
-                    arguments.keywords[str(name)] = self._noted(
-                        arguments, name, OPAQUE if is_uncertain(element) else element
-                    )
-        return arguments
-
-    def _noted(self, arguments: Arguments, key: int | str, value: Value) -> Value:
-        """Marks an argument that depends on an optional setting."""
-        if not self.assuming:
-            return value
-        arguments.settled_by_default |= {key}
-        return traced(value, value.node, value.file, value.kind, True) if isinstance(value, Traced) else value
-
-    def _joined(self, node: ast.JoinedStr, scope: Scope) -> Value:
-        parts = [self.evaluate(part, scope) for part in node.values]
-        fits = sum(len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
-        return safely("".join, parts) if fits else OPAQUE
-
-    def _formatted(self, node: ast.FormattedValue, scope: Scope) -> Value:
-        value = self.evaluate(node.value, scope)
-        spec = self.evaluate(node.format_spec, scope) if node.format_spec else ""
-        if node.conversion != -1 or not isinstance(value, SCALARS):
-            value = as_text(value, _CONVERSIONS.get(node.conversion, str))
-        if isinstance(value, Opaque) or not isinstance(spec, str) or could_explode(f"{{:{spec}}}"):
-            return OPAQUE
-        if isinstance(value, str) and len(value) > MAX_TEXT // 100 and not spec:
-            return value  # not copied, as it may stand in very many fields
-        return safely(format, value, spec)
-
-    def _binary(self, node: ast.BinOp, scope: Scope) -> Value:
-        chain = []  # a long concatenation would overflow the stack if it were read by recursion
-        leftmost: ast.expr = node
-        while isinstance(leftmost, ast.BinOp):
-            chain.append(leftmost)
-            leftmost = leftmost.left
-        value = self.evaluate(leftmost, scope)
-        for link in reversed(chain):
-            value = self.operate(link.op, value, self.evaluate(link.right, scope), link, scope)
+def _constant(interpreter: Interpreter, node: ast.Constant, scope: Scope) -> Value:
+    value = node.value
+    if not isinstance(value, str):
         return value
+    if not hasattr(node, "traced"):  # kept on the node, which mutants share
+        node.traced = traced(value, node, scope.module.file, "literal")  # type: ignore[attr-defined]
+    return node.traced  # type: ignore[attr-defined]
 
-    def operate(self, op: ast.operator, left: Value, right: Value, node: ast.expr, scope: Scope) -> Value:
-        if isinstance(op, ast.Div) and isinstance(left, Instance | External):
-            return self.call(
-                self.attribute(left, "joinpath"), Arguments([right], {}, node, scope.module.file)
-            )
-        if isinstance(op, ast.Add) and isinstance(left, list) != isinstance(right, list):
-            left, right = self.elements(left), self.elements(right)
-        result = arithmetic(op, left, right)
-        if isinstance(result, str | list | tuple):
-            self.steps += len(result) // 256
-        return result
 
-    def _unary(self, node: ast.UnaryOp, scope: Scope) -> Value:
-        value = self.evaluate(node.operand, scope)
-        if isinstance(node.op, ast.Not):
-            truth = self.truth(value)
-            return OPAQUE if truth is None else not truth
-        return -value if isinstance(node.op, ast.USub) and isinstance(value, int | float) else OPAQUE
+def _name(interpreter: Interpreter, node: ast.Name, scope: Scope) -> Value:
+    return interpreter.lookup(node.id, scope)
 
-    def _boolean(self, node: ast.BoolOp, scope: Scope) -> Value:
-        stops_on = isinstance(node.op, ast.Or)
-        undecided: list[Value] = []
-        for operand in node.values:
-            value = self.evaluate(operand, scope)
-            truth = self.truth(value)
-            if truth is stops_on:
-                # `unknown and False` is false whichever way it went.
-                return value if not undecided or isinstance(value, bool) else either([*undecided, value])
-            if truth is None:
-                options = value.options if isinstance(value, OneOf) else (value,)
-                undecided += [option for option in options if self.truth(option) is not (not stops_on)]
-        return either([*undecided, value])
 
-    def _compare(self, node: ast.Compare, scope: Scope) -> Value:
-        left, result = self.evaluate(node.left, scope), True
-        for op, operand in zip(node.ops, node.comparators, strict=True):
-            right = self.evaluate(operand, scope)
-            if (
-                isinstance(op, ast.In | ast.NotIn)
-                and isinstance(right, External)
-                and right.name == "os.environ"
-            ):
-                self.assuming, right = True, ()
-            holds = compare(op, left, right)
-            if holds is False:
-                return False
-            left, result = right, result and holds is True
-        return result or OPAQUE
+def _attribute(interpreter: Interpreter, node: ast.Attribute, scope: Scope) -> Value:
+    if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "super":
+        return _from_super(interpreter, node.attr, scope)
+    return interpreter.attribute(interpreter.evaluate(node.value, scope), node.attr)
 
-    def _conditional(self, node: ast.IfExp, scope: Scope) -> Value:
-        truth = self.truth(self.evaluate(node.test, scope))
-        if truth is not None:
-            return self.evaluate(node.body if truth else node.orelse, scope)
-        return either(self.fork([partial(self.evaluate, side, scope) for side in (node.body, node.orelse)]))
 
-    def _sequence(self, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Value:
-        items = []
-        for item in node.elts:
-            if isinstance(item, ast.Starred):
-                items += self.elements(self.evaluate(item.value, scope))
+def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
+    while scope.parent and not (scope.function and scope.function.owner):
+        scope = scope.parent
+    method = scope.function
+    if method is None or method.owner is None or not method.node.args.args:
+        return OPAQUE
+    receiver = scope.values.get(method.node.args.args[0].arg)
+    cls = receiver.cls if isinstance(receiver, Instance) else receiver
+    if not (
+        isinstance(receiver, Instance | Class) and isinstance(cls, Class) and method.owner in cls.ancestry
+    ):
+        return OPAQUE
+    return interpreter.inherited(cls.ancestry[cls.ancestry.index(method.owner) + 1 :], name, receiver)
+
+
+def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
+    interpreter.visited.add(node)
+    callee = interpreter.evaluate(node.func, scope)
+    before = interpreter.machine.assuming
+    arguments = _arguments(interpreter, node, scope)
+    if isinstance(callee, External) and callee.name in ("builtins.globals", "builtins.locals"):
+        return (scope.module if callee.name.endswith("globals") else scope).values
+    # A function of the project says itself whether its result depends on a setting.
+    followed = isinstance(callee.callee if isinstance(callee, Bound) else callee, Function | Class)
+    interpreter.machine.assuming = before or (bool(arguments.settled_by_default) and not followed)
+    return interpreter.call(callee, arguments)
+
+
+def _arguments(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Arguments:
+    arguments = Arguments([], {}, node, scope.module.file)
+    for item in node.args:
+        interpreter.machine.assuming = False
+        if isinstance(item, ast.Starred):
+            given = interpreter.elements(interpreter.evaluate(item.value, scope))
+            known = list(takewhile(lambda element: not is_uncertain(element), given))
+        else:
+            given = known = [interpreter.evaluate(item, scope)]
+        for value in () if arguments.is_open else known:
+            arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
+        arguments.is_open |= len(known) < len(given)
+    for keyword in node.keywords:
+        interpreter.machine.assuming = False
+        value = interpreter.evaluate(keyword.value, scope)
+        if keyword.arg:
+            arguments.keywords[keyword.arg] = _noted(interpreter, arguments, keyword.arg, value)
+            continue
+        for name, element in interpreter.entries(value).items():
+            if not isinstance(name, str):
+                arguments.is_open = True
             else:
-                items.append(self.evaluate(item, scope))
-        if len(items) > MAX_ITEMS:
-            return OPAQUE
-        if isinstance(node, ast.Set):
-            return set(map(key_of, items))
-        return items if isinstance(node, ast.List) else tuple(items)
-
-    def _dict(self, node: ast.Dict, scope: Scope) -> Value:
-        result: dict[Value, Value] = {}
-        for key, item in zip(node.keys, node.values, strict=True):
-            if key is not None:
-                name = key_of(self.evaluate(key, scope))
-                result[name] = self.evaluate(item, scope)
-            else:
-                result |= self.entries(self.evaluate(item, scope))
-        return result
-
-    def entries(self, mapping: Value) -> dict[Value, Value]:
-        """A copy of what `**mapping` gives."""
-        if isinstance(mapping, dict):
-            return dict(mapping)
-        if isinstance(mapping, OneOf) and all(isinstance(option, dict) for option in mapping.options):
-            keys = [key for option in mapping.options for key in option]
-            return {key: either([option.get(key, ABSENT) for option in mapping.options]) for key in keys}
-        return {ANY_NUMBER: ANY_NUMBER}
-
-    def _subscript(self, node: ast.Subscript, scope: Scope) -> Value:
-        value, index = self.evaluate(node.value, scope), self.evaluate(node.slice, scope)
-        if isinstance(value, External) and value.made_from is None:
-            if value.name == "sys.modules":
-                return self.call(
-                    External("importlib.import_module"), Arguments([index], {}, node, scope.module.file)
+                arguments.keywords[str(name)] = _noted(
+                    interpreter, arguments, name, OPAQUE if is_uncertain(element) else element
                 )
-            if value.name.startswith(("os.", "sys.")):
-                return OPAQUE
-        elif not isinstance(value, Class | Subscripted) or getattr(value, "members", None) is not None:
-            return self.item(value, index)
-        items = index if isinstance(index, tuple) else (index,)
-        name = value.name if isinstance(value, External) else ""
-        types = {"typing.Literal": 0, "typing.Annotated": 1}.get(name, len(items))
-        return Subscripted(value, (*(self.unquoted(item, scope) for item in items[:types]), *items[types:]))
+    return arguments
 
-    def item(self, value: Value, index: Value) -> Value:
-        if isinstance(value, dict):
-            if (factory := getattr(value, "default_factory", None)) and entry(value, index, ABSENT) is ABSENT:
-                self.will_change(value)
-                return value.setdefault(key_of(index), factory())
-            return entry(value, index, OPAQUE)
-        if isinstance(value, str | list | tuple) and isinstance(index, int | slice):
-            if isinstance(value, str) or is_complete(value) or index == slice(None):
-                return safely(value.__getitem__, index)
-        elif isinstance(value, Class) and isinstance(index, str):
-            return self.attribute(value, index)
-        elif isinstance(value, OneOf):
-            return either(
-                self.item(option, index) for option in value.options if option not in (None, ABSENT)
-            )
-        elif hook := self.special(value, "__getitem__"):
-            return self.invoke(hook, index)
-        return OPAQUE
 
-    def _slice(self, node: ast.Slice, scope: Scope) -> Value:
-        bounds = [part and self.evaluate(part, scope) for part in (node.lower, node.upper, node.step)]
-        return slice(*bounds) if all(isinstance(bound, int | None) for bound in bounds) else OPAQUE
-
-    def each(self, collection: Value, body: Callable[[Value], object]) -> bool:
-        """Runs `body` on every element until it returns `True`, and says whether it did."""
-        start = self.steps
-        for element in self.elements(collection):
-            if self.overran(start):
-                self.perhaps(partial(body, OPAQUE))
-                self.write_off(start)
-                break
-            if is_uncertain(element):
-                self.perhaps(partial(body, when_present(element)))
-            elif body(element) is True:
-                return True
-        return False
-
-    def _comprehension(
-        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, scope: Scope
-    ) -> Value:
-        inner = Scope(self.clock, scope.module, scope)
-        result: Any = {} if isinstance(node, ast.DictComp) else []
-
-        def emit() -> None:
-            self.will_change(result)
-            if isinstance(node, ast.DictComp):
-                key = key_of(self.evaluate(node.key, inner))
-                result[key] = self.evaluate(node.value, inner)
-            else:
-                result.append(self.evaluate(node.elt, inner))
-
-        def loop(level: int) -> None:
-            if level == len(node.generators):
-                return emit()
-            clause = node.generators[level]
-
-            def body(element: Value) -> bool:
-                self.assign(clause.target, element, inner)
-                truths = [self.truth(self.evaluate(test, inner)) for test in clause.ifs]
-                if all(truths):
-                    loop(level + 1)
-                elif False not in truths:
-                    self.perhaps(partial(loop, level + 1))
-                return False
-
-            self.each(self.evaluate(clause.iter, inner if level else scope), body)
-            return None
-
-        loop(0)
-        return set(map(key_of, result)) if isinstance(node, ast.SetComp) else result
-
-    def function(self, node: FunctionNode, scope: Scope) -> Function:
-        given = node.args
-        by_position = [*given.posonlyargs, *given.args]
-        pairs = [
-            *zip(by_position[len(by_position) - len(given.defaults) :], given.defaults, strict=True),
-            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
-        ]
-        function = self.last_function[node] = Function(self.clock, node, scope, {})
-        for parameter, default in pairs:
-            if default is not None:
-                self.assuming = False
-                function.defaults[parameter.arg] = self.evaluate(default, scope)
-                if self.assuming:
-                    function.assumed.add(parameter.arg)
-        if isinstance(scope, Class):
-            function.owner = scope
-        return function
-
-    def _named(self, node: ast.NamedExpr, scope: Scope) -> Value:
-        value = self.evaluate(node.value, scope)
-        self.assign(node.target, value, scope)
+def _noted(interpreter: Interpreter, arguments: Arguments, key: int | str, value: Value) -> Value:
+    """Marks an argument that depends on an optional setting."""
+    if not interpreter.machine.assuming:
         return value
+    arguments.settled_by_default |= {key}
+    return traced(value, value.node, value.file, value.kind, True) if isinstance(value, Traced) else value
 
-    def _await(self, node: ast.Await, scope: Scope) -> Value:
-        return self.evaluate(node.value, scope)  # a coroutine is read where it is called
 
-    def _yield(self, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Value:
-        value = node.value and self.evaluate(node.value, scope)
-        frame = self.frames[-1]
-        if frame.yielded is None:
-            frame.yielded = Yielded()
-        self.will_change(frame.yielded)
-        frame.yielded += self.elements(value) if isinstance(node, ast.YieldFrom) else [value]
+def _joined(interpreter: Interpreter, node: ast.JoinedStr, scope: Scope) -> Value:
+    parts = [interpreter.evaluate(part, scope) for part in node.values]
+    fits = sum(len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
+    return safely("".join, parts) if fits else OPAQUE
+
+
+def _formatted(interpreter: Interpreter, node: ast.FormattedValue, scope: Scope) -> Value:
+    value = interpreter.evaluate(node.value, scope)
+    spec = interpreter.evaluate(node.format_spec, scope) if node.format_spec else ""
+    if node.conversion != -1 or not isinstance(value, SCALARS):
+        value = as_text(value, _CONVERSIONS.get(node.conversion, str))
+    if isinstance(value, Opaque) or not isinstance(spec, str) or could_explode(f"{{:{spec}}}"):
         return OPAQUE
+    if isinstance(value, str) and len(value) > MAX_TEXT // 100 and not spec:
+        return value  # not copied, as it may stand in very many fields
+    return safely(format, value, spec)
 
 
-_HANDLERS: dict[type, Callable[[Expressions, Any, Scope], Value]] = {
-    ast.Constant: Expressions._constant,
-    ast.Name: Expressions._name,
-    ast.Attribute: Expressions._attribute,
-    ast.Call: Expressions._call,
-    ast.JoinedStr: Expressions._joined,
-    ast.FormattedValue: Expressions._formatted,
-    ast.BinOp: Expressions._binary,
-    ast.UnaryOp: Expressions._unary,
-    ast.BoolOp: Expressions._boolean,
-    ast.Compare: Expressions._compare,
-    ast.IfExp: Expressions._conditional,
-    ast.Dict: Expressions._dict,
-    ast.Subscript: Expressions._subscript,
-    ast.Slice: Expressions._slice,
-    ast.Lambda: Expressions.function,
-    ast.NamedExpr: Expressions._named,
-    ast.Await: Expressions._await,
-    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), Expressions._sequence),
-    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), Expressions._comprehension),
-    **dict.fromkeys((ast.Yield, ast.YieldFrom), Expressions._yield),
+def _binary(interpreter: Interpreter, node: ast.BinOp, scope: Scope) -> Value:
+    chain = []  # a long concatenation would overflow the stack if it were read by recursion
+    leftmost: ast.expr = node
+    while isinstance(leftmost, ast.BinOp):
+        chain.append(leftmost)
+        leftmost = leftmost.left
+    value = interpreter.evaluate(leftmost, scope)
+    for link in reversed(chain):
+        value = interpreter.operate(link.op, value, interpreter.evaluate(link.right, scope), link, scope)
+    return value
+
+
+def operate(
+    interpreter: Interpreter, op: ast.operator, left: Value, right: Value, node: ast.expr, scope: Scope
+) -> Value:
+    if isinstance(op, ast.Div) and isinstance(left, Instance | External):
+        return interpreter.call(
+            interpreter.attribute(left, "joinpath"), Arguments([right], {}, node, scope.module.file)
+        )
+    if isinstance(op, ast.Add) and isinstance(left, list) != isinstance(right, list):
+        left, right = interpreter.elements(left), interpreter.elements(right)
+    result = arithmetic(op, left, right)
+    if isinstance(result, str | list | tuple):
+        interpreter.machine.steps += len(result) // 256
+    return result
+
+
+def _unary(interpreter: Interpreter, node: ast.UnaryOp, scope: Scope) -> Value:
+    value = interpreter.evaluate(node.operand, scope)
+    if isinstance(node.op, ast.Not):
+        truth = interpreter.truth(value)
+        return OPAQUE if truth is None else not truth
+    return -value if isinstance(node.op, ast.USub) and isinstance(value, int | float) else OPAQUE
+
+
+def _boolean(interpreter: Interpreter, node: ast.BoolOp, scope: Scope) -> Value:
+    stops_on = isinstance(node.op, ast.Or)
+    undecided: list[Value] = []
+    for operand in node.values:
+        value = interpreter.evaluate(operand, scope)
+        truth = interpreter.truth(value)
+        if truth is stops_on:
+            # `unknown and False` is false whichever way it went.
+            return value if not undecided or isinstance(value, bool) else either([*undecided, value])
+        if truth is None:
+            options = value.options if isinstance(value, OneOf) else (value,)
+            undecided += [option for option in options if interpreter.truth(option) is not (not stops_on)]
+    return either([*undecided, value])
+
+
+def _compare(interpreter: Interpreter, node: ast.Compare, scope: Scope) -> Value:
+    left, result = interpreter.evaluate(node.left, scope), True
+    for op, operand in zip(node.ops, node.comparators, strict=True):
+        right = interpreter.evaluate(operand, scope)
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(right, External) and right.name == "os.environ":
+            interpreter.machine.assuming, right = True, ()
+        holds = compare(op, left, right)
+        if holds is False:
+            return False
+        left, result = right, result and holds is True
+    return result or OPAQUE
+
+
+def _conditional(interpreter: Interpreter, node: ast.IfExp, scope: Scope) -> Value:
+    truth = interpreter.truth(interpreter.evaluate(node.test, scope))
+    if truth is not None:
+        return interpreter.evaluate(node.body if truth else node.orelse, scope)
+    return either(
+        interpreter.machine.fork(
+            [partial(interpreter.evaluate, side, scope) for side in (node.body, node.orelse)]
+        )
+    )
+
+
+def _sequence(interpreter: Interpreter, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Value:
+    items = []
+    for item in node.elts:
+        if isinstance(item, ast.Starred):
+            items += interpreter.elements(interpreter.evaluate(item.value, scope))
+        else:
+            items.append(interpreter.evaluate(item, scope))
+    if len(items) > MAX_ITEMS:
+        return OPAQUE
+    if isinstance(node, ast.Set):
+        return set(map(key_of, items))
+    return items if isinstance(node, ast.List) else tuple(items)
+
+
+def _dict(interpreter: Interpreter, node: ast.Dict, scope: Scope) -> Value:
+    result: dict[Value, Value] = {}
+    for key, item in zip(node.keys, node.values, strict=True):
+        if key is not None:
+            name = key_of(interpreter.evaluate(key, scope))
+            result[name] = interpreter.evaluate(item, scope)
+        else:
+            result |= interpreter.entries(interpreter.evaluate(item, scope))
+    return result
+
+
+def entries(interpreter: Interpreter, mapping: Value) -> dict[Value, Value]:
+    """A copy of what `**mapping` gives."""
+    if isinstance(mapping, dict):
+        return dict(mapping)
+    if isinstance(mapping, OneOf) and all(isinstance(option, dict) for option in mapping.options):
+        keys = [key for option in mapping.options for key in option]
+        return {key: either([option.get(key, ABSENT) for option in mapping.options]) for key in keys}
+    return {ANY_NUMBER: ANY_NUMBER}
+
+
+def _subscript(interpreter: Interpreter, node: ast.Subscript, scope: Scope) -> Value:
+    value, index = interpreter.evaluate(node.value, scope), interpreter.evaluate(node.slice, scope)
+    if isinstance(value, External) and value.made_from is None:
+        if value.name == "sys.modules":
+            return interpreter.call(
+                External("importlib.import_module"), Arguments([index], {}, node, scope.module.file)
+            )
+        if value.name.startswith(("os.", "sys.")):
+            return OPAQUE
+    elif not isinstance(value, Class | Subscripted) or getattr(value, "members", None) is not None:
+        return interpreter.item(value, index)
+    items = index if isinstance(index, tuple) else (index,)
+    name = value.name if isinstance(value, External) else ""
+    types = {"typing.Literal": 0, "typing.Annotated": 1}.get(name, len(items))
+    return Subscripted(
+        value, (*(interpreter.unquoted(item, scope) for item in items[:types]), *items[types:])
+    )
+
+
+def item(interpreter: Interpreter, value: Value, index: Value) -> Value:
+    if isinstance(value, dict):
+        if (factory := getattr(value, "default_factory", None)) and entry(value, index, ABSENT) is ABSENT:
+            interpreter.machine.will_change(value)
+            return value.setdefault(key_of(index), factory())
+        return entry(value, index, OPAQUE)
+    if isinstance(value, str | list | tuple) and isinstance(index, int | slice):
+        if isinstance(value, str) or is_complete(value) or index == slice(None):
+            return safely(value.__getitem__, index)
+    elif isinstance(value, Class) and isinstance(index, str):
+        return interpreter.attribute(value, index)
+    elif isinstance(value, OneOf):
+        return either(
+            interpreter.item(option, index) for option in value.options if option not in (None, ABSENT)
+        )
+    elif hook := interpreter.special(value, "__getitem__"):
+        return interpreter.invoke(hook, index)
+    return OPAQUE
+
+
+def _slice(interpreter: Interpreter, node: ast.Slice, scope: Scope) -> Value:
+    bounds = [part and interpreter.evaluate(part, scope) for part in (node.lower, node.upper, node.step)]
+    return slice(*bounds) if all(isinstance(bound, int | None) for bound in bounds) else OPAQUE
+
+
+def each(interpreter: Interpreter, collection: Value, body: Callable[[Value], object]) -> bool:
+    """Runs `body` on every element until it returns `True`, and says whether it did."""
+    machine = interpreter.machine
+    start = machine.steps
+    for element in interpreter.elements(collection):
+        if machine.overran(start):
+            machine.perhaps(partial(body, OPAQUE))
+            machine.write_off(start)
+            break
+        if is_uncertain(element):
+            machine.perhaps(partial(body, when_present(element)))
+        elif body(element) is True:
+            return True
+    return False
+
+
+def _comprehension(
+    interpreter: Interpreter, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, scope: Scope
+) -> Value:
+    inner = Scope(interpreter.machine.clock, scope.module, scope)
+    result: Any = {} if isinstance(node, ast.DictComp) else []
+
+    def emit() -> None:
+        interpreter.machine.will_change(result)
+        if isinstance(node, ast.DictComp):
+            key = key_of(interpreter.evaluate(node.key, inner))
+            result[key] = interpreter.evaluate(node.value, inner)
+        else:
+            result.append(interpreter.evaluate(node.elt, inner))
+
+    def loop(level: int) -> None:
+        if level == len(node.generators):
+            return emit()
+        clause = node.generators[level]
+
+        def body(element: Value) -> bool:
+            interpreter.assign(clause.target, element, inner)
+            truths = [interpreter.truth(interpreter.evaluate(test, inner)) for test in clause.ifs]
+            if all(truths):
+                loop(level + 1)
+            elif False not in truths:
+                interpreter.machine.perhaps(partial(loop, level + 1))
+            return False
+
+        interpreter.each(interpreter.evaluate(clause.iter, inner if level else scope), body)
+        return None
+
+    loop(0)
+    return set(map(key_of, result)) if isinstance(node, ast.SetComp) else result
+
+
+def function(interpreter: Interpreter, node: FunctionNode, scope: Scope) -> Function:
+    given = node.args
+    by_position = [*given.posonlyargs, *given.args]
+    pairs = [
+        *zip(by_position[len(by_position) - len(given.defaults) :], given.defaults, strict=True),
+        *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+    ]
+    function = interpreter.last_function[node] = Function(interpreter.machine.clock, node, scope, {})
+    for parameter, default in pairs:
+        if default is not None:
+            interpreter.machine.assuming = False
+            function.defaults[parameter.arg] = interpreter.evaluate(default, scope)
+            if interpreter.machine.assuming:
+                function.assumed.add(parameter.arg)
+    if isinstance(scope, Class):
+        function.owner = scope
+    return function
+
+
+def _named(interpreter: Interpreter, node: ast.NamedExpr, scope: Scope) -> Value:
+    value = interpreter.evaluate(node.value, scope)
+    interpreter.assign(node.target, value, scope)
+    return value
+
+
+def _await(interpreter: Interpreter, node: ast.Await, scope: Scope) -> Value:
+    return interpreter.evaluate(node.value, scope)  # a coroutine is read where it is called
+
+
+def _yield(interpreter: Interpreter, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Value:
+    value = node.value and interpreter.evaluate(node.value, scope)
+    frame = interpreter.frames[-1]
+    if frame.yielded is None:
+        frame.yielded = Yielded()
+    interpreter.machine.will_change(frame.yielded)
+    frame.yielded += interpreter.elements(value) if isinstance(node, ast.YieldFrom) else [value]
+    return OPAQUE
+
+
+_HANDLERS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
+    ast.Constant: _constant,
+    ast.Name: _name,
+    ast.Attribute: _attribute,
+    ast.Call: _call,
+    ast.JoinedStr: _joined,
+    ast.FormattedValue: _formatted,
+    ast.BinOp: _binary,
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _compare,
+    ast.IfExp: _conditional,
+    ast.Dict: _dict,
+    ast.Subscript: _subscript,
+    ast.Slice: _slice,
+    ast.Lambda: function,
+    ast.NamedExpr: _named,
+    ast.Await: _await,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),
 }

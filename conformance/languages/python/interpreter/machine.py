@@ -1,6 +1,5 @@
-"""The interpreter's state: its budget, its writes, and taking both sides of a condition."""
+"""The budget of steps, the journal of writes, and taking both sides of a condition. It knows no syntax."""
 
-import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
@@ -9,9 +8,7 @@ from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
     DATA,
-    Arguments,
     Namespace,
-    Scope,
     Value,
     either,
     maybe,
@@ -20,6 +17,7 @@ from conformance.languages.python.interpreter.values import (
 
 T = TypeVar("T")
 
+BASE_BUDGET = 500_000  # steps
 MAX_TEXT = 1_000_000  # characters in a string
 MAX_ITEMS = 100_000  # elements in a collection
 MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
@@ -49,9 +47,9 @@ class Raised(Exception):
 
 
 class Machine:
-    def __init__(self, budget: int) -> None:
+    def __init__(self) -> None:
         self.steps = 0
-        self.budget = budget
+        self.budget = BASE_BUDGET
         self.last_progress = 0  # the step of the latest registration or import
         self.allowance = MAX_IDLE_STEPS
         self.write_offs = 0
@@ -59,12 +57,6 @@ class Machine:
         self.assuming = False  # the expression being read has used an optional setting
         self.conditions: tuple[Condition, ...] = ()
         self._journals: list[tuple[int, _Changes]] = []
-
-    def evaluate(self, node: ast.expr, scope: Scope) -> Value:
-        raise NotImplementedError
-
-    def call(self, callee: Value, arguments: Arguments) -> Value:
-        raise NotImplementedError
 
     @property
     def exhausted(self) -> bool:

@@ -1,13 +1,15 @@
 """Names, attributes, truth and iteration."""
 
+from __future__ import annotations
+
 import ast
 import builtins
 import typing
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, Machine, Raised, merged_elements
+from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised, merged_elements
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -39,6 +41,9 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.languages.python.syntax.parsing import docstring_of
 
+if TYPE_CHECKING:
+    from conformance.languages.python.interpreter.core import Interpreter
+
 Model = Callable[[Any, Arguments], Value]  # (interpreter, arguments); a method's receiver comes first
 M = TypeVar("M", bound=Model)
 
@@ -65,7 +70,7 @@ class Library:
 
         return register
 
-    def include(self, other: "Library") -> None:
+    def include(self, other: Library) -> None:
         self.models |= other.models
         self.properties |= other.properties
         self.constants |= other.constants
@@ -73,7 +78,7 @@ class Library:
         self.opaque_methods |= other.opaque_methods
         self.on_escape += other.on_escape
 
-    def for_observer(self) -> "Library":
+    def for_observer(self) -> Library:
         """The same, for models that take the interpreter's observer in place of the interpreter."""
 
         def adapted(model: Callable[..., Value]) -> Callable[..., Value]:
@@ -97,260 +102,274 @@ class Library:
         return self.constants[name] if name in self.constants else External(name)
 
 
-class Objects(Machine):
-    library: Library
-    _unquoting: tuple[str, ...] = ()
+def load(interpreter: Interpreter, target: Namespace, name: str) -> Value:
+    value = target.values.get(name, ABSENT)
+    if isinstance(value, Deferred):
+        target.values[name] = OPAQUE  # two imports may wait on each other
+        try:
+            return value.resolve()
+        finally:
+            target.values[name] = value
+    if name in target.assumed:
+        interpreter.machine.assuming = True
+    return value
 
-    def submodule(self, package: Module, name: str) -> Module | None:
-        raise NotImplementedError
 
-    def load(self, target: Namespace, name: str) -> Value:
-        value = target.values.get(name, ABSENT)
-        if isinstance(value, Deferred):
-            target.values[name] = OPAQUE  # two imports may wait on each other
-            try:
-                return value.resolve()
-            finally:
-                target.values[name] = value
-        if name in target.assumed:
-            self.assuming = True
-        return value
+def lookup(interpreter: Interpreter, name: str, scope: Scope) -> Value:
+    current: Scope | None = scope.outer.get(name, scope)
+    while current is not None:
+        if name in current.values and (current is scope or not current.in_class):
+            return interpreter.load(current, name)
+        current = current.parent
+    if name in _BUILTINS:
+        return _BUILTINS[name]
+    return _starred(interpreter, scope.module, name)
 
-    def lookup(self, name: str, scope: Scope) -> Value:
-        current: Scope | None = scope.outer.get(name, scope)
-        while current is not None:
-            if name in current.values and (current is scope or not current.in_class):
-                return self.load(current, name)
-            current = current.parent
-        if name in _BUILTINS:
-            return _BUILTINS[name]
-        return self._starred(scope.module, name)
 
-    def _starred(self, module: Module, name: str) -> Value:
-        """A name that can only have come from a library's `import *`."""
-        sources = [it for it in module.star_sources if it.name != "typing" or name in typing.__all__]
-        found = [self.attribute(source, name) for source in sources]
-        sure = [it for it in found if isinstance(it, External) and self.library.knows(it.name)]
-        return sure[-1] if sure else either(found)
+def _starred(interpreter: Interpreter, module: Module, name: str) -> Value:
+    """A name that can only have come from a library's `import *`."""
+    sources = [it for it in module.star_sources if it.name != "typing" or name in typing.__all__]
+    found = [interpreter.attribute(source, name) for source in sources]
+    sure = [it for it in found if isinstance(it, External) and interpreter.library.knows(it.name)]
+    return sure[-1] if sure else either(found)
 
-    def attribute(self, value: Value, name: str, missing: Value = OPAQUE) -> Value:
-        """`missing` is returned when the attribute surely does not exist."""
-        if isinstance(value, Module):
-            return self._module_attribute(value, name, missing)
-        if isinstance(value, External):
-            if value.name.count(".") >= _MAX_DOTS:
-                return OPAQUE
-            dotted = f"{value.name}.{name}"
-            return (
-                self.library.named(dotted) if value.made_from is None else External(dotted, value.made_from)
-            )
-        if isinstance(value, Instance):
-            return self._instance_attribute(value, name, missing)
-        if isinstance(value, Class):
-            return self._class_attribute(value, name, missing)
-        if isinstance(value, Function):
-            return self._function_attribute(value, name, missing)
-        if isinstance(value, Bound):
-            return self.attribute(value.callee, name, missing) if value.keywords is None else missing
-        if isinstance(value, OneOf):
-            return either(
-                self.attribute(it, name, missing) for it in value.options if it not in (None, ABSENT)
-            )
-        if name in getattr(value, "field_names", ()):
-            return value[value.field_names.index(name)]
-        if isinstance(value, DATA):
-            method = _method_of(value.__class__, name)  # type: ignore[arg-type]
-            return Bound(method, (value,)) if method else missing
-        if model := self.library.opaque_methods.get(name):
-            return Native(lambda arguments: model(self, arguments.shifted((value,))))
+
+def attribute(interpreter: Interpreter, value: Value, name: str, missing: Value = OPAQUE) -> Value:
+    """`missing` is returned when the attribute surely does not exist."""
+    if isinstance(value, Module):
+        return _module_attribute(interpreter, value, name, missing)
+    if isinstance(value, External):
+        if value.name.count(".") >= _MAX_DOTS:
+            return OPAQUE
+        dotted = f"{value.name}.{name}"
+        return (
+            interpreter.library.named(dotted)
+            if value.made_from is None
+            else External(dotted, value.made_from)
+        )
+    if isinstance(value, Instance):
+        return _instance_attribute(interpreter, value, name, missing)
+    if isinstance(value, Class):
+        return _class_attribute(interpreter, value, name, missing)
+    if isinstance(value, Function):
+        return _function_attribute(interpreter, value, name, missing)
+    if isinstance(value, Bound):
+        return interpreter.attribute(value.callee, name, missing) if value.keywords is None else missing
+    if isinstance(value, OneOf):
+        return either(
+            interpreter.attribute(it, name, missing) for it in value.options if it not in (None, ABSENT)
+        )
+    if name in getattr(value, "field_names", ()):
+        return value[value.field_names.index(name)]
+    if isinstance(value, DATA):
+        method = _method_of(value.__class__, name)  # type: ignore[arg-type]
+        return Bound(method, (value,)) if method else missing
+    if model := interpreter.library.opaque_methods.get(name):
+        return Native(lambda arguments: model(interpreter, arguments.shifted((value,))))
+    return OPAQUE
+
+
+def _module_attribute(interpreter: Interpreter, module: Module, name: str, missing: Value) -> Value:
+    if name in module.values:
+        return interpreter.load(module, name)
+    if name == "__dict__":
+        return dict(module.values)
+    if submodule := interpreter.submodule(module, name):
+        return submodule
+    if isinstance(hook := module.values.get("__getattr__"), Function):
+        return interpreter.invoke(hook, name)
+    if module.star_sources:
+        return _starred(interpreter, module, name)
+    return OPAQUE if module.broken else missing
+
+
+def inherited(
+    interpreter: Interpreter, ancestry: list[Value], name: str, receiver: Instance | Class
+) -> Value:
+    """A member bound to its receiver: ABSENT if no class has it, opaque if a library's class may."""
+    library_base = None
+    for base in ancestry:
+        if isinstance(base, Class):
+            if name in base.values:
+                return _bound(interpreter, interpreter.load(base, name), receiver)
+        elif isinstance(base, External):
+            dotted = f"{base.name}.{name}"
+            if dotted in interpreter.library.models:
+                is_factory = name.startswith(("from_", "as_proxy"))  # its model takes no receiver
+                return External(dotted) if is_factory else Bound(External(dotted), (receiver,))
+            if dotted in interpreter.library.properties and isinstance(receiver, Instance):
+                return interpreter.library.properties[dotted](interpreter, receiver)
+            if base.name not in ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"):
+                library_base = library_base or External(dotted, (receiver,))
+        else:
+            return OPAQUE
+    return library_base or ABSENT
+
+
+def _bound(interpreter: Interpreter, member: Value, receiver: Instance | Class) -> Value:
+    if not isinstance(member, Function) or member.binding == "static":
+        return member
+    if member.binding == "class":
+        return Bound(member, (receiver.cls if isinstance(receiver, Instance) else receiver,))
+    if isinstance(receiver, Class):
+        return member
+    return (
+        interpreter.invoke(member, receiver) if member.binding == "property" else Bound(member, (receiver,))
+    )
+
+
+def _instance_attribute(interpreter: Interpreter, instance: Instance, name: str, missing: Value) -> Value:
+    if name in instance.values:
+        return interpreter.load(instance, name)
+    if name == "__class__":
+        return instance.cls
+    if name == "__dict__":
+        return dict(instance.values)
+    if not isinstance(instance.cls, Class):
+        return interpreter.inherited([instance.cls], name, instance)
+    if name == "__doc__":
+        return interpreter.attribute(instance.cls, name)
+    found = interpreter.inherited(instance.cls.ancestry, name, instance)
+    if found is ABSENT and (hook := interpreter.special(instance, "__getattr__")):
+        return interpreter.invoke(hook, name)
+    return missing if found is ABSENT else found
+
+
+def _class_attribute(interpreter: Interpreter, cls: Class, name: str, missing: Value) -> Value:
+    if name in ("__name__", "__qualname__"):
+        return cls.node.name
+    if name == "__doc__" and name not in cls.values:
+        return _docstring(cls.node, cls)
+    if name == "__module__":
+        return cls.module.name
+    if name == "__dict__":
+        return dict(cls.values)
+    if name == "__subclasses__":
+        return Native(lambda _: list(cls.subclasses))
+    found = interpreter.inherited(cls.ancestry, name, cls)
+    return missing if found is ABSENT else found
+
+
+def _function_attribute(interpreter: Interpreter, function: Function, name: str, missing: Value) -> Value:
+    if name in function.values:
+        return interpreter.load(function, name)
+    match name:
+        case "__name__":
+            return traced(function.name, function.node, function.file, "identifier")
+        case "__doc__":
+            return _docstring(function.node, function.closure)
+        case "__module__":
+            return function.closure.module.name
+        case "__annotations__":
+            return function.values.setdefault(name, _annotations(interpreter, function))
+        case "setter" | "deleter" if function.binding == "property":
+            return Native(lambda _: function)
+        case "__signature__" | "__wrapped__":
+            return missing
+    return OPAQUE if function.is_entry or name.startswith("__") else missing
+
+
+def _docstring(node: Any, scope: Scope) -> str | None:
+    found = docstring_of(node)
+    return traced(str(found.value), found, scope.module.file, "docstring") if found else None
+
+
+def _annotations(interpreter: Interpreter, function: Function) -> dict[str, Value]:
+    given = function.node.args
+    every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
+    written = {it.arg: it.annotation for it in every if it and it.annotation}
+    return {name: interpreter.annotation(node, function.closure) for name, node in written.items()}
+
+
+def annotation(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
+    """An annotation's value. They are read on demand, as most are never needed."""
+    try:
+        return interpreter.unquoted(interpreter.evaluate(node, scope), scope)
+    except Raised:
         return OPAQUE
 
-    def _module_attribute(self, module: Module, name: str, missing: Value) -> Value:
-        if name in module.values:
-            return self.load(module, name)
-        if name == "__dict__":
-            return dict(module.values)
-        if submodule := self.submodule(module, name):
-            return submodule
-        if isinstance(hook := module.values.get("__getattr__"), Function):
-            return self.invoke(hook, name)
-        if module.star_sources:
-            return self._starred(module, name)
-        return OPAQUE if module.broken else missing
 
-    def inherited(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Value:
-        """A member bound to its receiver: ABSENT if no class has it, opaque if a library's class may."""
-        library_base = None
-        for base in ancestry:
-            if isinstance(base, Class):
-                if name in base.values:
-                    return self._bound(self.load(base, name), receiver)
-            elif isinstance(base, External):
-                dotted = f"{base.name}.{name}"
-                if dotted in self.library.models:
-                    is_factory = name.startswith(("from_", "as_proxy"))  # its model takes no receiver
-                    return External(dotted) if is_factory else Bound(External(dotted), (receiver,))
-                if dotted in self.library.properties and isinstance(receiver, Instance):
-                    return self.library.properties[dotted](self, receiver)
-                if base.name not in ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"):
-                    library_base = library_base or External(dotted, (receiver,))
-            else:
-                return OPAQUE
-        return library_base or ABSENT
+def unquoted(interpreter: Interpreter, annotation: Value, scope: Scope) -> Value:
+    """Resolves a forward reference."""
+    if not isinstance(annotation, str):
+        return annotation
+    origin = getattr(annotation, "node", _NOWHERE)
+    try:
+        quoted = ast.parse(annotation.strip()[:2000], mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return OPAQUE
+    for part in ast.walk(quoted):
+        ast.copy_location(part, origin)
+        part.quoted = True  # type: ignore[attr-defined]  # it has no place of its own in the file
+    if annotation in interpreter.unquoting:  # an alias that names itself
+        return OPAQUE
+    outer, interpreter.unquoting = interpreter.unquoting, (*interpreter.unquoting, annotation)
+    try:
+        value = interpreter.evaluate(quoted, scope)
+    finally:
+        interpreter.unquoting = outer
+    return OPAQUE if isinstance(value, str) else value
 
-    def _bound(self, member: Value, receiver: Instance | Class) -> Value:
-        if not isinstance(member, Function) or member.binding == "static":
-            return member
-        if member.binding == "class":
-            return Bound(member, (receiver.cls if isinstance(receiver, Instance) else receiver,))
-        if isinstance(receiver, Class):
-            return member
-        return self.invoke(member, receiver) if member.binding == "property" else Bound(member, (receiver,))
 
-    def _instance_attribute(self, instance: Instance, name: str, missing: Value) -> Value:
-        if name in instance.values:
-            return self.load(instance, name)
-        if name == "__class__":
-            return instance.cls
-        if name == "__dict__":
-            return dict(instance.values)
-        if not isinstance(instance.cls, Class):
-            return self.inherited([instance.cls], name, instance)
-        if name == "__doc__":
-            return self.attribute(instance.cls, name)
-        found = self.inherited(instance.cls.ancestry, name, instance)
-        if found is ABSENT and (hook := self.special(instance, "__getattr__")):
-            return self.invoke(hook, name)
-        return missing if found is ABSENT else found
+def special(interpreter: Interpreter, value: Value, name: str) -> Bound | None:
+    """A special method, where the project defines it."""
+    if isinstance(value, Instance) and isinstance(value.cls, Class):
+        for base in value.cls.ancestry:
+            if isinstance(base, Class) and isinstance(base.values.get(name), Function):
+                return Bound(base.values[name], (value,))
+    return None
 
-    def _class_attribute(self, cls: Class, name: str, missing: Value) -> Value:
-        if name in ("__name__", "__qualname__"):
-            return cls.node.name
-        if name == "__doc__" and name not in cls.values:
-            return self._docstring(cls.node, cls)
-        if name == "__module__":
-            return cls.module.name
-        if name == "__dict__":
-            return dict(cls.values)
-        if name == "__subclasses__":
-            return Native(lambda _: list(cls.subclasses))
-        found = self.inherited(cls.ancestry, name, cls)
-        return missing if found is ABSENT else found
 
-    def _function_attribute(self, function: Function, name: str, missing: Value) -> Value:
-        if name in function.values:
-            return self.load(function, name)
-        match name:
-            case "__name__":
-                return traced(function.name, function.node, function.file, "identifier")
-            case "__doc__":
-                return self._docstring(function.node, function.closure)
-            case "__module__":
-                return function.closure.module.name
-            case "__annotations__":
-                return function.values.setdefault(name, self._annotations(function))
-            case "setter" | "deleter" if function.binding == "property":
-                return Native(lambda _: function)
-            case "__signature__" | "__wrapped__":
-                return missing
-        return OPAQUE if function.is_entry or name.startswith("__") else missing
+def invoke(interpreter: Interpreter, callee: Bound | Function, *positional: Value) -> Value:
+    """A call that the source does not spell out, such as a property; opaque if it raises."""
+    function = callee.callee if isinstance(callee, Bound) else callee
+    try:
+        return interpreter.call(callee, Arguments(list(positional), {}, _NOWHERE, function.file))
+    except Raised:
+        return OPAQUE
 
-    def _docstring(self, node: Any, scope: Scope) -> str | None:
-        found = docstring_of(node)
-        return traced(str(found.value), found, scope.module.file, "docstring") if found else None
 
-    def _annotations(self, function: Function) -> dict[str, Value]:
-        given = function.node.args
-        every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
-        written = {it.arg: it.annotation for it in every if it and it.annotation}
-        return {name: self.annotation(node, function.closure) for name, node in written.items()}
+def truth(interpreter: Interpreter, value: Value) -> bool | None:
+    """None when it cannot be decided."""
+    if value is True or value is False:
+        return value
+    value = primitive(value)
+    if isinstance(value, SCALARS):
+        return bool(value)
+    if isinstance(value, CONTAINERS):
+        certain = any(not is_uncertain(it) for it in (value.values() if isinstance(value, dict) else value))
+        return True if certain else (None if value else False)
+    if isinstance(value, OneOf):
+        truths = {interpreter.truth(option) for option in value.options if option is not ABSENT}
+        return truths.pop() if len(truths) == 1 else None
+    if isinstance(value, Opaque):
+        return True if isinstance(value, Subscripted) else None
+    if hook := interpreter.special(value, "__bool__") or interpreter.special(value, "__len__"):
+        result = interpreter.invoke(hook)
+        return bool(result) if isinstance(result, int) else None
+    return None if isinstance(value, Instance) and value.is_a("builtins.dict", "builtins.list") else True
 
-    def annotation(self, node: ast.expr, scope: Scope) -> Value:
-        """An annotation's value. They are read on demand, as most are never needed."""
-        try:
-            return self.unquoted(self.evaluate(node, scope), scope)
-        except Raised:
-            return OPAQUE
 
-    def unquoted(self, annotation: Value, scope: Scope) -> Value:
-        """Resolves a forward reference."""
-        if not isinstance(annotation, str):
-            return annotation
-        origin = getattr(annotation, "node", _NOWHERE)
-        try:
-            quoted = ast.parse(annotation.strip()[:2000], mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return OPAQUE
-        for part in ast.walk(quoted):
-            ast.copy_location(part, origin)
-            part.quoted = True  # type: ignore[attr-defined]  # it has no place of its own in the file
-        if annotation in self._unquoting:  # an alias that names itself
-            return OPAQUE
-        outer, self._unquoting = self._unquoting, (*self._unquoting, annotation)
-        try:
-            value = self.evaluate(quoted, scope)
-        finally:
-            self._unquoting = outer
-        return OPAQUE if isinstance(value, str) else value
-
-    def special(self, value: Value, name: str) -> Bound | None:
-        """A special method, where the project defines it."""
-        if isinstance(value, Instance) and isinstance(value.cls, Class):
-            for base in value.cls.ancestry:
-                if isinstance(base, Class) and isinstance(base.values.get(name), Function):
-                    return Bound(base.values[name], (value,))
-        return None
-
-    def invoke(self, callee: Bound | Function, *positional: Value) -> Value:
-        """A call that the source does not spell out, such as a property; opaque if it raises."""
-        function = callee.callee if isinstance(callee, Bound) else callee
-        try:
-            return self.call(callee, Arguments(list(positional), {}, _NOWHERE, function.file))
-        except Raised:
-            return OPAQUE
-
-    def truth(self, value: Value) -> bool | None:
-        """None when it cannot be decided."""
-        if value is True or value is False:
-            return value
-        value = primitive(value)
-        if isinstance(value, SCALARS):
-            return bool(value)
-        if isinstance(value, CONTAINERS):
-            certain = any(
-                not is_uncertain(it) for it in (value.values() if isinstance(value, dict) else value)
-            )
-            return True if certain else (None if value else False)
-        if isinstance(value, OneOf):
-            truths = {self.truth(option) for option in value.options if option is not ABSENT}
-            return truths.pop() if len(truths) == 1 else None
-        if isinstance(value, Opaque):
-            return True if isinstance(value, Subscripted) else None
-        if hook := self.special(value, "__bool__") or self.special(value, "__len__"):
-            result = self.invoke(hook)
-            return bool(result) if isinstance(result, int) else None
-        return None if isinstance(value, Instance) and value.is_a("builtins.dict", "builtins.list") else True
-
-    def elements(self, value: Value) -> list[Value]:
-        """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
-        if isinstance(value, (*CONTAINERS, str)):
-            self.steps += len(value) // 8
-            if len(value) > MAX_ITEMS:
-                return [ANY_NUMBER]
-        if isinstance(value, dict):
-            return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
-        if isinstance(value, set | frozenset):  # Python's own order changes from run to run
-            return sorted(value, key=_rank)
-        if isinstance(value, list | tuple | str):
-            return list(value)
-        if isinstance(value, Class) and value.members is not None:
-            return list(value.members)
-        if isinstance(value, OneOf):
-            return merged_elements([self.elements(it) for it in value.options if it not in (None, ABSENT)])
-        if hook := self.special(value, "__iter__"):
-            result = self.invoke(hook)
-            return [ANY_NUMBER] if isinstance(result, Instance) else self.elements(result)
-        return [ANY_NUMBER]
+def elements(interpreter: Interpreter, value: Value) -> list[Value]:
+    """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
+    if isinstance(value, (*CONTAINERS, str)):
+        interpreter.machine.steps += len(value) // 8
+        if len(value) > MAX_ITEMS:
+            return [ANY_NUMBER]
+    if isinstance(value, dict):
+        return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
+    if isinstance(value, set | frozenset):  # Python's own order changes from run to run
+        return sorted(value, key=_rank)
+    if isinstance(value, list | tuple | str):
+        return list(value)
+    if isinstance(value, Class) and value.members is not None:
+        return list(value.members)
+    if isinstance(value, OneOf):
+        return merged_elements([interpreter.elements(it) for it in value.options if it not in (None, ABSENT)])
+    if hook := interpreter.special(value, "__iter__"):
+        result = interpreter.invoke(hook)
+        return [ANY_NUMBER] if isinstance(result, Instance) else interpreter.elements(result)
+    return [ANY_NUMBER]
 
 
 @cache

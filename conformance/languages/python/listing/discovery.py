@@ -35,6 +35,7 @@ _MAX_FRUITLESS_REPLAYS = 2
 class Discovery:
     def __init__(self, reader: Reader, files: list[SourceFile]) -> None:
         self.reader, self.interpreter = reader, reader.interpreter
+        self.machine = reader.interpreter.machine
         self.files = files
         self.sites = [(file, site) for file in files for site in file.derived(sites_in)]
         self.fruitless: Counter[ast.stmt] = Counter()  # replays of a skipped branch that found nothing
@@ -54,14 +55,11 @@ class Discovery:
             if it[1].builds_server == building and it[1].node not in self.interpreter.visited
         )
 
-    def _module(self, file: SourceFile) -> Module:
-        return self.interpreter.module_at(self.interpreter.layout.place_of(file))
-
     def _phase(self, work: Callable[[], object]) -> None:
         work()
         self._settle()
-        allowance, self.interpreter.allowance = self.interpreter.allowance, MIN_IDLE_STEPS
-        while self.interpreter.skipped and not self.interpreter.exhausted:
+        allowance, self.machine.allowance = self.machine.allowance, MIN_IDLE_STEPS
+        while self.interpreter.skipped and not self.machine.exhausted:
             skipped = self.interpreter.skipped.pop(0)
             first = skipped.body[0]
             if self.fruitless[first] < _MAX_FRUITLESS_REPLAYS:
@@ -72,7 +70,7 @@ class Discovery:
                     skipped.conditions,
                 )
                 self.fruitless[first] += known == self._entry_count()
-        self.interpreter.allowance = allowance
+        self.machine.allowance = allowance
 
     def _entry_count(self) -> int:
         return sum(1 + len(server.entries) for server in self.reader.servers)
@@ -84,17 +82,17 @@ class Discovery:
 
     def _aside(self, work: Callable[[], object], kind: Value, conditions: tuple[Condition, ...] = ()) -> None:
         """Reads code for its registrations alone, leaving the values that the real start-up gave."""
-        known, before = len(self.reader.servers), self.interpreter.conditions
-        self.interpreter.conditions = conditions
+        known, before = len(self.reader.servers), self.machine.conditions
+        self.machine.conditions = conditions
 
         def settled() -> None:
             work()
             self._settle()
 
-        _, changes = self.interpreter.aside(settled, Condition(kind))
-        self.interpreter.conditions = before
+        _, changes = self.machine.aside(settled, Condition(kind))
+        self.machine.conditions = before
         if len(self.reader.servers) > known:
-            self.interpreter.keep([changes])
+            self.machine.keep([changes])
 
     def _start(self) -> None:
         builders = {file for file, site in self.sites if site.builds_server}
@@ -113,7 +111,7 @@ class Discovery:
         scripts = [it for it in self.files if it.derived(_is_script)]
         for file in dict.fromkeys([*(it for it in self.files if it in builders), *scripts]):
             if file in builders or _SOUNDS_LIKE_A_SERVER.search(file.text) or self._has_more_to_find():
-                module = self._module(file)
+                module = self.interpreter.module_of(file)
                 for statement in module.tree.body:
                     if isinstance(statement, ast.If) and is_main_guard(statement):
                         guards.append((statement, module))
@@ -123,7 +121,7 @@ class Discovery:
     def _run_guards(self, guards: list[tuple[ast.If, Module]]) -> None:
         starters: dict[ServerState, list[tuple[ast.stmt, Module] | None]] = defaultdict(list)
         for server in (it for it in self.reader.servers if it.runs):
-            script = self.interpreter.module_at(self.interpreter.layout.place_of(server.runs[0].file))
+            script = self.interpreter.module_of(server.runs[0].file)
             start = blocking_start(server, script)
             starters[server].append((start, script) if start else None)
         for guard, module in guards:
@@ -158,7 +156,7 @@ class Discovery:
     def _is_server_class(self, file: SourceFile, site: Site) -> bool:
         assert isinstance(site.node, ast.Call | ast.Attribute | ast.Name | ast.Subscript)
         written = site.node.func if isinstance(site.node, ast.Call) else site.node
-        cls = self.interpreter.evaluate(written, self._module(file))
+        cls = self.interpreter.evaluate(written, self.interpreter.module_of(file))
         cls = getattr(cls, "origin", cls)
         if not isinstance(cls, Class | External):  # imported inside the function
             return "mcp" in file.text
@@ -189,28 +187,30 @@ class Discovery:
         kind = "conditional" if self.interpreter.lost_an_import else "unreached"
         if self.interpreter.layout.place_of(file) not in self.interpreter.modules:
             if not was_started:
-                self._module(file)
+                self.interpreter.module_of(file)
             else:
-                with self.interpreter.under(Condition(kind)):  # type: ignore[arg-type]
-                    self._module(file)
+                with self.machine.under(Condition(kind)):  # type: ignore[arg-type]
+                    self.interpreter.module_of(file)
         if site.node in self.interpreter.visited:
             return
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
         if functions and functions[-1] not in self.interpreter.last_scope:
             self._aside(partial(self._enter, file, site.enclosing), kind)
         # A lost import may have left a registry empty, and with it the loop that reads it.
-        lost = self.interpreter.exhausted or (self.interpreter.lost_an_import and _is_in_loop(file, site))
+        lost = self.machine.exhausted or (self.interpreter.lost_an_import and _is_in_loop(file, site))
         self._aside(partial(self._run_statement, file, site), "unreached" if lost else "off")
 
     def _run_statement(self, file: SourceFile, site: Site) -> None:
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
-        scope = self.interpreter.last_scope.get(functions[-1]) if functions else self._module(file)
+        scope = (
+            self.interpreter.last_scope.get(functions[-1]) if functions else self.interpreter.module_of(file)
+        )
         if scope and site.node not in self.interpreter.visited:
             is_simple = isinstance(site.statement, Definition) or not hasattr(site.statement, "body")
             self.interpreter.run_detached([site.statement if is_simple else ast.Expr(site.node)], scope)
 
     def _enter(self, file: SourceFile, enclosing: tuple[Definition, ...]) -> None:
-        self._module(file)
+        self.interpreter.module_of(file)
         for node in enclosing:
             function = self.interpreter.last_function.get(node)
             if function is None or node in self.interpreter.last_scope:

@@ -133,7 +133,7 @@ def _map_or_filter(mapping: bool, interpreter: Interpreter, call: Arguments) -> 
         outcome = element if function is None else interpreter.call(function, call.replaced([element]))
         truth = mapping or interpreter.truth(outcome)
         if truth is not False:
-            interpreter.will_change(result)
+            interpreter.machine.will_change(result)
             result.append(outcome if mapping else element if truth else maybe(element))
         return False
 
@@ -295,7 +295,7 @@ def copy_with(interpreter: Interpreter, call: Arguments) -> Value:
     original = first(call)
     if not isinstance(original, Instance) or call.is_open:
         return OPAQUE
-    copy = Instance(interpreter.clock, original.cls, original.site)
+    copy = Instance(interpreter.machine.clock, original.cls, original.site)
     copy.values, copy.assumed, copy.state = (
         original.values | call.keywords,
         set(original.assumed),

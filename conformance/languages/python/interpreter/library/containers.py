@@ -63,8 +63,8 @@ def _defaultdict(interpreter: Interpreter, call: Arguments) -> Value:
 @library.model("copy.copy", "copy.deepcopy")
 def _copy(interpreter: Interpreter, call: Arguments, depth: int = 0) -> Value:
     value = first(call)
-    interpreter.steps += 1
-    if depth > 16 or interpreter.exhausted:
+    interpreter.machine.steps += 1
+    if depth > 16 or interpreter.machine.exhausted:
         return OPAQUE
 
     def inner(item: Value) -> Value:
@@ -82,7 +82,7 @@ def _method(kind: type, name: str, interpreter: Interpreter, call: Arguments) ->
     if not isinstance(receiver, kind):
         return OPAQUE
     if name in _CHANGING:
-        interpreter.will_change(receiver)  # type: ignore[arg-type]
+        interpreter.machine.will_change(receiver)  # type: ignore[arg-type]
     return (_dict_method if kind is dict else _sequence_method)(interpreter, receiver, name, rest)
 
 
@@ -142,7 +142,7 @@ def _sequence_method(interpreter: Interpreter, items: Value, name: str, call: Ar
     if is_plain([items, call.positional]) and name != "pop":
         return safely(getattr(items, name), *call.positional)
     if name in _CHANGING:
-        interpreter.forget(items)
+        interpreter.machine.forget(items)
     return OPAQUE
 
 

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import PurePosixPath
 
-from conformance.languages.python.interpreter.core import VIRTUAL_ROOT, Interpreter
+from conformance.languages.python.interpreter.core import Interpreter
+from conformance.languages.python.interpreter.imports import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.builtin import first
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text, safely
@@ -28,7 +29,7 @@ _OPEN_FILE = "builtins.open"
 
 
 def _path(interpreter: Interpreter, location: Value) -> Instance:
-    path = Instance(interpreter.clock, External(PATH))
+    path = Instance(interpreter.machine.clock, External(PATH))
     path.state = location if isinstance(location, PurePosixPath) else None
     return path
 
@@ -114,7 +115,7 @@ def _exists(interpreter: Interpreter, call: Arguments) -> Value:
 
 @library.model(_OPEN_FILE, f"{PATH}.open")
 def _open(interpreter: Interpreter, call: Arguments) -> Value:
-    opened = Instance(interpreter.clock, External(_OPEN_FILE))
+    opened = Instance(interpreter.machine.clock, External(_OPEN_FILE))
     opened.state = first(call)
     return opened
 

@@ -124,7 +124,7 @@ def parameters_of(interpreter: Interpreter, value: Value, depth: int = 0) -> lis
 
 
 def _parameter(interpreter: Interpreter, fields: dict[str, Value]) -> Instance:
-    parameter = Instance(interpreter.clock, External(_PARAMETER))
+    parameter = Instance(interpreter.machine.clock, External(_PARAMETER))
     parameter.values = fields
     return parameter
 
@@ -153,7 +153,7 @@ def _new_signature(interpreter: Interpreter, call: Arguments) -> Value:
     parameters = interpreter.elements(call.get(0, "parameters") or ())
     if not all(map(_is_parameter, parameters)):
         return OPAQUE
-    signature = Instance(interpreter.clock, External(_SIGNATURE))
+    signature = Instance(interpreter.machine.clock, External(_SIGNATURE))
     signature.values["parameters"] = {it.values["name"]: it for it in parameters}
     return signature
 
@@ -291,8 +291,8 @@ def _file_spec(interpreter: Interpreter, call: Arguments) -> Value:
     if file is None:
         interpreter.lost_an_import = True
         return OPAQUE
-    spec = Instance(interpreter.clock, External("importlib.machinery.ModuleSpec"))
-    spec.state = interpreter.module_at(interpreter.layout.place_of(file))
+    spec = Instance(interpreter.machine.clock, External("importlib.machinery.ModuleSpec"))
+    spec.state = interpreter.module_of(file)
     spec.values["loader"] = spec
     return spec
 

@@ -26,7 +26,7 @@ _UNSET_ACTIONS = {"store_true": False, "store_false": True}
 
 @library.model(*GETTERS)
 def _getenv(interpreter: Interpreter, call: Arguments) -> Value:
-    interpreter.assuming = True
+    interpreter.machine.assuming = True
     return call.get(1, "default")
 
 
@@ -87,7 +87,7 @@ def _set_defaults(interpreter: Interpreter, call: Arguments) -> None:
 
 @library.model(f"{_PARSER}.parse_args")
 def _parse_args(interpreter: Interpreter, call: Arguments) -> Value:
-    parsed = Instance(interpreter.clock, External("argparse.Namespace"))
+    parsed = Instance(interpreter.machine.clock, External("argparse.Namespace"))
     parsed.values.update(_defaults(call))
     parsed.assumed.update(parsed.values)
     return parsed

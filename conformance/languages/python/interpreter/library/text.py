@@ -44,7 +44,7 @@ def _method(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     text = primitive(first(call))
     if not isinstance(text, str):
         return OPAQUE
-    interpreter.steps += len(text) // 256
+    interpreter.machine.steps += len(text) // 256
     rest = [primitive(value) for value in call.positional[1:]]
     if name == "join":
         parts = [primitive(part) for part in interpreter.elements(rest[0])] if rest else [OPAQUE]
@@ -115,5 +115,5 @@ def _substitute(interpreter: Interpreter, call: Arguments) -> Value:
     ways = math.comb(len(text) + ends, ends) * 2 ** len(re.findall(r"(?<!\()\?|\|", pattern))
     if ways > _MAX_WAYS:
         return OPAQUE
-    interpreter.steps += ways // 10_000
+    interpreter.machine.steps += ways // 10_000
     return _checked(re.sub, call)
