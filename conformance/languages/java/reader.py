@@ -11,9 +11,9 @@ from conformance.languages.java.frameworks.framework import Declaration, Framewo
 from conformance.languages.java.frameworks.helidon import HELIDON
 from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
 from conformance.languages.java.frameworks.micronaut import MICRONAUT
-from conformance.languages.java.frameworks.quarkus import QUARKUS
-from conformance.languages.java.frameworks.sdk import SDK
-from conformance.languages.java.frameworks.spring import SPRING
+from conformance.languages.java.frameworks.quarkus.annotated import QUARKUS
+from conformance.languages.java.frameworks.sdk.registrations import SDK
+from conformance.languages.java.frameworks.spring.annotated import SPRING
 from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject

@@ -3,9 +3,9 @@
 import pytest
 
 from conformance.source.tree import Tree
+from tests.languages.java.frameworks.sdk_projects import HEADER
+from tests.languages.java.frameworks.spring_projects import PROVIDER, presences, project
 from tests.languages.java.support import only_server, server_of
-from tests.languages.java.test_sdk import HEADER
-from tests.languages.java.test_spring import PROVIDER, presences, project
 from tests.languages.java.test_verdicts import AT_START, IO, READ, spring, verdict
 
 PRINT = 'System.out.println("a");'

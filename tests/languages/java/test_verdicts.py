@@ -5,8 +5,8 @@ import pytest
 from conformance.checking.kinds.base import Scope
 from conformance.source.tree import Tree
 from tests.checking.support import settings
+from tests.languages.java.frameworks.spring_projects import IMPORTS, PROVIDER, presences, project
 from tests.languages.java.support import only_server, server_of
-from tests.languages.java.test_spring import IMPORTS, PROVIDER, presences, project
 
 IO = "import java.nio.file.*; import java.util.*; import jakarta.enterprise.event.Observes;\n"
 READ = 'Files.readString(Path.of("a.csv"))'

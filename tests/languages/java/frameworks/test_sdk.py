@@ -3,28 +3,11 @@ import pytest
 from conformance.languages.java.reader import read_java
 from conformance.model.facts import Unknown
 from conformance.source.tree import Tree
+from tests.languages.java.frameworks.sdk_projects import project, tool_of
 from tests.languages.java.support import only_server
 
-HEADER = """package demo;
-import io.modelcontextprotocol.server.*;
-import io.modelcontextprotocol.server.McpServerFeatures.*;
-import io.modelcontextprotocol.spec.McpSchema.*;
-import java.nio.file.*;
-import java.util.*;
-"""
 HELPER = """static void add(McpSyncServer s, String name, String text, Handler h) {
     s.addTool(new SyncToolSpecification(new Tool(name, text, "{}"), (e, a) -> h.apply(a))); }"""
-
-
-def project(body, members="", others=""):
-    main = f"static void main(McpSyncServer server, String[] args) {{ {body} }}"
-    return Tree.of({"App.java": f"{HEADER}class App {{ {main}\n{members} }}\n{others}"})
-
-
-def tool_of(record, before=""):
-    body = f"{before} server.addTool(new SyncToolSpecification({record}, (e, a) -> null));"
-    (tool,) = only_server(project(body)).tools
-    return tool
 
 
 def callees(server, tool):

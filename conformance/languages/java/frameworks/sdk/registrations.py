@@ -8,9 +8,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources, handler_of
-from conformance.languages.java.frameworks.sdk_flow import CALL, Expr, Flow
-from conformance.languages.java.frameworks.sdk_primitives import primitive, span_of
-from conformance.languages.java.frameworks.sdk_values import RECORDS, SCHEMA, Fields, fields_of, setters
+from conformance.languages.java.frameworks.sdk.expressions import CALL, Expr, Flow
+from conformance.languages.java.frameworks.sdk.primitives import primitive, span_of
+from conformance.languages.java.frameworks.sdk.values import RECORDS, SCHEMA, Fields, fields_of, setters
 from conformance.languages.java.symbols.members import methods_named
 from conformance.languages.java.syntax.declarations import Method, dotted
 from conformance.languages.java.syntax.parsing import Node

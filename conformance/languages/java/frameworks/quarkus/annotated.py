@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from conformance.languages.java.frameworks import langchain4j
 from conformance.languages.java.frameworks.features import ELEMENT_NAME, Feature, Kind, packages_of
 from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
-from conformance.languages.java.frameworks.quarkus_managers import registrations
+from conformance.languages.java.frameworks.quarkus.managers import registrations
 from conformance.languages.java.frameworks.schemas import OPTIONALS
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Variable

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from conformance.languages.java.frameworks.features import Feature, Kind, hints_in, packages_of
 from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
 from conformance.languages.java.frameworks.schemas import JACKSON, SWAGGER, Dialect, schema_of
-from conformance.languages.java.frameworks.spring_wiring import WIRING_TYPES, Wiring, conditional, is_bean
+from conformance.languages.java.frameworks.spring.beans import WIRING_TYPES, Wiring, conditional, is_bean
 from conformance.languages.java.frameworks.templates import bind_in_order
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Class, Variable

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from conformance.languages.java.frameworks.sdk_flow import Expr, Flow
-from conformance.languages.java.frameworks.sdk_values import (
+from conformance.languages.java.frameworks.sdk.expressions import Expr, Flow
+from conformance.languages.java.frameworks.sdk.values import (
     Fields,
     described_at,
     fields_of,

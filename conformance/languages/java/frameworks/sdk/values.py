@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from conformance.languages.java.frameworks.sdk_flow import NEW, Expr, Flow
+from conformance.languages.java.frameworks.sdk.expressions import NEW, Expr, Flow
 from conformance.languages.java.interpreter.constants import binary
 from conformance.languages.java.syntax.literals import literal
 from conformance.model.facts import Text, Unknown

@@ -1,0 +1,1 @@
+"""Quarkus MCP Server."""
