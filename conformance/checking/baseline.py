@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import waivable
+from conformance.checking.translation import Words
 from conformance.model.errors import UsageError
 from conformance.model.results import Finding, Notice, Waived
 from conformance.model.spans import Span
@@ -21,10 +22,7 @@ from conformance.source.records import convert
 from conformance.source.tree import Tree
 
 SCHEMA_VERSION = 1
-_STALE = {
-    "en": "the baseline accepts a finding of {rule} that is gone: {what}",
-    "fr": "la référence accepte un constat de {rule} qui a disparu : {what}",
-}
+_STALE = "the baseline accepts a finding of {rule} that is gone: {what}"
 
 
 class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
@@ -79,7 +77,7 @@ class Baseline:
         return [
             Notice(
                 "stale-baseline",
-                _STALE[settings.lang].format(rule=entry.rule, what=f"{entry.path} {entry.subject}".strip()),
+                Words(settings.lang)(_STALE, rule=entry.rule, what=f"{entry.path} {entry.subject}".strip()),
                 Span(Path(os.path.relpath(self._path)).as_posix()),
             )
             for entry in self._within(trees, settings)

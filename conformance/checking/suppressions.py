@@ -8,6 +8,7 @@ from msgspec import Struct
 from conformance.checking.kinds.presence import Required
 from conformance.checking.kinds.project import Parses
 from conformance.checking.settings import Settings
+from conformance.checking.translation import Words
 from conformance.model import subjects
 from conformance.model.errors import unknown_choice
 from conformance.model.facts import Server
@@ -20,20 +21,6 @@ _MARKER = "mcp-conformance:"
 # At the start of a comment, or after another tool's directive. Prose that mentions it is not one.
 _DIRECTIVE = re.compile(rf"(?:#|//|/\*|^[ \t]*\*)[ \t*]*{_MARKER}[ \t]*(.*?)[ \t]*(?:\*/)?$", re.MULTILINE)
 _FORM = re.compile(r"ignore(?P<file>-file)?\[(?P<rules>[^\]]*)\][\s:—-]*(?P<reason>.*)")
-_WORDS = {
-    "en": {
-        "form": "a suppression is written 'mcp-conformance: ignore[rule-id] reason'",
-        "reason": "this suppression gives no reason",
-        "never": "a finding of {} cannot be suppressed",
-        "unused": "this suppression of {} matches no finding",
-    },
-    "fr": {
-        "form": "une suppression s’écrit 'mcp-conformance: ignore[règle] raison'",
-        "reason": "cette suppression ne donne pas de raison",
-        "never": "un constat de {} ne peut pas être supprimé",
-        "unused": "cette suppression de {} ne correspond à aucun constat",
-    },
-}
 
 
 class Suppression(Struct, frozen=True):
@@ -53,7 +40,7 @@ class Suppressions:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._words = _WORDS[settings.lang]
+        self._say = Words(settings.lang)
         self._by_path: dict[str, list[Suppression]] = {}
         self._malformed: list[Notice] = []
         self._asked_about: set[str] = set()
@@ -88,7 +75,8 @@ class Suppressions:
         return frozenset(map(self._unused, self._used))
 
     def _unused(self, each: Suppression) -> Notice:
-        return Notice("unused-suppression", self._words["unused"].format(each.rule), each.location)
+        message = self._say("this suppression of {rule} matches no finding", rule=each.rule)
+        return Notice("unused-suppression", message, each.location)
 
     def _in(self, tree: Tree, path: str) -> list[Suppression]:
         if not self._settings.suppressions or not path.endswith((".py", ".java")):
@@ -115,10 +103,12 @@ class Suppressions:
     def _directive(self, text: str, span: Span, line: int) -> Iterator[Suppression]:
         form = _FORM.fullmatch(text)
         if form is None or not (rules := form["rules"].replace(",", " ").split()):
-            self._refuse(self._words["form"], span)
+            self._refuse(
+                self._say("a suppression is written 'mcp-conformance: ignore[rule-id] reason'"), span
+            )
             return
         if not any(map(str.isalnum, form["reason"])):
-            self._refuse(self._words["reason"], span)
+            self._refuse(self._say("this suppression gives no reason"), span)
             return
         known = [*self._settings.rules, *self._settings.inactive]
         for rule in dict.fromkeys(rules):
@@ -129,7 +119,7 @@ class Suppressions:
             elif waivable(rule, self._settings):
                 yield Suppression(rule, form["reason"], span, None if form["file"] else line)
             else:
-                self._refuse(self._words["never"].format(rule), span)
+                self._refuse(self._say("a finding of {rule} cannot be suppressed", rule=rule), span)
 
     def _refuse(self, message: str, span: Span) -> None:
         self._malformed.append(Notice("malformed-suppression", message, span))

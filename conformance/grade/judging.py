@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from conformance.checking.wording import Lang
+from conformance.grade.flags import flag
 from conformance.grade.results import Detail, Flag, Part
-from conformance.grade.wording import flag
 from conformance.judge import Rubric, judge_tree, load_rubric
 from conformance.llm import Model, connect, endpoint_from_env
 from conformance.model.errors import UsageError

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from conformance.checking.engine import read_listing
 from conformance.checking.isolation import isolated
 from conformance.checking.settings import MAX_SCORE, Settings
+from conformance.checking.translation import Words
 from conformance.grade.results import Detail, Part
-from conformance.grade.wording import say
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
 from conformance.mutation.outside.mapping import load_mapping
@@ -82,7 +82,7 @@ def _part(proof: Proof, weight: float, settings: Settings) -> Part:
         raise UsageError("the sample holds no harmless edit, so any red would pass for a catch; enlarge it")
     if harmless:
         earned *= harmless.count("quiet") / len(harmless)
-        name = say("harmless", settings.lang)
+        name = Words(settings.lang)("harmless edits")
         details.append(Detail(name=name, earned=harmless.count("quiet"), possible=len(harmless)))
     score = round(MAX_SCORE * earned / total, 2)
     return Part(kind="scorer", weight=weight, score=score, details=tuple(details))

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.settings import MAX_SCORE, Settings
+from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
-from conformance.grade.causes import translated
 from conformance.grade.examining import Examined, examine
+from conformance.grade.flags import flag
 from conformance.grade.results import Grades, Part, Submission
 from conformance.grade.roster import HandIn, open_class
 from conformance.grade.unpacking import Project, unpack
-from conformance.grade.wording import flag
 from conformance.model.errors import UsageError
 from conformance.source.archives import ArchiveError, Limits
 from conformance.source.walk import Skips
@@ -101,13 +101,13 @@ def _unpacked(hand_in: HandIn, folder: Path, limits: Limits) -> Project | str:
 
 
 def _unreadable(entry: Submission, causes: Sequence[str], lang: Lang) -> Submission:
-    return replace(entry, status="unreadable", cause=translated("; ".join(causes), lang))
+    return replace(entry, status="unreadable", cause=Words(lang).error("; ".join(causes)))
 
 
 def _by_rules(entry: Submission, project: Project, found: Examined, weight: float, lang: Lang) -> Submission:
     flags = list(entry.flags)
     if project.left_out:
-        flags.append(flag("left-out", lang, *(translated(each, lang) for each in project.left_out)))
+        flags.append(flag("left-out", lang, *map(Words(lang).error, project.left_out)))
     if found.report is None:
         return replace(entry, flags=(*flags, flag("several-servers", lang, *found.candidates)))
     if found.hidden:

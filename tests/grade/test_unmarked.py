@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 from openpyxl import load_workbook
 
+from conformance.checking.translation import Words
 from conformance.cli import main
 from conformance.grade import unpacking
-from conformance.grade.causes import translated
 from conformance.source import archives
 from tests.grade.classroom import encrypted, python_project, under, write, zipped
 
@@ -75,11 +75,11 @@ def test_every_archive_cause_has_its_french(module):
     ]
     assert causes
     for cause in causes:
-        assert not ENGLISH.search(translated(re.sub("^7 archives", "7z archives", cause), "fr")), cause
+        assert not ENGLISH.search(Words("fr").error(re.sub("^7 archives", "7z archives", cause))), cause
 
 
 def test_numbers_are_written_the_french_way():
-    assert translated("it holds more than 20,000 files", "fr") == "le rendu contient plus de 20 000 fichiers"
+    assert Words("fr").error("it holds more than 20,000 files") == "le rendu contient plus de 20 000 fichiers"
 
 
 @pytest.mark.parametrize("beside", [{}, under("bo/other", GOOD)])

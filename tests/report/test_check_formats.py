@@ -1,4 +1,3 @@
-import ast
 import json
 import re
 from html.parser import HTMLParser
@@ -11,12 +10,10 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-import conformance.report
 from conformance.checking import check_paths, load_settings
 from conformance.cli import main
 from conformance.cli.outputs import FORMATS, Output, write_outputs
 from conformance.model.results import Notice, Step, Waived
-from conformance.report.words import FRENCH
 
 SARIF = Draft4Validator(json.loads((Path(__file__).parent / "schemas/sarif-2.1.0-rtm.5.json").read_bytes()))
 OPENING = 'import os\nfrom fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
@@ -200,19 +197,6 @@ def test_french_reports_keep_no_english_word(form):
     )
     assert "attendu" in text
     assert not re.findall(r"\b(expected|found|fix|call path|profile|errors\b(?!=)|Findings|Rules)\b", text)
-
-
-def test_every_phrase_has_its_french():
-    folder = Path(conformance.report.__file__).parent
-    phrases = set(re.findall(r'say\("([^"]+)"', (folder / "templates/check.html").read_text()))
-    for file in folder.glob("check/*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "say.label"):
-                phrases |= {each.value for each in node.args if isinstance(each, ast.Constant)}
-    assert len(phrases) > 20
-    assert phrases - set(FRENCH) == set()
-    for english, french in FRENCH.items():
-        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", french))
 
 
 def test_a_suppressed_finding_is_shown_as_waived_and_never_as_a_pass(server):

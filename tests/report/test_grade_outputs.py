@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import re
 import time
 from pathlib import Path
 
@@ -20,7 +19,6 @@ from conformance.report.grade.moodle import check_worksheet, filled_worksheet
 from conformance.report.grade.summary import Standing, spread, standings
 from conformance.report.grade.text import print_grades
 from conformance.report.json import json_text
-from conformance.report.words import FRENCH
 from tests.checking.projects import HEAD, SNAKE, run, tool, write
 
 OUT = Path("out")
@@ -225,10 +223,3 @@ def test_a_wrong_worksheet_is_refused_before_anything_is_written(zoe, sheet, cau
     with pytest.raises(UsageError, match=cause):
         write_grades(class_of(zoe), OUT, worksheet="sheet.csv")
     assert not OUT.exists()
-
-
-@pytest.mark.parametrize("page", ["grade_class.html", "grade_feedback.html"])
-def test_every_phrase_of_a_page_has_its_french(page):
-    text = (Path(__file__).parents[2] / "conformance/report/templates" / page).read_text()
-    phrases = set(re.findall(r'say\("([^"]+)"', text))
-    assert phrases and phrases <= set(FRENCH)

@@ -1,11 +1,11 @@
 """The report of `check` as GitHub workflow commands. The gravest come first, as few are shown."""
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.report.check.remarks import Remark, hosted_remarks
 from conformance.report.check.summary import caveat, tally
 from conformance.report.terminal import safe
-from conformance.report.words import Words
 
 _COMMANDS = {"error": "error", "warning": "warning", "unknown": "notice"}
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -1,10 +1,10 @@
 """The report of `check` for GitLab Code Quality, which has no place for waived findings."""
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.report.check.remarks import Remark, hosted_remarks
 from conformance.report.json import Json, dumps
-from conformance.report.words import Words
 
 _SEVERITIES = {"error": "major", "warning": "minor", "unknown": "info"}
 

@@ -1,11 +1,11 @@
 """The report of `check` as one self-contained page."""
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.report.check import summary as check_summary
 from conformance.report.check.remarks import Remark, about, gravest_first, remarks
 from conformance.report.html import render_page
-from conformance.report.words import Words
 
 _CONTEXT = 120  # characters kept on each side of a span, and of the span itself
 

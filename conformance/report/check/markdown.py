@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.excerpt import excerpt
 from conformance.report.check.remarks import Remark, about, hosted_remarks
 from conformance.report.check.summary import caveat, tally
 from conformance.report.terminal import clipped, place, safe
-from conformance.report.words import Words
 
 # Bytes for each section. Together they stay under the 65,536 characters of a GitHub comment.
 _SERVERS_ROOM, _FINDINGS_ROOM, _REASONS_ROOM, _WAIVED_ROOM = 5_000, 42_000, 8_000, 4_000

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from conformance.checking import Settings
 from conformance.checking.scoring import below_minimum, exit_status, verdict
+from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
 from conformance.model.spans import Span
 from conformance.report.repository import repository_path
 from conformance.report.terminal import place, safe
-from conformance.report.words import Words
 
 Level = Literal["error", "warning", "unknown"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "unknown")

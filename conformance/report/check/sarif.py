@@ -5,13 +5,13 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.model.spans import Span
 from conformance.report.check.remarks import MIN_SCORE, Remark, about, hosted_remarks
 from conformance.report.json import Json, dumps
 from conformance.report.rules.markdown import sentence
 from conformance.report.terminal import clipped, safe
-from conformance.report.words import Words
 
 MOST_RESULTS = 25_000  # GitHub refuses a run that has more
 _LONGEST_DESCRIPTION = 1024

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from conformance.checking import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.remarks import LEVELS, remarks
 from conformance.report.terminal import safe
-from conformance.report.words import Words
 
 
 def tally(report: Report, settings: Settings) -> str:

@@ -7,12 +7,12 @@ from rich.text import Text
 
 from conformance.checking import Settings
 from conformance.checking.scoring import below_minimum
+from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.excerpt import excerpt
 from conformance.report.check.remarks import Remark, remarks
 from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally
 from conformance.report.terminal import STATUS_STYLES, console, inert, place, print_lines, safe
-from conformance.report.words import Words
 
 _FRAME = "bold blue"
 _PIPED_WIDTH = 120  # so that output in a file or a log does not depend on the terminal

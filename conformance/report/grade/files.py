@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades
 from conformance.report.grade.folder import replace_files
 from conformance.report.grade.gradescope import gradescope_results
@@ -13,7 +14,6 @@ from conformance.report.grade.html import class_page, feedback_page
 from conformance.report.grade.moodle import check_worksheet, filled_worksheet
 from conformance.report.grade.sheets import marks_csv, workbook
 from conformance.report.terminal import console, inert, safe
-from conformance.report.words import Words
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
 _LONGEST_STEM = 120  # bytes

@@ -1,12 +1,11 @@
 """One submission as Gradescope's results.json."""
 
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
 from conformance.report.check.remarks import about, remarks
-from conformance.report.grade.summary import own_concerns, standings
-from conformance.report.grade.words import PART_NAMES
+from conformance.report.grade.summary import PART_NAMES, own_concerns, standings
 from conformance.report.json import Json, dumps
 from conformance.report.terminal import place, safe
-from conformance.report.words import Words
 
 
 def gradescope_results(submission: Submission, grades: Grades) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
 from conformance.report.check import html as check_html
 from conformance.report.check.remarks import about
 from conformance.report.grade import summary as grade_summary
-from conformance.report.grade.words import PART_NAMES
+from conformance.report.grade.summary import PART_NAMES
 from conformance.report.html import render_page
-from conformance.report.words import Words
 
 
 def feedback_page(submission: Submission, grades: Grades) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
 from conformance.model.errors import UsageError
-from conformance.report.words import Words
 from conformance.source.tables import Table, parse_number, read_table
 
 _IDENTIFIER = re.compile(r"([^\d@]+?)\s*([0-9]+)")  # "Participant 12", in any language

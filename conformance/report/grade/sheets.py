@@ -8,11 +8,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from conformance.checking.columns import columns
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades
-from conformance.report.grade.summary import concerns, standings, state
-from conformance.report.grade.words import PART_NAMES
+from conformance.report.grade.summary import PART_NAMES, concerns, standings, state
 from conformance.report.terminal import clipped, safe
-from conformance.report.words import Words
 
 if TYPE_CHECKING:
     from openpyxl import Workbook

@@ -6,10 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
-from conformance.report.words import Words
 
 BANDS = 10
+PART_NAMES = {"rules": "Rules", "scorer": "Own scorer", "judge": "Model judge"}
 
 
 class Standing(Struct, frozen=True):

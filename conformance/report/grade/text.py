@@ -1,10 +1,10 @@
 """The marks of a class, for a terminal."""
 
 from conformance.checking.columns import columns
+from conformance.checking.translation import Words
 from conformance.grade.results import Grades
 from conformance.report.grade.summary import concerns, state, tally
 from conformance.report.terminal import STATUS_STYLES, print_lines, safe
-from conformance.report.words import Words
 
 _NAME_COLUMNS = 40  # a longer name pushes its own mark aside, and no other
 

@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 
 from conformance.checking.manual import Entry, Manual, load_manual
 from conformance.checking.rules import Example
-from conformance.report.words import ENGLISH, Words
+from conformance.checking.translation import Words
 
+_ENGLISH = Words()
 _OPENING = """\
 # Rules
 
@@ -44,7 +45,7 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def uses_of(entry: Entry, say: Words = ENGLISH) -> str:
+def uses_of(entry: Entry, say: Words = _ENGLISH) -> str:
     weight = say("weight")
     uses = (
         f"{name} ({say(use.severity)}, {weight} {say.number(use.points)})" for name, use in entry.uses.items()
@@ -61,10 +62,10 @@ def plain_options(entry: Entry) -> list[str]:
     ]
 
 
-def example_title(language: str, example: Example, outcome: str, say: Words = ENGLISH) -> str:
+def example_title(language: str, example: Example, outcome: str, say: Words = _ENGLISH) -> str:
     flags = "".join(f" --require-tool {name}" for name in example.required_tools)
-    form = "{language} that passes" if outcome == "pass" else "{language} that fails"
-    title = say(form, language=language.title())
+    name = language.title()
+    title = say("{language} that passes" if outcome == "pass" else "{language} that fails", language=name)
     return f"{title} {say('with')}{flags}" if flags else title
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from conformance.checking.manual import Entry, Manual
+from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.report.rules.markdown import example_title, plain_options, sentence, uses_of
 from conformance.report.terminal import STATUS_STYLES, safe
-from conformance.report.words import Words
 
 _PROSE_WIDTH = 78
 
