@@ -31,6 +31,14 @@ def language_of(file_name: str) -> Language | None:
     return next((language for language in LANGUAGES if file_name.endswith(language.suffixes)), None)
 
 
+def syntax_of(file_name: str) -> str | None:
+    """What highlighters call the syntax of a source or a manifest."""
+    if language := language_of(file_name):
+        return language.name
+    others = (pair for each in LANGUAGES for pair in each.other_syntaxes)
+    return next((syntax for suffix, syntax in others if file_name.endswith(suffix)), None)
+
+
 def is_source(file_name: str) -> bool:
     return file_name.endswith(SUFFIXES)
 

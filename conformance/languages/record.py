@@ -21,6 +21,7 @@ class Language(Conventions, frozen=True, kw_only=True):
     comparisons: Callable[[str], str | None] = str
     # Those of these skipped sources that the server's build would take.
     built: Callable[[Tree, Server, list[str]], list[str]] | None = None
+    other_syntaxes: tuple[tuple[str, str], ...] = ()  # the suffix of a manifest, and its name in highlighters
     standard_library: frozenset[str] = frozenset()  # first steps of names, where calls give them
     runs_on_import: bool = False  # a module is initialised when it is imported, not on first use
     server_is_module: bool = False  # a server is a whole build module: another file may move its location

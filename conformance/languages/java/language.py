@@ -62,5 +62,6 @@ JAVA: Language = Language(
     comments=_comments,
     comparisons=_comparisons,
     built=_built,
+    other_syntaxes=((".xml", "xml"), (".gradle", "groovy")),
     server_is_module=True,
 )

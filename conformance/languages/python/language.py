@@ -54,5 +54,6 @@ PYTHON = Language(
     editor=_editor,
     comments=_comments,
     standard_library=sys.stdlib_module_names,
+    other_syntaxes=((".toml", "toml"),),
     runs_on_import=True,
 )

@@ -1,7 +1,6 @@
 """A proof in the mutation-testing-report schema, which Stryker's viewers and dashboard read."""
 
-from pathlib import PurePosixPath
-
+from conformance.languages import syntax_of
 from conformance.mutation.proof import Proof
 from conformance.mutation.trial import Outcome, Trial
 from conformance.report.json import Json
@@ -18,7 +17,6 @@ _STATUSES: dict[Outcome, str] = {
     "error": "RuntimeError",
     "timeout": "RuntimeError",  # its Timeout would count as a catch
 }
-_LANGUAGES = {".py": "python", ".java": "java", ".xml": "xml", ".toml": "toml", ".gradle": "groovy"}
 
 
 def stryker_document(proof: Proof, tree: Tree) -> Json:
@@ -26,7 +24,7 @@ def stryker_document(proof: Proof, tree: Tree) -> Json:
     for number, trial in enumerate(proof.trials, 1):
         path = trial.mutant.edits[0].span.path
         source = tree.at(path).text
-        language = _LANGUAGES.get(PurePosixPath(path).suffix, "text")
+        language = syntax_of(path) or "text"
         file = files.setdefault(path, {"language": language, "source": source, "mutants": []})
         change = _change(source, trial.mutant.apply(tree).at(path).text)
         file["mutants"].append({"id": str(number)} | _mutant(trial, proof, path) | change)

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from conformance.checking.manual import Entry, Manual, load_manual
 from conformance.checking.rules import Example
 from conformance.checking.translation import Words
+from conformance.languages import syntax_of
 
 _ENGLISH = Words()
 _OPENING = """\
@@ -100,7 +101,7 @@ def _section(entry: Entry) -> Iterator[str]:
             yield f"**{example_title(language, example, outcome)}**"
             for name, text in files.items():
                 fence = "````" if "```" in text else "```"
-                syntax = PurePosixPath(name).suffix[1:].replace("py", "python")
+                syntax = syntax_of(name) or PurePosixPath(name).suffix[1:]
                 caption = f"`{name}`\n\n" if len(files) > 1 else ""
                 yield f"{caption}{fence}{syntax}\n{text.rstrip()}\n{fence}"
 
