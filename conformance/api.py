@@ -6,10 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from conformance.checking.engine import read_listing
+from conformance.checking.engine import check_sources, read_listing
 from conformance.checking.isolation import isolated
-from conformance.checking.runs import check_groups, read_groups
-from conformance.checking.settings import Flags, settings_for
+from conformance.checking.settings import Flags, SettingsByPath, settings_for
 from conformance.model import facts, results
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.spans import Span
@@ -143,7 +142,7 @@ def check(
         min_score=min_score,
         lang=lang,
     )
-    report = check_groups(read_groups(map(Path, paths), flags))
+    report = check_sources(map(Path, paths), SettingsByPath(flags))
     return CheckResult(
         passed=report.exit_status == 0,
         verdict=report.verdict,

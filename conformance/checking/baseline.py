@@ -97,7 +97,7 @@ class Baseline:
         return json.dumps(msgspec.to_builtins(BaselineFile(1, entries)), indent=2) + "\n"
 
     def _within(self, trees: Iterable[Tree], settings: Settings) -> list[Entry]:
-        asked = [os.path.realpath((tree.root or Path()) / tree.focus) for tree in trees]
+        asked = set(map(os.path.realpath, {(tree.root or Path()) / tree.focus for tree in trees}))
         return [
             entry
             for entry in sorted(+self._left)

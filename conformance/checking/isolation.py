@@ -12,7 +12,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from conformance.checking.settings import Settings
-from conformance.languages import LANGUAGES
+from conformance.languages import LANGUAGES, is_source
 from conformance.model.errors import UsageError
 from conformance.source.walk import Skips, walk
 from conformance.workers.pool import Pool, cores
@@ -80,6 +80,6 @@ def _run(
 def _weight(path: Path) -> int:
     try:
         names = islice(walk(path, LANGUAGES, skips=Skips(ignore_files=False)), _WEIGHED_FILES)
-        return sum((path / name).lstat().st_size for name in names if name.endswith((".py", ".java")))
+        return sum((path / name).lstat().st_size for name in names if is_source(name))
     except OSError:
         return 0

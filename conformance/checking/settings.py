@@ -62,6 +62,33 @@ class Flags(Struct, frozen=True, kw_only=True):
         return ConfigFile() if found is None else load_config(found)
 
 
+class SettingsByPath:
+    """Each path gets the configuration that is nearest to it. Each configuration is read once."""
+
+    def __init__(self, flags: Flags) -> None:
+        self._flags = flags
+        self._by_config: dict[str | Path | None, Settings] = {}
+
+    def of(self, path: str | Path) -> Settings:
+        config = self._flags.config_path(path)
+        if config not in self._by_config:
+            self._by_config[config] = settings_for(path, self._flags)
+        return self._by_config[config]
+
+    def combined(self) -> Settings:
+        """For a report on all the paths so far: every rule that ran, and only the limits that all share."""
+        every = list(self._by_config.values())
+        first = every[0]
+        rules = {rule_id: rule for each in reversed(every) for rule_id, rule in each.rules.items()}
+        return replace(
+            first,
+            rules=first.rules | rules,
+            zero_without={rule: kind for each in every for rule, kind in each.zero_without.items()},
+            strict=all(each.strict for each in every),
+            min_score=first.min_score if all(each.min_score == first.min_score for each in every) else None,
+        )
+
+
 def load_settings(
     profile: str = "default",
     *,

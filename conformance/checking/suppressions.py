@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from conformance import languages
 from conformance.checking.kinds.presence import Required
 from conformance.checking.kinds.project import Parses
 from conformance.checking.settings import Settings
@@ -47,7 +48,7 @@ class Suppressions:
         self._used: set[Suppression] = set()
 
     def read(self, tree: Tree) -> None:
-        for file in tree.ending(".py", ".java"):
+        for file in tree.ending(*languages.SUFFIXES):
             if tree.in_focus(file.name):
                 self._asked_about.add(file.path)
                 self._in(tree, file.path)
@@ -79,7 +80,7 @@ class Suppressions:
         return Notice("unused-suppression", message, each.location)
 
     def _in(self, tree: Tree, path: str) -> list[Suppression]:
-        if not self._settings.suppressions or not path.endswith((".py", ".java")):
+        if not self._settings.suppressions or not languages.is_source(path):
             return []
         if path not in self._by_path:
             try:
@@ -91,9 +92,7 @@ class Suppressions:
     def _parse(self, file: SourceFile) -> Iterator[Suppression]:
         if _MARKER not in file.text:
             return
-        from conformance.languages import comments
-
-        spans = comments(file)
+        spans = languages.comments(file)
         code = _lines_of_code(file, spans)
         for span in spans:
             for directive in _DIRECTIVE.finditer(file.excerpt(span)):

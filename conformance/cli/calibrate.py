@@ -19,10 +19,10 @@ from conformance.judge.run import LASTING_FAULTS, check_size, judge_material
 from conformance.llm import ModelError
 from conformance.model.errors import UsageError
 from conformance.report.calibrate.json import calibration_document
-from conformance.report.files import check_destination, write_whole
 from conformance.report.json import json_text, print_json
 from conformance.report.judge.json import judgement_document
 from conformance.report.terminal import counted, safe
+from conformance.source.writing import check_destination, write_whole
 
 
 @click.command("calibrate")

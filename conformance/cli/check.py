@@ -1,19 +1,18 @@
 """`check`: judge servers against a profile."""
 
 import sys
-from pathlib import Path
 
 import click
 
-from conformance.checking import runs
-from conformance.checking.settings import Flags
+from conformance.checking import check_sources
+from conformance.checking.settings import Flags, SettingsByPath
 from conformance.checking.wording import Lang
 from conformance.cli import options
 from conformance.cli.outputs import lang_option, output_options, plan_outputs, write_outputs
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
-from conformance.report.files import check_destination, write_whole
 from conformance.report.terminal import safe
+from conformance.source.writing import check_destination
 
 
 @click.command("check")
@@ -74,12 +73,10 @@ def command(
         min_score=min_score,
         lang=lang,
     )
+    settings = SettingsByPath(flags)
     with progress_bar("projects") as progress:
-        groups = runs.read_groups(paths, flags, jobs=jobs, progress=progress)
+        report = check_sources(paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress)
     if write_baseline is not None:
-        write_whole(write_baseline, runs.baseline_text(groups, Path(write_baseline)))
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
-        groups = runs.under_baseline(groups, Path(write_baseline))
-    report = runs.check_groups(groups)
-    write_outputs(outputs, report, runs.shown_settings(groups))
+    write_outputs(outputs, report, settings.combined())
     sys.exit(report.exit_status)

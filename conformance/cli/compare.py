@@ -19,9 +19,9 @@ from conformance.compare.score import saved_samples, score
 from conformance.llm.journal import Journal
 from conformance.model.errors import UsageError
 from conformance.report.compare.outputs import FORMATS, print_results, render
-from conformance.report.files import check_destination, write_whole
 from conformance.report.json import print_json
 from conformance.report.terminal import safe
+from conformance.source.writing import check_destination, write_whole
 
 STEPS = ("generate", "score", "aggregate")
 _RUNS = Path(".mcp-conformance", "compare")

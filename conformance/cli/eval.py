@@ -10,9 +10,9 @@ from conformance.cli import COULD_NOT_RUN, options
 from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
-from conformance.report.files import check_destination, write_whole
 from conformance.report.runs import FORMATS
 from conformance.report.terminal import safe
+from conformance.source.writing import check_destination, write_whole
 
 if TYPE_CHECKING:
     from conformance.evals.results import Results

@@ -15,10 +15,10 @@ from conformance.model.scorer import Scorer
 from conformance.mutation.outside.scorer import Command
 from conformance.mutation.proof import Proof
 from conformance.mutation.run import mutate_path
-from conformance.report.files import check_destination, write_whole
 from conformance.report.json import print_json
 from conformance.report.terminal import counted, safe
 from conformance.source.tree import Tree
+from conformance.source.writing import check_destination, write_whole
 
 _REPEATS = 3
 

@@ -15,7 +15,7 @@ from conformance.checking.wording import Lang
 from conformance.cli.options import formats_option, output_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Report
-from conformance.report.files import check_destination, write_whole
+from conformance.source.writing import check_destination, write_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Each one is the module conformance.report.check_FORMAT, with a `render(report, settings)`.

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.checking.engine import check_readings, read_path
+from conformance.checking.engine import check_sources, read_path
 from conformance.checking.settings import Settings
 from conformance.grade.hidden import with_hidden_code, with_imported_code
-from conformance.grade.unpacking import SOURCE_SUFFIXES
+from conformance.languages import is_source
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem, Reading, Server
 from conformance.model.results import Report
@@ -56,10 +56,10 @@ def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
         tree, server = listed.tree, listed.server
         report = _check(tree, server, settings)
     hidden: tuple[str, ...] = ()
-    if fuller := with_hidden_code(tree, server, settings.skips):
-        other = _check(fuller.tree, fuller.server, settings)
+    if widened := with_hidden_code(tree, server, settings.skips):
+        other = _check(widened.tree, widened.server, settings)
         if other.score < report.score:
-            tree, server, report, hidden = fuller.tree, fuller.server, other, fuller.names
+            tree, server, report, hidden = widened.tree, widened.server, other, widened.names
     return Examined(report=report, hidden=hidden, sources=_own_sources(tree, reading, server))
 
 
@@ -67,7 +67,7 @@ def _own_sources(tree: Tree, reading: Reading, server: Server) -> Tree:
     rivals = {each.location.path for each in reading.servers} - {server.location.path}
     declaring = (each.location.path for each in (*server.tools, *server.resources, *server.prompts))
     paths = {path for path in server.sources if path not in rivals}.union(declaring)
-    paths |= {name for name in tree.files if not name.endswith(SOURCE_SUFFIXES)}
+    paths |= {name for name in tree.files if not is_source(name)}
     files = filter(None, map(tree.find, sorted(paths)))
     return Tree(
         None, [SourceFile(each.name, each.path, each.problem or Decoded(each.text)) for each in files]
@@ -75,7 +75,7 @@ def _own_sources(tree: Tree, reading: Reading, server: Server) -> Tree:
 
 
 def _check(tree: Tree, server: Server, settings: Settings) -> Report:
-    return check_readings([(tree, Reading((server,)))], settings)
+    return check_sources(tree, settings, reading=Reading((server,)))
 
 
 def _pick(reading: Reading, patterns: Sequence[str]) -> Server | tuple[Problem, ...] | None:
@@ -106,5 +106,5 @@ def _holds(pattern: str, path: str) -> bool:
 def _unreadable(tree: Tree, problems: tuple[Problem, ...], settings: Settings) -> Examined:
     place = problems[0].location
     cause = f"no MCP server could be read: {place.path}:{place.line}: {problems[0].detail}"
-    report = check_readings([(tree, Reading((), stray_problems=problems))], settings)
+    report = check_sources(tree, settings, reading=Reading((), stray_problems=problems))
     return Examined(cause=cause, report=report if report.stray_findings else None)

@@ -11,8 +11,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.grade.unpacking import SOURCE_SUFFIXES, is_litter, is_wanted
-from conformance.languages import MANIFESTS
+from conformance.grade.unpacking import is_litter, is_wanted
+from conformance.languages import MANIFESTS, is_source
 from conformance.model.errors import UsageError
 from conformance.source.archives import ArchiveError, Limits, Member, archive_stem, disk_members, open_archive
 
@@ -71,7 +71,7 @@ def _unwrapped(members: list[Member], *, zipped: bool) -> list[Member]:
         return members
     inner = [replace(each, name=each.name.partition("/")[2]) for each in members if "/" in each.name]
     names = {each.name.partition("/")[0] for each in inner}
-    is_project = any(name in MANIFESTS or name.endswith(SOURCE_SUFFIXES) for name in names)
+    is_project = any(name in MANIFESTS or is_source(name) for name in names)
     if any(map(_MOODLE.fullmatch, names)) or (zipped and names and not is_project):
         return inner
     return members
@@ -96,7 +96,7 @@ def _grouped(members: list[Member], warn: Callable[[str], None]) -> dict[str, Ha
             found.setdefault(f"{top}/", HandIn(top, None, [])).members.append(replace(member, name=rest))
         elif stem := archive_stem(top):
             found[top] = HandIn(stem, None, [member])
-        elif top.endswith(SOURCE_SUFFIXES):
+        elif is_source(top):
             found[top] = HandIn(top.rpartition(".")[0], None, [member])
         elif member.kind == "link":
             found[f"{top}/"] = HandIn(top, None, [member])

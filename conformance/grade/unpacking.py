@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from conformance.languages import MANIFESTS
+from conformance.languages import has_manifest, is_package, is_source, language_of
 from conformance.source.archives import (
     ArchiveError,
     Limits,
@@ -18,7 +18,6 @@ from conformance.source.archives import (
     open_archive,
 )
 
-SOURCE_SUFFIXES = (".py", ".java")
 _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX|\.git|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|site-packages)(?:/|$)"
 )
@@ -37,7 +36,8 @@ def is_litter(name: str) -> bool:
 
 def is_wanted(name: str) -> bool:
     """Sources are kept even in a cache, since a server may import them from there."""
-    return not is_litter(name) and (name.endswith(".py") or not _CACHE.search(name))
+    importable = (language := language_of(name)) is not None and language.imports_skipped
+    return not is_litter(name) and (importable or not _CACHE.search(name))
 
 
 def unpack(members: Iterable[Member], folder: Path, limits: Limits) -> Project:
@@ -87,7 +87,7 @@ def _without_namesake(members: list[Member], name: str) -> list[Member]:
 
 def _archives(folder: Path) -> list[Path]:
     """An archive inside a project is that project's data, and stays shut."""
-    if _has_manifest(folder) and _holds_sources(folder):
+    if has_manifest(folder) and _holds_sources(folder):
         return []
     found = []
     for path in sorted(folder.iterdir()):
@@ -98,28 +98,24 @@ def _archives(folder: Path) -> list[Path]:
     return found
 
 
-def _has_manifest(folder: Path) -> bool:
-    return any((folder / name).exists() for name in MANIFESTS)
-
-
 def _holds_sources(folder: Path) -> bool:
-    return any(path.suffix in SOURCE_SUFFIXES for path in folder.rglob("*"))
+    return any(is_source(path.name) for path in folder.rglob("*"))
 
 
 def _project_root(top: Path) -> Path:
     """Goes down through wrappers, whatever reports and pictures lie beside them."""
-    if (top / "__init__.py").exists() and not _has_manifest(top):
+    if is_package(top) and not has_manifest(top):
         return top.parent  # a package is read from the folder above it
     root = top
-    while not _has_manifest(root):
+    while not has_manifest(root):
         inside = [
             path
             for path in root.iterdir()
-            if path.suffix in SOURCE_SUFFIXES or (path.is_dir() and _holds_sources(path))
+            if is_source(path.name) or (path.is_dir() and _holds_sources(path))
         ]
         if len(inside) != 1 or not inside[0].is_dir():
             break
-        if not _has_manifest(inside[0]) and (inside[0].name == "src" or (inside[0] / "__init__.py").exists()):
+        if not has_manifest(inside[0]) and (inside[0].name == "src" or is_package(inside[0])):
             break
         root = inside[0]
     return root

@@ -1,9 +1,9 @@
-"""Small projects on disk, checked in-process as the command would."""
+"""Small projects on disk, checked as the command would."""
 
 from pathlib import Path
 
-from conformance.checking.runs import check_groups, read_groups
-from conformance.checking.settings import Flags
+from conformance.checking.engine import check_sources
+from conformance.checking.settings import Flags, SettingsByPath
 
 HEAD = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
 SNAKE = "tool-name-snake-case"
@@ -19,8 +19,14 @@ def write(files):
         Path(name).write_text(text, "utf-8")
 
 
-def run(*paths, **flags):
-    return check_groups(read_groups(paths or ["."], Flags(**flags)))
+def run(*paths, write_baseline=None, **flags):
+    return check_sources(paths or ["."], SettingsByPath(Flags(**flags)), write_baseline=write_baseline)
+
+
+def combined_settings(*paths):
+    settings = SettingsByPath(Flags())
+    check_sources(paths, settings)
+    return settings.combined()
 
 
 def labels(report):

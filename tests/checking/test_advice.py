@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.source.tree import Tree
 
 SERVER = """
@@ -20,7 +20,7 @@ def find_service(name: str) -> str:
 
 def fix(rule, decorator, lang):
     tree = Tree.of({"server.py": SERVER.format(decorator=decorator)})
-    (finding,) = (it for it in check_tree(tree, load_settings(lang=lang)).findings if it.rule == rule)
+    (finding,) = (it for it in check_sources(tree, load_settings(lang=lang)).findings if it.rule == rule)
     return finding.fix
 
 

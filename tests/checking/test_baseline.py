@@ -3,8 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from conformance.checking.runs import baseline_text, read_groups
-from conformance.checking.settings import Flags
 from conformance.model.errors import UsageError
 from tests.checking.projects import HEAD, SNAKE, labels, run, tool, write
 
@@ -12,7 +10,8 @@ FILE = "ci/known.json"
 
 
 def accept(*paths, **flags):
-    write({FILE: baseline_text(read_groups(paths or ["."], Flags(**flags)), Path(FILE))})
+    Path(FILE).parent.mkdir(exist_ok=True)
+    run(*paths, write_baseline=FILE, **flags)
     return json.loads(Path(FILE).read_text())
 
 
@@ -91,6 +90,6 @@ def test_another_file_is_neither_used_nor_overwritten(text, message):
     if text:
         write({"other.json": text})
         with pytest.raises(UsageError, match=message):
-            baseline_text(read_groups(["."], Flags()), Path("other.json"))
+            run(write_baseline="other.json")
     with pytest.raises(UsageError, match=f"^other.json: {message}"):
         run(baseline="other.json")

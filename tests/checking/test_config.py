@@ -2,13 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from conformance.checking import check_paths, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.checking.config import find_config
 from conformance.checking.manual import load_manual
-from conformance.checking.runs import read_groups, shown_settings
 from conformance.checking.settings import Flags, settings_for
 from conformance.model.errors import UsageError
-from tests.checking.projects import HEAD, SNAKE, labels, run, tool, write
+from tests.checking.projects import HEAD, SNAKE, combined_settings, labels, run, tool, write
 
 pytestmark = pytest.mark.usefixtures("project")
 FILE = "mcp-conformance.toml"
@@ -169,8 +168,8 @@ def test_excludes_start_from_the_file_and_yield_to_a_path_asked_for():
 def test_a_distrusted_project_chooses_nothing():
     hidden = "# mcp-conformance: ignore-file[tool-name-snake-case] mine\n" + BAD
     write({FILE: f'ignore = ["{SNAKE}"]', ".gitignore": "b.py", "a.py": hidden, "b.py": HEAD + tool("getIt")})
-    assert labels(check_paths(["."], load_settings())) == []
-    assert labels(check_paths(["."], load_settings().distrusting())) == ["findIt", "getIt"]
+    assert labels(check_sources(["."], load_settings())) == []
+    assert labels(check_sources(["."], load_settings().distrusting())) == ["findIt", "getIt"]
 
 
 def test_each_path_has_its_own_configuration():
@@ -180,9 +179,9 @@ def test_each_path_has_its_own_configuration():
     assert (report.profile, report.verdict, report.exit_status) == ("minimal, default", "fail", 1)
     assert (report.rules[SNAKE], report.rules["source-parses"]) == ("fail", "pass")
     assert report.score == round((10 + report.servers[1].score) / 2, 2)
-    shown = shown_settings(read_groups(["a", "b"], Flags()))
+    shown = combined_settings("a", "b")
     assert (set(shown.rules), shown.strict, shown.min_score) == (set(report.rules), False, None)
-    alone = shown_settings(read_groups(["a"], Flags()))
+    alone = combined_settings("a")
     assert (alone.strict, alone.min_score) == (True, 1)
 
 

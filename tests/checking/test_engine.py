@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.model.facts import Binding, Problem, Unknown
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
@@ -110,4 +110,4 @@ def test_a_description_that_is_only_the_method_name_is_trivial():
         @McpTool(name = "find", description = "lookUpServiceRecord")
         String lookUpServiceRecord() { return ""; }
     }"""
-    assert check_tree(Tree.of({"Tools.java": source}), load_settings()).rules["tool-description"] == "fail"
+    assert check_sources(Tree.of({"Tools.java": source}), load_settings()).rules["tool-description"] == "fail"

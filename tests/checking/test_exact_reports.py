@@ -6,13 +6,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import asdict, replace
 
-from conformance.checking import check_paths, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.checking.baseline import Baseline
 from conformance.checking.config import load_config
 from conformance.checking.manual import load_manual
 from conformance.checking.profiles import Selection
 from conformance.checking.rules import Catalogue, Rule
-from conformance.checking.runs import baseline_text, read_groups, shown_settings
 from conformance.checking.settings import Flags, settings_for
 from conformance.checking.wording import Case
 from conformance.model.errors import UsageError
@@ -22,7 +21,7 @@ from conformance.model.spans import Span
 from conformance.model.subjects import Subject
 from conformance.source.data import shipped
 from tests.checking import support
-from tests.checking.projects import HEAD, SNAKE, run, tool, write
+from tests.checking.projects import HEAD, SNAKE, combined_settings, run, tool, write
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -273,12 +272,11 @@ def test_paths_under_different_configurations_make_one_report():
         1,
     )
     assert report.rules == {SNAKE: "fail", "tools-required": "pass"}
-    groups = read_groups(["a", "b"], Flags())
-    both, alone = shown_settings(groups), shown_settings(groups[:1])
+    both, alone = combined_settings("a", "b"), combined_settings("a")
     assert (list(both.rules), both.rules[SNAKE].points) == ([SNAKE, "tools-required"], 1)
     assert (both.strict, both.min_score, both.zero_without) == (False, None, {SNAKE: "tool"})
     assert (alone.strict, alone.min_score) == (True, 1)
-    assert refusal(read_groups, [], Flags()) == "no path was given"
+    assert refusal(check_sources, [], load_settings()) == "no path was given"
 
 
 def test_a_comment_waives_a_finding_and_leaves_the_score():
@@ -331,10 +329,12 @@ def test_a_baseline_counts_findings_that_look_alike():
         }
         for rule, subject, callee, count in entries
     ]
-    text = baseline_text(read_groups(["."], Flags(select=rules)), Path("kept/b.json"))
+    Path("kept").mkdir()
+    run(select=rules, write_baseline="kept/b.json")
+    text = Path("kept/b.json").read_text()
     assert text == json.dumps({"schema_version": 1, "findings": findings}, indent=2) + "\n"
 
-    write({"kept/b.json": text, "server.py": SERVER + loader + "    open('c')\n"})
+    write({"server.py": SERVER + loader + "    open('c')\n"})
     report = run(select=rules, baseline="kept/b.json")
     assert [found.source_line for found in report.findings] == ["    open('c')"]
     assert Waived(FINDING, "baseline") in report.waived
@@ -366,7 +366,7 @@ def test_a_file_that_is_no_baseline(text, message):
 
 def test_overlapping_paths_count_once():
     write({"server.py": SERVER})
-    assert check_paths([".", "server.py"], support.settings()).findings == (FINDING,)
+    assert check_sources([".", "server.py"], support.settings()).findings == (FINDING,)
 
 
 @pytest.mark.parametrize(

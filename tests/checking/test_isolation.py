@@ -5,7 +5,7 @@ import time
 import pytest
 
 from conformance.checking import isolation, load_settings
-from conformance.checking.engine import check_path
+from conformance.checking.engine import read_listing
 from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.source import activity
@@ -70,7 +70,9 @@ def test_a_bad_path_is_returned_and_not_raised(tmp_path):
     told = []
     paths = [tmp_path / "missing", fill(tmp_path / "good", {"server.py": SERVER})]
     tasks = [(path, load_settings()) for path in paths]
-    error, report = isolation.each_isolated(check_path, tasks, progress=lambda *counts: told.append(counts))
+    error, reading = isolation.each_isolated(
+        read_listing, tasks, progress=lambda *counts: told.append(counts)
+    )
     assert isinstance(error, UsageError)
-    assert [server.name for server in report.servers] == ["shop"]
+    assert [server.name for server in reading.servers] == ["shop"]
     assert told == [(0, 2), (1, 2), (2, 2)]

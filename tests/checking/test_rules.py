@@ -3,7 +3,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from conformance.checking import Settings, check_tree
+from conformance.checking import Settings, check_sources
 from conformance.checking.rules import Catalogue
 from conformance.checking.wording import unknown_cases
 from conformance.model.errors import UsageError
@@ -22,7 +22,7 @@ def test_examples(rule_id, language, lang):
     rules = {"source-parses": SHIPPED.rule("source-parses"), rule_id: rule}
     settings = Settings(profile="example", rules=rules, required_tools=example.required_tools)
     bad, good = (
-        check_tree(Tree.of(files), replace(settings, lang=lang)) for files in (example.bad, example.good)
+        check_sources(Tree.of(files), replace(settings, lang=lang)) for files in (example.bad, example.good)
     )
     assert (bad.rules[rule_id], good.rules[rule_id], good.verdict) == ("fail", "pass", "pass")
     for found in bad.findings:

@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.source.tree import Tree
 from tests.checking.projects import HEAD, SNAKE, labels, tool
 
@@ -17,7 +17,7 @@ class Shop {
 
 
 def checked(text, settings=USUAL):
-    return check_tree(
+    return check_sources(
         Tree.of({"Shop.java": text} if "class Shop" in text else {"s.py": HEAD + text}), settings
     )
 

@@ -2,7 +2,7 @@ from functools import cache
 from pathlib import Path
 
 from conformance.checking import load_settings
-from conformance.checking.engine import check_tree
+from conformance.checking.engine import check_sources
 from conformance.languages import open_tree
 from conformance.report.check import json as check_json
 from conformance.report.check import text as check_text
@@ -20,7 +20,7 @@ def sample(name):
 
 def checked(files, profile="workshop"):
     """Goes on to both reports, which must cope with whatever was read."""
-    report = check_tree(files if isinstance(files, Tree) else Tree.of(files), settings(profile))
+    report = check_sources(files if isinstance(files, Tree) else Tree.of(files), settings(profile))
     check_json.render(report, settings(profile)).encode()
     check_text.render(report, settings(profile)).encode()
     return report

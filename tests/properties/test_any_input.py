@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from conformance.checking.runs import check_groups, read_groups
-from conformance.checking.settings import Flags
+from conformance.checking.engine import check_sources
+from conformance.checking.settings import Flags, SettingsByPath
 from conformance.languages import open_tree
 from conformance.source.tree import Tree
 from tests.properties.support import NAMES, SAMPLES, checked, sample
@@ -120,10 +120,8 @@ def test_the_order_of_files_changes_nothing(name, random):
 
 def test_the_number_of_jobs_changes_nothing():
     paths = [SAMPLES / name for name in NAMES]
-    alone, together = (check_paths(paths, jobs) for jobs in (1, 3))
+    alone, together = (
+        check_sources(paths, SettingsByPath(Flags(profile="workshop")), jobs=jobs) for jobs in (1, 3)
+    )
     assert len(alone.servers) == len(NAMES)
     assert alone == together
-
-
-def check_paths(paths, jobs):
-    return check_groups(read_groups(paths, Flags(profile="workshop"), jobs=jobs))

@@ -10,7 +10,7 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from conformance.checking import check_paths, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.cli import main
 from conformance.cli.outputs import FORMATS, Output, write_outputs
 from conformance.model.results import Notice, Step, Waived
@@ -61,7 +61,7 @@ def cases(text):
 def rendered(form, change, lang="en"):
     """The report of the flawed server, with `change(server report, a finding)` made to it."""
     settings = replace(load_settings(), lang=lang)
-    report = check_paths(["."], settings)
+    report = check_sources(["."], settings)
     report = replace(report, servers=(change(report.servers[0], report.findings[0]),))
     notice = Notice("unused-suppression", HOSTILE, report.findings[0].location)
     write_outputs([Output(form, "out")], replace(report, notices=(notice,)), settings)

@@ -9,8 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from conformance.model.errors import UsageError
-from conformance.report.files import check_destination, write_whole
 from conformance.report.json import json_text
+from conformance.source.writing import check_destination, write_whole
 
 LEDGER = ".mcp-conformance-written.json"
 KEPT = "kept"

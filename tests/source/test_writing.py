@@ -3,7 +3,7 @@ import os
 import pytest
 
 from conformance.model.errors import UsageError
-from conformance.report.files import write_whole
+from conformance.source.writing import write_whole
 
 
 def test_a_file_is_replaced_through_its_link_and_keeps_its_mode(tmp_path):

@@ -1,0 +1,129 @@
+"""Applies the active rules, and the suppression comments, to what was read in one tree."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.checking import scoring
+from conformance.checking.kinds.base import Observation, Scope
+from conformance.checking.kinds.project import Parses
+from conformance.checking.rules import Rule
+from conformance.checking.settings import Settings
+from conformance.checking.suppressions import Suppressions
+from conformance.checking.wording import unknown_cases
+from conformance.model.facts import Reading, Server
+from conformance.model.results import Finding, Notice, RuleStatus, ServerReport, Waived
+from conformance.model.spans import Span
+from conformance.source.tree import Tree
+
+
+class TreeFindings(Struct, frozen=True):
+    """What one tree gave, before any baseline. It holds no source and no parse, so it can leave a worker."""
+
+    place: Tree  # without its files
+    servers: tuple[ServerReport, ...]
+    stray: tuple[Finding, ...]
+    notices: tuple[Notice, ...]
+    refuted: frozenset[Notice]  # what another tree, which shares a file, must not say
+
+
+def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFindings:
+    comments = Suppressions(settings)
+    comments.read(tree)
+    servers = tuple(
+        with_waivers(
+            _check_server(each, tree, settings), partial(comments.waive, server=each, tree=tree), settings
+        )
+        for each in reading.servers
+    )
+    stray = tuple(
+        _finding(None, rule, seen, tree, settings)
+        for rule in settings.rules.values()
+        if isinstance(rule.check, Parses)
+        for seen in rule.check.observe_problems(reading.stray_problems)
+    )
+    return TreeFindings(
+        Tree(tree.root, [], tree.focus), servers, stray, tuple(comments.notices()), comments.refuted()
+    )
+
+
+def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerReport:
+    findings: list[Finding] = []
+    passed: set[tuple[str, str]] = set()
+    statuses: dict[str, RuleStatus] = {}
+    shares: dict[str, float] = {}
+    for rule in settings.rules.values():
+        observations = list(
+            rule.check.observe(Scope(server, rule.subject, settings.required_tools, settings.required))
+        )
+        faults = [seen for seen in observations if seen.status != "pass"]
+        judged = {seen.subject.key for seen in observations}
+        passing = judged - {seen.subject.key for seen in faults}
+        findings += [_finding(server.name, rule, seen, tree, settings) for seen in faults]
+        passed.update((rule.id, key) for key in passing)
+        statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
+        if judged:
+            shares[rule.id] = len(passing) / len(judged)
+    score = scoring.score(server, shares, settings)
+    return ServerReport(
+        name=server.name,
+        language=server.language,
+        framework=server.framework,
+        location=server.location,
+        verdict=scoring.server_verdict(findings, score, settings),
+        score=score,
+        rules=statuses,
+        findings=tuple(sorted(findings, key=lambda found: found.location.start)),
+        passed=frozenset(passed),
+        forfeited=scoring.forfeited(server, settings),
+    )
+
+
+def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:
+    wording = rule.wording(settings.lang)
+    values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary} | seen.values
+    if seen.status == "unknown":
+        shared = unknown_cases(settings.lang)
+        parts = wording.phrase(values, shared[seen.case], shared["unknown"])
+    else:
+        parts = wording.phrase(values, wording.cases.get(seen.case))
+    location = seen.location or seen.subject.location
+    return Finding(
+        server=server,
+        subject=seen.subject,
+        rule=rule.id,
+        severity=rule.severity,
+        status="unknown" if seen.status == "unknown" else "fail",
+        message=parts["message"],
+        expected=parts["expected"],
+        found=parts["found"],
+        fix=parts["fix"],
+        location=location,
+        source_line=_source_line(tree, location),
+        call_path=seen.call_path,
+    )
+
+
+def _source_line(tree: Tree, location: Span) -> str:
+    try:
+        return tree.at(location.path).line(location.line)
+    except KeyError:  # a folder, or a manifest that is missing
+        return ""
+
+
+def with_waivers(
+    server: ServerReport, waive: Callable[[Finding], Waived | None], settings: Settings
+) -> ServerReport:
+    """The score stays as it is: accepting a fault does not mend it."""
+    decisions = [(found, waive(found)) for found in server.findings]
+    waived = [decision for _, decision in decisions if decision]
+    left = tuple(found for found, decision in decisions if decision is None)
+    statuses = dict(server.rules)
+    for rule in {each.finding.rule for each in waived}:
+        statuses[rule] = scoring.worst_status(
+            ["pass", *(found.status for found in left if found.rule == rule)]
+        )
+    verdict = scoring.server_verdict(left, server.score, settings)
+    return replace(server, findings=left, waived=(*server.waived, *waived), rules=statuses, verdict=verdict)

@@ -1,0 +1,103 @@
+"""Merges the findings of several trees, each under its own settings and baseline, into one report."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.checking import scoring
+from conformance.checking.baseline import Baseline
+from conformance.checking.findings import TreeFindings, with_waivers
+from conformance.checking.settings import Settings
+from conformance.model.results import Finding, Notice, Report, ServerReport
+from conformance.model.spans import Span
+
+
+class Group(Struct, frozen=True):
+    """The trees that share their settings."""
+
+    settings: Settings
+    trees: list[TreeFindings]
+
+
+def merge(groups: Sequence[Group]) -> Report:
+    reports = [_group_report(group.trees, group.settings) for group in groups]
+    servers = tuple(server for report in reports for server in report.servers)
+    rules = {rule: None for report in reports for rule in report.rules}
+    return Report(
+        profile=", ".join(dict.fromkeys(report.profile for report in reports)),
+        verdict=scoring.worst_verdict(report.verdict for report in reports),
+        score=scoring.mean_score([server.score for server in servers]),
+        rules={
+            rule: scoring.worst_status(report.rules[rule] for report in reports if rule in report.rules)
+            for rule in rules
+        },
+        servers=servers,
+        stray_findings=tuple(dict.fromkeys(found for report in reports for found in report.stray_findings)),
+        notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
+        exit_status=1 if any(report.exit_status for report in reports) else 0,
+    )
+
+
+def baseline_text(groups: Sequence[Group], path: Path) -> str:
+    """The baseline that accepts today's findings. A file that is there must be a baseline too."""
+    baseline = Baseline.load(path) if os.path.lexists(path) else Baseline(path)
+    for group in groups:
+        baseline.forget([each.place for each in group.trees], group.settings)
+    for group in groups:
+        report = _group_report(group.trees, replace(group.settings, baseline=None))
+        baseline.accept(report.findings, group.settings)
+    return baseline.text()
+
+
+def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
+    # Paths may overlap: what two of them hold counts once.
+    servers: list[ServerReport] = []
+    earlier: dict[Span, list[ServerReport]] = {}
+    for tree in trees:
+        new = [report for report in tree.servers if report not in earlier.get(report.location, ())]
+        servers += new
+        for report in new:
+            earlier.setdefault(report.location, []).append(report)
+    stray = dict.fromkeys(found for tree in trees for found in tree.stray)
+    refuted = {notice for tree in trees for notice in tree.refuted}
+    told = dict.fromkeys(notice for tree in trees for notice in tree.notices if notice not in refuted)
+    notices = sorted(told, key=lambda notice: notice.location)
+    if settings.baseline is not None:
+        baseline = Baseline.load(settings.baseline)
+        servers = [
+            with_waivers(each, partial(baseline.waive, settings=settings), settings) for each in servers
+        ]
+        notices += baseline.notices([tree.place for tree in trees], settings)
+    return _report(tuple(servers), tuple(stray), tuple(notices), settings)
+
+
+def _report(
+    servers: tuple[ServerReport, ...],
+    stray: tuple[Finding, ...],
+    notices: tuple[Notice, ...],
+    settings: Settings,
+) -> Report:
+    verdicts = [server.verdict for server in servers]
+    if stray and servers:
+        verdicts.append(scoring.verdict(stray, settings))
+    if settings.strict and any(notice.kind != "stale-baseline" for notice in notices):
+        verdicts.append("fail")
+    verdict = scoring.worst_verdict(verdicts)
+    rules = {rule: scoring.worst_status(server.rules[rule] for server in servers) for rule in settings.rules}
+    for found in stray:
+        rules[found.rule] = "fail"
+    findings = (found for server in servers for found in server.findings)
+    return Report(
+        profile=settings.profile,
+        verdict=verdict,
+        score=scoring.mean_score([server.score for server in servers]),
+        rules=rules,
+        servers=servers,
+        stray_findings=stray,
+        notices=notices,
+        exit_status=scoring.exit_status(verdict, findings, settings),
+    )
