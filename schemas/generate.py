@@ -12,7 +12,7 @@ import msgspec
 from conformance.checking.baseline import BaselineFile
 from conformance.checking.config import Config
 from conformance.checking.profiles import Profile
-from conformance.checking.rules import Rule
+from conformance.checking.rules import Rule, library_options
 from conformance.compare import results as compared
 from conformance.compare.experiment import ExperimentFile
 from conformance.evals import results as evaluated
@@ -293,12 +293,16 @@ def toml_file(record: type) -> Schema:
 
 
 def rule_file() -> Schema:
-    """With `options-from`, an option that a kind needs may be written in another file."""
+    """With `options-from` or `from-library`, an option that a kind needs may be written in another file."""
     schema = toml_file(Rule)
     for kind in schema["$defs"].values():
         if "kind" in kind.get("properties", {}):
             kind["properties"]["options-from"] = TEXT
-            kind["anyOf"] = [{"required": kind["required"]}, {"required": ["options-from"]}]
+            ways = [kind["required"], ["options-from"]]
+            if filled := [name for name in kind["properties"] if name in library_options()]:
+                kind["properties"]["from-library"] = {"type": "array", "items": {"enum": filled}}
+                ways.append(["from-library"])
+            kind["anyOf"] = [{"required": keys} for keys in ways]
             kind["required"] = ["kind"]
     return schema
 

@@ -1,6 +1,7 @@
 """Rule files, and the catalogue that loads them."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -9,6 +10,7 @@ from msgspec import Meta, field, to_builtins
 from conformance.checking.kinds import AnyKind
 from conformance.checking.kinds.base import RuleSubject
 from conformance.checking.wording import Lang, Wording
+from conformance.languages.library import libraries
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Language
 from conformance.model.results import Severity
@@ -85,6 +87,41 @@ def _extended(options: dict[str, Any], additions: dict[str, Any], origin: str) -
     return merged
 
 
+@cache
+def library_options() -> dict[str, Any]:
+    """What `from-library` can fill, from the tables of all languages."""
+
+    def listed(name: str) -> list[str]:
+        return list(dict.fromkeys(it for library in libraries() for it in getattr(library, name)))
+
+    rows = [row for library in libraries() for row in library.callees]
+    loaders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for row in rows:
+        if row.on:
+            loaders.setdefault((row.on, row.first_argument), []).extend(row.names)
+    return {
+        "data": {
+            "loaders": [
+                {"category": category, "callees": names, "first-argument": types}
+                for (category, types), names in loaders.items()
+            ],
+            "unmistakable-methods": listed("unmistakable_methods"),
+        },
+        "inert-libraries": listed("inert_libraries"),
+        "storage-methods": listed("storage_methods"),
+        "value-methods": listed("value_methods"),
+        "writers": [name for row in rows if "prints" in row.effects for name in row.names],
+    }
+
+
+def _from_library(names: object, origin: str) -> dict[str, Any]:
+    wanted = convert(names, list[str], f"{origin}: from-library")
+    for name in wanted:
+        if name not in library_options():
+            raise UsageError(f"{origin}: from-library: {unknown_choice('option', name, library_options())}")
+    return {name: library_options()[name] for name in wanted}
+
+
 class Catalogue:
     """The rules of some folders, each named after its file and read on first use."""
 
@@ -109,7 +146,7 @@ class Catalogue:
     ) -> None:
         """Rules that borrow these options get the changed ones."""
         self.rule(rule_id)  # a fault of the rule's own file is not blamed on `origin`
-        if fixed := sorted({"kind", "options-from"} & {*replaced, *added}):
+        if fixed := sorted({"kind", "options-from", "from-library"} & {*replaced, *added}):
             raise UsageError(f"{origin}: '{fixed[0]}' cannot be changed")
         self._changes[rule_id] = (replaced, added, origin)
         options = self._options(rule_id, ())
@@ -139,7 +176,7 @@ class Catalogue:
         return _extended(_replaced(defaults, replaced), added, origin)
 
     def _written_options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
-        """Its `[check]` table. `options-from` borrows the options that it lacks from another rule."""
+        """Its `[check]` table. Options that it lacks come from `from-library`, then `options-from`."""
         options, path = self._table(rule_id).get("check"), self._paths[rule_id]
         if not isinstance(options, dict):
             raise UsageError(f"{path}: table 'check' is missing")
@@ -147,6 +184,8 @@ class Catalogue:
         kind = str(options.get("kind", ""))
         if kind not in _KINDS:
             raise UsageError(f"{path}: {unknown_choice('kind', kind, _KINDS)}")
+        if "from-library" in options:
+            options = _replaced(_from_library(options.pop("from-library"), str(path)), options)
         if "options-from" not in options:
             return options
         lender = str(options.pop("options-from"))

@@ -1,15 +1,21 @@
 """What is known of a language's libraries, whose code is not read. Each language has one table of it."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Literal
+
+from msgspec import field
 
 from conformance.model.code import Call
-from conformance.model.origins import Origin
-from conformance.model.patterns import Patterns, matches, refuse_malformed
+from conformance.model.origins import Constant, Origin
+from conformance.model.patterns import Patterns, matches
 from conformance.source.records import Record, load_record
 
 # An argument: its position among those without a keyword, its keyword, "this", or "*" for all but "this".
 Selector = int | str
+Effect = Literal["reads", "writes", "deletes", "runs-sql", "starts-process", "evaluates", "blocks", "prints"]
 
 
 def selected(call: Call, selectors: tuple[Selector, ...]) -> list[Origin]:
@@ -37,13 +43,59 @@ class Carrier(Record, frozen=True):
     stays_under: bool = False  # in that path, a later part that is absolute does not start anew
     in_part: bool = False  # some of the text may be cut or replaced: how the result starts is not known
 
-    def __post_init__(self) -> None:
-        refuse_malformed(self.names)
+
+class Callee(Record, frozen=True):
+    """Calls that do something outside the program. Several rows may name one callee."""
+
+    names: Patterns
+    first_argument: Patterns = ()  # if given, the row holds only with a first argument of such a type
+    on: Literal["file", "classpath", "sql", "http", "process"] | None = None  # if given, it loads data
+    effects: tuple[Effect, ...] = ()
+    by_method: dict[Effect, str] = field(default_factory=dict)  # more, where the method fits the pattern
+    mode: tuple[Selector, ...] = ()  # it reads, unless a mode such as "w" or "rw" is given there
+    target: tuple[Selector, ...] = ()  # the command, the query or the paths
+    shell: bool | str = False  # whether a shell reads the command, or the keyword that asks for one
+
+    def holds_for(self, call: Call) -> bool:
+        if not matches(call.callee, self.names):
+            return False
+        return not self.first_argument or any(
+            matches(each.type, self.first_argument) for each in call.arguments[:1]
+        )
+
+    def effects_of(self, call: Call) -> Iterator[Effect]:
+        yield from self.effects
+        method = call.callee.rpartition(".")[2]
+        yield from (effect for effect, pattern in self.by_method.items() if matches(method, (pattern,)))
+        match selected(call, self.mode):
+            case [] if self.mode:
+                yield "reads"
+            case [Constant(str(mode))]:  # "r:xz" names a compression
+                yield "writes" if re.match(r"\w*[wax+]", mode) else "reads"
+
+    def uses_shell(self, call: Call) -> bool:
+        """Whether it certainly does."""
+        if isinstance(self.shell, bool):
+            return self.shell
+        return any(isinstance(it, Constant) and it.value for it in selected(call, (self.shell,)))
 
 
 class Library(Record, frozen=True):
     standard_modules: frozenset[str] = frozenset()  # top-level names
+    inert_libraries: Patterns = ()  # they load no data beyond what `callees` says
+    # Bare names of methods, for a receiver whose type is not known:
+    unmistakable_methods: Patterns = ()  # they very likely load data
+    storage_methods: Patterns = ()  # they may
+    value_methods: Patterns = ()  # they belong to strings and collections
+    callees: tuple[Callee, ...] = ()
     carriers: tuple[Carrier, ...] = ()
+
+    def rows(self, call: Call) -> list[Callee]:
+        return [each for each in self.callees if each.holds_for(call)] if call.kind == "external" else []
+
+    def effects(self, call: Call) -> frozenset[Effect]:
+        """Those that the table makes certain. The call itself lists those that its language worked out."""
+        return frozenset(effect for each in self.rows(call) for effect in each.effects_of(call))
 
     def carrier(self, call: Call) -> Carrier | None:
         """The first row that names the callee."""
@@ -53,3 +105,9 @@ class Library(Record, frozen=True):
 @cache
 def library_of(language: str) -> Library:
     return load_record(Path(__file__).with_name(language) / "library.toml", Library)
+
+
+@cache
+def libraries() -> tuple[Library, ...]:
+    """Of every language, without importing any."""
+    return tuple(library_of(it.parent.name) for it in sorted(Path(__file__).parent.glob("*/library.toml")))

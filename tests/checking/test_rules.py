@@ -42,6 +42,16 @@ def test_the_data_table_is_shared():
     assert SHIPPED.rule("adapter-delegates").check.data == SHIPPED.rule("adapter-data-access").check.data
 
 
+@pytest.mark.parametrize("keeps_library", [True, False])
+def test_a_rule_gets_from_the_library_only_what_it_asks_for_and_lacks(tmp_path, keeps_library):
+    name, line = "adapter-data-access.toml", 'from-library = ["data"]\n'
+    own = (line if keeps_library else "") + 'data.loaders = [{ category = "sql", callees = ["acme.*"] }]\n'
+    (tmp_path / name).write_text((shipped("rules") / name).read_text("utf-8").replace(line, own), "utf-8")
+    data = Catalogue(shipped("rules"), tmp_path).rule("adapter-delegates").check.data
+    assert [loader.callees for loader in data.loaders] == [("acme.*",)]
+    assert ("urlopen" in data.unmistakable_methods) is keeps_library
+
+
 @pytest.mark.parametrize(
     ("old", "new", "error"),
     [
@@ -53,6 +63,9 @@ def test_the_data_table_is_shared():
         ('subject = "tool"', 'subject = "file"', "applies to: tool"),
         ('id = "', 'id = "x', "differs from the name of the file"),
         ("[check]", '[check]\noptions-from = "tool-name-snake-case"', "circle"),
+        ("[check]", '[check]\nfrom-library = ["writer"]', "unknown option 'writer'; did you mean 'writers'?"),
+        ("[check]", '[check]\nfrom-library = "data"', "from-library: expected `array`"),
+        ("[check]", '[check]\nfrom-library = ["data"]', "unknown key 'data'"),
         ("format-version = 1", "format-version = 2", "not supported"),
     ],
 )
