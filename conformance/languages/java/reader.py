@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from conformance.languages.java.flow.code import Graph
 from conformance.languages.java.flow.runtime import sdk_uses, stdio_of
-from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Instructions, Sources
 from conformance.languages.java.frameworks.helidon import HELIDON
 from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
 from conformance.languages.java.frameworks.micronaut import MICRONAUT
@@ -91,6 +91,8 @@ class _ModuleReader:
         else:
             location = requirement.manifest or Span(self._module.files[0].path)
         graph = Graph(self._sources, own)
+        given = (each.instructions(self._sources, name) for each in reversed(_FRAMEWORKS))
+        instructions = next(filter(None, given), Instructions())
         return Server(
             name=name or self._build.name(self._module),
             language="java",
@@ -99,6 +101,8 @@ class _ModuleReader:
             tools=_primitives(own, Tool),
             resources=_primitives(own, Resource),
             prompts=_primitives(own, Prompt),
+            instructions=instructions.text,
+            instructions_location=instructions.location,
             code=graph.code(),
             requirement=requirement,
             sources=tuple(file.source.path for file in self._sources.files),

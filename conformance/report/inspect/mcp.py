@@ -21,7 +21,7 @@ def mcp_document(server: Server) -> Json:
         [prompt_shape(each) for each in server.prompts if each.listed],
     )
     doubts: list[str] = []
-    document = known({"instructions": server.instructions}, doubts) | {key: [] for key in _LISTS}
+    document: Json = known({"instructions": server.instructions}, doubts) | {key: [] for key in _LISTS}
     meta: Json = {UNKNOWN: doubts} if doubts else {}
     for key, entries in zip(_LISTS, shapes, strict=True):
         for entry in entries:

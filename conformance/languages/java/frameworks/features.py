@@ -1,5 +1,6 @@
 """Turns an annotated method into a primitive. Each framework's subclass says where it differs."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar, Literal
 
@@ -16,6 +17,7 @@ from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import (
     Argument,
     Binding,
+    Data,
     Name,
     Presence,
     Primitive,
@@ -26,13 +28,18 @@ from conformance.model.facts import (
     Tool,
     Unknown,
 )
-from conformance.model.spans import Slot
+from conformance.model.spans import Slot, Span
 
 Kind = Literal["Tool", "Prompt", "Resource", "ResourceTemplate"]
 Marked = tuple[Method, str, Node]  # a method, and one of its annotations with its full name
 
 ELEMENT_NAME = "<<element name>>"
-_HINTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
+DEFAULT_HINTS = {
+    "readOnlyHint": False,
+    "destructiveHint": True,
+    "idempotentHint": False,
+    "openWorldHint": True,
+}
 
 
 def marked_methods(sources: Sources, classes: Iterable[Class], wanted: Collection[str]) -> Iterator[Marked]:
@@ -74,6 +81,7 @@ class Feature:
         self.annotation_name = name
         self.annotation = self.read(node)
         self.kind = self.kinds[name]
+        self.places: dict[str, Span] = {}  # filled as the fields are read
 
     @classmethod
     def declared_in(cls, sources: Sources, classes: Iterable[Class]) -> Iterator[Declaration]:
@@ -138,12 +146,16 @@ class Feature:
             "presence": self.presence(),
             "name_slot": self.name_slot(),
             "description_slot": annotation.slot(self.description_attribute),
+            "annotations": self.annotations(),
+            "icons": self.icons(),
+            "meta": self.meta(),
+            "places": self.places,
         }
         if self.kind == "Tool":
             return Tool(
                 **common,
                 arguments=self.arguments(),
-                annotations=self.hints(),
+                output_schema=self.output_schema(),
                 schema_extras=self.schema_extras,
             )
         if self.kind == "Prompt":
@@ -161,9 +173,38 @@ class Feature:
             uri_slot=annotation.slot(attribute),
         )
 
-    def hints(self) -> dict[str, Any]:
+    def note_place(self, field: str, written: Annotation, attribute: str = "") -> None:
+        if place := written.place(attribute) if attribute else written.span:
+            self.places[field] = place
+
+    def annotations(self) -> Data | Unknown:
         written = self.annotation.nested("annotations")
-        return hints_in(written) if written else {}
+        return self.hints_in(written) if written else {}
+
+    def hints_in(self, written: Annotation) -> Data:
+        hints = {key: written.flag(key, default) for key, default in DEFAULT_HINTS.items()}
+        title = written.text("title")
+        return self.annotations_at(written, {"title": title, **hints} if title else hints)
+
+    def annotations_at(self, written: Annotation, values: Data) -> Data:
+        self.note_place("annotations", written)
+        for key in values:
+            self.note_place(f"annotations.{key}", written, key)
+        return values
+
+    def output_schema(self) -> Schema | Unknown | None:
+        return None
+
+    def icons(self) -> list[Data | Unknown] | Unknown:
+        return []
+
+    def meta(self) -> Data | Unknown:
+        return {}
+
+    def result_type(self, *wrappers: str) -> Type:
+        """What the method returns, or promises inside one of the wrappers."""
+        returned = self.names.type(self.method.node.get("type"), self.owner)
+        return returned.argument(0) if returned.name in wrappers else returned
 
     def is_template(self, uri: Name) -> bool:
         return self.kind == "ResourceTemplate"
@@ -261,9 +302,8 @@ def _is_of_the_jdk(held: Type) -> bool:
     return held.name.startswith("java.") or "." not in held.name
 
 
-def hints_in(written: Annotation | None) -> dict[str, Any]:
-    """With no annotation, the defaults that every framework shares."""
-    if written is None:
-        return dict(_HINTS)
-    hints = {"title": written.text("title") or None, **{k: written.flag(k, v) for k, v in _HINTS.items()}}
-    return {key: value for key, value in hints.items() if isinstance(value, str | bool)}
+def json_in(text: Text) -> Any:
+    try:
+        return json.loads(text) if isinstance(text, str) else text
+    except (ValueError, RecursionError):
+        return Unknown(str(text)[:80])

@@ -10,7 +10,7 @@ from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import Class, JavaFile, Method
 from conformance.languages.java.syntax.literals import Constant
-from conformance.model.facts import Handler, Name, Primitive
+from conformance.model.facts import Handler, Name, Primitive, Text, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -60,6 +60,11 @@ class Declaration(Struct, frozen=True):
     server: str = ""  # "" for the module's default server
 
 
+class Instructions(Struct, frozen=True):
+    text: Text = None
+    location: Span | None = None
+
+
 class Framework(Struct, frozen=True, kw_only=True):
     name: str
     expected: str  # the dependency to suggest
@@ -68,6 +73,16 @@ class Framework(Struct, frozen=True, kw_only=True):
     packages: Mapping[str, frozenset[str]]  # its types, for wildcard imports
     constants: Mapping[str, Constant]
     declarations: Callable[[Sources], Iterator[Declaration]]
+    instructions: Callable[[Sources, str], Instructions | None] = lambda sources, server: None
+
+
+def configured_instructions(project: Project, key: str) -> Instructions | None:
+    if not project.sets(key):
+        return None
+    text = project.text(key)
+    # A placeholder, an escape or a block scalar is not served as it is written.
+    as_written = text is not None and not re.search(r"\$\{|\\|\A[|>]", text)
+    return Instructions(text or None if as_written else Unknown(key), project.place(key))
 
 
 def handler_of(method: Method) -> Handler:

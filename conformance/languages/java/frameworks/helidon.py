@@ -6,14 +6,22 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from conformance.languages.java.frameworks.features import Feature, Kind, hints_in, packages_of
-from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.features import Feature, Kind, json_in, packages_of
+from conformance.languages.java.frameworks.framework import (
+    Declaration,
+    Framework,
+    Instructions,
+    Sources,
+    configured_instructions,
+)
 from conformance.languages.java.frameworks.wiring import traces
 from conformance.languages.java.interpreter.annotations import Annotation
+from conformance.languages.java.symbols.usage import uses_package
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import (
     Binding,
+    Data,
     Name,
     Presence,
     Primitive,
@@ -60,8 +68,16 @@ class _Feature(Feature):
     def name_slot(self) -> Slot | None:
         return super().name_slot() or Slot(self.annotation.span.start, "absent", f"@{_MCP}.Name(", ") ")
 
-    def hints(self) -> dict[str, Any]:
-        return hints_in(self.annotation)
+    def annotations(self) -> Data | Unknown:
+        return self.hints_in(self.annotation) if self.kind == "Tool" else {}
+
+    def output_schema(self) -> Schema | Unknown | None:
+        text = self.mark(self.method, f"{_MCP}.ToolOutputSchemaText")
+        if not (written := text or self.mark(self.method, f"{_MCP}.ToolOutputSchema")):
+            return None
+        self.note_place("outputSchema", written, "value")
+        schema = json_in(text.text("value")) if text else None
+        return schema if isinstance(schema, dict) else Unknown(self.owner.file.quote(written.node))
 
     def is_template(self, uri: Name) -> bool:
         return isinstance(uri, Unknown) or "{" in uri
@@ -88,7 +104,7 @@ class _Feature(Feature):
 
 def _declarations(sources: Sources) -> Iterator[Declaration]:
     yield from _Feature.declared_in(sources, sources.classes)
-    if not any(_PACKAGE in file.source.text for file in sources.files):
+    if not uses_package(sources.files, _PACKAGE):
         return
     for trace in traces(sources, [f"add{kind}" for kind in _KINDS]):
         method = trace.method
@@ -101,9 +117,26 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
             primitive: Primitive
             if kind == "Resource":
                 primitive = Resource(**common, uri=unknown, is_template=False, binding=unknown)
+            elif kind == "Tool":
+                primitive = Tool(**common, arguments=unknown, annotations=unknown, output_schema=unknown)
             else:
-                primitive = (Tool if kind == "Tool" else Prompt)(**common, arguments=unknown)
+                primitive = Prompt(**common, arguments=unknown)
             yield Declaration(primitive, method.owner, method)
+
+
+def _instructions(sources: Sources, server: str) -> Instructions | None:
+    """Only a builder takes them."""
+    if server or not uses_package(sources.files, _PACKAGE):
+        return None
+    for trace in traces(sources, ["instructions"]):
+        file = trace.method.owner.file
+        for call in trace.calls_to([f"{built}.Builder.instructions" for built in _BUILT]):
+            given = next(iter(call.inside("arguments")), call)
+            text = sources.values.of(given, trace.method.owner) if given.kind == "string_literal" else None
+            return Instructions(
+                text if isinstance(text, str) else Unknown(file.quote(given)), file.span(given)
+            )
+    return configured_instructions(sources.project, "mcp.server.instructions")
 
 
 HELIDON = Framework(
@@ -114,8 +147,10 @@ HELIDON = Framework(
         (
             *(_MCP, *_BUILT, *_INJECTED, *_Feature.kinds),
             *(f"{_MCP}.{name}" for name in ("Server", "Name", "Description", "Required")),
+            *(f"{_MCP}.ToolOutputSchema{form}" for form in ("", "Text")),
         )
     ),
     constants={},
     declarations=_declarations,
+    instructions=_instructions,
 )

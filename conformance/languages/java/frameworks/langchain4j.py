@@ -11,6 +11,7 @@ from conformance.languages.java.frameworks.framework import Declaration, Framewo
 from conformance.languages.java.frameworks.schemas import OPTIONALS
 from conformance.languages.java.frameworks.wiring import Handed, traces
 from conformance.languages.java.interpreter.annotations import Annotation
+from conformance.languages.java.symbols.usage import uses_package
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.model.facts import Presence, Schema, Text, Unknown
 from conformance.model.spans import Slot
@@ -59,16 +60,15 @@ class _Tool(Feature):
 
 
 def _declarations(sources: Sources) -> Iterator[Declaration]:
-    if not any(
-        _SERVER.rpartition(".")[0] in each.file.source.text for each in sources.names.classes.values()
-    ):
+    if not uses_package(sources.names.files, _SERVER.rpartition(".")[0]):
         return
-    handed, borrowed = Handed(), []
+    handed, here = Handed(), Handed()
     for trace in traces(sources, ("McpServer",)):
         for call in trace.calls_to([f"{_SERVER}.new"]):
             trace.add_objects(call.inside("arguments")[:1], handed)
             if trace.method.owner.file in sources.files:
-                borrowed += sorted(handed.classes, key=lambda each: each.qualified)
+                trace.add_objects(call.inside("arguments")[:1], here)
+    borrowed = sorted(here.classes, key=lambda each: each.qualified)
     for each in _Tool.declared_in(sources, dict.fromkeys([*sources.classes, *borrowed])):
         sure = each.adapter in handed.classes and not each.adapter.abstract
         if sure or handed.unresolved or each.adapter in handed.possible | handed.classes:

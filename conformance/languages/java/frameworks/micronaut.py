@@ -1,16 +1,22 @@
 """Micronaut MCP: primitives declared by annotations."""
 
 import re
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from msgspec.structs import replace
 
-from conformance.languages.java.frameworks.features import ELEMENT_NAME, Feature, Kind, hints_in, packages_of
+from conformance.languages.java.frameworks.features import (
+    DEFAULT_HINTS,
+    ELEMENT_NAME,
+    Feature,
+    Kind,
+    packages_of,
+)
 from conformance.languages.java.frameworks.framework import Framework
 from conformance.languages.java.frameworks.schemas import ARRAYS
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Variable
-from conformance.model.facts import Argument, Binding, Presence, Schema, Text, Unknown
+from conformance.model.facts import Argument, Binding, Data, Presence, Schema, Text, Unknown
 
 _PACKAGE = "io.micronaut.mcp.annotations"
 _KINDS: tuple[Kind, ...] = ("Tool", "Prompt", "Resource", "ResourceTemplate")
@@ -23,7 +29,7 @@ _INJECTED = {
     "io.modelcontextprotocol.common.McpTransportContext",
     "io.micronaut.mcp.server.context.MicronautMcpTransportContext",
 }
-_BUILT_IN = re.compile(r"java\..*|[a-z]+|\[\]")
+_BUILT_IN = re.compile(r"java\..*|[a-z]+|\[\]|io\.modelcontextprotocol\.spec\.McpSchema\.CallToolResult")
 _TYPE_NAMES = {"integer": "number", "boolean": "bool"}  # the framework's own words
 
 
@@ -37,9 +43,20 @@ class _Feature(Feature):
             return "conditional"  # a subclass or a factory may make a bean of it
         return "served"
 
-    def hints(self) -> dict[str, Any]:
-        hints = super().hints()
-        return {} if hints == hints_in(None) else hints
+    def annotations(self) -> Data | Unknown:
+        hints = super().annotations()
+        return {} if hints == DEFAULT_HINTS else hints
+
+    def output_schema(self) -> Schema | Unknown | None:
+        result = self.result_type()
+        return Unknown(str(result)) if self._may_have_schema(result.name) else None
+
+    def _may_have_schema(self, declared: str) -> bool:
+        """One that is generated at build time, from the type and its Javadoc."""
+        if own := self.names.classes.get(declared):
+            return _SCHEMA in self.names.annotated(own, own)
+        # A type whose source is not at hand may carry the annotation too.
+        return not (declared in _INJECTED or _BUILT_IN.fullmatch(declared))
 
     def mime_type(self) -> Text:
         return super().mime_type() or "text/plain"
@@ -50,12 +67,7 @@ class _Feature(Feature):
 
     def arguments(self) -> tuple[Argument, ...] | Unknown:
         for parameter in self.method.parameters if self.kind == "Tool" else ():
-            declared = self.type_of(parameter).name
-            own = self.names.classes.get(declared)
-            # A type whose source is not at hand may carry the annotation too.
-            unseen = own is None and not (declared in _INJECTED or _BUILT_IN.fullmatch(declared))
-            # The whole input schema is then generated at build time, from the type and its Javadoc.
-            if unseen or self.mark(parameter, _SCHEMA) or (own and _SCHEMA in self.names.annotated(own, own)):
+            if self.mark(parameter, _SCHEMA) or self._may_have_schema(self.type_of(parameter).name):
                 return Unknown(self.owner.file.quote(parameter.node))
         return super().arguments()
 

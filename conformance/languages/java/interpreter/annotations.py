@@ -1,7 +1,7 @@
 """Reads an annotation's attributes, and finds where they could be written."""
 
 from conformance.languages.java.interpreter.constants import Values
-from conformance.languages.java.syntax.declarations import Class, Variable
+from conformance.languages.java.syntax.declarations import Class, JavaFile, Variable, dotted
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import Text, Unknown
 from conformance.model.spans import Slot, Span
@@ -46,6 +46,23 @@ class Annotation:
         value = self._values.of(node, self._scope) if node else default
         return value if isinstance(value, bool) else self._unknown(node or self.node)
 
+    def number(self, attribute: str) -> float | Unknown | None:
+        node = self.attributes.get(attribute)
+        value = self._values.of(node, self._scope)
+        return value if isinstance(value, int | float) else self.unknown(attribute)
+
+    def constants(self, attribute: str) -> list[str]:
+        """The names of the enum constants given: one, or an array of them."""
+        node = self.attributes.get(attribute)
+        given = node.children if node and node.kind == "element_value_array_initializer" else [node]
+        return [dotted(each).rpartition(".")[2] for each in given if each]
+
+    def unknown(self, *attributes: str) -> Unknown | None:
+        """For attributes whose effect is not worked out; None if none of them is written."""
+        return next(
+            (self._unknown(self.attributes[each]) for each in attributes if each in self.attributes), None
+        )
+
     def nested(self, attribute: str) -> "Annotation | None":
         node = self.attributes.get(attribute)
         return Annotation(node, self._scope, self._values) if node else None
@@ -55,7 +72,7 @@ class Annotation:
         if self.node.broken:
             return None
         if node := self.attributes.get(attribute):
-            return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
+            return slot_of(file, node)
         if arguments is None:
             return Slot(self.span.end, "absent", f"({attribute} = ", ")")
         if arguments.children and not arguments.children[0].get("key"):
@@ -66,6 +83,10 @@ class Annotation:
 
     def _unknown(self, node: Node) -> Unknown:
         return Unknown(self._scope.file.quote(node))
+
+
+def slot_of(file: JavaFile, node: Node | None) -> Slot | None:
+    return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed") if node else None
 
 
 def slot_for_new_annotation(parameter: Variable, scope: Class, annotation: str, attribute: str) -> Slot:

@@ -1,6 +1,5 @@
 """Resolves the names of types and fields, by Java's rules of scope."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from conformance.languages.java.symbols import library
+from conformance.languages.java.symbols.usage import builds, imports_module
 from conformance.languages.java.syntax.declarations import (
     Class,
     Declared,
@@ -18,10 +18,10 @@ from conformance.languages.java.syntax.declarations import (
     type_parameters,
 )
 from conformance.languages.java.syntax.parsing import Node
+from conformance.languages.java.syntax.repairs import code_only
 
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
 _MAX_DEPTH = 20
-_BUILDS = re.compile(r"\bnew\s+(?:\w+\.)*(\w+)|\b([A-Z]\w*+)(?:::new|\.class)\b")
 
 
 class Type(Struct, frozen=True):
@@ -57,12 +57,14 @@ class Names:
         self.overloads: dict[tuple[Class, str], list[Method]] = {}  # filled as calls are resolved
         self._supertypes: dict[Class, list[Type]] = {}
         self._lineages: dict[Class, list[Class]] = {}
+        self._built: dict[str, bool] = {}
         for file in files:
             self._own_packages.add(file.package)
             if file.problem:
                 self._unreadable.add(file.source.name.rpartition("/")[2].removesuffix(".java"))
             for each in file.types:
                 self.classes.setdefault(each.qualified, each)
+        self.files = list(dict.fromkeys(each.file for each in self.classes.values()))
         self._nested = {each.name for each in self.classes.values() if each.outer}
 
     def resolve(self, written: str, scope: Class) -> str:
@@ -96,7 +98,7 @@ class Names:
                 return full
         if name in self._unreadable or not name[:1].isupper():
             return ""
-        if "import module" in file.source.text:
+        if file.source.derived(imports_module):
             for package, members in library.packages().items():
                 if name in members:
                     return f"{package}.{name}"
@@ -132,7 +134,10 @@ class Names:
             return Type(scope.file.quote(node))
         if node.kind == "array_type":
             found = self.type(node.get("element"), scope, bindings, depth + 1)
-            brackets = sum(scope.file.quote(each).count("[") for each in node.of_kind("dimensions"))
+            brackets = sum(
+                code_only(scope.file.source.text[each.start : each.end]).count("[")
+                for each in node.of_kind("dimensions")
+            )
             return _array(found, min(brackets, _MAX_DEPTH))
         if node.kind in ("wildcard", "annotated_type"):
             return self.type(node.children[-1] if node.children else None, scope, bindings, depth + 1)
@@ -216,14 +221,13 @@ class Names:
         return found
 
     def may_be_built(self, owner: Class) -> bool:
-        """By a container, for any annotation may make it a bean, or by code that spells its name."""
-        return bool(owner.annotations) or owner.kind == "enum" or owner.name in self._built
+        """By a container, for any annotation may make it a bean, or by the code itself."""
+        return bool(owner.annotations) or owner.kind == "enum" or self.is_built(owner)
 
-    @cached_property
-    def _built(self) -> set[str]:
-        files = {each.file for each in self.classes.values()}
-        found = (match for file in files for match in _BUILDS.finditer(file.source.text))
-        return {match[1] or match[2] for match in found}
+    def is_built(self, owner: Class) -> bool:
+        if owner.name not in self._built:
+            self._built[owner.name] = builds(self.files, owner.name)
+        return self._built[owner.name]
 
     def field(self, owner: Class, name: str) -> tuple[Class, Variable] | None:
         return next(((each, each.fields[name]) for each in self.lineage(owner) if name in each.fields), None)

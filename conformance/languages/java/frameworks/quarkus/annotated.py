@@ -3,19 +3,27 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import ClassVar
 
 from msgspec.structs import replace
 
 from conformance.languages.java.frameworks import langchain4j
-from conformance.languages.java.frameworks.features import ELEMENT_NAME, Feature, Kind, packages_of
-from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.features import ELEMENT_NAME, Feature, Kind, json_in, packages_of
+from conformance.languages.java.frameworks.framework import (
+    Declaration,
+    Framework,
+    Instructions,
+    Sources,
+    configured_instructions,
+)
 from conformance.languages.java.frameworks.quarkus.managers import registrations
-from conformance.languages.java.frameworks.schemas import OPTIONALS
+from conformance.languages.java.frameworks.schemas import OPTIONALS, schema_of
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.model.facts import (
     Argument,
+    Data,
     Name,
     Presence,
     Schema,
@@ -46,8 +54,12 @@ _OTHER_TYPES = (
     "McpServer McpServers ToolManager PromptManager ResourceManager ResourceTemplateManager ToolResponse"
     " ToolCallException McpException Content TextContent ImageContent AudioContent EmbeddedResource Role"
     " PromptMessage PromptResponse ResourceContents TextResourceContents BlobResourceContents"
-    " ResourceResponse"
+    " ResourceResponse InitialResponseInfo"
 )
+_ICONS, _META_FIELDS = (
+    [f"{root}.{name}" for root in (_PACKAGE, _NEUTRAL)] for name in ("Icons", "MetaField")
+)
+_PROMISES = ("io.smallrye.mutiny.Uni", "java.util.concurrent.CompletionStage")
 _DEFAULT_SERVER = "<default>"
 _CONDITIONS = {
     f"io.quarkus.arc.{package}.{word}Build{what}"
@@ -72,6 +84,18 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
                 yield replace(each, primitive=replace(each.primitive, presence="conditional"))
             elif switch != "false":
                 yield each
+
+
+def _instructions(sources: Sources, server: str) -> Instructions | None:
+    for owner in sources.names.classes.values():
+        for method in owner.own_methods("instructions"):
+            if f"{_PACKAGE}.InitialResponseInfo" in sources.names.library_supertypes(owner):
+                return Instructions(
+                    Unknown(f"{owner.name}.instructions()"), owner.file.span(method.identifier)
+                )
+    names = (f"{server}.", f'"{server}".') if server else ("",)
+    keys = (f"quarkus.mcp.server.{name}server-info.instructions" for name in names)
+    return next(filter(None, (configured_instructions(sources.project, key) for key in keys)), None)
 
 
 class _Feature(Feature):
@@ -101,6 +125,59 @@ class _Feature(Feature):
         if self.method.keywords & {"private", "static"} or self.method.node.of_kind("void_type"):
             return "off"  # the build refuses it
         return "conditional" if marks & _CONDITIONS else "served"
+
+    def annotations(self) -> Data | Unknown:
+        written = self.annotation.nested("annotations")
+        if written is None or self.kind == "Tool":
+            return super().annotations()
+        values = {
+            "audience": [role.lower() for role in written.constants("audience")],
+            "priority": written.number("priority"),
+            "lastModified": written.text("lastModified"),
+        }
+        return self.annotations_at(written, {key: each for key, each in values.items() if each is not None})
+
+    def output_schema(self) -> Schema | Unknown | None:
+        given = self.annotation.attributes
+        attribute = next(filter(given.get, ("outputSchema", "outputSchemaFrom")), "structuredContent")
+        wanted = attribute != "structuredContent" or self.annotation.flag(attribute, False)
+        self.note_place("outputSchema", self.annotation, attribute)
+        if wanted is not True:
+            return wanted or None
+        options = self.annotation.nested("outputSchema")
+        if generator := options and options.unknown("generator"):
+            return generator
+        literal = options.attributes.get("from") if options else given.get("outputSchemaFrom")
+        described = self.names.type(literal.children[0], self.owner) if literal and literal.children else None
+        if described and described.name != "java.lang.Void":
+            return schema_of(described, self.sources)
+        if described and not self.annotation.flag("structuredContent", False):
+            return None
+        return schema_of(self.result_type(*_PROMISES), self.sources)
+
+    def icons(self) -> list[Data | Unknown] | Unknown:
+        for declared, name in product((self.method, self.owner), _ICONS):
+            if provider := self.mark(declared, name):
+                self.note_place("icons", provider)
+                return Unknown(self.owner.file.quote(provider.node))
+        return []
+
+    def meta(self) -> Data | Unknown:
+        fields = [
+            self.read(node)
+            for name, written in self.names.annotations(self.method, self.owner)
+            if name.removesuffix(".MetaFields") in _META_FIELDS
+            for node in written.walk()
+            if node.kind == "annotation" and (node is not written or name in _META_FIELDS)
+        ]
+        meta = {}
+        for field in fields:
+            prefix, name, value = field.text("prefix") or "", field.text("name"), field.text("value")
+            if not isinstance(prefix, str) or not isinstance(name, str):
+                return Unknown(self.owner.file.quote(field.node))
+            meta[prefix + name] = value if field.constants("type") in ([], ["STRING"]) else json_in(value)
+            self.note_place(f"_meta.{prefix}{name}", field, "value")
+        return meta
 
     def arguments(self) -> tuple[Argument, ...] | Unknown:
         if generator := self.annotation.attributes.get("inputSchema"):
@@ -157,7 +234,7 @@ QUARKUS = Framework(
         (
             *_FEATURES,
             *(f"{name}Arg" for name in _FEATURES),
-            *_INJECTED,
+            *(*_INJECTED, *_ICONS, *_META_FIELDS),
             *(f"{_PACKAGE}.{name}" for name in _OTHER_TYPES.split()),
         )
     ),
@@ -166,4 +243,5 @@ QUARKUS = Framework(
         **{f"{name}{suffix}.ELEMENT_NAME": ELEMENT_NAME for name in _FEATURES for suffix in ("", "Arg")},
     },
     declarations=_declarations,
+    instructions=_instructions,
 )

@@ -5,17 +5,33 @@ from typing import Any
 
 from conformance.languages.java.flow.bodies import Body
 from conformance.languages.java.flow.startup import Startup
+from conformance.languages.java.frameworks.features import DEFAULT_HINTS
 from conformance.languages.java.frameworks.framework import Declaration, Sources, handler_of
 from conformance.languages.java.frameworks.templates import bind_all
-from conformance.languages.java.syntax.declarations import JavaFile, Method
+from conformance.languages.java.interpreter.annotations import slot_of
+from conformance.languages.java.syntax.declarations import JavaFile, Method, dotted
+from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.facts import Argument, Binding, Name, Primitive, Prompt, Resource, Text, Tool, Unknown
-from conformance.model.spans import Slot
+from conformance.model.facts import (
+    Argument,
+    Binding,
+    Data,
+    Name,
+    Primitive,
+    Prompt,
+    Resource,
+    Text,
+    Tool,
+    Unknown,
+)
 
 _STARTS = {
     f"new{kind}": f"io.quarkiverse.mcp.server.{kind}Manager.new{kind}"
     for kind in ("Tool", "Prompt", "Resource", "ResourceTemplate")
 }
+_FIELDS = {"setAnnotations": "annotations", "setIcons": "icons", "setMetadata": "_meta"} | dict.fromkeys(
+    ("setOutputSchema", "generateOutputSchema"), "outputSchema"
+)
 _MAY_NOT_RUN = (
     *("if_statement", "ternary_expression", "switch_expression", "catch_clause", "lambda_expression"),
     *("for_statement", "enhanced_for_statement", "while_statement", "class_body"),
@@ -74,10 +90,21 @@ class _Chain:
         node = self.given(setter)
         return self._string(node) if node else None if self._whole else self._unknown
 
-    def _slot(self, node: Node | None) -> Slot | None:
-        if node is None:
-            return None
-        return Slot(self._file.span(node), "literal" if node.kind == "string_literal" else "computed")
+    def _unread(self, setter: str) -> Unknown | None:
+        node = self.given(setter)
+        return Unknown(self._file.quote(node)) if node else None if self._whole else self._unknown
+
+    def _annotations(self) -> Data | Unknown:
+        node = self.given("setAnnotations")
+        is_record = node and dotted(node.get("type")).endswith("ToolAnnotations")
+        given = node.inside("arguments") if node and is_record else []
+        if len(given) != 5 or not self._whole:
+            return self._unread("setAnnotations") or {}
+        flags = (
+            literal(each) if each.kind in ("true", "false") else self._string(each) for each in given[1:]
+        )
+        title = given[0].kind != "null_literal" and self._string(given[0])
+        return ({"title": title} if title else {}) | dict(zip(DEFAULT_HINTS, flags, strict=True))
 
     def primitive(self) -> Primitive:
         start = self._links[0].text_of("name")
@@ -90,11 +117,22 @@ class _Chain:
             "declaration": self._file.span(self._links[-1]),
             "handler": handler_of(self._method),
             "presence": "served" if self._whole and self._surely_runs() else "conditional",
-            "name_slot": self._slot(name),
-            "description_slot": self._slot(self.given("setDescription")),
+            "name_slot": slot_of(self._file, name),
+            "description_slot": slot_of(self._file, self.given("setDescription")),
+            "annotations": self._annotations() if start != "newPrompt" else {},
+            "icons": self._unread("setIcons") or [],
+            "meta": self._unread("setMetadata") or {},
+            "places": {
+                field: self._file.span(node)
+                for setter, field in _FIELDS.items()
+                if (node := self.given(setter))
+            },
         }
-        if start in ("newTool", "newPrompt"):
-            return (Tool if start == "newTool" else Prompt)(**common, arguments=self._arguments())
+        if start == "newTool":
+            output = self._unread("setOutputSchema") or self._unread("generateOutputSchema")
+            return Tool(**common, arguments=self._arguments(), output_schema=output)
+        if start == "newPrompt":
+            return Prompt(**common, arguments=self._arguments())
         is_template = start == "newResourceTemplate"
         setter = "setUriTemplate" if is_template else "setUri"
         uri = self.text(setter) or self._unknown
@@ -108,7 +146,7 @@ class _Chain:
             uri_decides_kind=False,
             binding=binding,
             mime_type=self.text("setMimeType"),
-            uri_slot=self._slot(self.given(setter)),
+            uri_slot=slot_of(self._file, self.given(setter)),
         )
 
     def _surely_runs(self) -> bool:
@@ -139,7 +177,7 @@ class _Chain:
                     description=None if description.kind == "null_literal" else self._string(description),
                     required=given[flag].kind == "true",
                     location=self._file.span(given[0]),
-                    description_slot=self._slot(description),
+                    description_slot=slot_of(self._file, description),
                 )
             )
         return tuple(found)

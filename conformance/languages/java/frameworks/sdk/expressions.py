@@ -60,7 +60,7 @@ class _Fork(Exception):
         self.key, self.options = key, options
 
 
-class Flow:
+class Resolver:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.names = sources.names
@@ -257,7 +257,8 @@ class Flow:
             return self.names.type(node.get("type"), scope).name
         if node.kind == CALL:
             found = self._candidates(expr, depth + 1)
-            return self.names.type(found[0].node.get("type"), found[0].owner).name if found else ""
+            returned = {self.names.type(each.node.get("type"), each.owner).name for each in found}
+            return returned.pop() if len(returned) == 1 else ""
         if node.kind == "identifier" and (local := self.locals_at(expr).get(node.text)):
             if dotted(local.type) == "var" and local.value:
                 return self.type_of(expr.at(local.value), depth + 1)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from conformance.languages.java.frameworks.sdk.expressions import NEW, Expr, Flow
+from conformance.languages.java.frameworks.sdk.expressions import NEW, Expr, Resolver
 from conformance.languages.java.interpreter.constants import binary
 from conformance.languages.java.syntax.literals import literal
 from conformance.model.facts import Text, Unknown
@@ -46,6 +46,8 @@ _CONSTRUCTORS = {
         "type properties required additionalProperties $defs definitions",
     ),
     "ToolAnnotations": ("title readOnlyHint destructiveHint idempotentHint openWorldHint returnDirect",),
+    "Annotations": ("audience priority", "audience priority lastModified"),
+    "Icon": ("src mimeType sizes theme",),
 }
 _BUILDERS = {
     "Tool": ("name", "name inputSchema", "name mapper inputSchema"),
@@ -53,8 +55,14 @@ _BUILDERS = {
     "ResourceTemplate": ("uriTemplate name",),
     "Prompt": ("name",),
     "PromptArgument": ("name",),
+    "Icon": ("src",),
 }
 RECORDS = frozenset(_CONSTRUCTORS)
+_DATA_RECORDS = {
+    f"{SCHEMA}.{record}{way}": record
+    for record in ("JsonSchema", "ToolAnnotations", "Annotations", "Icon")
+    for way in ("", ".builder", ".Builder")
+}
 _EMPTY_MAPS = {
     f"java.util.{name}" for name in ("HashMap", "LinkedHashMap", "TreeMap", "Collections.emptyMap")
 }
@@ -65,10 +73,10 @@ def unknown(expr: Expr) -> Unknown:
     return Unknown(expr.frame.owner.file.quote(expr.node))
 
 
-def fields_of(flow: Flow, expr: Expr, record: str) -> Fields | None:
+def fields_of(resolver: Resolver, expr: Expr, record: str) -> Fields | None:
     """What a constructor or a builder is given; None if that cannot be followed."""
-    start, *links = flow.chain(expr)
-    callee, given = flow.callee(start), start.arguments
+    start, *links = resolver.chain(expr)
+    callee, given = resolver.callee(start), start.arguments
     shapes: tuple[str, ...] = ()
     if callee == f"{SCHEMA}.{record}":
         shapes, links = _CONSTRUCTORS[record], []
@@ -84,57 +92,60 @@ def setters(links: list[Expr]) -> Fields:
     return {link.name: link.arguments[-1] for link in links if link.arguments}
 
 
-def text_of(flow: Flow, expr: Expr | None) -> Text:
-    value = value_of(flow, expr) if expr else None
+def text_of(resolver: Resolver, expr: Expr | None) -> Text:
+    value = value_of(resolver, expr) if expr else None
     return unknown(expr) if expr and not isinstance(value, str | None) else value
 
 
-def value_of(flow: Flow, expr: Expr, depth: int = 0) -> Any:
+def value_of(resolver: Resolver, expr: Expr, depth: int = 0) -> Any:
     """A JSON value, with Unknown for each part that cannot be worked out."""
     if depth > _MAX_DEPTH:
         return unknown(expr)
-    expr, depth = flow.follow(expr), depth + 1
+    expr, depth = resolver.follow(expr), depth + 1
     node = expr.node
     if node.kind == "null_literal":
         return None
     if node.kind == "binary_expression":
-        return _sum(flow, expr, depth)
+        return _sum(resolver, expr, depth)
     if (constant := literal(node)) is not None:
         return constant
-    if (items := flow.elements(expr)) is not None:
-        return [value_of(flow, item, depth) for item in items]
-    if (fields := fields_of(flow, expr, "JsonSchema")) is not None:
-        values = {key: value_of(flow, each, depth) for key, each in fields.items()}
+    if (items := resolver.elements(expr)) is not None:
+        return [value_of(resolver, item, depth) for item in items]
+    if node.kind == "field_access" and resolver.type_of(expr) == f"{SCHEMA}.Role.{node.text_of('field')}":
+        return node.text_of("field").lower()
+    record = _DATA_RECORDS.get(resolver.callee(resolver.chain(expr)[0]))
+    if record and (fields := fields_of(resolver, expr, record)) is not None:
+        values = {key: value_of(resolver, each, depth) for key, each in fields.items()}
         return {"$defs" if key == "defs" else key: each for key, each in values.items() if each is not None}
-    if (pairs := _entries(flow, expr)) is not None:
-        keys = [value_of(flow, key, depth) for key, _ in pairs]
+    if (pairs := _entries(resolver, expr)) is not None:
+        keys = [value_of(resolver, key, depth) for key, _ in pairs]
         if all(isinstance(key, str) for key in keys):
-            return {key: value_of(flow, pair[1], depth) for key, pair in zip(keys, pairs, strict=True)}
+            return {key: value_of(resolver, pair[1], depth) for key, pair in zip(keys, pairs, strict=True)}
     return unknown(expr)
 
 
-def _sum(flow: Flow, expr: Expr, depth: int) -> Any:
+def _sum(resolver: Resolver, expr: Expr, depth: int) -> Any:
     steps, node = [], expr.node
     while node.kind == "binary_expression":
         steps.append(node)
         node = node.children[0]
-    value = value_of(flow, expr.at(node), depth)
+    value = value_of(resolver, expr.at(node), depth)
     for step in reversed(steps):
-        right = value_of(flow, expr.at(step.children[-1]), depth)
+        right = value_of(resolver, expr.at(step.children[-1]), depth)
         if not isinstance(value, str | int | float) or not isinstance(right, str | int | float):
             return unknown(expr)
         value = binary(step.text_of("operator"), value, right)
     return unknown(expr) if value is None else value
 
 
-def _entries(flow: Flow, expr: Expr) -> list[list[Expr]] | None:
-    start, *links = flow.chain(expr)
-    callee, given = flow.callee(start), start.arguments
+def _entries(resolver: Resolver, expr: Expr) -> list[list[Expr]] | None:
+    start, *links = resolver.chain(expr)
+    callee, given = resolver.callee(start), start.arguments
     if callee in ("java.util.Map.of", "java.util.Collections.singletonMap"):
         pairs = [given[rank : rank + 2] for rank in range(0, len(given), 2)]
     elif callee == "java.util.Map.ofEntries":
-        entries = map(flow.follow, given)
-        pairs = [each.arguments if flow.callee(each) == "java.util.Map.entry" else [] for each in entries]
+        entries = map(resolver.follow, given)
+        pairs = [each.arguments if resolver.callee(each) == "java.util.Map.entry" else [] for each in entries]
     elif (
         callee in _EMPTY_MAPS
         and not given
@@ -147,27 +158,29 @@ def _entries(flow: Flow, expr: Expr) -> list[list[Expr]] | None:
     return pairs if all(len(pair) == 2 for pair in pairs) else None
 
 
-def schema_of(flow: Flow, expr: Expr) -> Any:
-    """An input schema, written as a value or as JSON text."""
-    source = flow.follow(expr)
+def schema_of(resolver: Resolver, expr: Expr) -> Any:
+    """A schema, written as a value or as JSON text."""
+    source = resolver.follow(expr)
     if source.name == "readValue" and len(source.arguments) == 2:
         source = source.arguments[0]
-    value = value_of(flow, source)
+    value = value_of(resolver, source)
     try:
         return json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         return unknown(expr)
 
 
-def described_at(flow: Flow, schema: Expr, argument: str) -> Expr | None:
+def described_at(resolver: Resolver, schema: Expr, argument: str) -> Expr | None:
     """Where a schema made of maps describes an argument."""
     found: Expr | None = schema
     for key in ("properties", argument, "description"):
         if found is None:
             break
-        fields = fields_of(flow, found, "JsonSchema")
-        entries = _entries(flow, found) or ()
-        found = fields.get(key) if fields else next((v for k, v in entries if text_of(flow, k) == key), None)
+        fields = fields_of(resolver, found, "JsonSchema")
+        entries = _entries(resolver, found) or ()
+        found = (
+            fields.get(key) if fields else next((v for k, v in entries if text_of(resolver, k) == key), None)
+        )
     return found
 
 

@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from msgspec.structs import replace
 
-from conformance.languages.java.frameworks.features import Feature, Kind, hints_in, packages_of
-from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.features import DEFAULT_HINTS, Feature, Kind, packages_of
+from conformance.languages.java.frameworks.framework import (
+    Declaration,
+    Framework,
+    Sources,
+    configured_instructions,
+)
 from conformance.languages.java.frameworks.schemas import JACKSON, SWAGGER, Dialect, schema_of
 from conformance.languages.java.frameworks.spring.beans import WIRING_TYPES, Wiring, conditional, is_bean
 from conformance.languages.java.frameworks.templates import bind_in_order
 from conformance.languages.java.interpreter.annotations import Annotation
+from conformance.languages.java.symbols.usage import uses_package
 from conformance.languages.java.syntax.declarations import Class, Variable
-from conformance.model.facts import Binding, Name, Presence, Schema, Text, Unknown
+from conformance.model.facts import Binding, Data, Name, Presence, Schema, Text, Unknown
 from conformance.model.spans import Slot
 
 _ROOTS = ("org.springaicommunity.mcp", "org.springframework.ai.mcp.annotation")
@@ -35,6 +41,19 @@ _SDK_CONTEXTS = {
 }
 _STARTERS = r"org\.springframework\.ai:spring-ai-(?:starter-mcp-server[\w-]*|mcp-server[\w-]*-starter)"
 _REACTIVE = {"reactor.core.publisher.Mono", "reactor.core.publisher.Flux", "org.reactivestreams.Publisher"}
+_SIMPLE_RESULT = re.compile(
+    r"[a-z]+|java\.lang\.(?!Object|Iterable)\w+|java\.(?:math|time)\.\w+|java\.util\.(?:UUID|Date)|java\.net\.UR[IL]"
+    r"|io\.modelcontextprotocol\.spec\.McpSchema\.CallToolResult"
+)
+_META_ATTRIBUTES = (
+    "metaProvider",
+    "resourceUri",
+    "visibility",
+    "csp",
+    "permissions",
+    "domain",
+    "prefersBorder",
+)
 
 
 class _Spring(Feature):
@@ -59,8 +78,7 @@ class _Spring(Feature):
         if jackson := self.mark(parameter, f"{JACKSON}.JsonProperty"):
             return jackson.flag("required", False)
         if swagger := self.mark(parameter, SWAGGER):
-            mode = swagger.attributes.get("requiredMode")
-            optional = mode is not None and self.owner.file.quote(mode).endswith("NOT_REQUIRED")
+            optional = swagger.constants("requiredMode") == ["NOT_REQUIRED"]
             return swagger.flag("required", False) if optional else True
         for name, node in self.names.annotations(parameter, self.owner):
             if name == "org.springframework.lang.Nullable":
@@ -83,7 +101,7 @@ class _McpFeature(_Spring):
         if self.owner.abstract or not is_bean(self.sources, self.owner):
             return "off"
         # A synchronous server skips reactive methods, and an asynchronous one skips the others.
-        reactive = self.names.type(self.method.node.get("type"), self.owner).name in _REACTIVE
+        reactive = self.result_type().name in _REACTIVE
         mode = self.sources.project.setting("spring.ai.mcp.server.type", "sync")
         if isinstance(mode, Unknown):
             return "conditional"
@@ -94,15 +112,31 @@ class _McpFeature(_Spring):
     def title(self) -> Text:
         if self.kind != "Tool":
             return super().title() if self.kind == "Prompt" else None
+        hints = self.annotation.nested("annotations")
         return (
             super().title()
-            or self.hints().get("title")
+            or (hints and hints.text("title"))
             or self.given_name(self.annotation)
             or self.method.name
         )
 
-    def hints(self) -> dict[str, Any]:
-        return hints_in(self.annotation.nested("annotations"))
+    def annotations(self) -> Data | Unknown:
+        if self.kind == "Tool":
+            return super().annotations() or dict(DEFAULT_HINTS)
+        return self.annotation.unknown("annotations") or {}  # not every release serves a resource's
+
+    def output_schema(self) -> Schema | Unknown | None:
+        result = self.result_type(*_REACTIVE)
+        own = self.names.classes.get(result.name)
+        simple = _SIMPLE_RESULT.fullmatch(result.name) or (own and own.kind == "enum")
+        if simple or not self.annotation.flag("generateOutputSchema", False):
+            return None
+        self.note_place("outputSchema", self.annotation, "generateOutputSchema")
+        return Unknown(str(result))  # each release sets up its generator in another way
+
+    def meta(self) -> Data | Unknown:
+        self.note_place("_meta", self.annotation, "metaProvider")
+        return self.annotation.unknown(*_META_ATTRIBUTES) or {}
 
     def mime_type(self) -> Text:
         return super().mime_type() or "text/plain"
@@ -157,9 +191,7 @@ def _has_text(text: Text) -> bool:
 def _declarations(sources: Sources) -> Iterator[Declaration]:
     native = list(_McpFeature.declared_in(sources, sources.classes))
     yield from native
-    if not any(
-        "org.springframework.ai.tool" in each.file.source.text for each in sources.names.classes.values()
-    ):
+    if not uses_package(sources.names.files, "org.springframework.ai.tool"):
         return
     wiring = Wiring(sources)
     starter = sources.project.declares(SPRING)
@@ -192,4 +224,7 @@ SPRING = Framework(
     ),
     constants={},
     declarations=_declarations,
+    instructions=lambda sources, _: configured_instructions(
+        sources.project, "spring.ai.mcp.server.instructions"
+    ),
 )

@@ -5,11 +5,12 @@ import re
 from conformance.languages.java.frameworks.framework import Declaration, Sources, handler_of
 from conformance.languages.java.frameworks.schemas import Dialect, schema_of
 from conformance.languages.java.frameworks.wiring import Handed, Trace, traces
+from conformance.languages.java.interpreter.annotations import slot_of
 from conformance.languages.java.symbols.names import Type
-from conformance.languages.java.syntax.declarations import Class, Declared, Method
+from conformance.languages.java.symbols.usage import nodes_near, uses_package
+from conformance.languages.java.syntax.declarations import Class, Declared, Method, dotted
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import Argument, Name, Presence, Tool, Unknown
-from conformance.model.spans import Slot
 
 _AI = "org.springframework.ai"
 _CONTEXT = "org.springframework.context.annotation"
@@ -27,7 +28,10 @@ _SERVED = {
 _HELPERS = (f"{_AI}.support.ToolCallbacks", f"{_AI}.tool.ToolCallbacks")
 _TAKE_OBJECTS = {f"{_METHOD_PROVIDER}.Builder.toolObjects", *(f"{each}.from" for each in _HELPERS)}
 _CONVERTER = f"{_AI}.mcp.McpToolUtils."
+_CONVERTED = ("ToolSpecification", "ToolRegistration")
 _MAY_NOT_RUN = ("lambda_expression", "if_statement", "ternary_expression", "switch_expression")
+_FACTORY_SIGNS = {"method_declaration": "type", "method_invocation": "object", "field_access": "object"}
+_OTHER_BEAN_SOURCES = ("ImportResource", "includeFilters")
 _NO_STEREOTYPE = ("java.", "lombok.")
 
 WIRING_TYPES = (*_SERVED, *_HELPERS)
@@ -35,25 +39,18 @@ WIRING_TYPES = (*_SERVED, *_HELPERS)
 
 def is_bean(sources: Sources, owner: Class) -> bool:
     """False only when nothing could make it one: any annotation may be a stereotype."""
-    if any(not name.startswith(_NO_STEREOTYPE) for name in sources.names.annotated(owner, owner)):
-        return True
-    name = re.escape(owner.name)
-    used = re.compile(rf"\bnew\s+(?:[\w.]+\.)?{name}\b|\b{name}\s*(?:\.\s*class|::\s*new)\b")
-    files = {each.file for each in sources.names.classes.values()}
-    return any(
-        used.match(file.source.text, node.start)
-        for file in files
-        if used.search(file.source.text)
-        for each in file.types
-        for node in each.node.walk()
-    )
+    marks = sources.names.annotated(owner, owner)
+    return any(not name.startswith(_NO_STEREOTYPE) for name in marks) or sources.names.is_built(owner)
 
 
 def _may_be_made(sources: Sources, owner: Class) -> bool:
     """With neither a stereotype nor `new`: by a factory, from XML, or by a scan's own filter."""
-    name = re.escape(owner.name)
-    signs = re.compile(rf"\b{name}\s*\.\s*\w|\b{name}\s+\w+\s*\(|\bImportResource\b|\bincludeFilters\b")
-    return any(signs.search(each.file.source.text) for each in sources.names.classes.values())
+    files = sources.names.files
+    return any(
+        dotted(node.get(role)).rpartition(".")[2] == owner.name
+        for node in nodes_near(files, owner.name)
+        if (role := _FACTORY_SIGNS.get(node.kind))
+    ) or any(node.text == word for word in _OTHER_BEAN_SOURCES for node in nodes_near(files, word))
 
 
 def conditional(sources: Sources, declared: Declared, scope: Class) -> bool:
@@ -68,13 +65,13 @@ class Wiring:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._sure, self._unsure = Handed(), Handed()
-        self._has_model = any(
-            f"{_AI}.chat.client" in file.source.text or "ChatModel" in file.imports for file in sources.files
+        self._has_model = uses_package(sources.files, f"{_AI}.chat.client") or any(
+            "ChatModel" in file.imports for file in sources.files
         )
         self.explicit = False  # the code itself converts callbacks for an MCP server
         self.borrowed: list[Class] = []  # handed over here, wherever they are declared
         self.callbacks: list[Declaration] = []
-        for trace in traces(sources, ("toolObjects", "from(", "ToolCallback")):
+        for trace in traces(sources, ("ToolCallback", *_CONVERTED)):
             self._add(trace)
 
     @property
@@ -100,7 +97,11 @@ class Wiring:
         method, names = trace.method, self._sources.names
         returned = names.type(method.node.get("type"), method.owner)
         gives = bool({returned.name, returned.argument(0).name} & _SERVED)
-        converts = any(callee.startswith(_CONVERTER) for callee in trace.callees.values())
+        converts = any(
+            callee.startswith(_CONVERTER) and word in callee
+            for callee in trace.callees.values()
+            for word in _CONVERTED
+        )
         if not gives and not converts:
             return
         own = method.owner.file in self._sources.files
@@ -113,12 +114,12 @@ class Wiring:
         def always(call: Node) -> bool:
             return sure and not any(each.start <= call.start < each.end for each in branches)
 
+        here = Handed()
         for call in trace.calls_to(_TAKE_OBJECTS):
             trace.add_objects(call.inside("arguments"), self._sure if always(call) else self._unsure)
+            trace.add_objects(call.inside("arguments"), here)
         if own:
-            self.borrowed += sorted(
-                self._sure.classes | self._unsure.classes, key=lambda each: each.qualified
-            )
+            self.borrowed += sorted(here.classes, key=lambda each: each.qualified)
             for call in trace.calls_to([f"{each}.builder" for each in _BUILT]):
                 tool = _built_tool(self._sources, trace, call, "served" if always(call) else "conditional")
                 self.callbacks.append(Declaration(tool, method.owner, method))
@@ -137,12 +138,6 @@ def _built_tool(sources: Sources, trace: Trace, start: Node, presence: Presence)
         value = trace.values.get(given[setter]) if setter in given else None
         return value.constant if value and isinstance(value.constant, str) else Unknown(file.quote(start))
 
-    def slot(setter: str) -> Slot | None:
-        node = given.get(setter)
-        if node is None:
-            return None
-        return Slot(file.span(node), "literal" if node.kind == "string_literal" else "computed")
-
     name, description = text("builder"), text("description")
     if "description" not in given and links[-1].text_of("name") == "build" and isinstance(name, str):
         description = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()  # Spring spells the name out
@@ -156,8 +151,8 @@ def _built_tool(sources: Sources, trace: Trace, start: Node, presence: Presence)
         declaration=file.span(links[-1]),
         handler=handler_of(method),
         presence=presence,
-        name_slot=slot("builder"),
-        description_slot=slot("description"),
+        name_slot=slot_of(file, given.get("builder")),
+        description_slot=slot_of(file, given.get("description")),
     )
 
 

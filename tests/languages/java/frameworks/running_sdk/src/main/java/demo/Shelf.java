@@ -23,12 +23,13 @@ public class Shelf {
         var find = Tool.builder().name(FIND).description("Cherche un livre déjà rangé.")
             .inputSchema(json, BY_TITLE).build();
         var sheet = new ResourceTemplate("book://{title}", "sheet", "Sheet", "One book.", "text/plain", null);
-        var index = Resource.builder().uri("book://index").name("index").description("Every title.").build();
+        var index = Resource.builder().uri("book://index").name("index").description("Every title.")
+            .annotations(new Annotations(List.of(Role.USER), 0.5)).build();
         var review = new Prompt("review", "Drafts a review.", List.of(
             new PromptArgument("title", "The book", true), new PromptArgument("tone", null, false)));
 
         var server = McpServer.sync(new StdioServerTransportProvider(json))
-            .serverInfo("shelf", "1")
+            .serverInfo("shelf", "1").instructions("Find a book first.")
             .capabilities(ServerCapabilities.builder().tools(false).resources(false, false).prompts(false).build())
             .toolCall(find, (exchange, request) -> reply("found"))
             .tools(byAuthor("count_books", "Counts an author's books."), byAuthor("list_books", null), lend())
@@ -50,7 +51,8 @@ public class Shelf {
 
     private static SyncToolSpecification lend() {
         var schema = new JsonSchema("object", Map.of(), List.of(), false, null, null);
-        var tool = new Tool("lend_book", "Lend", "Lends the last book found.", schema, null, null, null);
+        var tool = new Tool("lend_book", "Lend", "Lends the last book found.", schema, Map.of("type", "object"),
+            new ToolAnnotations("Lend it", false, true, null, null, null), Map.of("desk", 2));
         return new SyncToolSpecification(tool, (exchange, request) -> reply("lent"));
     }
 
