@@ -8,13 +8,12 @@ from typing import Literal
 
 from msgspec import field
 
+from conformance.languages.printing import Logging, Selector, Streams
 from conformance.model.code import Call
 from conformance.model.origins import Constant, Origin
 from conformance.model.patterns import Patterns, matches
 from conformance.source.records import Record, load_record
 
-# An argument: its position among those without a keyword, its keyword, "this", or "*" for all but "this".
-Selector = int | str
 Effect = Literal["reads", "writes", "deletes", "runs-sql", "starts-process", "evaluates", "blocks", "prints"]
 
 
@@ -89,6 +88,8 @@ class Library(Record, frozen=True):
     value_methods: Patterns = ()  # they belong to strings and collections
     callees: tuple[Callee, ...] = ()
     carriers: tuple[Carrier, ...] = ()
+    streams: Streams = field(default_factory=Streams)
+    logging: Logging = field(default_factory=Logging)
 
     def rows(self, call: Call) -> list[Callee]:
         return [each for each in self.callees if each.holds_for(call)] if call.kind == "external" else []

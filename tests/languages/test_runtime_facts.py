@@ -138,6 +138,10 @@ def test_libraries_that_write(place, statement, expected):
         ("structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(30))", "unknown"),
         ("structlog.configure(**elsewhere.OPTIONS)", "unknown"),
         ("def later(): structlog.configure(logger_factory=elsewhere.FACTORY)", "unknown"),
+        ("def later(): structlog.configure(**{'logger_factory': elsewhere.FACTORY})", "unknown"),
+        ("# structlog.configure(logger_factory=elsewhere.FACTORY)", "fail"),
+        ("def later(): 'logger_factory'", "fail"),
+        ("HELP = 'Set a logger_factory= to silence it'", "fail"),
     ],
 )
 def test_structlog_prints_until_told_otherwise(place, setup, expected):

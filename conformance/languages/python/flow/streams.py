@@ -1,8 +1,10 @@
 """Which library calls write to standard output, given their arguments."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
+from conformance.languages.library import library_of
+from conformance.languages.printing import Printer, Selector
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
     OPAQUE,
@@ -13,46 +15,52 @@ from conformance.languages.python.interpreter.values import (
     options_of,
 )
 from conformance.model.code import StdoutUse
+from conformance.model.patterns import matches
 
 Keywords = Mapping[str, Value]
+_Given = dict[Selector, Value]
 
-_CONSOLE = "rich.console.Console"
-CONSOLE_MAKERS = (_CONSOLE, "rich.get_console")
-CAPTURE = f"{_CONSOLE}.capture"
-_CONSOLE_WRITERS = {
-    f"{_CONSOLE}.{it}" for it in ("print", "print_json", "print_exception", "log", "out", "rule", "line")
-}
-_STDOUT = ("sys.stdout", "sys.__stdout__", "sys.stdout.buffer", "sys.__stdout__.buffer")
-_WRITERS = {f"{it}.{method}" for it in _STDOUT for method in ("write", "writelines")} | {"rich.print_json"}
-_ECHOES = ("click.echo", "click.secho", "click.utils.echo", "typer.echo", "typer.secho")
-# The keyword, and the position if any, that gives each another stream.
-_PRINTERS: dict[str, tuple[str, int | None]] = {
-    "builtins.print": ("file", None),
-    "rich.print": ("file", None),
-    "rich.pretty.pprint": ("console", None),
-    "rich.logging.RichHandler": ("console", 1),
-    "pprint.pprint": ("stream", 1),
-    "pprint.pp": ("stream", 1),
-    **dict.fromkeys(_ECHOES, ("file", 1)),
-}
-_ENGINE = re.compile(r"(?:sqlalchemy|sqlmodel)\.(?:.*\.)?create_(?:async_)?engine")
-# Handed a stream, these only inspect it, wrap it, keep it or carry the protocol over it.
-_LEAVES_ALONE = re.compile(
-    r"(?:builtins|io|_io|codecs|os|fcntl|msvcrt|select|typing|functools|contextlib|anyio|asyncio|mcp|fastmcp"
-    r"|argparse|colorama|unittest)\.(?!.*print_)|.*\.(?:connect_write_pipe|[Oo]ption|[Aa]rgument)$"
-)
-_WRITES_TO_IT = re.compile(
-    r"(?i)loguru\..*\.add$|.*\.(?:\w*(?:dump|write|print|handler)\w*|to_\w+|save\w*|copyfileobj|setStream)$"
-)
-_DESTINATIONS = ("file", "fp", "stream", "sink", "out", "output", "stdout", "stderr")
+_STREAMS = library_of("python").streams
+assert _STREAMS.console
+_CONSOLE = _STREAMS.console
+CONSOLE_MAKERS, CAPTURE = _CONSOLE.names, _CONSOLE.capture
 
 
 def console(keywords: Keywords) -> External:
-    """A Rich console, made from the stream that it writes to."""
-    stream = keywords.get("file")
+    """A console, made from the stream that it writes to."""
+    return External(_CONSOLE.type, (_stream(_CONSOLE, dict(keywords.items())),))
+
+
+def writing(callee: External, positional: Sequence[Value], keywords: Keywords) -> StdoutUse:
+    """It is "perhaps" when the stream is handed to something that is not known to write."""
+    if printer := _printer(callee.name):
+        given: _Given = dict([*enumerate(positional), *keywords.items(), ("this", callee)])
+        if printer.handlers:
+            return "written" if _logs_to_stdout(_argument(given, printer.handlers)) else ""
+        if printer.later_if:
+            return "perhaps" if _argument(given, printer.later_if) is True else ""
+        return _use_of(_stream(printer, given)) if all(it in given for it in printer.needs) else ""
+    if not any(map(_is_stdout, (*positional, *keywords.values()))):
+        return ""
+    if taker := next((it for it in _STREAMS.takers if matches(callee.name, it.names)), None):
+        return "written" if taker.writes else ""
+    return "written" if any(_is_stdout(keywords.get(it)) for it in _STREAMS.destinations) else "perhaps"
+
+
+@lru_cache(maxsize=4096)
+def _printer(name: str) -> Printer | None:
+    return next((it for it in _STREAMS.printers if matches(name, it.names)), None)
+
+
+def _argument(given: _Given, selectors: tuple[Selector, ...]) -> Value:
+    return next((given[it] for it in selectors if it in given), None)
+
+
+def _stream(printer: Printer, given: _Given) -> Value:
+    stream = _argument(given, printer.stream)
     if stream is None:
-        stream = _unless(keywords.get("stderr"), External("sys.stdout"))
-    return External(_CONSOLE, (_unless(keywords.get("quiet"), stream),))
+        stream = _unless(_argument(given, printer.to_stderr), External(_STREAMS.stdout[0]))
+    return _unless(_argument(given, printer.quiet), stream)
 
 
 def _unless(switch: Value, stream: Value) -> Value:
@@ -62,49 +70,16 @@ def _unless(switch: Value, stream: Value) -> Value:
     return OPAQUE if switch else stream
 
 
-def writing(callee: External, positional: Sequence[Value], keywords: Keywords) -> StdoutUse:
-    """It is "perhaps" when the stream is handed to something that is not known to write."""
-    name = callee.name
-    if (known := _known_writer(callee, positional, keywords)) is not None:
-        return known
-    handed = any(map(_is_stdout, (*positional, *keywords.values())))
-    if not handed or name in CONSOLE_MAKERS or _LEAVES_ALONE.match(name):
-        return ""
-    if _WRITES_TO_IT.match(name) or any(_is_stdout(keywords.get(it)) for it in _DESTINATIONS):
-        return "written"
-    return "perhaps"
-
-
-def _known_writer(callee: External, positional: Sequence[Value], keywords: Keywords) -> StdoutUse | None:
-    name, given = callee.name, dict(enumerate(positional))
-    if name in _PRINTERS:
-        keyword, position = _PRINTERS[name]
-        stream = keywords.get(keyword, None if position is None else given.get(position))
-        if stream is None:
-            to_stderr = name in _ECHOES and keywords.get("err", given.get(3))
-            stream = _unless(to_stderr, External("sys.stdout"))
-        return _use_of(stream)
-    if name in _CONSOLE_WRITERS:
-        return _use_of(callee)
-    if name == "logging.config.dictConfig":
-        return "written" if _logs_to_stdout(keywords.get("config", given.get(0))) else ""
-    if name == "loguru.logger.configure":
-        return "written" if any(map(_is_stdout, _leaves(keywords.get("handlers")))) else ""
-    if keywords.get("echo") is True and _ENGINE.fullmatch(name):
-        return "perhaps"  # it prints each statement later, when the SDK may have diverted the stream
-    return "written" if name in _WRITERS or (name == "builtins.input" and positional) else None
-
-
 def _use_of(stream: Value) -> StdoutUse:
     """Of writing to a stream or a console."""
-    if isinstance(stream, External) and stream.name.startswith(_CONSOLE) and stream.made_from:
+    if isinstance(stream, External) and stream.name.startswith(_CONSOLE.type) and stream.made_from:
         stream = stream.made_from[0]
     answers = set(map(_is_stdout, options_of(stream)))
     return "" if True not in answers else "perhaps" if False in answers else "written"
 
 
 def _is_stdout(value: Value) -> bool:
-    return isinstance(value, External) and value.name in _STDOUT
+    return isinstance(value, External) and value.name in _STREAMS.stdout
 
 
 def _logs_to_stdout(config: Value) -> bool:
@@ -112,7 +87,9 @@ def _logs_to_stdout(config: Value) -> bool:
     if isinstance(config, dict) and isinstance(handlers := config.get("handlers"), dict):
         listed = [it for it in _leaves([config.get("root"), config.get("loggers")]) if isinstance(it, str)]
         config = [handler for name, handler in handlers.items() if name in listed]
-    return any(_is_stdout(it) or (isinstance(it, str) and it == "ext://sys.stdout") for it in _leaves(config))
+    return any(
+        it in _STREAMS.stdout_in_settings if isinstance(it, str) else _is_stdout(it) for it in _leaves(config)
+    )
 
 
 def _leaves(value: Value, depth: int = 0) -> Iterator[Value]:
