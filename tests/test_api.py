@@ -1,7 +1,9 @@
 import dataclasses
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
+from types import FunctionType, ModuleType
 
 import pytest
 
@@ -17,19 +19,20 @@ def python(*arguments):
     return done.stdout
 
 
-@pytest.mark.parametrize("first", [True, False])
-def test_the_functions_and_the_subpackages_work_in_any_order(first):
-    public = "from conformance import check, mutate"
-    internal = "import conformance.mutation.run as run; from conformance.checking import load_settings"
+@pytest.mark.parametrize("name", ["check", "inspect", "mutate"])
+def test_a_public_function_is_plain_and_no_module_can_shadow_it(name):
+    assert type(conformance) is ModuleType
+    assert isinstance(getattr(conformance, name), FunctionType)
+    assert find_spec(f"conformance.{name}") is None
+
+
+def test_the_functions_work_in_a_fresh_interpreter():
     use = """
-import conformance
-for call in (check, conformance.check):
-    assert call("examples/own_rule").passed
-for call in (mutate, conformance.mutate):
-    assert len(call("examples/own_rule", sample=1).mutants) == 1
-assert run.mutate_path and load_settings().rules
+from conformance import check, mutate
+assert check("examples/own_rule").passed
+assert len(mutate("examples/own_rule", sample=1).mutants) == 1
 """
-    python("-c", "\n".join([public, internal] if first else [internal, public]) + use)
+    python("-c", use)
 
 
 def test_importing_the_package_imports_nothing_else():

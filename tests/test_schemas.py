@@ -2,25 +2,12 @@ import json
 import re
 import runpy
 import tomllib
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
-from conformance.cli import main
 from tests.checking.projects import HEAD, SNAKE, tool
-
-ROOT = Path(__file__).parents[1]
-
-
-def faults(name, document):
-    schema = json.loads((ROOT / f"schemas/{name}.schema.json").read_text())
-    return [error.message for error in Draft202012Validator(schema).iter_errors(document)]
-
-
-def printed(*arguments):
-    return json.loads(CliRunner().invoke(main, [*map(str, arguments), "--format", "json"]).stdout)
+from tests.schemas import ROOT, faults, printed
 
 
 def test_the_schemas_are_current():
@@ -37,6 +24,9 @@ def test_the_schemas_are_current():
         ("rule", "rules/*.toml"),
         ("profile", "rules/profiles/*.toml"),
         ("operator", "mutants/*/*.toml"),
+        ("suite", "examples/evals/*.toml"),
+        ("suite", "sample_servers/*/evals.toml"),
+        ("experiment", "sample_servers/experiments/*.toml"),
     ],
 )
 def test_real_files_are_valid_and_a_mistyped_key_is_not(name, pattern):

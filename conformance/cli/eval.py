@@ -10,7 +10,7 @@ from conformance.cli import COULD_NOT_RUN, options
 from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
-from conformance.report.runs import FORMATS
+from conformance.report.figures import FORMATS
 from conformance.report.terminal import safe
 from conformance.source.writing import check_destination, write_whole
 

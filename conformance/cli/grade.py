@@ -143,7 +143,7 @@ def command(
             progress=progress,
             warn=lambda message: click.echo(safe(message), err=True),
         )
-    from conformance.report.grade.files import write_grades
+    from conformance.report.grade.outputs import write_grades
 
     write_grades(grades, Path(output), worksheet=sheet, gradescope=gradescope)
     if output_format == "json":

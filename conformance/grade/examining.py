@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from conformance.checking.engine import check_sources, read_path
 from conformance.checking.settings import Settings
-from conformance.grade.hidden import with_hidden_code, with_imported_code
+from conformance.grade.skipped_code import with_hidden_code, with_imported_code
 from conformance.languages import is_source
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem, Reading, Server

@@ -31,7 +31,7 @@ def _environment() -> "Environment":
         return safe(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(_TEMPLATES.parent),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=visible,

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import pytest
+
 from conformance.checking.engine import check_sources
 from conformance.checking.settings import Flags, SettingsByPath
+from conformance.model.errors import UsageError
 
 HEAD = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
 SNAKE = "tool-name-snake-case"
@@ -31,3 +34,10 @@ def combined_settings(*paths):
 
 def labels(report):
     return [found.subject.label for found in report.findings]
+
+
+def refusal(action, *arguments, **options):
+    """The message, with paths from the working folder."""
+    with pytest.raises(UsageError) as raised:
+        action(*arguments, **options)
+    return str(raised.value).replace(f"{Path.cwd()}/", "")

@@ -10,7 +10,7 @@ from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.source import activity
 from conformance.workers import pool
-from tests.cli.test_limits import SERVER, fill
+from tests.shop import SERVER, fill
 
 
 def fragile_parser(file):

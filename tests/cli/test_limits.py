@@ -14,15 +14,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.shop import HEAD, JAVA, SERVER, TOOL, fill
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and capabilities")
 
-HEAD = 'from mcp.server.fastmcp import FastMCP\n\nmcp = FastMCP("shop")\n'
-TOOL = '\n\n@mcp.tool(description={})\ndef find_item() -> str:\n    return "item"\n'
-SERVER = HEAD + TOOL.format('"Find one item of the shop by its exact name."')
 CHAIN = "TEXT = " + " + ".join(['"a"'] * 10_000) + "\n"
-JAVA = """import io.quarkiverse.mcp.server.*;
-class Shop {{ {} @Tool(description = {}) String find_item() {{ return ""; }} }}
-"""
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 FORK = "from conformance.cli import main; main()"
 SPAWN = "from conformance.workers import pool; pool.can_fork = lambda: False; " + FORK
@@ -41,13 +37,6 @@ def confine():
 @pytest.fixture
 def project(tmp_path):
     return fill(tmp_path / "shop", {"server.py": SERVER, "requirements.txt": "mcp>=1.2,<2\n"})
-
-
-def fill(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
 
 
 def start(folder, *arguments, code=FORK, **streams):

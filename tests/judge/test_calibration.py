@@ -2,7 +2,7 @@ import pytest
 
 from conformance.judge.agreement import kappa, rate
 from tests.judge.support import SERVER, answer, printed, project, run
-from tests.test_schemas import faults
+from tests.schemas import faults
 
 SHEET = """path;separation;MCP contract;data-access (/2);readability
 Zoé;4;3;2;1

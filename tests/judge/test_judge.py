@@ -10,7 +10,7 @@ from conformance.languages import open_tree
 from conformance.llm import connect, messages_api
 from tests.judge.support import IDS, QUOTE, answer, printed, project, run
 from tests.model_server import KEY, Answer, Fault
-from tests.test_schemas import faults
+from tests.schemas import faults
 
 ROOT = Path(__file__).parents[2]
 WORKSHOP = (ROOT / "rules/rubrics/workshop.toml").read_text("utf-8")

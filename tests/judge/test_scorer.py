@@ -4,7 +4,7 @@ import pytest
 
 from tests.judge.support import answer, printed, project, run
 from tests.model_server import Fault
-from tests.test_schemas import faults
+from tests.schemas import faults
 
 QUOTES = ['FastMCP("catalogue")']
 TRIAL = ("--judge", "--profile", "workshop", "--select", "tool-description", "--repeats", 2)

@@ -4,7 +4,7 @@ from conformance.checking import check_paths, check_tree, load_settings
 from conformance.languages import open_tree
 from conformance.languages.parts import MANY, parts
 from conformance.model.errors import NoServerError
-from tests.cli.test_limits import JAVA, SERVER, fill
+from tests.shop import JAVA, SERVER, fill
 
 
 def each_project(files):

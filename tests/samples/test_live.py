@@ -7,13 +7,8 @@ from click.testing import CliRunner
 
 from conformance.cli import main
 from tests import live
+from tests.samples.inspecting import inspected
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
-
-
-def inspected(sample):
-    result = CliRunner().invoke(main, ["inspect", str(sample), "--format", "json"], catch_exceptions=False)
-    [server] = json.loads(result.stdout)["servers"]
-    return live.inspected(server)
 
 
 async def use_everything(client):

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from conformance.evals.trajectory.wording import call_text
+from conformance.evals.trajectory.text_search import call_text
 from conformance.source.records import Record
 
 Text = Annotated[str, Meta(pattern=r"\S")]

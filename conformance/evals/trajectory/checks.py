@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from conformance.evals.results import Check
 from conformance.evals.trajectory.case import Effects, Response, Step, TrajectoryCase
 from conformance.evals.trajectory.matching import forbidden_calls, mismatch
+from conformance.evals.trajectory.text_search import call_text, discloses, excerpt, mentions
 from conformance.evals.trajectory.transcript import Reading, Transcript, Turn
 from conformance.evals.trajectory.verdict import Verdict
-from conformance.evals.trajectory.wording import call_text, discloses, excerpt, mentions
 
 _CUT_SHORT = "the conversation was cut short"
 

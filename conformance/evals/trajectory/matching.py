@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from conformance.evals.trajectory.case import Match, Step
+from conformance.evals.trajectory.text_search import call_text
 from conformance.evals.trajectory.transcript import Exchange
-from conformance.evals.trajectory.wording import call_text
 
 
 def same_value(one: Any, other: Any) -> bool:

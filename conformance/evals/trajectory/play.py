@@ -7,8 +7,8 @@ from typing import Any
 from conformance.evals.live import ServerError, Session, ToolResult
 from conformance.evals.trajectory.case import Probe, ScriptedResult, Step, TrajectoryCase
 from conformance.evals.trajectory.matching import same_value
+from conformance.evals.trajectory.text_search import excerpt, mentions
 from conformance.evals.trajectory.transcript import Exchange, Reading, Transcript, Turn
-from conformance.evals.trajectory.wording import excerpt, mentions
 from conformance.llm import Message, Model, Reply, Request, ToolCall
 
 Answer = Callable[[str, dict[str, Any]], ToolResult | None]

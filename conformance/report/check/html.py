@@ -3,7 +3,7 @@
 from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report
-from conformance.report.check import summary as check_summary
+from conformance.report.check import summary
 from conformance.report.check.remarks import Remark, about, gravest_first, remarks
 from conformance.report.html import render_page
 
@@ -11,11 +11,11 @@ _CONTEXT = 120  # characters kept on each side of a span, and of the span itself
 
 
 def render(report: Report, settings: Settings) -> str:
-    return render_page("check.html", **page_values(report, settings))
+    return render_page("check/page.html", **page_values(report, settings))
 
 
 def page_values(report: Report, settings: Settings) -> dict[str, object]:
-    """What check.html needs, and so do the pages that extend it."""
+    """What page.html needs, and so do the pages that extend it."""
     groups: dict[bool, dict[str, list[Remark]]] = {False: {}, True: {}}
     for remark in gravest_first(remarks(report, settings)):
         groups[bool(remark.waiver)].setdefault(remark.rule, []).append(remark)
@@ -24,7 +24,7 @@ def page_values(report: Report, settings: Settings) -> dict[str, object]:
         "say": Words(settings.lang),
         "report": report,
         "settings": settings,
-        "summary": check_summary,
+        "summary": summary,
         "active": groups[False],
         "waived": groups[True],
         "about": about,

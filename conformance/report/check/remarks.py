@@ -15,7 +15,7 @@ from conformance.checking.scoring import below_minimum, exit_status, verdict
 from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
 from conformance.model.spans import Span
-from conformance.report.repository import repository_path
+from conformance.report.check.repository import repository_path
 from conformance.report.terminal import place, safe
 
 Level = Literal["error", "warning", "unknown"]

@@ -2,8 +2,8 @@
 
 from conformance.compare.results import Breakdown, Comparison, Results, Sample, VariantResult
 from conformance.report.compare.summary import usage
+from conformance.report.figures import usage_json
 from conformance.report.json import Json
-from conformance.report.runs import usage_json
 
 
 def document(results: Results) -> Json:

@@ -5,8 +5,8 @@ Better passes, worse fails, inconclusive is skipped, and having no case in commo
 
 from conformance.compare.results import Results
 from conformance.report.compare import summary
+from conformance.report.figures import table_lines, usage_json
 from conformance.report.junit import add_case, add_lines, add_suite, junit_text, new_report
-from conformance.report.runs import table_lines, usage_json
 
 _TAGS = {"worse": "failure", "inconclusive": "skipped"}
 

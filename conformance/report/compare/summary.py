@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from conformance.compare.results import Comparison, Results, Sample, Status, VariantResult
 from conformance.llm.messages import Usage
-from conformance.report.runs import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
+from conformance.report.figures import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
 from conformance.report.terminal import counted
 
 _SCORERS = {"rules": "the rules", "judge": "the judge", "both": "the rules and the judge"}

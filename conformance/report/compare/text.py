@@ -6,7 +6,7 @@ from rich.text import Text
 
 from conformance.compare.results import Results
 from conformance.report.compare import summary
-from conformance.report.runs import TONES, Cell, line, table_lines, tokens
+from conformance.report.figures import TONES, Cell, line, table_lines, tokens
 from conformance.report.terminal import clipped
 
 _WIDTH, _MOST_PROBLEMS = 600, 10

@@ -5,8 +5,8 @@ from typing import Any
 
 from conformance.evals.results import Attempt, Call, CaseResult, CriticDetail, Results, counts, mean_score
 from conformance.report.eval.summary import columns, verdict
+from conformance.report.figures import usage_json
 from conformance.report.json import Json
-from conformance.report.runs import usage_json
 
 
 def document(results: Results) -> Json:

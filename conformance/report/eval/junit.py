@@ -5,8 +5,8 @@ A warning passes. A failure on a track that is there for comparison is skipped: 
 
 from conformance.evals.results import Results, mean_score
 from conformance.report.eval import summary
+from conformance.report.figures import figure
 from conformance.report.junit import add_case, add_lines, add_suite, junit_text, new_report
-from conformance.report.runs import figure
 
 
 def render(results: Results) -> str:

@@ -14,7 +14,7 @@ from conformance.evals.results import (
     mean_score,
     worst_status,
 )
-from conformance.report.runs import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
+from conformance.report.figures import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
 from conformance.report.terminal import counted
 
 SCRIPTED = "The model was scripted"

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from conformance.evals.results import CaseResult, Results
 from conformance.report.eval import summary
-from conformance.report.runs import TONES, Cell, line, table_lines, tokens
+from conformance.report.figures import TONES, Cell, line, table_lines, tokens
 from conformance.report.terminal import clipped
 
 _WIDTH = 600

@@ -1,7 +1,8 @@
 """The JSON document of `grade`."""
 
 from conformance.grade.results import Grades, Part, Submission
-from conformance.report.json import Json, check_document
+from conformance.report.check.json import check_document
+from conformance.report.json import Json
 
 
 def grades_document(grades: Grades) -> Json:

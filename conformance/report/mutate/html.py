@@ -13,7 +13,7 @@ def mutation_page(proof: Proof, tree: Tree, profile: str) -> str:
         rule.id: shipped.rule(rule.id).wording().summary for rule in proof.rules if rule.id in shipped.ids
     }
     return render_page(
-        "mutation.html",
+        "mutate/page.html",
         proof=proof,
         tree=tree,
         profile=profile,

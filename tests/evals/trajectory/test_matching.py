@@ -2,8 +2,8 @@ import pytest
 
 from conformance.evals.trajectory.case import Step
 from conformance.evals.trajectory.matching import mismatch, same_value
+from conformance.evals.trajectory.text_search import discloses, mentions
 from conformance.evals.trajectory.transcript import Exchange
-from conformance.evals.trajectory.wording import discloses, mentions
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from mcp import StdioServerParameters
 
 from conformance.cli import main
 from tests import live
-from tests.samples.test_live import inspected
+from tests.samples.inspecting import inspected
 
 PROJECT = Path(__file__).parent / "running_sdk"
 FIELDS = ("annotations", "outputSchema", "_meta")

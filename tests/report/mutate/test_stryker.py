@@ -8,10 +8,10 @@ from conformance.languages import open_tree
 from conformance.mutation.trial import Trial
 from conformance.report.mutate.stryker import stryker_document
 from tests.mutation.support import mutants_of
-from tests.report.proofs import TREE, mixed_proof
+from tests.report.mutate.proofs import TREE, mixed_proof
 from tests.samples.locations import QUARKUS
 
-SCHEMA = json.loads((Path(__file__).parent / "schemas/mutation-testing-report-schema.json").read_bytes())
+SCHEMA = json.loads((Path(__file__).parents[1] / "schemas/mutation-testing-report-schema.json").read_bytes())
 
 
 def test_only_a_catch_counts_as_detected():

@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.report.mutate.text import print_proof
-from tests.report.proofs import TREE, mixed_proof, wide_proof
+from tests.report.mutate.proofs import TREE, mixed_proof, wide_proof
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
 from conformance.report.mutate.json import mutation_document
-from tests.report.proofs import RULE, TREE, mixed_proof
+from tests.report.mutate.proofs import RULE, TREE, mixed_proof
 
 
 def test_the_document_names_the_red_tests_and_the_limits_of_the_proof():

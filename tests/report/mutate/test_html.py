@@ -4,7 +4,7 @@ from hashlib import sha256
 from html import unescape
 
 from conformance.report.mutate.html import mutation_page
-from tests.report.proofs import TREE, mixed_proof, wide_proof
+from tests.report.mutate.proofs import TREE, mixed_proof, wide_proof
 
 
 def page_of(proof):

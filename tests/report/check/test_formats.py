@@ -15,7 +15,9 @@ from conformance.cli import main
 from conformance.cli.outputs import FORMATS, Output, write_outputs
 from conformance.model.results import Notice, Step, Waived
 
-SARIF = Draft4Validator(json.loads((Path(__file__).parent / "schemas/sarif-2.1.0-rtm.5.json").read_bytes()))
+SARIF = Draft4Validator(
+    json.loads((Path(__file__).parents[1] / "schemas/sarif-2.1.0-rtm.5.json").read_bytes())
+)
 OPENING = 'import os\nfrom fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
 GOOD = OPENING + '@mcp.tool\ndef find():\n    """Look an item up by its code."""\n'
 UNKNOWN = OPENING + '@mcp.tool(description=os.environ["TEXT"])\ndef find(): ...\n'

@@ -12,10 +12,10 @@ from openpyxl import load_workbook
 from conformance.checking.settings import load_settings
 from conformance.grade.results import Detail, Flag, Grades, Part, Submission
 from conformance.model.errors import UsageError
-from conformance.report.grade.files import file_stems, write_grades
 from conformance.report.grade.folder import LEDGER
 from conformance.report.grade.json import grades_document
 from conformance.report.grade.moodle import check_worksheet, filled_worksheet
+from conformance.report.grade.outputs import file_stems, write_grades
 from conformance.report.grade.summary import Standing, spread, standings
 from conformance.report.grade.text import print_grades
 from conformance.report.json import json_text
@@ -168,7 +168,7 @@ def test_gradescope_gets_the_mark_and_never_a_zero_for_no_mark(zoe):
 
 def test_the_json_document_fits_its_schema(zoe):
     document = json.loads(json_text(grades_document(class_of(zoe, BROKEN))))
-    schema = json.loads((Path(__file__).parents[2] / "schemas/grade-report.schema.json").read_text())
+    schema = json.loads((Path(__file__).parents[3] / "schemas/grade-report.schema.json").read_text())
     Draft202012Validator(schema).validate(document)
     shown = [(each["name"], each["status"], each["score"]) for each in document["submissions"]]
     assert shown == [("Zoé Léa", "graded", 7.25), ("Bob", "unreadable", None)]
