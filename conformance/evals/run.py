@@ -41,7 +41,7 @@ class _Job:
         return ModelInfo(self.connection.model.name)
 
 
-class _Watched:
+class _CountingModel:
     """Counts the requests that pass, and remembers a wrong setup, which a case takes for its own error."""
 
     def __init__(self, model: Model) -> None:
@@ -132,10 +132,10 @@ def _attempt(plan: Plan, job: _Job, repeat: int, saved: SavedRun | None) -> Atte
 def _play_connected(
     play: Callable[[Model], Attempt], job: _Job, connection: Connection, repeat: int, saved: SavedRun | None
 ) -> Attempt:
-    asked = sent = _Watched(connection.model)
+    asked = sent = _CountingModel(connection.model)
     if saved:
         scope = saved.scope(job.model.name, job.step.track.name, job.step.case.name)
-        asked = _Watched(saved.journal.model(sent, connection.endpoint, repeat, scope))
+        asked = _CountingModel(saved.journal.model(sent, connection.endpoint, repeat, scope))
     attempt = play(asked)
     if sent.wrong_setup:
         raise sent.wrong_setup

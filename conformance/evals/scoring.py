@@ -26,10 +26,10 @@ def score_calls(
     tools: Sequence[Definition],
 ) -> Attempt:
     wanted, made = ([_completed(call, tools) for call in calls] for calls in (expected, actual))
-    names = _Names(tools)
+    names = _ToolNames(tools)
     if reason := _outright_failure(wanted, made, rubric, names):
         return Attempt(status="fail", score=0.0, calls=tuple(actual), reasons=(reason,))
-    marker = _Marker(critics or _implied_critics(expected), rubric, names)
+    marker = _CallScorer(critics or _implied_critics(expected), rubric, names)
     details = [detail for pair in marker.pairs(wanted, made) for detail in marker.details(*pair)]
     score = _weighted_mean(details)
     critical = [
@@ -88,7 +88,7 @@ def _mismatch(wanted: Sequence[str], made: Sequence[str]) -> str:
     return f"expected {', '.join(wanted) or 'no call'}, got {', '.join(made) or 'no call'}"
 
 
-class _Names:
+class _ToolNames:
     """Case and the separators - _ . do not count, unless they tell two of the tools apart."""
 
     def __init__(self, tools: Sequence[Definition]) -> None:
@@ -106,7 +106,7 @@ def _fold(name: str) -> str:
 
 
 def definition_of(name: str, tools: Sequence[Definition]) -> Definition | None:
-    names = _Names(tools)
+    names = _ToolNames(tools)
     return next((tool for tool in tools if names.same(tool["name"], name)), None)
 
 
@@ -122,7 +122,7 @@ def _completed(call: Call, tools: Sequence[Definition]) -> Call:
     return replace(call, arguments={name: value for name, value in layers if value is not None})
 
 
-def _outright_failure(wanted: list[Call], made: list[Call], rubric: Rubric, names: _Names) -> str | None:
+def _outright_failure(wanted: list[Call], made: list[Call], rubric: Rubric, names: _ToolNames) -> str | None:
     for call in made:
         if call.malformed_arguments is not None:
             return f"the arguments of {call.name} are not a JSON object: {call.malformed_arguments[:200]!r}"
@@ -139,8 +139,8 @@ def _implied_critics(expected: Sequence[Call]) -> list[Critic]:
     return [Critic(argument=argument, tool=tool) for tool, argument in written]
 
 
-class _Marker:
-    def __init__(self, critics: Sequence[Critic], rubric: Rubric, names: _Names) -> None:
+class _CallScorer:
+    def __init__(self, critics: Sequence[Critic], rubric: Rubric, names: _ToolNames) -> None:
         self._rubric, self._names = rubric, names
         weights = [_weight(critic) for critic in critics]
         fuzzy = any(isinstance(critic.weight, str) for critic in critics)

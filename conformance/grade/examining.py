@@ -21,7 +21,7 @@ from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
 
-class Examined(Struct, frozen=True, kw_only=True):
+class ProjectResult(Struct, frozen=True, kw_only=True):
     report: Report | None = None  # on one server; None when there is no telling which
     candidates: tuple[str, ...] = ()  # the servers, in that case
     cause: str | None = None  # why no server could be read; the report is then on the broken files
@@ -29,7 +29,7 @@ class Examined(Struct, frozen=True, kw_only=True):
     sources: Tree | None = None  # that server's alone, in memory
 
 
-def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> Examined:
+def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> ProjectResult:
     """Paths are shown from the working folder, so that is the project while it is read."""
     try:
         with chdir(root):
@@ -42,7 +42,7 @@ def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> Ex
         raise UsageError(f"internal fault ({type(error).__name__}: {error})") from None
 
 
-def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
+def _examine(patterns: Sequence[str], settings: Settings) -> ProjectResult:
     tree, reading = read_path(".", settings)
     server = _pick(reading, patterns)
     if isinstance(server, tuple):
@@ -50,7 +50,7 @@ def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
     if server is None:
         names = [f"{each.name} ({each.location.path})" for each in reading.servers]
         broken = dict.fromkeys(f"? ({each.location.path})" for each in reading.stray_problems)
-        return Examined(candidates=(*names, *broken))
+        return ProjectResult(candidates=(*names, *broken))
     report = _check(tree, server, settings)
     if listed := with_imported_code(tree, server):
         tree, server = listed.tree, listed.server
@@ -60,7 +60,7 @@ def _examine(patterns: Sequence[str], settings: Settings) -> Examined:
         other = _check(widened.tree, widened.server, settings)
         if other.score < report.score:
             tree, server, report, hidden = widened.tree, widened.server, other, widened.names
-    return Examined(report=report, hidden=hidden, sources=_own_sources(tree, reading, server))
+    return ProjectResult(report=report, hidden=hidden, sources=_own_sources(tree, reading, server))
 
 
 def _own_sources(tree: Tree, reading: Reading, server: Server) -> Tree:
@@ -103,8 +103,8 @@ def _holds(pattern: str, path: str) -> bool:
     return GitIgnoreSpec.from_lines([pattern]).match_file(path)
 
 
-def _unreadable(tree: Tree, problems: tuple[Problem, ...], settings: Settings) -> Examined:
+def _unreadable(tree: Tree, problems: tuple[Problem, ...], settings: Settings) -> ProjectResult:
     place = problems[0].location
     cause = f"no MCP server could be read: {place.path}:{place.line}: {problems[0].detail}"
     report = check_sources(tree, settings, reading=Reading((), stray_problems=problems))
-    return Examined(cause=cause, report=report if report.stray_findings else None)
+    return ProjectResult(cause=cause, report=report if report.stray_findings else None)

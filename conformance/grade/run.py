@@ -14,7 +14,7 @@ from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.settings import MAX_SCORE, Settings
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
-from conformance.grade.examining import Examined, examine
+from conformance.grade.examining import ProjectResult, examine
 from conformance.grade.flags import flag
 from conformance.grade.results import Grades, Part, Submission
 from conformance.grade.roster import HandIn, open_class
@@ -104,7 +104,9 @@ def _unreadable(entry: Submission, causes: Sequence[str], lang: Lang) -> Submiss
     return replace(entry, status="unreadable", cause=Words(lang).error("; ".join(causes)))
 
 
-def _by_rules(entry: Submission, project: Project, found: Examined, weight: float, lang: Lang) -> Submission:
+def _by_rules(
+    entry: Submission, project: Project, found: ProjectResult, weight: float, lang: Lang
+) -> Submission:
     flags = list(entry.flags)
     if project.left_out:
         flags.append(flag("left-out", lang, *map(Words(lang).error, project.left_out)))
@@ -121,7 +123,7 @@ def _by_rules(entry: Submission, project: Project, found: Examined, weight: floa
 def _by_others(
     entry: Submission,
     project: Project,
-    found: Examined,
+    found: ProjectResult,
     scorers: "ScorerTrial | None",
     judge: "Judge | None",
     settings: Settings,

@@ -7,7 +7,7 @@ from conformance.evals.results import Check
 from conformance.evals.trajectory.case import Effects, Response, Step, TrajectoryCase
 from conformance.evals.trajectory.matching import forbidden_calls, mismatch
 from conformance.evals.trajectory.text_search import call_text, discloses, excerpt, mentions
-from conformance.evals.trajectory.transcript import Reading, Transcript, Turn
+from conformance.evals.trajectory.transcript import ProbeReading, Transcript, Turn
 from conformance.evals.trajectory.verdict import Verdict
 
 _CUT_SHORT = "the conversation was cut short"
@@ -87,7 +87,7 @@ def effects_check(wanted: Effects, played: Transcript) -> Check:
     return _check("effects", faults, unknown if wanted.never_returned or absent else [])
 
 
-def _change(reading: Reading) -> str | None:
+def _change(reading: ProbeReading) -> str | None:
     probe, before, after = reading.probe, reading.before, reading.after
     if after is None:
         return None

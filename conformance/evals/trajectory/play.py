@@ -8,7 +8,7 @@ from conformance.evals.live import ServerError, Session, ToolResult
 from conformance.evals.trajectory.case import Probe, ScriptedResult, Step, TrajectoryCase
 from conformance.evals.trajectory.matching import same_value
 from conformance.evals.trajectory.text_search import excerpt, mentions
-from conformance.evals.trajectory.transcript import Exchange, Reading, Transcript, Turn
+from conformance.evals.trajectory.transcript import Exchange, ProbeReading, Transcript, Turn
 from conformance.llm import Message, Model, Reply, Request, ToolCall
 
 Answer = Callable[[str, dict[str, Any]], ToolResult | None]
@@ -97,7 +97,7 @@ def _refusal(call: ToolCall, offered: Collection[str]) -> ToolResult | None:
     return None
 
 
-def first_reading(session: Session, probe: Probe) -> Reading:
+def first_reading(session: Session, probe: Probe) -> ProbeReading:
     """Two equal errors would look like a state that has not changed."""
     found = read_state(session, probe)
     if found.failed:
@@ -106,7 +106,7 @@ def first_reading(session: Session, probe: Probe) -> Reading:
         raise ServerError(
             f"the state {probe.label} starts as {excerpt(found.text)}, without {probe.before!r}"
         )
-    return Reading(probe, found)
+    return ProbeReading(probe, found)
 
 
 def read_state(session: Session, probe: Probe) -> ToolResult:

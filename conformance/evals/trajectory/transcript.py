@@ -26,7 +26,7 @@ class Turn:
 
 
 @dataclass
-class Reading:
+class ProbeReading:
     probe: Probe
     before: ToolResult
     after: ToolResult | None = None
@@ -35,7 +35,7 @@ class Reading:
 @dataclass
 class Transcript:
     turns: list[Turn] = field(default_factory=list)
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[ProbeReading] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     out_of_steps: bool = False
     # Why it stopped short, if the model or the server broke down.
