@@ -10,9 +10,9 @@ from msgspec import Meta, field, to_builtins
 from conformance.checking.kinds import AnyKind
 from conformance.checking.kinds.base import RuleSubject
 from conformance.checking.wording import Lang, Wording
+from conformance.languages import LanguageName
 from conformance.languages.library import libraries
 from conformance.model.errors import UsageError, unknown_choice
-from conformance.model.facts import Language
 from conformance.model.results import Severity
 from conformance.source.data import shipped
 from conformance.source.records import Record, convert, read_versioned
@@ -37,7 +37,7 @@ class Rule(Record, frozen=True, kw_only=True):
     weight: Weight | None = None  # by default, that of its severity
     check: AnyKind
     text: dict[Lang, Wording]
-    examples: dict[Language, Example] = field(default_factory=dict)
+    examples: dict[LanguageName, Example] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.subject not in self.check.subjects:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from conformance.compare.experiment import Job
 from conformance.compare.replies import unpack, write_files
+from conformance.languages import CACHES
 from conformance.llm import Usage
 from conformance.llm.journal import Journal, digest
 from conformance.model.errors import UsageError
@@ -95,6 +96,6 @@ def files_under(path: Path) -> list[Path]:
         return [path]
     found = []
     for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in CACHES]
         found += [Path(folder, name) for name in names if not name.startswith(".")]
     return sorted(file for file in found if file.is_file() and not file.is_symlink())

@@ -1,16 +1,18 @@
 """Finds the files in a reply, fenced or not. Their names are the model's, so none is trusted."""
 
-import ast
 import re
 import textwrap
-import warnings
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from conformance.languages import LANGUAGES, SUFFIXES, is_source
 from conformance.model.errors import UsageError
 
-_SUFFIXES = "py|java|toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh"
+_SUFFIXES = "|".join(
+    [*(suffix[1:] for suffix in SUFFIXES), "toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh"]
+)
+_PACKAGE_MARKERS = tuple(language.package_marker for language in LANGUAGES if language.package_marker)
 _NAME = rf"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:{_SUFFIXES})(?!\.?\w)"
 _NAMED = re.compile(rf"(?<![\w./\\~-])({_NAME})")
 _LABEL = r"(?:file(?: ?name)?|path)\s*:\s*"
@@ -18,9 +20,6 @@ _HEADER = re.compile(
     rf"(?:#+|//|<!--|/\*|[=-]{{2,}}>?|(?={_LABEL}))[ =-]*(?:{_LABEL})?({_NAME})[ =*/<>-]*", re.I
 )
 _OPENING = re.compile(r"( *)(`{3,}|~{3,})([^`]*)")
-_PYTHON = re.compile(r"^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\()", re.M)
-_JAVA = re.compile(r"^(?:package|import) [\w.* ]+;|^public (?:final )?(?:class|record|interface) ", re.M)
-_JAVA_TYPE = re.compile(r"^(?:\w+ )*(?:class|record|interface|enum) (\w+)", re.M)
 # A capitalised word and then another, a list item, or one word with its stop; not ending as code does.
 _SENTENCE = re.compile(
     r"(?:[A-ZÀ-Ý][a-zà-ÿ'’]*[,!.]? [\w`]|(?:[-*]|\d+\.) \S|\*\*\w).*(?<![;{(,])|[^\W\d_]+[.!]"
@@ -36,7 +35,8 @@ class Unpacked(Struct, frozen=True):
 def unpack(reply: str) -> Unpacked:
     lines = reply.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     # A fence inside a docstring does not wrap the code.
-    blocks = [] if _is_python("\n".join(lines)) else _fenced(lines)
+    is_code = any(each.parses("\n".join(lines)) for each in LANGUAGES if each.parses)
+    blocks = [] if is_code else _fenced(lines)
     wrapped = bool(blocks)
     if not blocks:
         code = _without_prose(lines)
@@ -58,15 +58,6 @@ def write_files(files: dict[str, str], folder: Path) -> None:
             (folder / name).write_bytes(files[name].encode(errors="replace"))
         except OSError as error:
             raise UsageError(f"{folder / name}: could not be written: {error.strerror}") from None
-
-
-def _is_python(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
 
 
 def _fenced(lines: list[str]) -> list[tuple[str, str, list[str]]]:
@@ -99,9 +90,7 @@ def _name_for(info: str, caption: str, language: str, text: str) -> str:
         return ""
     suffix = PurePosixPath(_default_name(language, text, {}) or "").suffix
     names: list[str] = _NAMED.findall(caption[:_LONGEST_CAPTION])
-    fitting = (
-        name for name in names if (name.endswith(suffix) if suffix else not name.endswith((".py", ".java")))
-    )
+    fitting = (name for name in names if (name.endswith(suffix) if suffix else not is_source(name)))
     return next(fitting, "")
 
 
@@ -128,7 +117,7 @@ def _sections(name: str, lines: list[str]) -> list[tuple[str, str]]:
         else:
             sections[-1][1].append(line)
     texts = [(given, "\n".join(body).strip("\n") + "\n") for given, body in sections]
-    return [(given, text) for given, text in texts if text.strip() or given.endswith("__init__.py")]
+    return [(given, text) for given, text in texts if text.strip() or given.endswith(_PACKAGE_MARKERS)]
 
 
 def _inside(name: str) -> str:
@@ -140,15 +129,5 @@ def _inside(name: str) -> str:
 
 
 def _default_name(language: str, text: str, taken: dict[str, str]) -> str | None:
-    if language in ("", "xml") and re.match(r"\s*(?:<\?xml[^>]*>\s*)?<project\b", text):
-        return "pom.xml"
-    if language in ("", "toml") and re.search(r"^\[(?:project|tool\.poetry)\]", text, re.M):
-        return "pyproject.toml"
-    if language in ("groovy", "gradle"):
-        return "build.gradle"
-    if language == "java" or (not language and _JAVA.search(text)):
-        declared = _JAVA_TYPE.search(text)
-        return _inside(f"src/main/java/{declared[1] if declared else 'Server'}.java")
-    if language in ("python", "python3", "py") or (not language and _PYTHON.search(text)):
-        return f"server_{len(taken) + 1}.py" if "server.py" in taken else "server.py"
-    return None
+    names = (each.default_name(language, text, taken) for each in LANGUAGES)
+    return next((_inside(name) for name in names if name), None)

@@ -53,6 +53,9 @@ class Editor(Protocol):
     def rename_function(self, handler: Span, new: str) -> Edit:
         """Changes the definition alone."""
 
+    def is_class(self, name: str, unit: Span) -> bool:
+        """A unit of code may also be a module."""
+
     def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
         """This file's share in renaming the class that `home` declares."""
 

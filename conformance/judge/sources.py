@@ -1,7 +1,5 @@
 """A project's main sources, without what its author says about them."""
 
-import ast
-import re
 from collections.abc import Iterator
 
 from conformance import languages
@@ -12,16 +10,10 @@ from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
-# For a file that Python's own tokenizer gives up on.
-_PYTHON_TOKEN = re.compile(
-    r"""("{3}|'{3})(?:\\.|[^\\])*?\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?P<comment>\#[^\n]*)""",
-    re.DOTALL,
-)
-
 
 def main_sources(tree: Tree, reading: Reading | None = None) -> Material:
     """Refuses a tree that cannot be shown whole, or that one mark would not describe."""
-    files = [file for file in tree.ending(".java", ".py") if tree.in_focus(file.name)]
+    files = [file for file in tree.ending(*languages.SUFFIXES) if tree.in_focus(file.name)]
     for problem in (*tree.unread.values(), *(file.problem for file in files if file.problem)):
         raise UsageError(f"{problem.location.path}: cannot be shown to the judge: {problem.detail}")
     reading = reading or languages.read(tree)
@@ -71,14 +63,12 @@ class _Served:
         elif isinstance(part.description, str) and part.description.strip():
             self._untraced.add(_words(part.description))
 
-    def holds(self, text: str, span: Span, owner: ast.AST) -> bool:
+    def holds(self, text: str, span: Span, function_line: int | None) -> bool:
         words = _words(text)
-        is_function = isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef)
-        line = getattr(owner, "lineno", 0)
         return (
             any(span.contains(slot) for slot in self._slots)
             or any(words.startswith(served) or words in served for served in self._untraced if words)
-            or (is_function and any((each.path, each.line) == (span.path, line) for each in self._undecided))
+            or any((each.path, each.line) == (span.path, function_line) for each in self._undecided)
         )
 
 
@@ -97,32 +87,12 @@ def _words(text: str) -> str:
 
 
 def _document(file: SourceFile, served: _Served) -> Document:
-    is_python = file.name.endswith(".py")
-    cuts = _python_cuts(file, served) if is_python else [Edit(span, " ") for span in languages.comments(file)]
+    language = languages.language_of(file.name)
+    if language and language.prose_cuts:
+        cuts = language.prose_cuts(file, served.holds)
+    else:
+        cuts = [Edit(span, " ") for span in languages.comments(file)]
     # Line breaks stay, so that a quote can be given its line in the real file.
     bare = file.edited(Edit(cut.span, cut.text + "\n" * (cut.span.end_line - cut.span.line)) for cut in cuts)
     lines = ((number, line.rstrip()) for number, line in enumerate(bare.lines, 1))
     return Document(file.name, file.path, tuple((number, line) for number, line in lines if line))
-
-
-def _python_cuts(file: SourceFile, served: _Served) -> list[Edit]:
-    from conformance.languages.python.syntax.parsing import parse, span_of
-
-    parsed = parse(file)
-    if parsed.module is None:
-        tokens = _PYTHON_TOKEN.finditer(file.text)
-        return [Edit(file.span(*token.span()), "") for token in tokens if token["comment"]]
-    strings = []
-    for owner in ast.walk(parsed.module):
-        for field in ("body", "orelse", "finalbody"):
-            body = getattr(owner, field, None)
-            for node in body if isinstance(body, list) else ():
-                if isinstance(node, ast.Expr) and isinstance(text := getattr(node.value, "value", None), str):
-                    span = span_of(file, node)
-                    if not served.holds(text, span, owner):
-                        is_needed = body == [node] and not isinstance(owner, ast.Module)
-                        strings.append(Edit(span, "..." if is_needed else ""))
-    outside = (
-        span for span in languages.comments(file) if not any(cut.span.contains(span) for cut in strings)
-    )
-    return [*strings, *(Edit(span, "") for span in outside)]

@@ -1,6 +1,7 @@
 """Turns sources into facts, without running them. A language is one folder, listed in `LANGUAGES`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from conformance.edit.editor import Editor
 from conformance.languages.java.language import JAVA
@@ -20,6 +21,13 @@ LANGUAGES = (
 SUFFIXES = conventions.suffixes_of(LANGUAGES)
 MANIFESTS = frozenset(name for language in LANGUAGES for name in language.manifests)
 _BY_NAME = {language.name: language for language in LANGUAGES}
+CACHES = frozenset(name for language in LANGUAGES for name in language.caches)
+
+# As a key of users' tables, where it refuses any other name.
+if TYPE_CHECKING:
+    LanguageName = str
+else:
+    LanguageName = Literal[tuple(_BY_NAME)]
 
 
 def named(name: str) -> Language:

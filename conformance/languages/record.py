@@ -1,13 +1,17 @@
 """All that the rest of the product knows about a language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
 from conformance.edit.editor import Editor
 from conformance.model.facts import Reading, Server
-from conformance.model.spans import Span
+from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+
+# Whether clients read a docstring. It is given the text, its place, and its function's line if any.
+IsServed = Callable[[str, Span, int | None], bool]
+Links = tuple[set[str], set[str]]  # the names that a project gives to others, and those that it uses
 
 
 class Language(Conventions, frozen=True, kw_only=True):
@@ -17,11 +21,19 @@ class Language(Conventions, frozen=True, kw_only=True):
     read: Callable[[Tree], Reading]
     editor: Callable[[SourceFile], Editor]
     comments: Callable[[SourceFile], list[Span]]  # not what only looks like one, inside a string
+    links: Callable[[list[SourceFile]], Links]  # from all the files of one project
+    # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
+    default_name: Callable[[str, str, Collection[str]], str | None]
+    parses: Callable[[str], bool] | None = None  # where a string of valid code may hold a fence
+    # Takes out comments, and docstrings that are not served; None where all prose is in comments.
+    prose_cuts: Callable[[SourceFile, IsServed], list[Edit]] | None = None
     # A declared version range as comparisons between commas; None when it is set elsewhere.
     comparisons: Callable[[str], str | None] = str
     # Those of these skipped sources that the server's build would take.
     built: Callable[[Tree, Server, list[str]], list[str]] | None = None
     other_syntaxes: tuple[tuple[str, str], ...] = ()  # the suffix of a manifest, and its name in highlighters
+    caches: tuple[str, ...] = ()  # folders that its tools fill again
+    build_folders: Mapping[str, tuple[str, ...]] = {}  # each beside one of these manifests
     standard_library: frozenset[str] = frozenset()  # first steps of names, where calls give them
     runs_on_import: bool = False  # a module is initialised when it is imported, not on first use
     server_is_module: bool = False  # a server is a whole build module: another file may move its location

@@ -1,4 +1,4 @@
-"""Reads the version ranges of Python, Poetry, Maven and Gradle."""
+"""Tells on which sides of a release a declared version range is open."""
 
 import re
 

@@ -7,7 +7,6 @@ from msgspec import Struct
 from conformance.model.code import Call, Code
 from conformance.model.spans import Slot, Span
 
-Language = Literal["java", "python"]
 Data = dict[str, Any]  # a JSON object with an Unknown for each value that is not known, at any depth
 Schema = Data
 Presence = Literal[
@@ -152,7 +151,7 @@ class Server(Struct, frozen=True, kw_only=True):
     """Primitives are in a stable order of declaration, which gives subjects their identity."""
 
     name: str
-    language: Language
+    language: str
     framework: str
     location: Span
     tools: tuple[Tool, ...]

@@ -8,17 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from conformance.languages import MANIFESTS
+from conformance.languages import CACHES, LANGUAGES, MANIFESTS
 from conformance.model.scorer import ScorerError
 from conformance.mutation.interrupts import raise_if_interrupted
+from conformance.source.conventions import holds_any
 from conformance.source.tree import Tree
 from conformance.source.walk import stays_inside
 
 SCRATCH_PREFIX = "mcp-conformance-copy-"
 
-_NEVER_COPIED = frozenset({".git", ".hg", ".svn", ".gradle", ".tox", "__pycache__", "node_modules"})
-# Classes compiled from the original would hide the mutant.
-_BUILT_BY = {"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")}
+_NEVER_COPIED = CACHES | {".git", ".hg", ".svn", "node_modules"}
 
 
 @contextmanager
@@ -52,8 +51,9 @@ def is_left_out(tree: Tree, folder: Path) -> bool:
         _is_loose_file(tree)
         or folder.name in _NEVER_COPIED
         or folder.name.startswith(SCRATCH_PREFIX)
-        or any(os.path.lexists(folder.parent / name) for name in _BUILT_BY.get(folder.name, ()))
-        or any(os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+        # Classes compiled from the original would hide the mutant.
+        or any(holds_any(folder.parent, each.build_folders.get(folder.name, ())) for each in LANGUAGES)
+        or any(holds_any(folder, each.environment_markers) for each in LANGUAGES)
     )
 
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from conformance.languages import LanguageName
 from conformance.model.errors import UsageError, unknown_choice
-from conformance.model.facts import Language
 from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
@@ -130,15 +130,15 @@ class ExtractConstant(_Edit, tag="extract-constant", frozen=True):
 
 
 class InsertCode(_Edit, tag="insert-code", frozen=True):
-    code: dict[Language, Snippet]
+    code: dict[LanguageName, Snippet]
 
 
 class ReplaceBody(_Edit, tag="replace-body", frozen=True):
-    code: dict[Language, str]
+    code: dict[LanguageName, str]
 
 
 class WrapFile(_Edit, tag="wrap-file", frozen=True):
-    code: dict[Language, Wrapping]
+    code: dict[LanguageName, Wrapping]
 
 
 class Remove(_Edit, tag="remove", frozen=True):

@@ -54,7 +54,7 @@ def rename_class(site: Site, edit: RenameClass, survey: Survey) -> Iterator[Edit
     """A manifest or a string that names the class would lose it."""
     old, home = site.label, survey.tree.at(site.location.path)
     new = fill(edit.value, old, old)
-    is_class = home.name.endswith(".java") or f"class {old}" in home.line(site.location.line)
+    is_class = survey.editor(home.path).is_class(old, site.location)
     if not is_class or not new.isidentifier() or survey.files_with(new) or survey.quoted[old]:
         raise DoesNotFit
     for file in survey.files_with(old):

@@ -144,6 +144,9 @@ class JavaEditor:
             raise DoesNotFit
         return Edit(handler, new)
 
+    def is_class(self, name: str, unit: Span) -> bool:
+        return True
+
     def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
         """A public class must have its file's name, so it stops being public: only its package may use it."""
         named = self._named(name)

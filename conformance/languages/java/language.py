@@ -1,9 +1,10 @@
 """Java's record."""
 
 import re
+from collections.abc import Collection
 
 from conformance.edit.editor import Editor
-from conformance.languages.record import Language
+from conformance.languages.record import Language, Links
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -15,6 +16,7 @@ _TOKEN = (
 )
 _INTERVAL = r"[\[(\]]([^,]*),([^,]*)([\])\[])"
 _MOVES_SOURCES = r"<sourceDirectory>|add-source|srcDir"
+_LOOKS_LIKE = r"(?m)^(?:package|import) [\w.* ]+;|^public (?:final )?(?:class|record|interface) "
 
 
 def _read(tree: Tree) -> Reading:
@@ -48,6 +50,31 @@ def _built(tree: Tree, server: Server, names: list[str]) -> list[str]:
     return [name for name in names if name.startswith(roots)]
 
 
+def _links(files: list[SourceFile]) -> Links:
+    """A build names another by its artifact or by its folder."""
+    builds = [
+        file for file in files if file.name.endswith(("pom.xml", ".gradle", ".gradle.kts", ".versions.toml"))
+    ]
+    if not builds:
+        return set(), set()
+    from conformance.languages.java.manifests.maven import read_pom
+
+    own = {file.derived(read_pom).artifact for file in builds if file.name.endswith("pom.xml")}
+    own.add(builds[0].name.partition("/")[0])
+    return own, {word for file in builds for word in re.findall(r"[\w.-]+", file.text)}
+
+
+def _default_name(label: str, text: str, taken: Collection[str]) -> str | None:
+    if label in ("", "xml") and re.match(r"\s*(?:<\?xml[^>]*>\s*)?<project\b", text):
+        return "pom.xml"
+    if label in ("groovy", "gradle"):
+        return "build.gradle"
+    if label == "java" or (not label and re.search(_LOOKS_LIKE, text)):
+        declared = re.search(r"(?m)^(?:\w+ )*(?:class|record|interface|enum) (\w+)", text)
+        return f"src/main/java/{declared[1] if declared else 'Server'}.java"
+    return None
+
+
 JAVA: Language = Language(
     name="java",
     suffixes=(".java",),
@@ -60,6 +87,10 @@ JAVA: Language = Language(
     read=_read,
     editor=_editor,
     comments=_comments,
+    links=_links,
+    default_name=_default_name,
+    caches=(".gradle",),
+    build_folders={"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")},
     comparisons=_comparisons,
     built=_built,
     other_syntaxes=((".xml", "xml"), (".gradle", "groovy")),

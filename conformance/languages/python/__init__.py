@@ -1,1 +1,3 @@
 """Python: FastMCP, the official SDK, and the frameworks built on them."""
+
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt")

@@ -148,6 +148,9 @@ class PythonEditor:
         self._function(handler)
         return Edit(handler, new)
 
+    def is_class(self, name: str, unit: Span) -> bool:
+        return f"class {name}" in self._file.line(unit.line)
+
     def rename_class(self, name: str, new: str, home: SourceFile) -> list[Edit]:
         """Only a plain class: the name of a model or a dataclass may be served in a schema."""
         homes = home.name.removesuffix(".py").split("/")[-2:]

@@ -2,15 +2,19 @@
 
 import re
 import sys
+import warnings
+from collections.abc import Collection
 
 from conformance.edit.editor import Editor
-from conformance.languages.record import Language
+from conformance.languages.python import MANIFESTS
+from conformance.languages.record import IsServed, Language, Links
 from conformance.model.facts import Reading
-from conformance.model.spans import Span
+from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
 _CODING_LINE = rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+_LOOKS_LIKE = r"(?m)^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\()"
 
 
 def _read(tree: Tree) -> Reading:
@@ -31,6 +35,38 @@ def _comments(file: SourceFile) -> list[Span]:
     return list(comments(file))
 
 
+def _prose_cuts(file: SourceFile, is_served: IsServed) -> list[Edit]:
+    from conformance.languages.python.syntax.comments import prose_cuts
+
+    return prose_cuts(file, is_served)
+
+
+def _parses(text: str) -> bool:
+    import ast
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _links(files: list[SourceFile]) -> Links:
+    sources = [file for file in files if file.name.endswith(".py")]
+    own = {step for file in sources for step in file.name.removesuffix(".py").split("/")}
+    used = {name for file in sources for name in re.findall(r"\b(?:from|import)[ \t]+(\w+)", file.text)}
+    return own, used - sys.stdlib_module_names - {"mcp", "fastmcp"}
+
+
+def _default_name(label: str, text: str, taken: Collection[str]) -> str | None:
+    if label in ("", "toml") and re.search(r"(?m)^\[(?:project|tool\.poetry)\]", text):
+        return "pyproject.toml"
+    if label in ("python", "python3", "py") or (not label and re.search(_LOOKS_LIKE, text)):
+        return f"server_{len(taken) + 1}.py" if "server.py" in taken else "server.py"
+    return None
+
+
 def _encoding(data: bytes) -> str:
     """Python itself refuses anything but UTF-8 without a coding line, so there is no fallback."""
     declared = re.match(_CODING_LINE, data)
@@ -40,7 +76,7 @@ def _encoding(data: bytes) -> str:
 PYTHON = Language(
     name="python",
     suffixes=(".py",),
-    manifests=("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"),
+    manifests=MANIFESTS,
     other_files=re.compile(
         r".*requirements.*\.(?:txt|in)|(?:uv|poetry|pdm)\.lock|METADATA|entry_points\.txt"
     ),
@@ -53,6 +89,11 @@ PYTHON = Language(
     read=_read,
     editor=_editor,
     comments=_comments,
+    prose_cuts=_prose_cuts,
+    parses=_parses,
+    links=_links,
+    default_name=_default_name,
+    caches=("__pycache__", ".tox"),
     standard_library=sys.stdlib_module_names,
     other_syntaxes=((".toml", "toml"),),
     runs_on_import=True,

@@ -10,10 +10,12 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from conformance.languages.python import MANIFESTS
 from conformance.model.facts import Dependency, Problem
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+from conformance.source.yaml_values import UnreadableYaml, Value, yaml_documents
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;)#\\]*)?")
 _SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#.*\n)+?)# ///$", re.MULTILINE)
@@ -22,7 +24,7 @@ _REQUIREMENTS_FILE = re.compile(r"(?!.*(?:dev|test|doc|lint)).*requirements.*\.(
 _INCLUDE = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE)
 _ADDRESS = re.compile(r"\s*(?:-e +)?[\w+]+://\S*/([\w-]+)")
 _DEVELOPMENT_GROUP = re.compile("dev|test|doc|lint|typ")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt")
+_CONDA_LISTS = (("dependencies",), ("dependencies", "pip"))
 
 
 class Manifest(Struct, kw_only=True):
@@ -42,7 +44,7 @@ def project_folders(tree: Tree) -> list[str]:
         folder, _, base = name.rpartition("/")
         if base == "METADATA" and folder.endswith(".dist-info"):
             folder = folder.rpartition("/")[0]
-        elif base not in _PROJECT_FILES or f"{folder}/__init__.py" in tree.files:
+        elif base not in MANIFESTS or f"{folder}/__init__.py" in tree.files:
             continue
         folders.add(folder and f"{folder}/")
     return sorted(folders)
@@ -136,16 +138,26 @@ def _requirements(file: SourceFile) -> Manifest:
 def _conda(file: SourceFile) -> Manifest:
     if file.problem:
         return _unreadable(file, file.problem)
-    block = re.search(r"^dependencies:.*((?:\n(?:[ \t#-].*)?)*)", file.text, re.MULTILINE)
-    if block is None:
-        return Manifest()
-    listed = _lines(file, r"""^[ \t]*- +["']?(?:[\w-]+::)?(\w[^"'\n]*).*""", *block.span(1))
+    try:
+        listed = [it for document in yaml_documents(file.text) for it in document if it.keys in _CONDA_LISTS]
+    except UnreadableYaml:
+        return Manifest(location=Span(file.path), complete=False)
     return Manifest(
-        location=Span(file.path),
-        # Conda's `=2.3` is pip's `==2.3.*`.
-        dependencies=[replace(it, version=re.sub(r"^=([\d.]*\d).*", r"==\1.*", it.version)) for it in listed],
-        complete=not re.search(r"- +-[re] |://", block[1]),
+        location=Span(file.path) if listed else None,
+        dependencies=[dependency for it in listed for dependency in _conda_dependency(file, it)],
+        complete=not any(it.text.startswith(("-r", "-e")) or "://" in it.text for it in listed),
     )
+
+
+def _conda_dependency(file: SourceFile, item: Value) -> Iterator[Dependency]:
+    """With its line in a block, and its comma in brackets, so that deleting it leaves a valid list."""
+    start = file.text.rfind("\n", 0, item.start) + 1
+    is_alone = file.text[start : item.start].strip() == "-"
+    rest = re.compile(".*" if is_alone else r"(?:\s*,)?").match(file.text, item.end)
+    location = file.span(start if is_alone else item.start, rest.end() if rest else item.end)
+    for it in _dependency(item.text.rpartition("::")[2], location):
+        # Conda's `=2.3` is pip's `==2.3.*`.
+        yield replace(it, version=re.sub(r"^=([\d.]*\d).*", r"==\1.*", it.version))
 
 
 def _metadata(file: SourceFile) -> Manifest:

@@ -22,6 +22,8 @@ def manifest_of(tree):
         ("pixi.toml", '[dependencies]\nfastmcp = ">=2,<3"\n[pypi-dependencies]\nother = "*"\n'),
         ("environment.yml", "channels:\n- a\ndependencies:\n- conda-forge::fastmcp=2.14\n- other\nname: b\n"),
         ("environment.yaml", "dependencies:\n  - 'fastmcp>=2,<3'  # pinned\n\n  - other\n"),
+        ("environment.yml", "dependencies: [fastmcp=2.14, other]"),
+        ("environment.yml", "dependencies:\n- pip:\n  - fastmcp<3\n  - other\n"),
         ("setup.cfg", "[options]\ninstall_requires =\n    fastmcp==2.*\n    other\n"),
         (
             "a-1.dist-info/METADATA",
@@ -37,6 +39,12 @@ def test_reads_a_dependency_and_can_remove_it(name, text):
     assert version_in_use(manifest, "fastmcp")[:2] == (2, 14)
     without = manifest_of(tree.edited([Edit(manifest.dependencies[0].location, "")]))
     assert [it.name for it in without.dependencies] == ["other"]
+
+
+@pytest.mark.parametrize("text", ["dependencies: [fastmcp", "dependencies:\n- pip:\n  - -r more.txt"])
+def test_an_environment_that_may_declare_more(text):
+    manifest = manifest_of(Tree.of({"environment.yml": text}))
+    assert (manifest.complete, manifest.dependencies, manifest.problems) == (False, [], [])
 
 
 def test_the_lock_file_wins():

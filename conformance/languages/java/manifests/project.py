@@ -2,33 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, pairwise
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.languages.java.frameworks.framework import Framework
 from conformance.languages.java.manifests.modules import Build, Module
+from conformance.languages.java.manifests.settings_files import FILTERED, Entry, entries_of
 from conformance.model.facts import Name, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
 _SETTINGS = re.compile(r"application(-[\w-]+)?\.(properties|ya?ml)")
-_PROPERTY = re.compile(r"(%[\w,-]+\.)?([\w.-]+)\s*[=:]\s*(.*)")
-_ON_PROFILE = ("spring.config.activate.on-profile", "spring.profiles")
-_YAML_ENTRY = re.compile(r"( *)\"?(%?[\w.-]+)\"?\s*:(.*)")
-
-
-class _Entry(Struct, frozen=True):
-    key: str
-    value: str
-    profile: str  # the one that it needs, if any
-    inline: bool  # the profile is written before the key, as Quarkus does
-    file: SourceFile
-    offsets: tuple[int, int]
 
 
 class ModuleProject:
@@ -45,13 +31,14 @@ class ModuleProject:
         return bool(requirement.declared) or (None if requirement.manifest is None else False)
 
     def configures(self, prefix: str) -> bool:
-        return any(each.key.startswith(prefix) for each in self._entries)
+        return any(each.key.startswith(prefix) for each in self._entries) or self._may_hide(prefix)
 
     def sets(self, key: str) -> bool:
-        return _relaxed(key) in self._by_key
+        return _relaxed(key) in self._by_key or self._may_hide(key)
 
     def values_under(self, prefix: str) -> list[str]:
-        return [each.value.lower() for each in self._entries if each.key.startswith(prefix) and each.value]
+        known = [each.value.lower() for each in self._entries if each.key.startswith(prefix) and each.value]
+        return [*known, "?"] if self._may_hide(prefix) else known
 
     def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
         folder = posixpath.join(self._module.folder, "src/main/resources")
@@ -73,7 +60,8 @@ class ModuleProject:
         if all(profiled for _, profiled in entries):
             values.add(default)
         value = values.pop()
-        return Unknown(key) if values or "${" in value else value
+        is_open = values or "${" in value or FILTERED.search(value) or self._may_hide(key)
+        return Unknown(key) if is_open else value
 
     def text(self, key: str) -> str | None:
         entry = self._in_production(key)
@@ -81,56 +69,36 @@ class ModuleProject:
 
     def place(self, key: str) -> Span | None:
         entry = self._in_production(key)
-        return entry.file.span(*entry.offsets) if entry else None
+        return entry.location if entry else None
 
-    def _in_production(self, key: str) -> _Entry | None:
+    def _in_production(self, key: str) -> Entry | None:
         entries = self._by_key.get(_relaxed(key), [])
         chosen = [each for each in entries if each.profile == "prod" and each.inline] or [
             each for each in entries if not each.profile
         ]
-        return chosen[0] if len({each.value for each in chosen}) == 1 else None
+        if len({each.value for each in chosen}) != 1 or FILTERED.search(chosen[0].value):
+            return None
+        return None if self._may_hide(key) else chosen[0]
+
+    def _may_hide(self, key: str) -> bool:
+        """Whether a file that cannot be read spells each step of the key."""
+        return any(all(_relaxed(step) in text for step in key.split(".")) for text in self._unreadable)
 
     @cached_property
-    def _by_key(self) -> dict[str, list[_Entry]]:
-        found: dict[str, list[_Entry]] = {}
+    def _unreadable(self) -> list[str]:
+        return [_relaxed(file.text) for file in self.resources(_SETTINGS) if file.derived(entries_of) is None]
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
         for entry in self._entries:
             found.setdefault(_relaxed(entry.key), []).append(entry)
         return found
 
     @cached_property
-    def _entries(self) -> list[_Entry]:
-        return [entry for file in self.resources(_SETTINGS) for entry in _entries_of(file)]
-
-
-def _entries_of(file: SourceFile) -> Iterator[_Entry]:
-    lines = file.text.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    breaks = [rank for rank, line in enumerate(lines) if line.rstrip() in ("---", "#---")]
-    for first, end in pairwise([0, *breaks, len(lines)]):
-        part = lines[first:end]
-        written = enumerate(part) if file.name.endswith(".properties") else _flattened(part)
-        entries = [(first + rank, it) for rank, line in written if (it := _PROPERTY.fullmatch(line.strip()))]
-        profile = next(
-            (entry[3] or "?" for _, entry in entries if entry[2] in _ON_PROFILE),
-            posixpath.basename(file.name).partition(".")[0].partition("-")[2],
-        )
-        for rank, entry in entries:
-            inline, offsets = (entry[1] or "").strip("%."), (starts[rank], starts[rank + 1] - 1)
-            yield _Entry(entry[2], entry[3], inline or profile, bool(inline), file, offsets)
+    def _entries(self) -> list[Entry]:
+        return [entry for file in self.resources(_SETTINGS) for entry in file.derived(entries_of) or ()]
 
 
 def _relaxed(key: str) -> str:
     return re.sub(r"[-_.]", "", key.lower())
-
-
-def _flattened(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """The plain scalars of a YAML file's block mappings, as properties, each with its line."""
-    path: list[tuple[int, str]] = []
-    for rank, line in enumerate(lines):
-        if entry := _YAML_ENTRY.fullmatch(line):
-            depth = len(entry[1])
-            path = [*(each for each in path if each[0] < depth), (depth, entry[2])]
-            value = entry[3].partition(" #")[0].strip(" \t\"'")
-            following = next((each for each in lines[rank + 1 :] if each.strip()[:1] not in ("", "#")), "")
-            if value or len(following) - len(following.lstrip()) <= depth:  # else a mapping opens here
-                yield rank, f"{'.'.join(key for _, key in path)}={value}"
