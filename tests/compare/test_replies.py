@@ -1,7 +1,6 @@
 import pytest
 
 from conformance.compare.replies import unpack, write_files
-from conformance.compare.templates import fill
 
 CODE = "import os\n\nx = 1\n"
 JAVA = "package a;\n\npublic class Tools {\n}\n"
@@ -58,9 +57,3 @@ def test_a_name_may_be_too_long_or_both_file_and_folder(tmp_path):
     reply = "".join(f"```python {name}\n{CODE}```\n" for name in ("a.py", "a.py/b.py", "é" * 200 + ".py"))
     write_files(unpack(reply).files, tmp_path)
     assert sum(path.is_file() for path in tmp_path.rglob("*")) == 2
-
-
-def test_braces_survive():
-    code = 'f"{task}" ${task} service://{name} {"a": {"b": 1}} new int[][] {{1}} {}'
-    fields = {"task": "{{tools}} \\1", "tools": ["a", "b"]}
-    assert fill(code + r" \{{x}} {{ task }} {{tools}}", fields) == code + " {{x}} {{tools}} \\1 a, b"

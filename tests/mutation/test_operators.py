@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from conformance.checking import load_settings
 from conformance.checking.rules import Catalogue
 from conformance.languages import open_tree, read
 from conformance.model.errors import UsageError
+from conformance.mutation import operators as kinds
 from conformance.mutation.operators import load_operators
 from conformance.mutation.plan import plan_mutants
 from conformance.source.data import shipped
@@ -81,3 +84,40 @@ def test_an_id_is_used_once(tmp_path):
         (tmp_path / f"defects/{name}.toml").write_text(VALID)
     with pytest.raises(UsageError, match="already has the id 'shout'"):
         load_operators(tmp_path)
+
+
+PLACEHOLDERS = "expected one of: camel, kebab, name, pascal, text, words"
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "message"),
+    [
+        (
+            kinds.SetText,
+            {"field": "name", "value": "$"},
+            "a dollar sign that starts no placeholder must be written $$",
+        ),
+        (kinds.RenameClass, {"value": "$sibling"}, f"unknown placeholder 'sibling'; {PLACEHOLDERS}"),
+        (kinds.RenameHandler, {"value": "$sibling"}, f"unknown placeholder 'sibling'; {PLACEHOLDERS}"),
+        (
+            kinds.RespellImport,
+            {"written": "full", "pattern": "*"},
+            "pattern is not a regular expression: nothing to repeat at position 0",
+        ),
+        (kinds.Snippet, {"member": "$zz"}, "unknown placeholder 'zz'; expected one of: FRESH, fresh, name"),
+        (
+            kinds.Snippet,
+            {"reply": "$zz"},
+            "unknown placeholder 'zz'; expected one of: FRESH, fresh, name, value",
+        ),
+        (kinds.Snippet, {"reply": "$value$value"}, "reply must hold $value exactly once"),
+        (
+            kinds.Operator,
+            {"id": "a", "summary": "", "subject": "tool", "edit": kinds.ExtractConstant(field="uri")},
+            "this edit needs one of these subjects: all-templates, resource, template",
+        ),
+    ],
+)
+def test_a_faulty_operator(kind, fields, message):
+    with pytest.raises(ValueError, match=f"^{re.escape(message)}$"):
+        kind(**fields)

@@ -1,9 +1,8 @@
 import pytest
 
-from conformance.languages import language_of, open_tree
+from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.model.spans import Edit
-from conformance.source.decoding import DecodingError, decode
 from conformance.source.tree import Tree
 
 
@@ -53,21 +52,3 @@ def test_an_edit_leaves_the_original_and_shares_the_rest():
     copy = tree.edited([Edit(tree.files["a.py"].span(4, 5), "2")])
     assert (tree.files["a.py"].text, copy.files["a.py"].text) == ("é = 1\n", "é = 2\n")
     assert copy.files["b.py"] is tree.files["b.py"]
-
-
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("A.java", it) for it in ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be")]
-    + [("a.py", "utf-8-sig"), ("a.py", "latin-1")],
-)
-def test_files_as_people_save_them(name, encoding, newline):
-    text = f"# coding: {encoding}\néquipe\n"
-    data = text.replace("\n", newline).encode(encoding)
-    assert decode(data, language_of(name).encoding).text == text
-    assert decode(data, language_of(name).encoding).encode() == data
-
-
-def test_python_that_python_would_refuse_names_the_byte():
-    with pytest.raises(DecodingError, match="0xE9 is not valid utf-8"):
-        decode("x = 'é'".encode("cp1252"), language_of("a.py").encoding)

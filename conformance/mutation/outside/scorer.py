@@ -12,9 +12,9 @@ from conformance.model.errors import UsageError
 from conformance.model.scorer import Alarm, Evidence, ScorerError, ScorerTimeout, Scoring
 from conformance.mutation.copies import scratch_copy
 from conformance.mutation.interrupts import shielded
-from conformance.mutation.outside.fresh import ReportWatch
 from conformance.mutation.outside.mapping import RuleMapping
 from conformance.mutation.outside.process import Ended, run_command
+from conformance.mutation.outside.report_watch import ReportWatch
 from conformance.mutation.outside.reports import Report, Result, read_report, read_sarif
 from conformance.source.tree import Tree
 

@@ -5,9 +5,9 @@ import pytest
 
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
-from conformance.mutation.outside import fresh
-from conformance.mutation.outside.fresh import ReportWatch
+from conformance.mutation.outside import report_watch
 from conformance.mutation.outside.mapping import RuleMapping, load_mapping
+from conformance.mutation.outside.report_watch import ReportWatch
 from conformance.mutation.outside.reports import Report, Result, read_report, read_sarif
 from tests.mutation.running import junit, sarif
 from tests.mutation.support import WORKSHOP
@@ -105,7 +105,7 @@ def test_it_waits_until_the_clock_of_the_files_has_moved(tmp_path, monkeypatch, 
     os.utime(tmp_path / "r.xml", ns=(0, written * 10**6))
     slept = []
     monkeypatch.setattr(time, "time_ns", lambda: now * 10**6)
-    monkeypatch.setattr(fresh.time, "sleep", slept.append)
+    monkeypatch.setattr(report_watch.time, "sleep", slept.append)
     ReportWatch([str(tmp_path / "r.xml")])
     ReportWatch([])
     assert slept == [pytest.approx(wait), 0]

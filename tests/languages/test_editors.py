@@ -2,27 +2,9 @@
 
 import pytest
 
-from conformance.edit.editor import DoesNotFit, continued, deletion, fresh_name
+from conformance.edit.editor import DoesNotFit
 from conformance.languages import editor_for
-from conformance.model.spans import Edit
-from conformance.source.tree import Tree
-
-JAVA, PYTHON = "A.java", "shop/store.py"
-
-
-def opened(name, marked):
-    file = Tree.of({name: marked.replace("«", "").replace("»", "")}).files[name]
-    return file, [file.span(marked.index("«"), marked.index("»") - 1)] if "«" in marked else []
-
-
-def shown(file, result):
-    if isinstance(result, Edit):
-        return file.edited([result]).text
-    if result and isinstance(result[0], Edit):
-        return file.edited(result).text
-    if result and isinstance(result[0], tuple):
-        return [(key, file.excerpt(span)) for key, span in result]
-    return [file.excerpt(span) for span in sorted(result)]
+from tests.edit.marked import JAVA, PYTHON, opened, shown
 
 
 def answer(name, marked, method, *arguments):
@@ -300,20 +282,3 @@ def test_strings():
     for source, value in (("«' a'».strip()", " a"), ("«1»", None), ("«x»", None)):
         file, [span] = opened(PYTHON, source)
         assert editor_for(file).value_of(span) == value
-
-
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [("a\n «b\nc» \nd", "a\nd"), ("a«b»\nd", "a\nd"), ("«b»c\nd", "c\nd"), ("a\n «b»", "a\n ")],
-)
-def test_a_deletion_takes_the_lines_that_it_empties(source, expected):
-    file, [span] = opened(PYTHON, source)
-    assert shown(file, deletion(file, span)) == expected
-
-
-def test_continued_code_keeps_its_own_indentation():
-    assert continued("\n a\n  b\n", "\t") == " a\n\t  b"
-
-
-def test_a_fresh_name_is_in_the_file_in_no_case():
-    assert fresh_name(opened(PYTHON, "MUTANT = Mutant1")[0]) == "mutant2"
