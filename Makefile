@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: setup accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -43,6 +43,15 @@ docs: $(READY)
 # Some cases only: make bench CASES="small scale"
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(CASES)
+
+# How exactly real projects are read: the table of docs/reference/reading.md.
+accuracy: $(READY)
+	$(BIN)/python benchmarks/accuracy.py
+
+# The totals of docs/guides/mutation.md. Every mutant, which is slow: make real-mutants OPTIONS="--profile workshop"
+OPTIONS ?= --sample 70 --seed 1
+real-mutants: $(READY)
+	$(BIN)/python benchmarks/real_mutants.py $(OPTIONS)
 
 # What changed in `check` and `inspect` on real projects since a revision: make regressions BASE=main
 BASE ?= HEAD
