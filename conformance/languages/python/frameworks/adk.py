@@ -11,7 +11,7 @@ from conformance.languages.python.frameworks.schemas import (
     union_members,
     without_metadata,
 )
-from conformance.languages.python.interpreter.calls import FIELD
+from conformance.languages.python.interpreter.instances import FIELD
 from conformance.languages.python.interpreter.library.reflection import get_doc, parameters_of
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (

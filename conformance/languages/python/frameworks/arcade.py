@@ -18,6 +18,7 @@ from conformance.languages.python.frameworks.schemas import (
 )
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
 from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc, parameters_of
+from conformance.languages.python.interpreter.mentions import mentions
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     OPAQUE,
@@ -107,7 +108,7 @@ def _add_package(reader: Reader, server: ServerState, call: Arguments) -> None:
         return
     folder = package.folder.rstrip("/") + "/"
     for file in reader.interpreter.layout.tree.ending(".py"):
-        if file.name.startswith(folder) and "tool" in file.text:
+        if file.name.startswith(folder) and mentions(file, "tool"):
             for it in list(reader.interpreter.module_of(file).values.values()):
                 if isinstance(it, Function) and _NAME in it.values and it.file is file:
                     _register(reader, server, it, call.replaced([]), call)

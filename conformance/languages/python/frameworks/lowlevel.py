@@ -15,7 +15,7 @@ from conformance.languages.python.frameworks.registry import (
 )
 from conformance.languages.python.frameworks.schemas import SchemaWriter
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
-from conformance.languages.python.interpreter.calls import FIELD
+from conformance.languages.python.interpreter.instances import FIELD
 from conformance.languages.python.interpreter.library.builtin import first, keep_keywords
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text

@@ -3,8 +3,8 @@
 The result is made of interpreter values, so project code can go on to edit it and each text keeps its origin.
 """
 
-from conformance.languages.python.interpreter.calls import FIELD, MODEL_BASES
 from conformance.languages.python.interpreter.core import Interpreter
+from conformance.languages.python.interpreter.instances import FIELD, MODEL_BASES
 from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc
 from conformance.languages.python.interpreter.values import (
     ABSENT,

@@ -1,4 +1,4 @@
-"""Calling functions and building objects."""
+"""Calling functions."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from conformance.languages.python.interpreter.instances import instantiate
 from conformance.languages.python.interpreter.machine import Raised
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
     DATA,
     OPAQUE,
-    SCALARS,
     Arguments,
     Bound,
     Class,
@@ -30,7 +30,6 @@ from conformance.languages.python.interpreter.values import (
     Value,
     Yielded,
     either,
-    primitive,
 )
 
 if TYPE_CHECKING:
@@ -39,11 +38,6 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 48
 MAX_RECURSION = 16
 MAX_BLIND_RECURSION = 2  # on an unknown argument it would never end, and may branch at each level
-
-FIELD = "pydantic.Field"
-SETTINGS_BASES = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings")
-MODEL_BASES = ("pydantic.BaseModel", *SETTINGS_BASES)
-_DEFAULT_HOLDERS = (FIELD, "dataclasses.field", "typer.Option", "typer.Argument")
 
 
 def _may_fill(callee: str) -> bool:
@@ -88,7 +82,7 @@ def call(interpreter: Interpreter, callee: Value, arguments: Arguments) -> Value
     if isinstance(callee, Native):
         return callee.run(arguments)
     if isinstance(callee, Class):
-        return _instantiate(interpreter, callee, arguments)
+        return instantiate(interpreter, callee, arguments)
     if isinstance(callee, Subscripted):
         return interpreter.call(callee.origin, arguments)
     if isinstance(callee, OneOf):
@@ -200,63 +194,6 @@ def _bind(interpreter: Interpreter, function: Function, arguments: Arguments, sc
         values[given.vararg.arg] = (*arguments.positional[len(by_position) :], *unknown_rest)
     if given.kwarg:
         values[given.kwarg.arg] = keywords | dict.fromkeys(unknown_rest, ANY_NUMBER)
-
-
-def default_of(interpreter: Interpreter, declared: Value, missing: Value = ABSENT) -> Value:
-    """The default that a `Field(...)`, `field(...)` or `typer.Option(...)` holds, or the value itself."""
-    if not (isinstance(declared, Instance) and declared.is_a(*_DEFAULT_HOLDERS) and declared.site):
-        return missing if declared is ABSENT or declared is Ellipsis else declared
-    site = declared.site
-    if (factory := site.keywords.get("default_factory")) is not None:
-        return interpreter.call(factory, site.replaced([]))
-    default = site.get(0, "default", ABSENT)
-    return missing if default is ABSENT or default is Ellipsis else default
-
-
-def _instantiate(interpreter: Interpreter, cls: Class, arguments: Arguments) -> Value:
-    if cls.members is not None:
-        return _member(cls.members, primitive(arguments.get(0, "value", OPAQUE)))
-    if cls.inherits("typing.TypedDict"):
-        return interpreter.call(External("builtins.dict"), arguments)
-    instance = interpreter.last_instance[cls] = Instance(interpreter.machine.clock, cls, arguments)
-    constructor = interpreter.special(instance, "__init__")
-    if not constructor and (cls.is_record or cls.inherits("typing.NamedTuple", *MODEL_BASES)):
-        interpreter.fill_fields(instance, arguments)
-    elif isinstance(found := interpreter.inherited(cls.ancestry, "__init__", instance), Bound):
-        interpreter.call(found, arguments)
-    return instance
-
-
-def _member(members: list[Instance], wanted: Value) -> Value:
-    if isinstance(wanted, Opaque):
-        return OPAQUE
-    for member in members:
-        if member is wanted or (isinstance(wanted, SCALARS) and member.values["value"] == wanted):
-            return member
-    return OPAQUE
-
-
-def fill_fields(interpreter: Interpreter, instance: Instance, arguments: Arguments) -> None:
-    """What the generated `__init__` of a dataclass or a pydantic model does."""
-    machine = interpreter.machine
-    cls = instance.cls
-    assert isinstance(cls, Class)
-    from_environment, assuming = cls.inherits(*SETTINGS_BASES), machine.assuming
-    for position, name in enumerate(cls.fields()):
-        machine.assuming = not arguments.settled_by_default.isdisjoint((position, name))
-        value = arguments.get(position, name, ABSENT)
-        if value is ABSENT:
-            declared = interpreter.inherited(
-                [base for base in cls.ancestry if isinstance(base, Class)], name, cls
-            )
-            value = interpreter.default_of(declared, OPAQUE)
-            machine.assuming |= from_environment
-        machine.store(instance, name, value)
-    machine.assuming = assuming
-    if hook := interpreter.special(instance, "__post_init__"):
-        interpreter.invoke(hook)
-    elif hook := interpreter.special(instance, "model_post_init"):
-        interpreter.invoke(hook, None)
 
 
 def attempt(interpreter: Interpreter, callee: Value, arguments: Arguments) -> Value:

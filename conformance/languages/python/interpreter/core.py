@@ -9,6 +9,7 @@ from conformance.languages.python.interpreter import (
     definitions,
     expressions,
     imports,
+    instances,
     objects,
     statements,
 )
@@ -48,6 +49,7 @@ class Interpreter:
         self.contexts: list[Value] = []  # of the `with` blocks being run
         self.statement_call: ast.expr | None = None  # the latest call whose result is thrown away
         self.unquoting: tuple[str, ...] = ()  # forward references being resolved
+        self.new_class: Class | None = None  # the one that a metaclass is being told of
         self.deferring_imports = False
 
         # What it has met.
@@ -77,8 +79,8 @@ class Interpreter:
     elements = objects.elements
     call = calls.call
     attempt = calls.attempt
-    default_of = calls.default_of
-    fill_fields = calls.fill_fields
+    default_of = instances.default_of
+    fill_fields = instances.fill_fields
     evaluate = expressions.evaluate
     operate = expressions.operate
     entries = expressions.entries

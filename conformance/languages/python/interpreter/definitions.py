@@ -158,6 +158,9 @@ def define_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> 
         scope,
         [it.origin if isinstance(it, Subscripted) else it for it in bases],
     )
+    keywords = {it.arg: interpreter.evaluate(it.value, scope) for it in node.keywords if it.arg}
+    if isinstance(metaclass := keywords.pop("metaclass", None), Class):
+        cls.metaclass = metaclass
     interpreter.run_body(node.body, cls)
     if cls.inherits(*_ENUM_BASES):
         _make_members(interpreter, cls)
@@ -166,10 +169,18 @@ def define_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> 
         if parent in bases:
             interpreter.machine.will_change(parent.subclasses)
             parent.subclasses.append(cls)
-    hook = next((it.values["__init_subclass__"] for it in parents if "__init_subclass__" in it.values), None)
-    if isinstance(hook, Function):
-        keywords = {it.arg: interpreter.evaluate(it.value, scope) for it in node.keywords if it.arg}
+    if hook := next(filter(None, (it.method("__init_subclass__") for it in parents)), None):
         interpreter.call(hook, Arguments([cls], keywords, node.bases[0], scope.module.file))
+    if cls.metaclass:
+        header = node.bases[0] if node.bases else node.keywords[0].value
+        site = Arguments([node.name, tuple(bases), cls.values], keywords, header, scope.module.file)
+        outer, interpreter.new_class = interpreter.new_class, cls
+        try:
+            for name, receiver in (("__new__", cls.metaclass), ("__init__", cls)):
+                if hook := cls.metaclass.method(name):
+                    interpreter.call(hook, site.shifted((receiver,)))
+        finally:
+            interpreter.new_class = outer
     _decorate_and_store(interpreter, node, decorators, cls, scope)
 
 

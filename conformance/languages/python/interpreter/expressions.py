@@ -6,9 +6,9 @@ import ast
 from collections.abc import Callable
 from functools import partial
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT
+from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT, Condition
 from conformance.languages.python.interpreter.operators import (
     arithmetic,
     as_text,
@@ -47,6 +47,12 @@ from conformance.languages.python.syntax.parsing import FunctionNode
 if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
 
+_OBJECT = External("builtins.object")
+_SCHEDULERS = (".create_task", ".ensure_future", ".run_coroutine_threadsafe")
+_IMPLICIT_BINDINGS: dict[str, Literal["static", "class"]] = {
+    "__new__": "static",
+    "__init_subclass__": "class",
+}
 _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("a"): ascii}
 
 
@@ -86,18 +92,30 @@ def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
         return OPAQUE
     receiver = scope.values.get(method.node.args.args[0].arg)
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
+    if isinstance(cls, Class) and cls.is_made_by(method.owner):
+        cls = cls.metaclass
     if not (
         isinstance(receiver, Instance | Class) and isinstance(cls, Class) and method.owner in cls.ancestry
     ):
         return OPAQUE
-    return interpreter.inherited(cls.ancestry[cls.ancestry.index(method.owner) + 1 :], name, receiver)
+    rest = cls.ancestry[cls.ancestry.index(method.owner) + 1 :]
+    return interpreter.inherited([*rest, _OBJECT] if name == "__new__" else rest, name, receiver)
 
 
 def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
     interpreter.visited.add(node)
     callee = interpreter.evaluate(node.func, scope)
     before = interpreter.machine.assuming
-    arguments = _arguments(interpreter, node, scope)
+    if (
+        isinstance(callee, External)
+        and callee.name.endswith(_SCHEDULERS)
+        and callee.name.startswith("asyncio.")
+    ):
+        # A coroutine is read where it is called, but this one runs at some later time.
+        with interpreter.machine.under(Condition("conditional")):
+            arguments = _arguments(interpreter, node, scope)
+    else:
+        arguments = _arguments(interpreter, node, scope)
     if isinstance(callee, External) and callee.name in ("builtins.globals", "builtins.locals"):
         return (scope.module if callee.name.endswith("globals") else scope).values
     # A function of the project says itself whether its result depends on a setting.
@@ -380,6 +398,7 @@ def function(interpreter: Interpreter, node: FunctionNode, scope: Scope) -> Func
                 function.assumed.add(parameter.arg)
     if isinstance(scope, Class):
         function.owner = scope
+        function.binding = _IMPLICIT_BINDINGS.get(function.name, "method")
     return function
 
 

@@ -1,11 +1,13 @@
 """Finds the file that a module name stands for."""
 
+import ast
 import os
 import sys
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
+from conformance.languages.python.interpreter.mentions import nodes_in, statements_in
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.walk import stays_inside
@@ -33,6 +35,14 @@ def folder_of(name: str) -> str:
     return name[: name.rstrip("/").rfind("/") + 1]
 
 
+def _imports_by_package(statement: ast.AST, package: str) -> bool:
+    if isinstance(statement, ast.ImportFrom):
+        return statement.level > 0 or package in (statement.module or "").split(".")
+    return isinstance(statement, ast.Import) and any(
+        package in it.name.split(".")[1:] for it in statement.names
+    )
+
+
 class Layout:
     def __init__(self, tree: Tree, project_folders: list[str]) -> None:
         self.tree = tree
@@ -42,6 +52,7 @@ class Layout:
             if name.endswith(".py"):
                 while (name := folder_of(name)) not in self._folders:
                     self._folders.add(name)
+        self._run_as_scripts = cache(self._holds_scripts)
         self._resolved: dict[tuple[str, str, int], Place | None] = {}
 
     def place_of(self, file: SourceFile) -> Place:
@@ -107,18 +118,26 @@ class Layout:
         namespaces = found if not is_standard and dotted != "mcp" else []
         return next((place for place in found if place.file), next(iter(namespaces), None))
 
-    def _run_as_scripts(self, folder: str) -> bool:
+    def _holds_scripts(self, folder: str) -> bool:
         """A folder may have an `__init__.py` and still be used as a plain folder of scripts."""
         package = folder.rstrip("/").rpartition("/")[2]
         return folder in self._roots or not any(
-            f"from {package}" in file.text or "from ." in file.text or f".{package}" in file.text
+            _imports_by_package(statement, package)
             for file in self.tree.ending(".py")
             if file.name.startswith(folder)
+            for statement in statements_in(file)
         )
 
     @cached_property
     def _edits_search_path(self) -> bool:
-        return any("sys.path." in file.text for file in self.tree.ending(".py"))
+        return any(
+            isinstance(node, ast.Attribute)
+            and getattr(node.value, "attr", "") == "path"
+            and ast.unparse(node.value).endswith("sys.path")
+            for file in self.tree.ending(".py")
+            if "sys.path" in file.text
+            for node in nodes_in(file)
+        )
 
     def _descend(self, folder: str, dotted: str) -> Place | None:
         place: Place | None = Place(self._initialiser(folder), folder)

@@ -211,7 +211,7 @@ def _bound(interpreter: Interpreter, member: Value, receiver: Instance | Class) 
         return member
     if member.binding == "class":
         return Bound(member, (receiver.cls if isinstance(receiver, Instance) else receiver,))
-    if isinstance(receiver, Class):
+    if isinstance(receiver, Class) and not receiver.is_made_by(member.owner):
         return member
     return (
         interpreter.invoke(member, receiver) if member.binding == "property" else Bound(member, (receiver,))
@@ -247,6 +247,10 @@ def _class_attribute(interpreter: Interpreter, cls: Class, name: str, missing: V
     if name == "__subclasses__":
         return Native(lambda _: list(cls.subclasses))
     found = interpreter.inherited(cls.ancestry, name, cls)
+    if found is ABSENT and cls.metaclass:
+        found = interpreter.inherited(
+            [it for it in cls.metaclass.ancestry if isinstance(it, Class)], name, cls
+        )
     return missing if found is ABSENT else found
 
 
@@ -314,9 +318,8 @@ def unquoted(interpreter: Interpreter, annotation: Value, scope: Scope) -> Value
 def special(interpreter: Interpreter, value: Value, name: str) -> Bound | None:
     """A special method, where the project defines it."""
     if isinstance(value, Instance) and isinstance(value.cls, Class):
-        for base in value.cls.ancestry:
-            if isinstance(base, Class) and isinstance(base.values.get(name), Function):
-                return Bound(base.values[name], (value,))
+        method = value.cls.method(name)
+        return Bound(method, (value,)) if method else None
     return None
 
 

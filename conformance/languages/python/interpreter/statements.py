@@ -247,19 +247,23 @@ def _catches(interpreter: Interpreter, handler: ast.ExceptHandler, error: Value,
 def _with(interpreter: Interpreter, node: ast.With | ast.AsyncWith, scope: Scope) -> Jump:
     outer = interpreter.contexts
     try:
-        return _enter_and_run(interpreter, node, scope)
+        for item in node.items:
+            value = interpreter.evaluate(item.context_expr, scope)
+            interpreter.contexts = [*interpreter.contexts, value]
+            value = interpreter.enter(value)
+            if item.optional_vars:
+                interpreter.assign(item.optional_vars, value, scope)
+        jump = _block(interpreter, node.body, scope)
+        name = "__exit__" if isinstance(node, ast.With) else "__aexit__"
+        # A block that yields is left only when its generator is resumed, as a lifespan is at shutdown.
+        for manager in (
+            interpreter.contexts[len(outer) :][::-1] if interpreter.frames[-1].yielded is None else ()
+        ):
+            if hook := interpreter.special(manager, name):
+                interpreter.invoke(hook, None, None, None)
+        return jump
     finally:
         interpreter.contexts = outer
-
-
-def _enter_and_run(interpreter: Interpreter, node: ast.With | ast.AsyncWith, scope: Scope) -> Jump:
-    for item in node.items:
-        value = interpreter.evaluate(item.context_expr, scope)
-        interpreter.contexts = [*interpreter.contexts, value]
-        value = interpreter.enter(value)
-        if item.optional_vars:
-            interpreter.assign(item.optional_vars, value, scope)
-    return _block(interpreter, node.body, scope)
 
 
 def enter(interpreter: Interpreter, manager: Value) -> Value:

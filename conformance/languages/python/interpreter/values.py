@@ -154,7 +154,7 @@ class Function(Namespace):
 
 
 class Class(Scope):
-    __slots__ = ("ancestry", "annotations", "is_record", "members", "node", "subclasses")
+    __slots__ = ("ancestry", "annotations", "is_record", "members", "metaclass", "node", "subclasses")
 
     def __init__(self, born: int, node: ast.ClassDef, parent: Scope, bases: Iterable[Value]) -> None:
         super().__init__(born, parent.module, parent)
@@ -168,10 +168,22 @@ class Class(Scope):
             inherited = base.ancestry if isinstance(base, Class) else [base]
             line = [known for known in line if not any(known is other for other in inherited)] + inherited
         self.ancestry: list[Value] = line
+        inherited_metaclasses = (it.metaclass for it in line[1:] if isinstance(it, Class))
+        self.metaclass: Class | None = next(filter(None, inherited_metaclasses), None)  # the project's own
         self.is_record: bool = any(isinstance(base, Class) and base.is_record for base in line[1:])
 
     def inherits(self, *names: str) -> bool:
         return any(isinstance(base, External) and base.name in names for base in self.ancestry)
+
+    def method(self, name: str) -> Function | None:
+        """As the project defines it, here or in a base."""
+        for base in self.ancestry:
+            if isinstance(base, Class) and isinstance(found := base.values.get(name), Function):
+                return found
+        return None
+
+    def is_made_by(self, metaclass: "Class | None") -> bool:
+        return self.metaclass is not None and metaclass in self.metaclass.ancestry
 
     def fields(self) -> dict[str, "Class"]:
         """Annotated attributes in order, each with the class that declares it."""

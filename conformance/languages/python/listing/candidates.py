@@ -12,17 +12,18 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from conformance.languages.python.frameworks.unfollowed import REGISTERING_METHODS
+from conformance.languages.python.interpreter.mentions import BLOCKS, statements_in
 from conformance.languages.python.syntax.parsing import parse
 from conformance.source.files import SourceFile
 
 _METHODS = (*REGISTERING_METHODS, "list_tools", "mount", "import_server")
 _SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
 _SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
-_HINT = re.compile(rf"\.(?:{'|'.join((*_METHODS, *_SERVER_FACTORIES))})\b|(?:MCP|Mcp)\w*[(\[]|Server[(\[]")
-_ALIAS = re.compile(
-    r"\b(?:FastMCP|MCPServer|Server|MCPApp) as (\w+)|class (\w+)\([\w.]*(?:FastMCP|MCPServer|Server)\b"
+_RENAMED = ("FastMCP", "MCPServer", "Server", "MCPApp")
+# It only spares work: it matches on some line of every statement that `_search` can accept.
+_HINT = (
+    rf"\.\s*(?:{'|'.join(_METHODS)})\b|{'|'.join(_SERVER_FACTORIES)}|(?:MCP|Mcp)\w*\s*[(\[]|Server\s*[(\[]"
 )
-_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -36,18 +37,21 @@ class Site(Struct, frozen=True):
 
 def sites_in(file: SourceFile) -> tuple[Site, ...]:
     module = parse(file).module
-    aliases = (
-        {alias or subclass for alias, subclass in _ALIAS.findall(file.text)}
-        if "MCP" in file.text or "Server" in file.text
-        else set()
-    )
-    hint = (
-        re.compile("|".join([_HINT.pattern, *(rf"\b{alias}\(" for alias in sorted(aliases))]))
-        if aliases
-        else _HINT
-    )
+    aliases = set(_aliases(file)) if any(name in file.text for name in _RENAMED) else set()
+    hint = re.compile("|".join([_HINT, *(rf"\b{alias}\s*[(\[]" for alias in sorted(aliases))]))
     lines = [file.span(match.start(), match.start()).line for match in hint.finditer(file.text)]
     return tuple(_search(module.body, lines, aliases, ())) if module and lines else ()
+
+
+def _aliases(file: SourceFile) -> Iterator[str]:
+    """The file's own names for a server class, and its subclasses of one."""
+    for statement in statements_in(file):
+        if isinstance(statement, ast.ImportFrom):
+            yield from (it.asname for it in statement.names if it.asname and it.name in _RENAMED)
+        elif isinstance(statement, ast.ClassDef) and any(
+            ast.unparse(it).partition("[")[0].endswith(_RENAMED) for it in statement.bases
+        ):
+            yield statement.name
 
 
 def _search(
@@ -67,14 +71,14 @@ def _search(
             name = getattr(callee, "attr", None) or getattr(callee, "id", "")
             if isinstance(callee, ast.Attribute) and name in _METHODS:
                 yield Site(False, node, statement, enclosing)
-            elif (
+            elif isinstance(node, ast.Call) and (
                 name in aliases
                 or name in _SERVER_FACTORIES
                 or (name[:1].isupper() and re.fullmatch(_SERVER_CLASS, name))
             ):
                 yield Site(True, node, statement, enclosing)
         inside = (*enclosing, statement) if isinstance(statement, Definition) else enclosing
-        for block in _BLOCKS:
+        for block in BLOCKS:
             yield from _search(getattr(statement, block, []), lines, aliases, inside)
 
 

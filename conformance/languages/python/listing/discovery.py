@@ -9,6 +9,7 @@ from functools import partial, reduce
 from conformance.languages.python.frameworks.registry import Reader, ServerState, server_of
 from conformance.languages.python.frameworks.schemas import union_members
 from conformance.languages.python.interpreter.machine import MIN_IDLE_STEPS, Condition
+from conformance.languages.python.interpreter.mentions import called_name, mentions, words_in
 from conformance.languages.python.interpreter.values import (
     OPAQUE,
     Arguments,
@@ -25,9 +26,9 @@ from conformance.languages.python.listing.launch import blocking_start, doubt_la
 from conformance.languages.python.syntax.parsing import is_main_guard, parse
 from conformance.source.files import SourceFile
 
-_STARTS = re.compile(r"""__main__["']|^(?:[\w.]+\.run|main)\(""", re.MULTILINE)
 _SOUNDS_LIKE_A_SERVER = re.compile(r"(?i)mcp|serve")
 _SERVER_PARAMETERS = ("mcp", "server", "app", "mcp_server", "mcp_instance", "mcp_app")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MAX_CALLERS = 6
 _MAX_FRUITLESS_REPLAYS = 2
 
@@ -110,7 +111,11 @@ class Discovery:
         guards = []
         scripts = [it for it in self.files if it.derived(_is_script)]
         for file in dict.fromkeys([*(it for it in self.files if it in builders), *scripts]):
-            if file in builders or _SOUNDS_LIKE_A_SERVER.search(file.text) or self._has_more_to_find():
+            if (
+                file in builders
+                or self._has_more_to_find()
+                or _SOUNDS_LIKE_A_SERVER.search(file.derived(words_in))
+            ):
                 module = self.interpreter.module_of(file)
                 for statement in module.tree.body:
                     if isinstance(statement, ast.If) and is_main_guard(statement):
@@ -159,7 +164,7 @@ class Discovery:
         cls = self.interpreter.evaluate(written, self.interpreter.module_of(file))
         cls = getattr(cls, "origin", cls)
         if not isinstance(cls, Class | External):  # imported inside the function
-            return "mcp" in file.text
+            return mentions(file, "mcp")
         bases = cls.ancestry if isinstance(cls, Class) else [cls]
         return any(isinstance(base, External) and "mcp" in base.name.partition(".")[0] for base in bases)
 
@@ -167,18 +172,13 @@ class Discovery:
         self, chain: list[tuple[SourceFile, tuple[Definition, ...]]]
     ) -> Iterator[tuple[SourceFile, tuple[Definition, ...]]]:
         """Top-level functions that have not run and that name the last link's outermost definition."""
-        mention = re.compile(rf"\b{chain[-1][1][0].name}\(")
+        name, known = chain[-1][1][0].name, {enclosing[0] for _, enclosing in chain}
         for file in self.files:
             module = parse(file).module
-            lines = [file.span(it.start(), it.start()).line for it in mention.finditer(file.text)]
-            for node in module.body if module and lines else ():
-                if (
-                    isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-                    and node not in self.interpreter.last_scope
-                ):
-                    is_new = all(node is not enclosing[0] for _, enclosing in chain)
-                    if is_new and any(node.lineno < line <= (node.end_lineno or 0) for line in lines):
-                        yield file, (node,)
+            for node in module.body if module and name in file.text else ():
+                is_new = node not in known and node not in self.interpreter.last_scope
+                if isinstance(node, _Function) and is_new and name in map(called_name, ast.walk(node)):
+                    yield file, (node,)
 
     def _reach(self, file: SourceFile, site: Site) -> None:
         """A registration that the start-up did not come to."""
@@ -266,9 +266,17 @@ class Discovery:
 
 
 def _is_script(file: SourceFile) -> bool:
-    # Looking for the plain words first is many times faster than the pattern.
-    may_start = any(word in file.text for word in ("__main__", ".run(", "main("))
-    return file.name.endswith("__main__.py") or (may_start and bool(_STARTS.search(file.text)))
+    module = parse(file).module
+    return file.name.endswith("__main__.py") or any(map(_starts_something, module.body if module else ()))
+
+
+def _starts_something(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(_, "run") | ast.Name("main"))):
+            return True
+        case ast.If(test):
+            return any(isinstance(it, ast.Constant) and it.value == "__main__" for it in ast.walk(test))
+    return False
 
 
 def _is_in_loop(file: SourceFile, site: Site) -> bool:

@@ -1,7 +1,6 @@
 """Uses of an SDK that no version of it accepts, so that the server stops before it serves."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from conformance.languages.python.frameworks.registry import Reader
@@ -17,12 +16,11 @@ _MISPLACED = {
     "mcp.MCPServer": "'mcp.server' with mcp 2",
     "mcp.Server": "'mcp.server'",
 }
-_SIGN = re.compile(r"from mcp(?:\.fastmcp)? import")
 
 
 def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
     """After the project has been evaluated."""
-    found = [problem for file in files if _SIGN.search(file.text) for problem in _imports(reader, file)]
+    found = [problem for file in files for problem in _imports(reader, file)]
     found += [
         Problem("refused", error, span_of(call.file, call.node))
         for call, error in reader.refused
@@ -34,13 +32,12 @@ def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
 def _imports(reader: Reader, file: SourceFile) -> Iterator[Problem]:
     """One under `try` or `if` has a fallback, or may."""
     module = parse(file).module
-    if module is None or reader.interpreter.layout.resolve(
-        "mcp", file.name, 0
-    ):  # the project has an `mcp` of its own
-        return
-    for node in module.body:
+    for node in module.body if module else ():
         if isinstance(node, ast.ImportFrom) and not node.level:
             for alias in node.names:
-                if home := _MISPLACED.get(f"{node.module}.{alias.name}"):
+                home = _MISPLACED.get(f"{node.module}.{alias.name}")
+                if home and not reader.interpreter.layout.resolve(
+                    "mcp", file.name
+                ):  # the project's own `mcp`
                     error = f"ImportError: '{node.module}' has no '{alias.name}'; import it from {home}"
                     yield Problem("refused", error, span_of(file, node))

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from conformance.languages.python.frameworks.registry import ServerState
+from conformance.languages.python.interpreter.mentions import mentions
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.model.facts import SdkUse
 from conformance.source.files import SourceFile
@@ -14,7 +15,7 @@ def sdk_uses(server: ServerState, own: set[SourceFile]) -> Iterator[SdkUse]:
         yield from _imports(file)
     for name, call in server.decorators.items():
         # Code that also names the newer way of registering serves both versions.
-        if not any(sign in call.file.text for sign in ("add_request_handler", "on_list_tools")):
+        if not mentions(call.file, "add_request_handler", "on_list_tools"):
             yield SdkUse(name, span_of(call.file, call.node))
 
 

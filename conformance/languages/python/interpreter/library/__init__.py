@@ -4,6 +4,7 @@ from conformance.languages.python.interpreter.library import (
     builtin,
     containers,
     files,
+    implicit,
     reflection,
     settings,
     text,
@@ -13,6 +14,6 @@ from conformance.languages.python.interpreter.objects import Library
 
 def standard_library() -> Library:
     library = Library()
-    for module in (builtin, containers, files, reflection, settings, text):
+    for module in (builtin, containers, files, implicit, reflection, settings, text):
         library.include(module.library)
     return library

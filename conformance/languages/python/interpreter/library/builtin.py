@@ -349,7 +349,7 @@ def _unchanged(interpreter: Interpreter, call: Arguments) -> Value:
     return first(call)
 
 
-@library.model("anyio.run", "trio.run", "asyncio.to_thread", "typer.run", "fire.Fire")
+@library.model("anyio.run", "trio.run", "anyio.to_thread.run_sync", "typer.run", "fire.Fire")
 def _run(interpreter: Interpreter, call: Arguments) -> Value:
     return interpreter.call(first(call), call.replaced(call.positional[1:]))
 

@@ -1,0 +1,47 @@
+"""What a file's code mentions. Comments and docstrings are not code."""
+
+import ast
+from collections.abc import Iterator
+
+from conformance.languages.python.syntax.parsing import parse
+from conformance.source.files import SourceFile
+
+BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+def statements_in(file: SourceFile) -> Iterator[ast.AST]:
+    """At any depth. It is much faster than a walk of every node."""
+    module = parse(file).module
+    pending: list[ast.AST] = list(module.body) if module else []
+    while pending:
+        yield (statement := pending.pop())
+        for block in BLOCKS:
+            pending += getattr(statement, block, ())
+
+
+def nodes_in(file: SourceFile) -> Iterator[ast.AST]:
+    module = parse(file).module
+    return ast.walk(module) if module else iter(())
+
+
+def mentions(file: SourceFile, *parts: str) -> bool:
+    """Whether any of them is part of a name, or of a string that the code uses."""
+    return any(part in file.text and part in file.derived(words_in) for part in parts)
+
+
+def words_in(file: SourceFile) -> str:
+    nodes = list(nodes_in(file))
+    unused = {it.value for it in nodes if isinstance(it, ast.Expr)}
+    fields = (
+        value
+        for it in nodes
+        if it not in unused or not isinstance(it, ast.Constant)
+        for _, value in ast.iter_fields(it)
+    )
+    return " ".join({it for it in fields if isinstance(it, str)})
+
+
+def called_name(node: ast.AST) -> str:
+    """The last name of what a call calls."""
+    callee = node.func if isinstance(node, ast.Call) else None
+    return getattr(callee, "attr", None) or getattr(callee, "id", "")
