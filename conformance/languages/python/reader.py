@@ -12,6 +12,7 @@ from conformance.languages.python.frameworks import full_library
 from conformance.languages.python.frameworks.registry import Reader, ServerState
 from conformance.languages.python.interpreter.layout import Layout
 from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.listing.details import instructions
 from conformance.languages.python.listing.discovery import Discovery
 from conformance.languages.python.listing.merging import Listed, top_level_listings
 from conformance.languages.python.listing.primitives import primitives
@@ -99,6 +100,7 @@ def _server(
         tools=tuple(it for it in found if isinstance(it, Tool)),
         resources=tuple(it for it in found if isinstance(it, Resource)),
         prompts=tuple(it for it in found if isinstance(it, Prompt)),
+        **instructions(state),
         code=graph.code,
         requirement=_requirement(reader.manifest, state),
         sources=tuple(file.path for file in files),

@@ -2,6 +2,7 @@
 
 from conformance.languages.python.frameworks.functions import as_keywords, is_injected, or_else, seen_through
 from conformance.languages.python.frameworks.registry import (
+    DETAILS,
     Framework,
     Reader,
     ServerState,
@@ -17,17 +18,24 @@ from conformance.languages.python.frameworks.schemas import (
     without_metadata,
 )
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
-from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc, parameters_of
+from conformance.languages.python.interpreter.library.reflection import (
+    EMPTY,
+    get_doc,
+    parameters_of,
+    result_of,
+)
 from conformance.languages.python.interpreter.mentions import mentions
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     OPAQUE,
     Arguments,
     Function,
+    Instance,
     Module,
     Native,
     Opaque,
     Value,
+    is_plain,
     maybe,
     primitive,
 )
@@ -36,7 +44,15 @@ library = Library()
 
 ARCADE = Framework("arcade", ("arcade-mcp-server", "arcade-mcp"), first_name_wins=True)
 _SERVER = "arcade_mcp_server.MCPApp"
-_NAME, _DESCRIPTION = "__tool_name__", "__tool_description__"
+_NAME, _DESCRIPTION, _OPTIONS = "__tool_name__", "__tool_description__", "<arcade>"
+_METADATA = "arcade_core.metadata"
+_HINTS = {
+    "read_only": "readOnlyHint",
+    "destructive": "destructiveHint",
+    "idempotent": "idempotentHint",
+    "open_world": "openWorldHint",
+}
+_IN_META = ("requires_auth", "requires_secrets", "requires_metadata", "metadata")
 _TOOL_OPTIONS = ("func", "desc", "name")
 
 
@@ -48,7 +64,10 @@ def _pascal_case(name: str) -> str:
 
 @library.model(f"{_SERVER}.__init__")
 def _construct(reader: Reader, call: Arguments) -> None:
-    reader.new_server(ARCADE, call.replaced([call.positional[0], call.get(1, "name", "ArcadeMCP")]))
+    instructions = call.get(4, "instructions") or OPAQUE  # else its settings give them
+    reader.new_server(
+        ARCADE, call.replaced([call.positional[0], call.get(1, "name", "ArcadeMCP")]), instructions
+    )
 
 
 def _mark(reader: Reader, function: Value, options: Arguments) -> Value:
@@ -57,6 +76,7 @@ def _mark(reader: Reader, function: Value, options: Arguments) -> Value:
     doc = get_doc(reader.interpreter, options.replaced([function]))
     reader.interpreter.set_attribute(function, _NAME, or_else(reader, options.get(None, "name"), own_name))
     reader.interpreter.set_attribute(function, _DESCRIPTION, or_else(reader, options.get(None, "desc"), doc))
+    reader.interpreter.set_attribute(function, _OPTIONS, options)
     return function
 
 
@@ -84,6 +104,8 @@ def _register(
         return function
     if _NAME not in function.values:
         _mark(reader, function, options)
+    marked = function.values.get(_OPTIONS)
+    marked = marked if isinstance(marked, Arguments) else options
     app, own = primitive(server.name), primitive(reader.interpreter.attribute(function, _NAME))
     name: Value = Opaque(site.node, site.file)
     if isinstance(app, str) and isinstance(own, str):
@@ -95,9 +117,33 @@ def _register(
         title=own,
         description=reader.interpreter.attribute(function, _DESCRIPTION),
         parameters=_input_schema(reader, function, options),
+        output_schema=_output_schema(reader, function, options),
+        annotations={"title": own, **_hints(marked.get(None, "metadata"))},
+        meta=_meta(reader, marked, options),
     )
     reader.declare(server, component, site)
     return function
+
+
+def _hints(metadata: Value) -> dict[str, Value]:
+    def given(holder: Value, keyword: str) -> Value:
+        return holder.site.get(None, keyword) if isinstance(holder, Instance) and holder.site else holder
+
+    return {hint: given(given(metadata, "behavior"), keyword) for keyword, hint in _HINTS.items()}
+
+
+def _meta(reader: Reader, marked: Arguments, added: Arguments) -> Value:
+    if any(it.get(None, "ui") for it in (marked, added)):
+        return OPAQUE
+    own = reader.interpreter.entries(added.get(None, "meta") or {})
+    return own | {"arcade": OPAQUE} if any(marked.get(None, key) for key in _IN_META) else own
+
+
+def _output_schema(reader: Reader, function: Function, call: Arguments) -> Value:
+    if (result := result_of(reader.interpreter, function)) is EMPTY:
+        return None
+    schema = _wire_type(SchemaWriter(reader.interpreter, call, inline=True).of(without_metadata(result)[0]))
+    return {"type": "object", "properties": {"result": schema}} if is_plain(schema) else OPAQUE
 
 
 def _add_package(reader: Reader, server: ServerState, call: Arguments) -> None:
@@ -155,7 +201,7 @@ def _add_resource(reader: Reader, server: ServerState, call: Arguments) -> None:
     spec = Spec(kind="resource", options=call, handler=call.keywords.get("handler"))
     if isinstance(uri, str):  # the handler is given the URI whole
         spec.is_template, spec.binding = "{" in uri, bind(uri, RFC_6570, None)
-    fields = {key: call.get(None, key) for key in ("title", "description", "mime_type")}
+    fields = {key: call.get(None, key) for key in ("title", "description", "mime_type", *DETAILS)}
     name = or_else(reader, call.get(None, "name"), uri)
     reader.declare(server, reader.component("Resource", spec, uri=uri, name=name, **fields), call, "resource")
 
@@ -184,4 +230,6 @@ add_methods(
         "run": started,
     },
 )
+library.models |= {f"{_METADATA}.{name}.__init__": lambda *_: None for name in ("ToolMetadata", "Behavior")}
+library.aliases["arcade_mcp_server.metadata"] = _METADATA
 library.aliases["arcade_mcp_server.mcp_app.MCPApp"] = _SERVER

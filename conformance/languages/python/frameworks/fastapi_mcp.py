@@ -12,7 +12,7 @@ _SERVER = "fastapi_mcp.FastApiMCP"
 
 @library.model(f"{_SERVER}.__init__")
 def _construct(reader: Reader, call: Arguments) -> None:
-    server = reader.new_server(FASTAPI_MCP, call.replaced([call.positional[0], call.get(2, "name")]))
+    server = reader.new_server(FASTAPI_MCP, call.replaced([call.positional[0], call.get(2, "name")]), OPAQUE)
     reader.declare(server, OPAQUE, call)
 
 

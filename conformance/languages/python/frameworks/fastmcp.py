@@ -18,6 +18,7 @@ from conformance.languages.python.frameworks.functions import (
     seen_through,
 )
 from conformance.languages.python.frameworks.official import RESOURCE_CLASSES, RUN_METHODS, static_resource
+from conformance.languages.python.frameworks.outputs import fastmcp_output
 from conformance.languages.python.frameworks.registry import (
     Framework,
     Kind,
@@ -68,6 +69,7 @@ def _dialect_of(version: Version) -> Dialect:
     return Dialect(
         component_class=_COMPONENT,
         describe=partial(_describe, version),
+        derive_output=partial(fastmcp_output, version) if version >= (2, 10) else None,
         template_grammar=re.compile(rf"\{{([{operators}])?((?(1){name}(?:,{name})*|{name}\*?))\}}"),
         empty_description_stays=version >= (3, 2, 4),
         bare_strings_describe=version >= (2, 11),
@@ -109,9 +111,19 @@ def _describe(
     return part(prose), {name: part(text) for name, text in parameters.items()}
 
 
+def _new_server(reader: Reader, call: Arguments) -> ServerState:
+    server, version = reader.new_server(FASTMCP, call, call.get(2, "instructions")), reader.version("fastmcp")
+    server.takes_snake_case = version >= (4,)
+    if version >= (3,):
+        server.tags_key = "fastmcp"
+    elif version >= (2, 11) and (wanted := call.get(None, "include_fastmcp_meta")) is not False:
+        server.tags_key = "_fastmcp" if wanted in (None, True) else OPAQUE
+    return server
+
+
 @library.model(f"{SERVER}.__init__")
 def _construct(reader: Reader, call: Arguments) -> None:
-    server = reader.new_server(FASTMCP, call)
+    server = _new_server(reader, call)
     reader.interpreter.each(
         call.keywords.get("tools") or (), lambda tool: _add("tool", reader, server, call.replaced([tool]))
     )
@@ -152,7 +164,9 @@ def _add_transform(reader: Reader, server: ServerState, call: Arguments) -> None
 def _generated(reader: Reader, call: Arguments) -> Value:
     """A server whose tools come from an API description, a web application or another process."""
     instance = Instance(reader.interpreter.machine.clock, External(SERVER), call)
-    server = reader.new_server(FASTMCP, call.replaced([instance], {"name": call.keywords.get("name")}))
+    server = _new_server(
+        reader, call.replaced([instance], {key: call.keywords.get(key) for key in ("name", "instructions")})
+    )
     backend = call.get(0, "backend")
     _mount(reader, server, call.replaced([backend if server_of(backend) else OPAQUE]))
     return instance

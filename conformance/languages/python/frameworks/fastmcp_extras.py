@@ -9,7 +9,7 @@ from conformance.languages.python.frameworks.functions import (
     or_else,
     seen_through,
 )
-from conformance.languages.python.frameworks.registry import Kind, Reader, Spec, server_of, spec_of
+from conformance.languages.python.frameworks.registry import DETAILS, Kind, Reader, Spec, server_of, spec_of
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import safely
 from conformance.languages.python.interpreter.values import (
@@ -80,11 +80,11 @@ def _from_tool(reader: Reader, call: Arguments) -> Value:
             else from_function(reader, dialect(reader), "tool", original, call.replaced([]))
         )
     spec, lost = spec_of(original), Opaque(call.node, call.file)
-    fields = dict(original.values) if spec else dict.fromkeys(("name", "description", "parameters"), lost)
-    for key in ("name", "title", "description", "annotations", "tags"):
+    fields = dict(original.values) if spec else dict(reader.unknown_component(call).values)
+    for key in ("name", "title", "description", "tags", "output_schema", *DETAILS):
         fields[key] = or_else(reader, call.get(None, key), fields.get(key), keeps_empty=key != "name")
     if call.get(None, "transform_args") or call.get(None, "transform_fn"):
-        fields["parameters"] = lost
+        fields["parameters"] = fields["output_schema"] = lost
     handler = call.keywords.get("transform_fn") or (spec and spec.handler)
     fields["enabled"] = call.keywords.get("enabled", True)
     return reader.component("fastmcp.Component", Spec(kind="tool", handler=handler, options=call), **fields)
@@ -93,7 +93,7 @@ def _from_tool(reader: Reader, call: Arguments) -> Value:
 def _construct_tool(reader: Reader, call: Arguments) -> None:
     """`Tool(name=..., parameters=...)`, or a subclass of it, whose `run` answers."""
     tool = call.positional[0]
-    for key in ("name", "title", "description", "parameters", "annotations", "tags"):
+    for key in ("name", "title", "description", "parameters", "tags", "output_schema", *DETAILS):
         declared = reader.interpreter.attribute(tool.cls, key) if _declares(tool.cls, key) else None
         tool.values[key] = call.get(None, key, reader.interpreter.default_of(declared))
     handler = reader.interpreter.special(tool, "run") or call.keywords.get("fn")

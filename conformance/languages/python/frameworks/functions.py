@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct, structs
 
 from conformance.languages.python.frameworks.registry import (
+    DETAILS,
     Declaration,
     Kind,
     Reader,
@@ -24,9 +25,10 @@ from conformance.languages.python.frameworks.schemas import (
 )
 from conformance.languages.python.frameworks.uris import bind
 from conformance.languages.python.interpreter.library.builtin import model_copy
-from conformance.languages.python.interpreter.library.reflection import EMPTY, parameters_of
+from conformance.languages.python.interpreter.library.reflection import EMPTY, parameters_of, result_of
 from conformance.languages.python.interpreter.operators import equal, key_of
 from conformance.languages.python.interpreter.values import (
+    ABSENT,
     OPAQUE,
     Arguments,
     Bound,
@@ -56,6 +58,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     describe: Callable[
         [Reader, Kind, Value, Arguments], tuple[Value, dict[str, Value]]
     ]  # text, and parameters'
+    derive_output: Callable[[SchemaWriter, Value], Value] | None  # from a return annotation
     template_grammar: re.Pattern[str]
     empty_description_stays: bool = False
     bare_strings_describe: bool = False
@@ -165,7 +168,7 @@ def from_function(
             documentation,
             keeps_empty=dialect.empty_description_stays,
         ),
-        **{key: options.get(None, key) for key in ("title", "annotations", "uri", "mime_type", "tags")},
+        **{key: options.get(None, key) for key in ("title", "uri", "mime_type", "tags", "version", *DETAILS)},
         enabled=options.keywords.get("enabled", True),
     )
     if kind == "resource":
@@ -174,7 +177,21 @@ def from_function(
         if kind == "prompt":  # its arguments do not take a model's or an enum's docstring
             dialect = structs.replace(dialect, inlines_models=False)
         component.values["parameters"] = input_schema(reader, dialect, function, options, documented)
+    if kind == "tool":
+        component.values["output_schema"] = _output_schema(reader, dialect, function, options)
     return component
+
+
+def _output_schema(reader: Reader, dialect: Dialect, function: Value, options: Arguments) -> Value:
+    given, structured = options.get(None, "output_schema", ABSENT), options.get(None, "structured_output")
+    if given is not ABSENT:
+        return None if given is False else given
+    if structured is False or dialect.derive_output is None or reader.version("mcp") < (1, 10):
+        return None
+    writer = SchemaWriter(reader.interpreter, options, inline=dialect.inlines_models)
+    schema = dialect.derive_output(writer, result_of(reader.interpreter, function))
+    is_sure = structured is None or (structured is True and schema is not None)
+    return schema if is_sure else OPAQUE
 
 
 def _bind(reader: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:

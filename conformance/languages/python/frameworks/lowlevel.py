@@ -4,6 +4,7 @@ from functools import partial
 
 from conformance.languages.python.frameworks.functions import copy_component
 from conformance.languages.python.frameworks.registry import (
+    DETAILS,
     Framework,
     Kind,
     Reader,
@@ -42,6 +43,7 @@ library = Library()
 
 LOW_LEVEL = Framework("mcp-lowlevel", ("mcp", "fastmcp"), first_name_wins=True)
 _SERVER = "mcp.server.lowlevel.Server"
+_OPTIONS = "mcp.server.models.InitializationOptions"
 TYPES = "mcp.types"
 # Each listing: the protocol's method, the type of its items, the handler that answers for them.
 _LISTINGS: dict[str, tuple[str, str, str]] = {
@@ -70,10 +72,19 @@ def _request_type(handler: str) -> str:
 
 @library.model(f"{_SERVER}.__init__")
 def _construct(reader: Reader, call: Arguments) -> None:
-    server = reader.new_server(LOW_LEVEL, call)
+    server = reader.new_server(LOW_LEVEL, call, call.get(3, "instructions"))
+    server.takes_snake_case = reader.version("mcp") >= (2,)
     given = {name: call.get(None, f"on_{name}") for name in _METHODS.values()}
     server.instance.values[_HANDLERS] = {name: it for name, it in given.items() if it is not None}
     server.pending += [partial(_list, reader, server, listing) for listing in _LISTINGS]
+
+
+def _run(reader: Reader, server: ServerState, call: Arguments) -> Value:
+    """Options that the project builds itself take the place of the server's own."""
+    options = call.get(2, "initialization_options")
+    if isinstance(options, Instance) and options.is_a(_OPTIONS) and options.site:
+        server.instance.values["instructions"] = options.site.get(None, "instructions")
+    return started(reader, server, call)
 
 
 def _set_handler(name: str, reader: Reader, server: ServerState, call: Arguments) -> Value:
@@ -136,8 +147,10 @@ def _initialise(type_name: str, reader: Reader, call: Arguments) -> None:
     item = call.positional[0]
     missing = OPAQUE if call.is_open else None
     item.values.update(
-        dict.fromkeys(("name", "title", "description", "annotations"), missing) | call.keywords
+        dict.fromkeys(("name", "title", "description", "output_schema", *DETAILS), missing) | call.keywords
     )
+    if "_meta" in call.keywords or reader.version("mcp") < (2,):
+        item.values["meta"] = call.get(None, "_meta")
     item.state = Spec(kind=_KINDS[type_name], options=call, is_template=type_name == "ResourceTemplate")
     if type_name == "Prompt":
         item.values["parameters"] = _prompt_schema(reader, call.get(None, "arguments"))
@@ -197,7 +210,8 @@ add_methods(
     _SERVER,
     {
         **{name: partial(_decorator, name) for name in _METHODS.values()},
-        **dict.fromkeys(("run", "streamable_http_app"), started),
+        "run": _run,
+        "streamable_http_app": started,
         **{kind: partial(_high_level_decorator, kind) for kind in _KINDS.values()},
         "add_request_handler": _add_request_handler,
     },
@@ -205,6 +219,7 @@ add_methods(
 library.aliases |= {
     "mcp.server.Server": _SERVER,
     "mcp.server.lowlevel.server.Server": _SERVER,
+    "mcp.server.InitializationOptions": _OPTIONS,
     "mcp_types": TYPES,
 }
 library.aliases |= {"pydantic.fields.Field": FIELD, "pydantic.ConfigDict": "builtins.dict"}
@@ -213,6 +228,9 @@ for _name in _KINDS:
     library.models[f"{TYPES}.{_name}.model_validate"] = partial(_validate, _name)
     library.models[f"{TYPES}.{_name}.model_copy"] = copy_component
 _RESULTS = [f"{listing.title().replace('_', '')}Result" for listing in _LISTINGS]
-for _name in ("PromptArgument", "ToolAnnotations", "ServerResult", *_RESULTS):
+for _name in ("PromptArgument", "ToolAnnotations", "Annotations", "Icon", "ServerResult", *_RESULTS):
     library.models[f"{TYPES}.{_name}.__init__"] = keep_keywords
-library.aliases |= {f"mcp.{name}": f"{TYPES}.{name}" for name in (*_KINDS, *_RESULTS, "PromptArgument")}
+library.models[f"{_OPTIONS}.__init__"] = keep_keywords
+library.aliases |= {
+    f"mcp.{name}": f"{TYPES}.{name}" for name in (*_KINDS, *_RESULTS, "PromptArgument", "Icon")
+}

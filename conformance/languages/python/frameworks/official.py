@@ -15,7 +15,9 @@ from conformance.languages.python.frameworks.functions import (
     remove,
     tool_table,
 )
+from conformance.languages.python.frameworks.outputs import official_output
 from conformance.languages.python.frameworks.registry import (
+    DETAILS,
     Framework,
     Kind,
     Reader,
@@ -32,8 +34,8 @@ library = Library()
 
 OFFICIAL = Framework("mcp", ("mcp", "fastmcp"), first_name_wins=True)
 _ORDER: dict[Kind, tuple[str, ...]] = {
-    "tool": ("name", "title", "description", "annotations"),
-    "prompt": ("name", "title", "description"),
+    "tool": ("name", "title", "description", "annotations", "icons", "meta", "structured_output"),
+    "prompt": ("name", "title", "description", "icons", "meta"),
     "resource": ("uri",),
 }
 
@@ -42,8 +44,9 @@ def _describe(reader: Reader, kind: Kind, function: Value, call: Arguments) -> t
     return function if isinstance(function, Opaque) else reader.interpreter.attribute(function, "__doc__"), {}
 
 
-def _construct(reader: Reader, call: Arguments) -> None:
-    server = reader.new_server(OFFICIAL, call)
+def _construct(is_mcp_2: bool, reader: Reader, call: Arguments) -> None:
+    server = reader.new_server(OFFICIAL, call, call.get(4 if is_mcp_2 else 2, "instructions"))
+    server.takes_snake_case = is_mcp_2
     kinds: tuple[Kind, ...] = ("tool", "resource")
     for kind in kinds:
         reader.interpreter.each(
@@ -97,7 +100,9 @@ def static_resource(reader: Reader, call: Arguments) -> Value:
     uri = call.get(None, "uri")
     spec = Spec(kind="resource", options=call, handler=call.keywords.get("fn"))
     spec.binding = bind(uri, RFC_6570, None) if isinstance(uri, str) else None
-    fields = {key: call.get(None, key) for key in ("name", "title", "description", "mime_type")}
+    fields = {
+        key: call.get(None, key) for key in ("name", "title", "description", "mime_type", "tags", *DETAILS)
+    }
     return reader.component("Resource", spec, uri=uri, **fields)
 
 
@@ -115,7 +120,7 @@ RUN_METHODS = (
 def _install(package: str, class_name: str, dialect: Dialect) -> None:
     server = f"{package}.{class_name}"
     library.aliases |= {f"mcp.server.{class_name}": server, f"{package}.server.{class_name}": server}
-    library.models[f"{server}.__init__"] = _construct
+    library.models[f"{server}.__init__"] = partial(_construct, class_name == "MCPServer")
     add_methods(
         library,
         server,
@@ -150,6 +155,7 @@ _install(
     Dialect(
         component_class="Tool",
         describe=_describe,
+        derive_output=official_output,
         template_grammar=re.compile(r"\{()(\w+)\}"),
         context_makes_template=True,
     ),
@@ -160,6 +166,7 @@ _install(
     Dialect(
         component_class="Tool",
         describe=_describe,
+        derive_output=official_output,
         template_grammar=RFC_6570,
         unmatchable=unmatchable_expressions,
         context_needs_template=True,

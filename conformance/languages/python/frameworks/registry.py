@@ -27,6 +27,7 @@ from conformance.languages.python.manifests import Manifest
 from conformance.model.facts import Binding
 
 Kind = Literal["tool", "resource", "prompt"]
+DETAILS = ("annotations", "icons", "meta")  # attributes that any kind of component may have
 _MAX_SERVERS = 200  # built by one call
 _MAX_REPEATS = 2_000  # registrations by one call; one unknown stands for the rest
 
@@ -99,6 +100,8 @@ class ServerState(Struct, eq=False, kw_only=True):
     tool_tables: list[tuple[dict[Value, Value], list[Instance]]] = field(default_factory=list)
     decorators: dict[str, Arguments] = field(default_factory=dict)  # low-level ones, always applied
     is_mounted: bool = False
+    takes_snake_case: bool = True  # the protocol's types did not before mcp 2
+    tags_key: Value = None  # under which fastmcp serves a component's tags in `_meta`
 
 
 class Reader:
@@ -128,7 +131,7 @@ class Reader:
         if self.servers:  # it may have been about to register something
             self.declare(self.servers[-1], OPAQUE, site)
 
-    def new_server(self, framework: Framework, call: Arguments) -> ServerState:
+    def new_server(self, framework: Framework, call: Arguments, instructions: Value) -> ServerState:
         """For a constructor's model: the instance comes first, then the name."""
         instance, name = call.positional[0], call.get(1, "name")
         state = ServerState(
@@ -141,6 +144,7 @@ class Reader:
         )
         instance.state = state
         instance.values.setdefault("name", state.name)
+        instance.values["instructions"] = instructions
         if state.lifespan is not None:
             state.pending.append(lambda: self.interpreter.attempt(state.lifespan, call.replaced([instance])))
         self._built[state.site.node] += 1
@@ -158,7 +162,9 @@ class Reader:
     def unknown_component(self, site: Arguments, kind: Kind = "tool", cause: Value = None) -> Instance:
         if not (isinstance(cause, Opaque) and cause.node):
             cause = Opaque(site.node, site.file)
-        unknowns = dict.fromkeys(("name", "description", "parameters", "uri"), cause)
+        unknowns = dict.fromkeys(
+            ("name", "description", "parameters", "uri", "output_schema", *DETAILS), cause
+        )
         return self.component("?", Spec(kind=kind, options=site), **unknowns)
 
     def declare(self, server: ServerState, component: Value, site: Arguments, kind: Kind = "tool") -> Value:

@@ -282,6 +282,8 @@ def _annotations(interpreter: Interpreter, function: Function) -> dict[str, Valu
     given = function.node.args
     every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
     written = {it.arg: it.annotation for it in every if it and it.annotation}
+    if returns := getattr(function.node, "returns", None):
+        written["return"] = returns
     return {name: interpreter.annotation(node, function.closure) for name, node in written.items()}
 
 

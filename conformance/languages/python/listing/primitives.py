@@ -1,7 +1,5 @@
 """Turns what the interpreter recorded into facts."""
 
-import ast
-import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +7,7 @@ from typing import Any
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.operators import contains
 from conformance.languages.python.interpreter.values import (
-    External,
     Function,
-    Instance,
-    OneOf,
     Opaque,
     Traced,
     Value,
@@ -21,53 +16,21 @@ from conformance.languages.python.interpreter.values import (
     is_small,
     primitive,
 )
+from conformance.languages.python.listing.details import details, either_spelling, output_schema
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.slots import declaration_span, option_slot, slot_of
-from conformance.languages.python.syntax.parsing import name_span, span_of
+from conformance.languages.python.listing.texts import name_fact, place_of_text, shortened, text_fact, unknown
+from conformance.languages.python.syntax.parsing import name_span
 from conformance.model.facts import (
     Argument,
-    Data,
     Handler,
-    Name,
     Primitive,
     Prompt,
     Resource,
-    Text,
     Tool,
     Unknown,
 )
 from conformance.model.spans import Slot, Span
-
-_MAX_QUOTE = 80
-_HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
-
-
-def unknown(value: Value) -> Unknown:
-    if isinstance(value, OneOf):
-        texts = [option for option in value.options if isinstance(option, str)]
-        if len(texts) < 2:
-            return unknown(next((it for it in value.options if isinstance(it, Opaque)), None))
-        source = " | ".join(map(repr, map(str, texts)))
-    elif isinstance(value, External):
-        source = value.name
-    elif isinstance(value, Opaque) and value.node and value.file:
-        source = " ".join(value.file.excerpt(span_of(value.file, value.node)).split())
-    else:
-        source = ""
-    return Unknown(_quoted(source))
-
-
-def _quoted(source: str) -> str:
-    return source if len(source) <= _MAX_QUOTE else source[: _MAX_QUOTE - 1] + "…"
-
-
-def _name(value: Value) -> Name:
-    value = primitive(value)
-    return str.__str__(value) if isinstance(value, str) else unknown(value)
-
-
-def _text(value: Value) -> Text:
-    return None if value is None or primitive(value) == "" else _name(value)
 
 
 def _json(value: Value) -> Any:
@@ -94,7 +57,9 @@ def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
     if not isinstance(properties, dict) or not is_complete(properties):
         return unknown(properties)
     if not {"properties", "type"} & schema.keys() and any(isinstance(it, dict) for it in schema.values()):
-        return Unknown(_quoted(repr(_bounded_json(schema))))  # properties written at the top: no valid schema
+        return Unknown(
+            shortened(repr(_bounded_json(schema)))
+        )  # properties written at the top: no valid schema
     required = schema.get("required")
     undeclared = [it for it in required if isinstance(it, str)] if isinstance(required, list) else []
     properties = properties | {name: {} for name in undeclared if name not in properties}
@@ -114,40 +79,13 @@ def _argument(
     shape_known = is_known and is_plain(shape) and (definitions_known or "$ref" not in repr(shape))
     return Argument(
         name=str(_json(name)),
-        description=_text(description),
+        description=text_fact(description),
         required=Unknown() if required is None else required,
-        location=_where(name) or fallback,
+        location=place_of_text(name) or fallback,
         schema=_json(shape) if shape_known else Unknown(),
         assumed=_assumed(description=description),
         description_slot=slot_of(description),
     )
-
-
-def _where(text: Value) -> Span | None:
-    if not isinstance(text, Traced):
-        return None
-    if isinstance(text.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return name_span(text.file, text.node)
-    span = span_of(text.file, text.node)
-    if isinstance(text.node, ast.arg):
-        return Span(span.path, span.line, span.column, span.line, span.column + len(text.node.arg))
-    return span
-
-
-def _annotations(annotations: Value) -> Data | Unknown:
-    given = annotations.values if isinstance(annotations, Instance) else annotations
-    if not isinstance(given, dict):
-        return {} if given is None else unknown(given)
-    camel = {
-        re.sub(r"_(\w)", lambda it: it[1].upper(), key): value
-        for key, value in given.items()
-        if isinstance(key, str)
-    }
-    return {
-        hint: _json(value) if isinstance(value, str | bool) else unknown(value)
-        for hint in _HINTS
-        if (value := camel.get(hint)) is not None
-    }
 
 
 def primitives(listing: list[Listed], key_of: Callable[[Value], str]) -> list[Primitive]:
@@ -173,19 +111,20 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         prefers_option = can_add and (found is None or found.form == "prose")
         return (option_slot(spec.options, keyword) if prefers_option else None) or found
 
-    place = _where(written)
+    place = place_of_text(written)
     lost = Opaque(item.site.node, item.site.file)
     is_unreached = item.standing == "unreached"
     common: dict[str, Any] = {
-        "name": _name(lost if is_unreached else item.name),
-        "description": _text(description),
-        "title": _text(fields.get("title")),
+        "name": name_fact(lost if is_unreached else item.name),
+        "description": text_fact(description),
+        "title": text_fact(fields.get("title")),
         "location": place
         if place and (declaration.contains(place) or not handler)
         else handler.location
         if handler and item.owner.framework.name != "mcp-lowlevel"
         else declaration,
         "declaration": declaration,
+        **details(item),
         "handler": handler,
         "presence": "conditional" if is_unreached else item.standing,
         "assumed": _assumed(name=own_name, description=description, uri=fields.get("uri")),
@@ -196,13 +135,17 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
     if spec.kind == "resource":
         return Resource(
             **common,
-            uri=_name(lost if is_unreached else item.uri),
+            uri=name_fact(lost if is_unreached else item.uri),
             is_template=spec.is_template,
             binding=spec.binding or unknown(spec.handler if isinstance(written, str) else written),
-            mime_type=_text(fields.get("mime_type")),
+            mime_type=text_fact(fields.get("mime_type")),
             uri_slot=slot_of(written),
         )
-    schema = _schema_of(item.component)
+    schema = (
+        either_spelling(item.component, "inputSchema", "input_schema")
+        if "inputSchema" in fields
+        else fields.get("parameters")
+    )
     arguments = _arguments(schema, common["location"])
     if spec.kind == "prompt":
         return Prompt(**common, arguments=arguments)
@@ -215,18 +158,9 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         **common,
         arguments=arguments,
         schema_extras=_bounded_json(extras),
-        annotations=_annotations(fields.get("annotations")),
+        output_schema=output_schema(item.component),
     )
 
 
 def _bounded_json(value: Value) -> Any:
     return _json(value) if is_small(value, 200_000) else {}  # a schema may contain itself
-
-
-def _schema_of(component: Instance) -> Value:
-    """A low-level tool's schema has two spellings; the one that was assigned afterwards wins."""
-    fields, given = component.values, component.site.keywords if component.site else {}
-    if "inputSchema" not in fields:
-        return fields.get("parameters")
-    original = given.get("inputSchema", given.get("input_schema"))
-    return fields["input_schema"] if fields["inputSchema"] is original else fields["inputSchema"]

@@ -46,7 +46,7 @@ def served(name):
         server = importlib.import_module(name).mcp
     except Exception as error:
         return {"refused": repr(error)}
-    return {
+    return {"instructions": server.instructions} | {
         kind: [it.model_dump(mode="json", by_alias=True) for it in items]
         for kind, items in asyncio.run(listing(server)).items()
     }

@@ -90,6 +90,65 @@ TEMPLATES = [
     ("a://fixed", "x: str = 'a'"),
     ("a://fixed", "ctx: Context"),
 ]
+RESULTS = [
+    "int",
+    "None",
+    "dict",
+    "list",
+    "list[str]",
+    "dict[str, Any]",
+    "dict[str, int]",
+    "str | None",
+    "Any",
+]
+RESULTS += [
+    "list[dict[str, Any]]",
+    "list[dict]",
+    "Literal['a', 'b']",
+    "Point",
+    "Shape",
+    "list[Point]",
+    "Colour",
+]
+RESULTS += [
+    "Point | None",
+    "dict[str, Point]",
+    "Pair",
+    "bytes",
+    "Annotated[str, 'Text.']",
+    "list[Colour]",
+    "list[Any]",
+]
+DETAILS = """
+from mcp.types import Annotations, Icon, ToolAnnotations
+ICONS = [Icon(src="https://example.com/a.png", mimeType="image/png", sizes=["48x48"])]
+@mcp.tool(annotations=ToolAnnotations(title="T", readOnlyHint=True), icons=ICONS, meta={"a": {"b": [1]}})
+def hinted(): "Hinted."
+@mcp.tool(annotations=ToolAnnotations(destructive_hint=False))
+def snake(): "Snake."
+@mcp.resource("a://b", annotations=Annotations(audience=["user"], priority=0.5), icons=ICONS, meta={"a": 1})
+def item(): "Item."
+@mcp.prompt(icons=ICONS)
+def ask(): "Asks."
+"""
+OWN_DETAILS = {
+    "fastmcp": """
+@mcp.tool(annotations={"idempotentHint": True}, tags={"b", "a"}, output_schema={"type": "object"})
+def given() -> int: "Given."
+@mcp.tool(output_schema=None)
+def bare() -> int: "Bare."
+""",
+    "arcade": """
+from arcade_mcp_server.metadata import Behavior, ToolMetadata
+@mcp.tool(metadata=ToolMetadata(behavior=Behavior(read_only=True, open_world=False)))
+def hinted() -> str:
+    "Hinted."
+@mcp.tool(meta={"a": 1})
+def marked():
+    "Marked."
+""",
+    **dict.fromkeys(("mcp1", "mcp2"), "@mcp.tool(structured_output=False)\ndef bare() -> int: 'Bare.'\n"),
+}
 ADK_END = """
 async def list_tools(ctx, params):
     return types.ListToolsResult(tools=[adk_to_mcp_tool_type(it) for it in tools])
@@ -103,6 +162,12 @@ LISTS = {
     "tools": [
         types.Tool(name=it.__name__.lower(), description=it.__doc__, inputSchema=it.model_json_schema())
         for it in (Point, Shape)
+    ] + [
+        types.Tool(
+            name="full", inputSchema={"type": "object"}, outputSchema={"type": "object", "required": []},
+            annotations=types.ToolAnnotations(readOnlyHint=True), _meta={"a": 1},
+            icons=[types.Icon(src="a://b")],
+        )
     ],
     "prompts": [ASK],
     "resources": [types.Resource(name="one", uri="a://b/c", description="One.")],
@@ -110,7 +175,7 @@ LISTS = {
 """
 LOW_LEVEL_ENDS = {
     "mcp1": """
-mcp = Server("demo")
+mcp = Server("demo", instructions="Ask first.")
 @mcp.list_tools()
 async def tools(): return LISTS["tools"]
 @mcp.list_prompts()
@@ -214,7 +279,7 @@ def _tool(rng, family, owner, name):
 
 
 def _head(family):
-    start = "tools = []" if family == "adk" else "mcp = Server('my_demo')"
+    start = "tools = []" if family == "adk" else "mcp = Server('my_demo', instructions='Ask first.')"
     return f"{IMPORTS[family]}{TYPES}{start}\n"
 
 
@@ -246,6 +311,11 @@ def batch(family, pin, count):
             sources[f"template_{number}"] = f"{IMPORTS[family]}\nmcp = Server('demo')\n{declared}"
     if family == "fastmcp":
         sources |= {f"form_{name}": _head(family) + text for name, text in FASTMCP_FORMS.items()}
+    if family in OWN_DETAILS:
+        results = ["int", "list[str]", "Annotated[str, 'Text.']", "dict"] if family == "arcade" else RESULTS
+        tools = (f"@mcp.tool()\ndef get_{n}() -> {it}: 'Gets.'\n" for n, it in enumerate(results))
+        sources["results"] = _head(family) + "".join(tools)
+        sources["details"] = _head(family) + DETAILS * (family != "arcade") + OWN_DETAILS[family]
     if family in LOW_LEVEL_ENDS:
         sources["low_level"] = TYPES + LOW_LEVEL + LOW_LEVEL_ENDS[family]
     if pin.startswith("fastmcp==2"):

@@ -40,12 +40,32 @@ def shape(schema, definitions):
     return {key: it for key, it in plain_schema(schema, definitions).items() if key != "description"}
 
 
+def output(schema):
+    if not isinstance(schema, dict):
+        return schema
+    plain = plain_schema(schema, schema.get("$defs"))
+    return {key: it for key, it in plain.items() if key != "$defs"}
+
+
+def known_parts(value):
+    """An Unknown at any depth makes the whole unknown."""
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return Unknown() if any(isinstance(known_parts(it), Unknown) for it in parts) else value
+
+
+def without_nulls(record):
+    return {key: it for key, it in (record or {}).items() if it is not None}
+
+
 def our_facts(server):
-    facts = {}
+    facts = {"instructions": server.instructions}
     for kind, items in (("tool", server.tools), ("prompt", server.prompts), ("resource", server.resources)):
         for item in (it for it in items if it.listed):
             key = (kind, item.uri if kind == "resource" else item.name)
             facts[*key, "name"], facts[*key, "description"] = item.name, words(item.description)
+            for field in ("annotations", "icons", "meta"):
+                facts[*key, field] = known_parts(getattr(item, field))
+            facts[*key, "output"] = known_parts(output(getattr(item, "output_schema", None)))
             if kind == "resource":
                 facts[*key, "is template"] = item.is_template
             for it in getattr(item, "arguments", ()):
@@ -57,12 +77,16 @@ def our_facts(server):
 
 
 def served_facts(served):
-    facts = {}
+    facts = {"instructions": served.pop("instructions")}
     for kind, items in served.items():
         for item in items:
             uri = item.get("uri") or item.get("uriTemplate")
             key = ("resource", uri) if uri else (kind[:-1], item["name"])
             facts[*key, "name"], facts[*key, "description"] = item["name"], words(item["description"])
+            facts[*key, "annotations"] = without_nulls(item.get("annotations"))
+            facts[*key, "icons"] = [without_nulls(it) for it in item.get("icons") or ()]
+            facts[*key, "meta"] = item.get("_meta") or item.get("meta") or {}
+            facts[*key, "output"] = output(item.get("outputSchema"))
             if uri:
                 facts[*key, "is template"] = "uriTemplate" in item
             for it in item.get("arguments") or ():

@@ -123,6 +123,15 @@ def parameters_of(interpreter: Interpreter, value: Value, depth: int = 0) -> lis
     ]
 
 
+def result_of(interpreter: Interpreter, value: Value) -> Value:
+    """The return annotation that `inspect.signature` sees."""
+    function = unwrapped(value)
+    if function is None or any("__signature__" in getattr(it, "values", ()) for it in (value, function)):
+        return OPAQUE
+    annotations = interpreter.attribute(function, "__annotations__")
+    return annotations.get("return", EMPTY) if isinstance(annotations, dict) else OPAQUE
+
+
 def _parameter(interpreter: Interpreter, fields: dict[str, Value]) -> Instance:
     parameter = Instance(interpreter.machine.clock, External(_PARAMETER))
     parameter.values = fields
