@@ -32,10 +32,13 @@ async def listing(server):
 
         return await through_client(Client(server))
     if package.startswith("arcade"):
-        from arcade_mcp_server.convert import create_mcp_tool
+        from arcade_mcp_server.managers.tool import ToolManager
 
+        manager = ToolManager()
+        await manager.load_from_catalog(server._catalog)
+        await manager.apply_meta_extensions(server._tool_meta_extensions)
         items = [item for item, _ in server._initial_resources]
-        return {"tools": [create_mcp_tool(it) for it in server._catalog], "resources": items}
+        return {"tools": await manager.list_tools(), "resources": items}
     if "lowlevel" in package:
         return await low_level(server)
     return {kind: await getattr(server, f"list_{kind}")() for kind in LISTINGS}
