@@ -4,8 +4,12 @@ import sys
 
 import pytest
 
+from conformance.checking.rules import Rule
 from conformance.languages import LANGUAGES, is_source, language_of, named
+from conformance.model.errors import UsageError
+from conformance.mutation.operators import ReplaceBody
 from conformance.source.conventions import Conventions
+from conformance.source.records import convert
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
 
@@ -41,3 +45,12 @@ def test_conventions_are_all_that_a_walk_needs_of_a_new_language(tmp_path, given
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert sorted(Tree.open(tmp_path / given, Skips(), (*LANGUAGES, new)).files) == kept
+
+
+@pytest.mark.parametrize(
+    ("kind", "table"),
+    [(ReplaceBody, {"code": {"pyton": ""}}), (Rule, {"examples": {"pyton": {"bad": {}, "good": {}}}})],
+)
+def test_a_users_table_may_name_only_a_registered_language(kind, table):
+    with pytest.raises(UsageError, match="unknown key 'pyton'; did you mean 'python'"):
+        convert(table, kind, "own.toml")

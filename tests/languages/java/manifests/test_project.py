@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.checking import check_tree, load_settings
 from conformance.languages.java.manifests.modules import Build
 from conformance.languages.java.manifests.project import ModuleProject
 from conformance.model.facts import Unknown
@@ -42,3 +43,17 @@ def test_a_value_is_placed_on_its_line():
 def test_a_value_that_is_set_but_not_known(text):
     found = project(yml=text)
     assert (found.sets("app.file"), found.text("app.file")) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("yml", "expected"),
+    [
+        ("version: @project.version@\nspring.ai.mcp.server: {stdio: true}", "fail"),
+        ("spring.ai.mcp.server.stdio: @stdio@", "unknown"),
+        ("spring.ai.mcp.server.stdio: true\n[", "unknown"),
+    ],
+)
+def test_a_transport_that_is_not_known_accuses_nobody(yml, expected):
+    code = """import org.springaicommunity.mcp.annotation.McpTool;
+        @org.springframework.stereotype.Service class App { @McpTool void t() { System.out.println(1); } }"""
+    assert check_tree(module_of(code, STARTER, yml=yml), load_settings()).rules["stdout-on-stdio"] == expected
