@@ -53,6 +53,11 @@ def test_quarkus_resources():
     assert (resource.meta, resource.icons) == ({"a": "1", "x.y/b": [1]}, Unknown("@Icons(Own.class)"))
 
 
+def test_a_lone_role_is_served_in_a_shape_that_depends_on_the_quarkus_release():
+    code = '@Resource(uri = "a://b", annotations = @Resource.Annotations(audience = Role.USER)) String a() {}'
+    assert server_of(code).resources[0].annotations == {"audience": Unknown("Role.USER")}
+
+
 def test_quarkus_managers():
     (tool,) = server_of("""ToolManager tools; void add() { tools.newTool("a").setOutputSchema(load())
         .setAnnotations(new ToolManager.ToolAnnotations(null, true, risky(), false, true))

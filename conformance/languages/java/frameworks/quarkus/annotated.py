@@ -130,8 +130,12 @@ class _Feature(Feature):
         written = self.annotation.nested("annotations")
         if written is None or self.kind == "Tool":
             return super().annotations()
+        # Older releases take one role and serve it as a string, so only an array is certain to be a list.
+        roles = written.attributes.get("audience")
+        is_array = roles and roles.kind == "element_value_array_initializer"
+        listed = [role.lower() for role in written.constants("audience")]
         values = {
-            "audience": [role.lower() for role in written.constants("audience")],
+            "audience": listed if is_array else written.unknown("audience"),
             "priority": written.number("priority"),
             "lastModified": written.text("lastModified"),
         }
