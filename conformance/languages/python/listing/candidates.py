@@ -20,6 +20,7 @@ _METHODS = (*REGISTERING_METHODS, "list_tools", "mount", "import_server")
 _SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
 _SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
 _RENAMED = ("FastMCP", "MCPServer", "Server", "MCPApp")
+_MAY_RENAME = [re.compile(rf"{name}[\s\\]*(?:as\b|[,)\[#])") for name in _RENAMED]  # only spares work
 # It only spares work: it matches on some line of every statement that `_search` can accept.
 _HINT = (
     rf"\.\s*(?:{'|'.join(_METHODS)})\b|{'|'.join(_SERVER_FACTORIES)}|(?:MCP|Mcp)\w*\s*[(\[]|Server\s*[(\[]"
@@ -37,7 +38,7 @@ class Site(Struct, frozen=True):
 
 def sites_in(file: SourceFile) -> tuple[Site, ...]:
     module = parse(file).module
-    aliases = set(_aliases(file)) if any(name in file.text for name in _RENAMED) else set()
+    aliases = set(_aliases(file)) if any(it.search(file.text) for it in _MAY_RENAME) else set()
     hint = re.compile("|".join([_HINT, *(rf"\b{alias}\s*[(\[]" for alias in sorted(aliases))]))
     lines = [file.span(match.start(), match.start()).line for match in hint.finditer(file.text)]
     return tuple(_search(module.body, lines, aliases, ())) if module and lines else ()
