@@ -1,66 +1,159 @@
-"""What the code does: who declares, and who calls whom."""
+"""What a server's code does, as one small summary for each function, in the same shape for every language."""
 
-from collections.abc import Iterable
-from typing import Literal
+from re import Pattern
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from conformance.model.origins import UNTRACED, Origin
 from conformance.model.spans import Span
 
 CallKind = Literal[
-    "project",  # callee is a key of Code.functions
-    "external",  # callee is a resolved dotted name: java.nio.file.Files.readString, java.io.FileReader.new
-    "unresolved",  # the receiver's type is not known: callee is the bare method name
+    "project",  # the callee is the key of a function
+    "external",  # it is a resolved dotted name: java.nio.file.Files.readString, java.io.FileReader.new
+    "unresolved",  # the receiver's type is not known: it is the bare name of the method
 ]
+Effect = Literal["reads", "writes", "deletes", "runs-sql", "starts-process", "evaluates", "blocks", "prints"]
 
-StdoutUse = Literal[
-    "",
-    "written",
-    "perhaps",  # written under a switch, or a condition that cannot be decided
-    "diverted",  # whatever the callee prints goes elsewhere
-]
+
+class Passed(Struct, frozen=True):
+    """An argument of a call."""
+
+    value: Origin = UNTRACED
+    type: str = ""  # a resolved dotted name, if it is known
+    name: str = ""  # the parameter that takes it in a project's function; else its keyword, if it has one
 
 
 class Call(Struct, frozen=True):
-    """Reading another unit's variable counts as a call to that unit's initialiser."""
+    """Written, or made by the language: a constructor, a context manager, the body of a thread."""
 
     kind: CallKind
     callee: str
     location: Span
-    argument_types: tuple[str, ...] = ()  # resolved dotted names; "" where not known
-    texts: tuple[str, ...] = ()  # constant strings among the arguments, or in a path that they name
-    stdout: StdoutUse = ""
+    arguments: tuple[Passed, ...] = ()
+    receiver: Origin | None = None
+    conditional: bool = False  # in a branch or an exception handler
+    earlier: bool = False  # not made here: the callee ran before, and set a variable that is read here
+    # Beside those that the library table gives the callee, the effects that depend on arguments or settings.
+    effects: tuple[Effect, ...] = ()
+    possible_effects: tuple[Effect, ...] = ()
+    contained: tuple[Effect, ...] = ()  # the callee's that go no further, as under a redirected stream
+
+
+class Check(Struct, frozen=True):
+    """A value that a condition, an assertion or a switch looks at."""
+
+    test: Literal[
+        "truth",  # also its order, or whether it is null
+        "equals",
+        "among",  # whether it is in a collection
+        "contains",  # whether something is in it
+    ]
+    value: Origin
+    location: Span
+
+
+class Store(Struct, frozen=True):
+    """An assignment to a variable that outlives the call."""
+
+    key: str  # as in origins.Field
+    value: Origin
+
+
+class Summary(Struct, frozen=True):
+    """What one function does by itself. It is plain data, and can be stored."""
+
+    calls: tuple[Call, ...] = ()
+    result: Origin = UNTRACED
+    checks: tuple[Check, ...] = ()
+    stores: tuple[Store, ...] = ()
 
 
 class Function(Struct, frozen=True, kw_only=True):
+    """A language may give one written function several keys, when its callers give it different types."""
+
     name: str  # for people: Catalogue.find
-    unit: str  # key in Code.units
+    unit: str
     location: Span
-    calls: Iterable[Call]  # may be resolved on first use, which adds the callees to Code
-    initialiser: bool = False  # runs when its unit is loaded or built
 
 
 class Unit(Struct, frozen=True, kw_only=True):
-    """A Java class, a Python module or a Python class."""
+    """A class, or a module."""
 
     name: str
     location: Span
-    adapter: bool  # it declares a primitive
+    adapter: bool = False  # it declares a primitive
+    initialisers: tuple[str, ...] = ()  # the functions that run when it is loaded or built
 
 
-class Code(Struct, frozen=True):
-    """Holds the adapters' handlers and initialisers, the callees of every function whose calls were
-    read, and the initialisers of all their units. Adapters come in a stable order."""
+class Entry(Struct, frozen=True):
+    """A function that runs without a handler calling it."""
+
+    function: str
+    role: Literal[
+        "start-up",  # it runs on the way to serving
+        "command",  # so does this one, but a branch of it may be the help, or an error's way out
+        "other",  # it may run
+    ]
+
+
+class Code(Protocol):
+    """Answers on demand, since most rules look at little of a large project.
+
+    An answer never depends on what was asked before.
+    """
+
+    @property
+    def adapters(self) -> tuple[str, ...]:
+        """Keys of units, in a stable order."""
+
+    @property
+    def entries(self) -> tuple[Entry, ...]: ...
+
+    def unit(self, key: str) -> Unit: ...
+
+    def function(self, key: str) -> Function | None:
+        """None for a handler whose code is not at hand."""
+
+    def summary(self, key: str) -> Summary: ...
+
+    def declared(self) -> tuple[str, ...] | None:
+        """Every function, reached or not. None in a language where a call may lead to one that is not listed."""
+
+    def may_hold(self, text: Pattern[str]) -> bool:
+        """False when no constant or setting has a match, which spares a walk that could find nothing."""
+
+    def may_have(self, effect: Effect) -> bool:
+        """False when no function can have it, which spares a walk too."""
+
+
+class StoredCode(Struct, frozen=True):
+    """Code whose summaries are all at hand."""
 
     units: dict[str, Unit] = {}
     functions: dict[str, Function] = {}
-    whole: Iterable["Code"] = ()  # at most one, read on first use: also what no adapter reaches
+    summaries: dict[str, Summary] = {}
+    entries: tuple[Entry, ...] = ()
+    is_whole: bool = False
 
-    def every_function(self) -> dict[str, Function]:
-        """All that can be reached. It is dear on a large project, so a walk that can stop early is better."""
-        read = 0
-        while unread := list(self.functions.values())[read:]:
-            read += len(unread)
-            for function in unread:
-                tuple(function.calls)
-        return self.functions
+    @property
+    def adapters(self) -> tuple[str, ...]:
+        return tuple(key for key, unit in self.units.items() if unit.adapter)
+
+    def unit(self, key: str) -> Unit:
+        return self.units[key]
+
+    def function(self, key: str) -> Function | None:
+        return self.functions.get(key)
+
+    def summary(self, key: str) -> Summary:
+        return self.summaries[key]
+
+    def declared(self) -> tuple[str, ...] | None:
+        return tuple(self.functions) if self.is_whole else None
+
+    def may_hold(self, text: Pattern[str]) -> bool:
+        return True
+
+    def may_have(self, effect: Effect) -> bool:
+        return True

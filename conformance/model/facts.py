@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from conformance.model.code import Call, Code
+from conformance.model.code import Code
 from conformance.model.spans import Slot, Span
 
 Data = dict[str, Any]  # a JSON object with an Unknown for each value that is not known, at any depth
@@ -40,7 +40,7 @@ class Argument(Struct, frozen=True, kw_only=True):
 class Handler(Struct, frozen=True):
     """The function that answers for a primitive."""
 
-    function: str  # key in Code.functions
+    function: str  # its key in Code
     name: str
     location: Span  # its name, or the whole lambda
 
@@ -139,12 +139,11 @@ class SdkUse(Struct, frozen=True):
     location: Span
 
 
-class Stdio(Struct, frozen=True, kw_only=True):
-    """Standard output carries the protocol, or may."""
-
-    certain: bool
-    early_calls: tuple[Call, ...] = ()  # on the way to the start
-    handlers_may_write: bool = True  # False: the SDK diverts what they print, or no function prints
+class Transport(Struct, frozen=True, kw_only=True):
+    kind: Literal["stdio", "http"]
+    certain: bool  # False: it may be the other
+    # When the framework, or the project, points the process's standard output away from the protocol.
+    diverts_stdout: Literal["never", "perhaps", "while-serving", "always"] = "never"
 
 
 class Server(Struct, frozen=True, kw_only=True):
@@ -163,9 +162,8 @@ class Server(Struct, frozen=True, kw_only=True):
     requirement: Requirement
     sources: tuple[str, ...]  # shown paths of its project's source files, broken ones included
     problems: tuple[Problem, ...] = ()
-    stdio: Stdio | None = None  # None: another transport, or a framework that silences standard output
+    transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
-    source_texts: tuple[str, ...] | None = None  # given when calls are dear to resolve, to search first
 
 
 class Reading(Struct, frozen=True):

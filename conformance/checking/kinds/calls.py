@@ -8,39 +8,9 @@ from typing import Literal
 
 from conformance.model.code import Call, Code
 from conformance.model.facts import Primitive, Server
+from conformance.model.patterns import Patterns, matches, refuse_malformed
 from conformance.model.results import Step
 from conformance.source.records import Record
-
-Patterns = tuple[str, ...]
-_TOKEN = re.compile(r"\.\*\*(?=\.|$)|^\*\*\.|\*+|[{},]|[^*{},.]+|\.")
-_MEANING = {".**": r"(?:\.[^.]+)*", "**.": r"(?:[^.]+\.)*", "**": ".*", "*": "[^.]*"}
-_MEANING |= {"{": "(?:", "}": ")", ",": "|"}
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile("".join(_MEANING.get(token) or re.escape(token) for token in _TOKEN.findall(pattern)))
-
-
-@cache
-def _with_prefixes(patterns: Patterns) -> list[tuple[str, str]]:
-    return [(re.split(r"\.?[*{]", pattern, maxsplit=1)[0], pattern) for pattern in patterns]
-
-
-@lru_cache(maxsize=65536)
-def matches(name: str, patterns: Patterns) -> bool:
-    """`*` matches within one segment of a dotted name, `**` any number of segments, `{a,b}` either."""
-    # Compiling the whole table would cost more than checking a small server.
-    return any(
-        name.startswith(prefix) and _compiled(pattern).fullmatch(name)
-        for prefix, pattern in _with_prefixes(patterns)
-    )
-
-
-def refuse_malformed(patterns: Patterns) -> None:
-    for pattern in patterns:
-        if re.search(r"[{},\s]", re.sub(r"\{[^{}\s]*\}", "", pattern)):
-            raise ValueError(f"'{pattern}' is not a valid name pattern")
 
 
 class Loader(Record, frozen=True):
