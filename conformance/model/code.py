@@ -100,7 +100,7 @@ class Entry(Struct, frozen=True):
 class Code(Protocol):
     """Answers on demand, since most rules look at little of a large project.
 
-    An answer never depends on what was asked before.
+    An answer does not depend on what was asked before, but for the spelling of keys.
     """
 
     @property
@@ -118,7 +118,7 @@ class Code(Protocol):
     def summary(self, key: str) -> Summary: ...
 
     def declared(self) -> tuple[str, ...] | None:
-        """Every function, reached or not. None in a language where a call may lead to one that is not listed."""
+        """Every function, reached or not. None in a language whose functions cannot all be listed."""
 
     def may_hold(self, text: Pattern[str]) -> bool:
         """False when no constant or setting has a match, which spares a walk that could find nothing."""

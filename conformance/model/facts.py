@@ -165,6 +165,10 @@ class Server(Struct, frozen=True, kw_only=True):
     transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
 
+    @property
+    def primitives(self) -> tuple[Primitive, ...]:
+        return (*self.tools, *self.resources, *self.prompts)
+
 
 class Reading(Struct, frozen=True):
     """All that was found under one path."""

@@ -8,6 +8,7 @@ from conformance.model.spans import Span
 
 RECEIVER = "this"  # as a parameter's name: the object that a method was called on
 _MAX_OPTIONS = 16
+_MAX_SIZE = 200
 
 
 class _Origin(Struct, frozen=True, tag=True, cache_hash=True):
@@ -51,6 +52,7 @@ class Items(_Origin, frozen=True):
     """A list, an array or a map that holds these, in order."""
 
     items: "tuple[Origin, ...]"
+    keys: tuple[str, ...] = ()  # of a map, if they are all known
 
 
 class OneOf(_Origin, frozen=True):
@@ -70,3 +72,31 @@ def one_of(origins: Iterable[Origin]) -> Origin:
         options.sort(key=lambda it: isinstance(it, Constant | Untraced))
         options = [*options[: _MAX_OPTIONS - 1], UNTRACED]
     return options[0] if len(options) == 1 else OneOf(tuple(options)) if options else UNTRACED
+
+
+def inside(origin: Origin) -> tuple[Origin, ...]:
+    """What a text, a collection or a choice is made of."""
+    if isinstance(origin, Joined):
+        return origin.parts
+    if isinstance(origin, Items):
+        return origin.items
+    return origin.options if isinstance(origin, OneOf) else ()
+
+
+def bounded(origin: Origin) -> Origin:
+    """A variable made of two of the last doubles each time. Past a size, the order of its parts is given up."""
+    pending, room = [origin], _MAX_SIZE
+    while pending and room:
+        last, room = pending.pop(), room - 1
+        pending += (last.of,) if isinstance(last, Field) and last.of else inside(last)
+    if not pending:
+        return origin
+    found = {origin: None}
+    pending = [origin]
+    while pending:
+        last = pending.pop()
+        new = [it for it in ((last.of,) if isinstance(last, Field) and last.of else inside(last)) if it not in found]
+        found.update(dict.fromkeys(new))
+        pending += new
+    leaves = one_of(it for it in found if isinstance(it, Parameter | Result))
+    return Joined((UNTRACED, leaves)) if any(isinstance(it, Joined) for it in found) else leaves

@@ -81,9 +81,9 @@ def arguments(server: Server) -> Iterator[tuple[Subject, Argument | Unknown]]:
 
 
 def adapters(server: Server) -> list[tuple[Subject, str]]:
-    """Each adapter, with its key in Code.units."""
-    found = [(key, unit) for key, unit in server.code.units.items() if unit.adapter]
+    """Each adapter, with the key of its unit."""
+    units = {key: server.code.unit(key) for key in server.code.adapters}
     return [
         (Subject("adapter", f"adapter#{rank}", unit.name, unit.location), key)
-        for rank, (key, unit) in enumerate(found)
+        for rank, (key, unit) in enumerate(units.items())
     ]

@@ -1,6 +1,7 @@
 """The typed checks that a rule file can choose from. A new kind is a `Kind` added to `AnyKind`."""
 
-from conformance.checking.kinds.data_access import Delegates, LoadsNoData
+from conformance.checking.kinds.data_access import LoadsNoData
+from conformance.checking.kinds.delegation import Delegates
 from conformance.checking.kinds.identity import NotIdentity
 from conformance.checking.kinds.invisible import Visible
 from conformance.checking.kinds.paths import PortablePaths

@@ -1,66 +1,61 @@
 """Checks that nothing but the protocol goes to a stdio server's standard output."""
 
-from collections import deque
 from collections.abc import Iterator
 
-from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unread_code
-from conformance.checking.kinds.calls import Patterns, handlers, initialisers, matches, refuse_malformed
+from conformance.analysis.graph import calls_of, handlers, walk
+from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unless_unread
 from conformance.model.code import Call
 from conformance.model.facts import Server
-from conformance.model.subjects import adapters, server_subject
-
-# Unlike the other initialisers of Python, they run again for each object that a handler builds.
-_CONSTRUCTORS = (".__init__", ".__post_init__")
+from conformance.model.patterns import Patterns, matches, refuse_malformed
+from conformance.model.subjects import server_subject
 
 
 class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
     subjects = ("server",)
     placeholders = ("callee",)
 
-    writers: Patterns = ()  # they write whatever their arguments; the front end marks the others
+    writers: Patterns = ()  # they write whatever their arguments; the languages mark the others
 
     def __post_init__(self) -> None:
         refuse_malformed(self.writers)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
-        server, stdio = scope.server, scope.server.stdio
-        if stdio is None:
+        server, transport = scope.server, scope.server.transport
+        if transport.diverts_stdout == "always" or transport.kind != "stdio":
             return
         subject = server_subject(server)
-        calls = [*stdio.early_calls, *(_while_serving(server) if stdio.handlers_may_write else ())]
-        writes = {call.location: call for call in calls[::-1] if self._writes(call)}
-        for location, call in sorted(writes.items()):
-            if stdio.certain and call.stdout != "perhaps":
+        certain = transport.certain and transport.diverts_stdout != "perhaps"
+        # Of the calls at one place, the first that surely writes stands for them all.
+        writes = sorted(filter(self._may_write, _undiverted_calls(server)), key=self._only_may_write)
+        for location, call in sorted({call.location: call for call in writes[::-1]}.items()):
+            if certain and not self._only_may_write(call):
                 yield Observation(subject, "fail", "", {"callee": call.callee}, location)
             else:
                 yield undecided(subject, "stdout", quoted(call.callee), location)
-        if stdio.certain and not writes:
-            unread = unread_code(server)
-            yield (
-                undecided(subject, "unread", unread[0].location.path)
-                if unread
-                else Observation(subject, "pass")
-            )
+        if certain and not writes:
+            yield unless_unread(server, Observation(subject, "pass"))
 
-    def _writes(self, call: Call) -> bool:
-        return call.stdout in ("written", "perhaps") or matches(call.callee, self.writers)
+    def _may_write(self, call: Call) -> bool:
+        is_writer = call.kind != "project" and matches(call.callee, self.writers)
+        return _escapes(call) and (is_writer or "prints" in (*call.effects, *call.possible_effects))
+
+    @staticmethod
+    def _only_may_write(call: Call) -> bool:
+        return "prints" in call.possible_effects
 
 
-def _while_serving(server: Server) -> Iterator[Call]:
-    code, starts = server.code, handlers(server)
-    is_python = server.language == "python"  # what its modules do on import is among the early calls
-    if not is_python:
-        starts += initialisers(code, (unit for _, unit in adapters(server)))
-    pending, seen = deque(starts), set(starts)
-    while pending:
-        for call in code.functions[pending.popleft()].calls:
-            callee = code.functions.get(call.callee)
-            if callee is None:
-                yield call
-            elif (
-                call.callee not in seen
-                and call.stdout != "diverted"
-                and not (is_python and callee.initialiser and not callee.name.endswith(_CONSTRUCTORS))
-            ):
-                seen.add(call.callee)
-                pending.append(call.callee)
+def _escapes(call: Call) -> bool:
+    return not call.earlier and "prints" not in call.contained
+
+
+def _undiverted_calls(server: Server) -> list[Call]:
+    code = server.code
+    starts = [each.function for each in code.entries if each.role == "start-up"]
+    if server.transport.diverts_stdout != "while-serving" and code.may_have("prints"):
+        starts += handlers(server)
+    commands = [each.function for each in code.entries if each.role == "command"]
+    on_the_way = walk(code, commands, lambda call, _: _escapes(call) and not call.conditional)
+    return [
+        *calls_of(walk(code, starts, lambda call, _: _escapes(call))),
+        *(call for call in calls_of(on_the_way) if not call.conditional),
+    ]
