@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from conformance.languages.java.flow.code import Graph
-from conformance.languages.java.flow.runtime import sdk_uses, stdio_of
 from conformance.languages.java.frameworks.framework import Declaration, Framework, Instructions, Sources
+from conformance.languages.java.flow.code import JavaCode
+from conformance.languages.java.flow.runtime import sdk_uses, transport_of
 from conformance.languages.java.frameworks.helidon import HELIDON
 from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
 from conformance.languages.java.frameworks.micronaut import MICRONAUT
@@ -90,7 +90,6 @@ class _ModuleReader:
             location = own[0].adapter.file.span(own[0].adapter.identifier)
         else:
             location = requirement.manifest or Span(self._module.files[0].path)
-        graph = Graph(self._sources, own)
         given = (each.instructions(self._sources, name) for each in reversed(_FRAMEWORKS))
         instructions = next(filter(None, given), Instructions())
         return Server(
@@ -103,11 +102,11 @@ class _ModuleReader:
             prompts=_primitives(own, Prompt),
             instructions=instructions.text,
             instructions_location=instructions.location,
-            code=graph.code(),
+            code=JavaCode(self._sources, own),
             requirement=requirement,
             sources=tuple(file.source.path for file in self._sources.files),
             problems=self.problems,
-            stdio=stdio_of(self._sources, framework, graph),
+            transport=transport_of(self._sources, framework),
             sdk_uses=tuple(sdk_uses(self._sources.files)),
         )
 

@@ -1,19 +1,31 @@
-"""Walks the code of a function, giving each expression a type so that its calls resolve."""
+"""Walks the code of a function, giving each expression a type, so that its calls resolve, and an origin."""
 
-from collections import ChainMap
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from conformance.languages.java.flow.calls import INITIALISER, Calls, Site, Target
+from conformance.languages.java.flow import operators
+from conformance.languages.java.flow.calls import INITIALISER, STATIC_INITIALISER, Calls, Site, Target
+from conformance.languages.java.flow.containers import container_call, new_container
+from conformance.languages.java.flow.control import CONTROL, repeated
+from conformance.languages.java.flow.frame import Frame
+from conformance.languages.java.flow.generated import field_key
 from conformance.languages.java.flow.loggers import lombok_logger
-from conformance.languages.java.flow.paths import PATHS, carries, is_scheme, joined, passed_on
-from conformance.languages.java.flow.settings import injected_texts
-from conformance.languages.java.flow.texts import MAX_TEXTS, slot
+from conformance.languages.java.flow.settings import injected_setting, requested_setting
+from conformance.languages.java.flow.values import (
+    NOTHING,
+    THIS,
+    Step,
+    Value,
+    constant_value,
+    either,
+    items,
+    part_of,
+    values_of,
+)
 from conformance.languages.java.frameworks.framework import Sources
-from conformance.languages.java.interpreter.constants import binary
 from conformance.languages.java.symbols import library
-from conformance.languages.java.symbols.members import STRING, variables_of
+from conformance.languages.java.symbols.members import variables_of
 from conformance.languages.java.symbols.names import Type
 from conformance.languages.java.syntax.declarations import (
     TYPE_KINDS,
@@ -23,38 +35,17 @@ from conformance.languages.java.syntax.declarations import (
     dotted,
     variables,
 )
-from conformance.languages.java.syntax.literals import Char, Constant, literal
+from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import Node
+from conformance.model.origins import Constant, Origin, Parameter, Result
 
-
-class Value(Struct, frozen=True):
-    type: Type = Type()
-    constant: Constant | None = None
-    path_texts: tuple[str, ...] = ()  # the constant strings, or their slots, that a path was built from
-    name: str = ""  # as written, when it is a type or a package rather than a variable
-
-    @property
-    def texts(self) -> tuple[str, ...]:
-        return (self.constant,) if type(self.constant) is str else self.path_texts
-
-
-# A step yields the nodes whose values it needs, so that deep code never deepens Python's stack.
-Step = Generator[Node | None, Value, Value]
-
-_NOTHING = Value()
 _STREAMS = frozenset(f"java.lang.System.{name}" for name in ("out", "err", "in"))
-_LITERAL_TYPES = {
-    str: STRING,
-    Char: Type("char"),
-    bool: Type("boolean"),
-    int: Type("int"),
-    float: Type("double"),
+_STEPS = CONTROL | {
+    "binary_expression": operators.operation,
+    "assignment_expression": operators.assignment,
+    "update_expression": operators.increment,
 }
-_SCOPES = frozenset(
-    {"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block", "switch_rule"}
-    | {"method_declaration", "constructor_declaration"}
-)
-_BRANCHES = frozenset({"if_statement", "switch_block", "catch_clause"})
+_SCOPES = frozenset({"block", "catch_clause"})
 _INFERRED = ("var", "val", "lombok.val")
 _NOT_CODE = frozenset({"modifiers", "break_statement", "continue_statement", "type_arguments", "throws"})
 _ELEMENT_CONSUMERS = frozenset(
@@ -76,23 +67,19 @@ _ELEMENT_CONSUMERS = frozenset(
 
 class Body:
     def __init__(self, sources: Sources, owner: Class, method: Method | None = None) -> None:
-        self.calls = Calls(sources.names)
+        self.calls = Calls(sources.names, owner)
+        self.frame = Frame(self.calls, owner.file)
         self._sources = sources
         self._names = sources.names
         self._owner = owner
-        self._result = slot(method.key) if method else ""
-        self._branches = 0  # how many conditions the current node is under
         self._bindings = dict(variables_of(self._names, method)) if method else {}
-        self._locals: ChainMap[str, Value] = ChainMap()
         self._local_methods: set[str] = set()  # of anonymous and local classes, whose code counts as ours
         self._anonymous_parents: list[Type] = []
-        self._elements: dict[Node, tuple[Type, ...]] = {}  # what a lambda's parameters are given
+        self._containers: dict[Node, Value] = {}  # whose elements a lambda or a method reference is given
         self._made: dict[Node, Type] = {}  # what a lambda or a method reference returns
-        for rank, parameter in enumerate(method.parameters if method else ()):
-            texts = injected_texts(sources, parameter, owner)
-            self._declare(parameter, Value(path_texts=texts or ()))
-            if method and texts is None and carries(held := self._locals[parameter.name].type):
-                self._locals[parameter.name] = Value(held, path_texts=(slot(method.key, rank),))
+        for parameter in method.parameters if method else ():
+            origin = injected_setting(sources, parameter, owner) or Parameter(parameter.name)
+            self._declare(parameter, Value(origin=origin))
 
     def evaluate(self, node: Node) -> Value:
         steps, value = [self._step(node)], None
@@ -104,15 +91,17 @@ class Body:
                 value = finished.value
                 continue
             if wanted is None or wanted.kind in _NOT_CODE:
-                value = _NOTHING
+                value = NOTHING
             elif not wanted.children:
                 value = self._leaf(wanted)
             else:
                 steps.append(self._step(wanted))
                 value = None
-        return value or _NOTHING
+        return value or NOTHING
 
     def _step(self, node: Node) -> Step:
+        if step := _STEPS.get(node.kind):
+            return step(self.frame, node) if node.children else self._other(node)
         match node.kind:
             case "method_invocation":
                 return self._invocation(node)
@@ -128,8 +117,10 @@ class Body:
                 return self._declaration(node)
             case "catch_formal_parameter" | "spread_parameter":
                 return self._declaration(node)
-            case "lambda_expression" | "enhanced_for_statement":
-                return self._with_element(node)
+            case "lambda_expression" | "method_declaration" | "constructor_declaration":
+                return self._inner_function(node)
+            case "enhanced_for_statement":
+                return self._for_each(node)
             case "instanceof_expression" | "type_pattern" | "record_pattern_component":
                 return self._pattern(node)
             case "class_body":
@@ -141,80 +132,91 @@ class Body:
 
     def _leaf(self, node: Node) -> Value:
         if node.kind == "this":
-            return Value(Type(self._owner.qualified))
+            return Value(Type(self._owner.qualified), THIS)
         if node.kind == "super":
             parents = self._anonymous_parents[-1:] or self._names.supertypes(self._owner)
             extends = self._anonymous_parents or self._owner.node.get("superclass")
-            return Value(parents[0] if parents and extends else Type("java.lang.Object"))
+            return Value(parents[0] if parents and extends else Type("java.lang.Object"), THIS)
+        if node.kind == "null_literal":
+            return Value(origin=Constant(None))
         if node.kind != "identifier":
-            return _constant(literal(node))
-        if node.text in self._locals:
-            return self._locals[node.text]
+            return constant_value(literal(node))
+        if local := self.frame.locals.get(node.text):
+            return replace(local.value, local=node.text)
         if found := self._names.visible_field(node.text, self._owner):
-            return self._read(*found, Type(self._owner.qualified), node)
+            return self._read(*found, Value(Type(self._owner.qualified), THIS), node)
         file = self._owner.file
         for imported in file.static_imports.get(node.text, file.static_wildcards):
             if (stream := f"{imported}.{node.text}") in _STREAMS:
                 return Value(Type(stream))
         if node.text in self._bindings:
-            return _NOTHING
+            return NOTHING
         if node.text == "log" and (logger := lombok_logger(self._names, self._owner)):
             return Value(logger)
         return Value(Type(self._names.resolve(node.text, self._owner)), name=node.text)
 
-    def _read(self, owner: Class, field: Variable, receiver: Type, node: Node) -> Value:
+    def _read(self, owner: Class, field: Variable, receiver: Value, node: Node) -> Value:
         constant = self._sources.values.of_field(owner, field)
-        held = self._names.type_of(field, owner, self._names.bindings(receiver, owner))
+        held = self._names.type_of(field, owner, self._names.bindings(receiver.type, owner))
         if constant is not None:  # the compiler copies it: its class is not even loaded
-            return Value(held, constant)
-        if "final" in field.keywords and field.value and owner.file.quote(field.value) == "System.out":
+            return replace(constant_value(constant), type=held)
+        fixed = field.value if "final" in field.keywords else None
+        if fixed and dotted(fixed if fixed.kind == "field_access" else None) == "System.out":
             return Value(Type("java.lang.System.out"))
+        is_static = "static" in field.keywords
         if owner is not self._owner:
-            self.calls.reach(Target(owner, INITIALISER), Site(field.name, self._owner.file.span(node)))
+            initialiser = Target(owner, STATIC_INITIALISER if is_static else INITIALISER)
+            self.calls.reach(initialiser, Site(field.name, self._owner.file.span(node)))
         else:
             self.calls.reads.setdefault(field.name, node)
-        return Value(held, path_texts=(slot(owner.qualified, field.name),) if carries(held) else ())
+        origin = part_of(None if is_static else receiver.origin, field.name, field_key(owner, field.name))
+        is_new = fixed is not None and fixed.kind == "object_creation_expression"
+        return Value(held, origin, built=self._built(fixed, owner) if fixed and is_new else "")
+
+    def _built(self, creation: Node, scope: Class) -> str:
+        return "" if creation.of_kind("class_body") else self._names.type(creation.get("type"), scope).name
 
     def _field_access(self, node: Node) -> Step:
         base = yield node.get("object")
         name = node.text_of("field")
         if name == "this":
-            return Value(base.type)
+            return Value(base.type, THIS)
         if owner := self._names.classes.get(base.type.name):
             if found := self._names.field(owner, name):
-                return self._read(*found, base.type, node)
+                return self._read(*found, base, node)
             member = self._names.member_type(owner, name)
-            return Value(Type(member), name=member)
-        if not base.name or len(base.name) > 300:
-            return _NOTHING
+            return Value(Type(member), name=member) if member else Value(origin=part_of(base.origin, name))
+        if not base.name:
+            is_count = base.type.name == "[]"
+            return NOTHING if is_count else Value(origin=part_of(base.origin, name))
+        if len(base.name) > 300:
+            return NOTHING
         written, full = f"{base.name}.{name}", f"{base.type.name or base.name}.{name}"
         if full in _STREAMS:
             return Value(Type(full))
         if base.type.name:
-            return Value(Type(full), name=written) if library.looks_like_type(name) else _NOTHING
+            return Value(Type(full), name=written) if library.looks_like_type(name) else NOTHING
         if not name[:1].isupper():
             return Value(name=written)
         return Value(Type(self._names.resolve(written, self._owner)), name=written)
 
-    def _site(self, node: Node, name: str, receiver: Value = _NOTHING) -> Generator[Node | None, Value, Site]:
+    def _site(self, node: Node, name: str, receiver: Value = NOTHING) -> Generator[Node | None, Value, Site]:
         given = []
         for argument in node.inside("arguments"):
             if name in _ELEMENT_CONSUMERS and (len(receiver.type.arguments) == 1 or name == "forEach"):
-                self._elements[argument] = receiver.type.arguments
+                self._containers[argument] = receiver
+            elif name in _ELEMENT_CONSUMERS:
+                self._containers[argument] = Value(origin=receiver.origin)
             given.append((yield argument))
-        texts = _texts([receiver, *given] if receiver.type.name in PATHS else given)
         # In a chain that spans lines, point at this link rather than at the chain's first line.
         file, link = self._owner.file, node.get("name")
         start = (
             link.start if link and file.source.text.find("\n", node.start, link.start) >= 0 else node.start
         )
         arguments = node.get("arguments") or node
+        on_object = node.get("object") is not None and not receiver.name
         return Site(
-            name,
-            file.source.span(start, arguments.end),
-            [each.type for each in given],
-            texts,
-            [each.texts for each in given],
+            name, file.source.span(start, arguments.end), given, receiver.origin if on_object else None
         )
 
     def _invocation(self, node: Node) -> Step:
@@ -226,29 +228,41 @@ class Body:
         if name in self._local_methods and (
             target is None or target.kind == "this" or not receiver.type.name
         ):
-            return _NOTHING
-        before = len(self.calls.targets)
+            return NOTHING
+        self.calls.behind_library(receiver if target else Value(Type(self._owner.qualified), THIS), site)
         if target is None:
             result = self.calls.unqualified(self._owner, site, self._anonymous_parents[::-1])
         else:
             result = self.calls.on(receiver.type, site, virtual=not node.of_kind("super"))
         if name == "map" and result.name.startswith("java.util.") and (given := node.inside("arguments")):
             result = Type(result.name, (self._made.get(given[0], Type()),))
-        if result.name and not carries(result):
-            return Value(result)
-        if reached := self.calls.targets[before:]:
-            return Value(result, path_texts=tuple(slot(each.key) for each in reached[:MAX_TEXTS]))
-        return Value(result, path_texts=passed_on(self._sources, receiver.type, receiver.texts, site, result))
+        if setting := requested_setting(self._sources, receiver, site.given):
+            return Value(result, setting)
+        call = self.calls.found[-1]
+        callee = call.callee if call.kind == "external" else ""
+        built = container_call(self.frame, callee, receiver, site.given, result) if callee else None
+        return built or Value(result, Result(site.location))
+
+    def _elements(self, function: Node, count: int) -> list[Value]:
+        """What the parameters of a lambda or a method reference are given."""
+        container = self._containers.get(function, NOTHING)
+        types = container.type.arguments if len(container.type.arguments) == count else (Type(),) * count
+        return [Value(each, part_of(container.origin)) for each in types]
 
     def _reference(self, node: Node) -> Step:
         first, last = node.children[0], node.children[-1]
-        receiver = self._type(first) if _is_type(first) else (yield first).type
-        site = Site(last.text, self._owner.file.span(node), None)
+        receiver = Value(self._type(first), name=dotted(first)) if _is_type(first) else (yield first)
+        given = self._elements(node, 1) if node in self._containers else []
+        site = Site(last.text, self._owner.file.span(node), given, is_reference=True)
         if last.kind == "new":
-            self._made[node] = self.calls.construct(receiver, site)
+            self._made[node] = self.calls.construct(receiver.type, site)
         else:
-            self._made[node] = self.calls.on(receiver, site, virtual=first.kind != "super")
-        return _NOTHING
+            if not receiver.name:
+                site = replace(site, receiver=receiver.origin)
+            elif given and given[0].type.name == receiver.type.name:  # File::delete
+                site = replace(site, given=(), receiver=given[0].origin)
+            self._made[node] = self.calls.on(receiver.type, site, virtual=first.kind != "super")
+        return Value(origin=Result(site.location))
 
     def _creation(self, node: Node) -> Step:
         built, bodies = self._type(node.get("type")), node.of_kind("class_body")
@@ -261,141 +275,112 @@ class Body:
             self._anonymous_parents.append(built)
             yield body
             self._anonymous_parents.pop()
-        return Value(built, path_texts=joined(site) if built.name in PATHS else ())
+        origin = new_container(built, site.given) or Result(site.location)
+        return Value(built, origin, built="" if bodies else built.name)
 
     def _constructor_call(self, node: Node, keyword: str) -> Step:
         site = yield from self._site(node, "new")
         self.calls.construct(self._leaf(Node(keyword, None, 0, 0, keyword, False, [])).type, site)
-        return _NOTHING
+        return NOTHING
 
-    def _declare(self, variable: Variable, given: Value = _NOTHING) -> None:
+    def _declare(self, variable: Variable, given: Value = NOTHING) -> None:
         inferred = variable.type is None or dotted(variable.type) in _INFERRED
         inferred = inferred or given.type.name in _STREAMS
         held = given.type if inferred else self._names.type_of(variable, self._owner, self._bindings)
-        self._locals[variable.name] = Value(held, given.constant, given.path_texts)
+        self.frame.declare(variable.name, replace(given, type=held, name="", local=""))
 
     def _declaration(self, node: Node) -> Step:
-        for variable in variables(node):
+        """Its value is that of the last variable, which a `try` may have to close."""
+        declared = variables(node)
+        for variable in declared:
             self._declare(variable, (yield variable.value))
-        return _NOTHING
+        if declared:
+            return self.frame.locals[declared[-1].name].value
+        return (yield node.children[0]) if node.kind == "resource" and node.children else NOTHING
 
-    def _with_element(self, node: Node) -> Step:
-        """A lambda or a for-each loop, whose variable may take its type from a container."""
-        if node.kind == "lambda_expression":
-            written = node.get("parameters")
-            parameters = (written.children or [written]) if written else []
-            elements = self._elements.get(node, ())
-            texts: tuple[str, ...] = ()
-        else:
-            listed = yield node.get("value")
-            parameters, container, texts = [node], listed.type, listed.path_texts
-            elements = container.arguments[:1] if container.name not in self._names.classes else ()
-        if len(elements) != len(parameters):
-            elements = (Type(),) * len(parameters)
-        self._locals.maps.insert(0, {})
-        for parameter, element in zip(parameters, elements, strict=True):
-            if parameter.kind == "identifier":
-                self._locals[parameter.text] = Value(element)
-            for variable in variables(parameter):
-                self._declare(variable, Value(element, path_texts=texts))
-        around = self._result
-        self._result = "" if node.kind == "lambda_expression" else around
-        self._made[node] = (yield node.get("body")).type
-        self._result = around
-        del self._locals.maps[0]
-        return _NOTHING
+    def _for_each(self, node: Node) -> Step:
+        listed = yield node.get("value")
+        element = Type() if listed.type.name in self._names.classes else listed.type.argument(0)
+        with self.frame.scope():
+            for variable in variables(node):
+                self._declare(variable, Value(element, part_of(listed.origin)))
+            yield from repeated(self.frame, [each for each in node.children if each.role == "body"])
+        return NOTHING
+
+    def _inner_function(self, node: Node) -> Step:
+        """Its code counts as ours. A lambda stands for what it returns."""
+        frame, written, body = self.frame, node.get("parameters"), node.get("body")
+        parameters = (written.children or [written]) if written else []
+        around, frame.returned = frame.returned, []
+        with frame.scope(), frame.branch(conditional=node.kind == "lambda_expression") as changes:
+            for parameter, element in zip(parameters, self._elements(node, len(parameters)), strict=True):
+                if parameter.kind == "identifier":
+                    frame.declare(parameter.text, element)
+                for variable in variables(parameter):
+                    self._declare(variable, element)
+            value = yield body
+        frame.merge([{}, changes])
+        self._made[node] = value.type
+        origin = self.result(body, value)
+        frame.returned = around
+        return Value(origin=origin)
+
+    def result(self, body: Node | None, value: Value) -> Origin:
+        """What a function returns, once its body has been read and gave that value."""
+        return either(self.frame.returned) if body is None or body.kind == "block" else value.origin
 
     def _pattern(self, node: Node) -> Step:
         *rest, last = node.children
+        tested = yield node.get("left")
         if last.kind == "identifier" and rest and _is_type(rest[-1]):
-            yield node.get("left")
-            self._locals[last.text] = Value(self._type(rest[-1]))
+            self.frame.declare(last.text, Value(self._type(rest[-1]), tested.origin))
         else:
-            yield from _each(node.children)
-
-        return Value(Type("boolean"))
+            yield from values_of(each for each in node.children if each.role != "left")
+        return Value(Type("boolean"), checks=self.frame.looked_at(tested, node))
 
     def _class_body(self, node: Node) -> Step:
         around = self._local_methods
         self._local_methods = around | {each.text_of("name") for each in node.of_kind("method_declaration")}
-        self._locals.maps.insert(0, {})
-        yield from _each(sorted(node.children, key=lambda member: member.kind != "field_declaration"))
-        del self._locals.maps[0]
+        with self.frame.scope():
+            yield from values_of(sorted(node.children, key=lambda member: member.kind != "field_declaration"))
         self._local_methods = around
-        return _NOTHING
+        return NOTHING
 
     def _other(self, node: Node) -> Step:
         if not node.children:
             return self._leaf(node)
         if node.kind in TYPE_KINDS:  # a local class hides any other of its name
             self._bindings[node.text_of("name")] = Type()
+        code = (it for it in node.children if it.role not in ("name", "operator") and not _is_type(it))
         if node.kind in _SCOPES:
-            self._locals.maps.insert(0, {})
-        self._branches += node.kind in _BRANCHES
-        parts = yield from _each(
-            child for child in node.children if child.role not in ("name", "operator") and not _is_type(child)
-        )
-        self._branches -= node.kind in _BRANCHES
-        if node.kind in _SCOPES:
-            del self._locals.maps[0]
-        return _NOTHING if node.broken else self._combine(node, parts)
+            with self.frame.scope():
+                yield from values_of(code)
+            return NOTHING
+        parts = yield from values_of(code)
+        return NOTHING if node.broken else self._combine(node, parts)
 
     def _combine(self, node: Node, parts: list[Value]) -> Value:
         match node.kind, parts:
-            case "parenthesized_expression", [inner]:
+            case "parenthesized_expression" | "expression_statement", [inner]:
                 return inner
+            case "unary_expression", [inner] if node.text_of("operator") == "!":
+                return Value(checks=self.frame.looked_at(inner, node))
             case "cast_expression", [inner]:
-                return Value(self._type(node.get("type")), path_texts=inner.texts)
+                return Value(self._type(node.get("type")), inner.origin, built=inner.built, local=inner.local)
             case "class_literal", _:
                 return Value(Type("java.lang.Class", (self._type(node.children[0]),)))
             case "array_creation_expression", _:
-                return Value(Type("[]", (self._type(node.get("type")),)))
+                origin = parts[-1].origin if node.get("value") else items(())
+                return Value(Type("[]", (self._type(node.get("type")),)), origin)
             case "array_initializer", _:
-                return Value(path_texts=_texts(parts))
+                return Value(origin=items(each.origin for each in parts))
             case "array_access", [array, _]:
-                return Value(array.type.argument(0))
-            case "ternary_expression", [_, first, second]:
-                return Value(
-                    first.type if first.type.name else second.type, path_texts=_texts([first, second])
-                )
-            case "assignment_expression", [left, right]:
-                self._assign(node, left, right)
-                return Value(left.type)
-            case "return_statement", [value] if self._result and value.texts:
-                self.calls.flows.append((self._result, value.texts))
-            case "binary_expression", [left, right]:
-                sign = node.text_of("operator")
-                if (constant := binary(sign, left.constant, right.constant)) is not None:
-                    return _constant(constant)
-                if sign == "+" and STRING in (left.type, right.type):
-                    # Only its beginning says where a path leads: `base + "/home/x"` is not absolute.
-                    return Value(STRING, path_texts=right.texts if is_scheme(left.constant) else left.texts)
-        return _NOTHING
-
-    def _assign(self, node: Node, left: Value, right: Value) -> None:
-        name, replaces = node.text_of("left"), node.text_of("operator") == "="
-        for scope in self._locals.maps:
-            if name in scope:
-                kept = _texts([left, right]) if self._branches else right.texts
-                scope[name] = Value(left.type, path_texts=kept if replaces else left.texts)
-                return
-        if replaces and right.texts:
-            self.calls.flows += ((field, right.texts) for field in left.path_texts)
-
-
-def _each(nodes: Iterable[Node]) -> Generator[Node | None, Value, list[Value]]:
-    values = []
-    for node in nodes:
-        values.append((yield node))
-    return values
-
-
-def _constant(constant: Constant | None) -> Value:
-    return _NOTHING if constant is None else Value(_LITERAL_TYPES[type(constant)], constant)
-
-
-def _texts(values: Iterable[Value]) -> tuple[str, ...]:
-    return tuple(text for value in values for text in value.texts)[:MAX_TEXTS]
+                return Value(array.type.argument(0), part_of(array.origin))
+            case "return_statement", [value]:
+                self.frame.returned.append(value.origin)
+            case "yield_statement", [value]:
+                self.frame.yielded.append(value.origin)
+        return NOTHING
 
 
 def _is_type(node: Node) -> bool:

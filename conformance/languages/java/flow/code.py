@@ -1,227 +1,218 @@
-"""The units and functions that a server's adapters and its start-up reach."""
+"""A Java server's units, functions and entries, by key."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from conformance.languages.java.flow.bodies import Body
-from conformance.languages.java.flow.calls import INITIALISER, Calls, Site, Target
+from conformance.languages.java.flow.calls import INHERITED, INITIALISER, STATIC_INITIALISER, Target
 from conformance.languages.java.flow.fields import fillers
-from conformance.languages.java.flow.loggers import Console
-from conformance.languages.java.flow.settings import configured, field_texts, mapped_texts
+from conformance.languages.java.flow.settings import configured
 from conformance.languages.java.flow.startup import PRODUCES, Startup
-from conformance.languages.java.flow.texts import Slots, slot
+from conformance.languages.java.flow.summaries import Summariser
+from conformance.languages.java.flow.values import text_of
 from conformance.languages.java.frameworks.framework import Declaration, Sources
-from conformance.languages.java.symbols.names import Type
-from conformance.languages.java.syntax.declarations import Class, Method, Variable, dotted, type_parameters
-from conformance.model.code import Call, Code, Function, Unit
+from conformance.languages.java.syntax.declarations import Class, Method
+from conformance.model.code import Call, Effect, Entry, Function, Passed, Summary, Unit
 
 _ANY_METHOD = "*"
-_METHODLESS = {"java.io.Serializable", "java.lang.Cloneable"}
 _DATABASE_KEYS = ("quarkus.datasource.jdbc.url", "spring.datasource.url")
 _FILE_DATABASE = re.compile(r"jdbc:(?:h2|sqlite|derby|hsqldb|duckdb):(?!mem|:memory)")
 
 
-class _Whole:
-    """The code of the whole module, which few checks need."""
+class JavaCode:
+    """Implements `model.code.Code`."""
 
-    def __init__(self, graph: "Graph", sources: Sources) -> None:
-        self._graph = graph
-        self._sources = sources
-        self._code: Code | None = None
-
-    def __iter__(self) -> Iterator[Code]:
-        self._code = self._code or self._read()
-        yield self._code
-
-    def _read(self) -> Code:
-        names = self._sources.names
-        starts = [
-            target
-            for owner in self._sources.classes
-            for target in (Target(owner, INITIALISER), *map(Target.of, owner.methods))
-        ]
-        # A call on a receiver of unknown type may also lead to another module, or to an inherited method.
-        starts += [
-            Target(owner, _ANY_METHOD, inherited=True)
-            for owner in names.classes.values()
-            if names.library_supertypes(owner)
-        ]
-        others = [method for owner in names.classes.values() for method in owner.methods]
-        while True:
-            code = self._graph.reached_from(starts)
-            calls = (call for function in code.functions.values() for call in function.calls)
-            unresolved = {call.callee for call in calls if call.kind == "unresolved"}
-            more = [each for each in others if each.name in unresolved and each.key not in code.functions]
-            if not more:
-                return code
-            starts += map(Target.of, more)
-
-
-class Graph:
     def __init__(self, sources: Sources, declared: list[Declaration]) -> None:
         self._sources = sources
         self._names = sources.names
-        self._adapters = {each.adapter for each in declared}
-        self._calls: dict[str, Calls] = {}
+        self._declared = declared
+        self._adapters = dict.fromkeys(each.adapter for each in declared)
+        self._startup = Startup(sources)
+        self._summariser = Summariser(sources, self._startup)
+        self._summaries: dict[str, Summary] = {}
+        self._units: dict[str, Unit] = {}
+        self._functions: dict[str, Function | None] = {}
         self._fillers: dict[Class, dict[str, list[Target]]] = {}
-        self.console = Console(sources)
-        self.startup = Startup(sources)
-        self.handlers = [Target.of(each.method) for each in declared]
-        # They are to a server what a module's top level is in Python.
-        self._openers = {*self.startup.mains, *(it for each in declared for it in _registering(each))}
-        self._openers -= {each.method for each in declared}
-        self._producers: dict[Type, list[Method]] = defaultdict(list)
+
+    @property
+    def adapters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.qualified for each in self._adapters))
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        startup = self._startup
+        called_back = [*startup.callbacks(), *startup.bean_methods()]
+        built = [*self._adapters, *filter(startup.is_eager, self._sources.classes)]
+        early = [
+            *(
+                it
+                for each in self._adapters
+                for it in self._initialisers(each)
+                if it.method not in self._openers
+            ),
+            *(Target(each, INITIALISER) for each in (*built, *(method.owner for method in called_back))),
+            *map(Target.of, (*(it for each in built for it in each.constructors), *called_back)),
+        ]
+        commands = [
+            it for main in startup.mains for it in (Target(main.owner, STATIC_INITIALISER), Target.of(main))
+        ]
+        found = [
+            *(Entry(each.key, "start-up") for each in early),
+            *(Entry(each.key, "command") for each in commands),
+            *(Entry(each.key, "other") for each in self._openers if each not in startup.mains),
+            *(Entry(key, "other") for key in self._databases),
+        ]
+        return tuple(dict.fromkeys(found))
+
+    def unit(self, key: str) -> Unit:
+        if key in self._databases:
+            return Unit(name=key, location=self._databases[key].location)
+        if key not in self._units:
+            owner = self._classes[key][0]
+            self._units[key] = Unit(
+                name=owner.name,
+                location=owner.file.span(owner.identifier),
+                adapter=owner in self._adapters,
+                initialisers=tuple(each.key for each in self._initialisers(owner)),
+            )
+        return self._units[key]
+
+    def function(self, key: str) -> Function | None:
+        if key in self._databases:
+            return Function(name=key, unit=key, location=self._databases[key].location)
+        if key not in self._functions:
+            target = self._target(key)
+            self._functions[key] = _function(target) if target else None
+        return self._functions[key]
+
+    def summary(self, key: str) -> Summary:
+        if key in self._databases:
+            return Summary((self._databases[key],))
+        if key not in self._summaries:
+            if (target := self._target(key)) is None:
+                raise KeyError(key)
+            summary = self._summariser.of(target).summary
+            self._summaries[key] = replace(summary, calls=(*summary.calls, *self._earlier_calls(target)))
+        return self._summaries[key]
+
+    def declared(self) -> tuple[str, ...]:
+        return self._every_key
+
+    def may_hold(self, text: re.Pattern[str]) -> bool:
+        return True
+
+    def may_have(self, effect: Effect) -> bool:
+        return True
+
+    @cached_property
+    def _every_key(self) -> tuple[str, ...]:
+        """The module's functions, and those of other modules that they may lead to."""
+        namesakes = defaultdict(list)
         for owner in self._names.classes.values():
             for method in owner.methods:
-                if method.annotations and self.startup.marks(method) & PRODUCES:
-                    made = self._names.type(method.node.get("type"), owner)
-                    self._producers[Type(made.name) if made.name in self._names.classes else made].append(
-                        method
-                    )
+                namesakes[method.name].append(method.key)
+        pending = [
+            target.key
+            for owner in self._sources.classes
+            for target in (Target(owner, INITIALISER), *map(Target.of, owner.methods))
+        ]
+        # A call on a receiver of unknown type may also lead to an inherited method.
+        heirs = filter(self._names.library_supertypes, self._names.classes.values())
+        pending += (Target(owner, _ANY_METHOD, inherited=True).key for owner in heirs)
+        pending += self._handlers
+        found: dict[str, None] = {}
+        for key in pending:
+            if key not in found and (function := self.function(key)):
+                found[key] = None
+                pending += self.unit(function.unit).initialisers
+                for call in self.summary(key).calls:
+                    pending += [call.callee] if call.kind == "project" else namesakes.pop(call.callee, ())
+        return tuple(found)
 
-    def code(self) -> Code:
-        unasked = map(Target.of, (*self.startup.callbacks(), *self.startup.mains))
-        code = self.reached_from(self.handlers, list(unasked))
-        self._add_database(code)
-        return replace(code, whole=_Whole(self, self._sources))
+    @cached_property
+    def _handlers(self) -> dict[str, Method]:
+        """A lambda is among no class's methods."""
+        return {each.method.key: each.method for each in reversed(self._declared)}
 
-    def reached_from(self, starts: list[Target], later: list[Target] | None = None) -> Code:
-        units: dict[str, Unit] = {}
-        targets: dict[str, Target] = {}
-        for pending in (deque(starts), deque(later or ())):
-            while pending:
-                target = pending.popleft()
-                owner = target.owner
-                if owner.qualified not in units:
-                    location = owner.file.span(owner.identifier)
-                    units[owner.qualified] = Unit(
-                        name=owner.name, location=location, adapter=owner in self._adapters
-                    )
-                    pending += self.initialisers(owner)
-                if target.key not in targets:
-                    targets[target.key] = target
-                    pending += self.calls(target).targets
-        slots = Slots(flow for key in targets for flow in self._calls[key].flows)
-        return Code(units, {key: self._function(target, slots) for key, target in targets.items()})
+    @cached_property
+    def _classes(self) -> dict[str, list[Class]]:
+        """Several files may declare one name; an adapter's comes first."""
+        found = defaultdict(list)
+        for owner in dict.fromkeys((*self._adapters, *self._names.classes.values(), *self._sources.classes)):
+            found[owner.qualified].append(owner)
+        return dict(found)
 
-    def _function(self, target: Target, slots: Slots) -> Function:
-        method, calls = target.method, self._calls[target.key].found
-        if method in self._openers:
-            # What they print may be the help: the server's early calls tell it apart.
-            calls = [
-                replace(call, stdout="diverted") if call.kind == "project" else call
-                for call in calls
-                if not self.console.may_write(call)
-            ]
-        marked = map(self.console.marked, calls)
-        return Function(
-            name=self._shown(target),
-            unit=target.owner.qualified,
-            location=target.owner.file.span((method or target.owner).identifier),
-            calls=tuple(replace(it, texts=slots.filled(it.texts)) if it.texts else it for it in marked),
-            initialiser=self._initialises(method) if method else target.name == INITIALISER,
-        )
+    def _target(self, key: str) -> Target | None:
+        if key in self._handlers:
+            return Target.of(self._handlers[key])
+        unit, _, member = key.rpartition(".")
+        name, mark, _ = member.partition("#")
+        for owner in self._classes.get(unit, ()):
+            if not mark or member.endswith(INHERITED):
+                return Target(owner, name, inherited=bool(mark))
+            for method in (*owner.own_methods(name), *owner.constructors):
+                if method.key == key:
+                    return Target.of(method)
+        return None
 
-    def _add_database(self, code: Code) -> None:
-        """The framework opens the data source that the settings name."""
-        for key in _DATABASE_KEYS:
-            texts, location = configured(self._sources, key), self._sources.project.place(key)
-            if location and any(map(_FILE_DATABASE.match, texts)):
-                call = Call("external", "javax.sql.DataSource.getConnection", location, texts=texts)
-                code.units[key] = Unit(name=key, location=location, adapter=False)
-                code.functions[key] = Function(name=key, unit=key, location=location, calls=(call,))
+    @cached_property
+    def _openers(self) -> dict[Method, None]:
+        """They are to a server what a module's top level is in Python."""
+        found = (*self._startup.mains, *(it for each in self._declared for it in _registering(each)))
+        return dict.fromkeys(each for each in found if each.key not in self._handlers)
 
-    @staticmethod
-    def _shown(target: Target) -> str:
-        if target.method in target.owner.constructors:
-            return f"new {target.owner.name}"
-        return target.owner.name if target.name == INITIALISER else f"{target.owner.name}.{target.name}"
-
-    def initialisers(self, owner: Class) -> list[Target]:
-        written = [each for each in (*owner.constructors, *owner.methods) if self._initialises(each)]
-        return [Target(owner, INITIALISER), *map(Target.of, written)]
+    def _initialisers(self, owner: Class) -> list[Target]:
+        written = filter(self._initialises, (*owner.constructors, *owner.methods))
+        return [Target(owner, STATIC_INITIALISER), Target(owner, INITIALISER), *map(Target.of, written)]
 
     def _initialises(self, method: Method) -> bool:
-        if method in self._openers or self.startup.initialises(method):
+        if method in self._openers or self._startup.initialises(method):
             return True
-        return method.owner in self._adapters and bool(self.startup.marks(method) & PRODUCES)
+        return method.owner in self._adapters and bool(self._startup.marks(method) & PRODUCES)
 
-    def calls(self, target: Target) -> Calls:
-        if target.key not in self._calls:
-            self._calls[target.key] = self._read(target)
-        return self._calls[target.key]
-
-    def _read(self, target: Target) -> Calls:
-        owner, method = target.owner, target.method
-        body = Body(self._sources, owner, method)
-        site = Site(target.name, owner.file.span((method or owner).identifier))
-        if method and method.body:
-            body.evaluate(method.body)
-            if owner in self._adapters and body.calls.reads and not self._initialises(method):
-                self._reach_fillers(owner, body.calls)
-        elif method or target.inherited:
-            self._implemented_by_library(target, body.calls, site)
-        elif target.name == INITIALISER:
-            self._initialise(owner, body, site)
-        elif target.name.startswith("get"):  # Lombok's
-            field = target.name[3:4].lower() + target.name[4:]
-            body.calls.flows.append((slot(target.key), (slot(owner.qualified, field),)))
-        return body.calls
-
-    def _reach_fillers(self, adapter: Class, calls: Calls) -> None:
-        """To use what another class gave at the start is to delegate to it."""
+    def _earlier_calls(self, target: Target) -> Iterator[Call]:
+        """For an adapter, to use what another class gave at the start is to delegate to it."""
+        adapter, reads = target.owner, self._summariser.of(target).calls.reads
+        if (
+            adapter not in self._adapters
+            or not reads
+            or not target.method
+            or self._initialises(target.method)
+        ):
+            return
         if adapter not in self._fillers:
             found = self._fillers[adapter] = defaultdict[str, list[Target]](list)
-            for initialiser in self.initialisers(adapter):
-                for name, target in fillers(initialiser, self.calls(initialiser)):
-                    found[name].append(target)
-        for name, node in calls.reads.items():
-            for target in dict.fromkeys(self._fillers[adapter].get(name, ())):
-                calls.reach(target, Site(name, adapter.file.span(node)))
+            for initialiser in self._initialisers(adapter):
+                for name, filler in fillers(initialiser, self._summariser.of(initialiser).calls):
+                    found[name].append(filler)
+        for name, node in reads.items():
+            for filler in dict.fromkeys(self._fillers[adapter].get(name, ())):
+                yield Call("project", filler.key, adapter.file.span(node), earlier=True)
 
-    def _initialise(self, owner: Class, body: Body, site: Site) -> None:
-        given = {node: body.evaluate(node).texts for node in owner.initialisers}
-        for field in owner.fields.values():
-            if not field.value and self._is_of_no_known_class(field, owner):
-                body.calls.record("unresolved", "new", Site(field.name, owner.file.span(field.identifier)))
-            texts = field_texts(self._sources, field, owner)
-            if texts := given.get(field.value, ()) if texts is None and field.value else texts:
-                body.calls.flows.append((slot(owner.qualified, field.name), texts))
-        for parent in self._names.supertypes(owner):
-            # An interface's constants load when read, not when a class implements it.
-            if (base := self._names.classes.get(parent.name)) and base.kind != "interface":
-                for each in self.initialisers(base):
-                    body.calls.reach(each, site)
-        for produced in self._produced(owner) if self._producers else ():
-            for producer in self._producers.get(produced, ()):
-                body.calls.reach(Target.of(producer), site)
+    @cached_property
+    def _databases(self) -> dict[str, Call]:
+        """The framework opens the data source that the settings name."""
+        found = {}
+        for key in _DATABASE_KEYS:
+            url, location = configured(self._sources, key), self._sources.project.place(key)
+            if location and _FILE_DATABASE.match(text_of(url) or ""):
+                found[key] = Call("external", "javax.sql.DataSource.getConnection", location, (Passed(url),))
+        return found
 
-    def _is_of_no_known_class(self, field: Variable, owner: Class) -> bool:
-        """Generated, written in another language, or from one of several wildcard imports."""
-        is_variable = any(dotted(field.type) in type_parameters(each.node) for each in owner.enclosing())
-        return not is_variable and not self._names.type_of(field, owner).name
 
-    def _produced(self, owner: Class) -> list[Type]:
-        """The class itself, and the collections that it is injected with."""
-        held = (self._names.type_of(field, owner) for field in owner.fields.values() if not field.value)
-        collections = [each for each in held if each.arguments and each.name.startswith("java.util.")]
-        return [*(Type(each.qualified) for each in self._names.lineage(owner)), *collections]
-
-    def _implemented_by_library(self, target: Target, calls: Calls, site: Site) -> None:
-        owner, method = target.owner, target.method
-        providers = [name for name in self._names.library_supertypes(owner) if name not in _METHODLESS]
-        if method:
-            marks = [*self._names.annotated(owner, owner), *self._names.annotated(method, owner)]
-            providers += [name for name in marks if name and name not in self._names.classes]
-            calls.flows.append((slot(target.key), mapped_texts(self._sources, method)))
-        for provider in providers:
-            if provider:
-                calls.record("external", f"{provider}.{target.name}", site)
-            else:
-                calls.record("unresolved", target.name, site)
+def _function(target: Target) -> Function:
+    owner = target.owner
+    if target.method in owner.constructors:
+        name = f"new {owner.name}"
+    else:
+        name = (
+            owner.name if target.name in (INITIALISER, STATIC_INITIALISER) else f"{owner.name}.{target.name}"
+        )
+    location = owner.file.span((target.method or owner).identifier)
+    return Function(name=name, unit=owner.qualified, location=location)
 
 
 def _registering(declared: Declaration) -> Iterator[Method]:

@@ -2,13 +2,17 @@
 
 import re
 from functools import cached_property
+from typing import Literal
 
 from msgspec.structs import replace
 
+from conformance.languages.java.flow.mentions import identifiers, nodes_spelling
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols.names import Names, Type
-from conformance.languages.java.syntax.declarations import Class
-from conformance.model.code import Call, StdoutUse
+from conformance.languages.java.syntax.declarations import Class, JavaFile, dotted
+from conformance.model.code import Call
+
+_Use = Literal["", "written", "perhaps"]
 
 _LOMBOK = {
     "lombok.extern.slf4j.Slf4j": "org.slf4j.Logger",
@@ -17,7 +21,6 @@ _LOMBOK = {
     "lombok.extern.apachecommons.CommonsLog": "org.apache.commons.logging.Log",
 }
 _OUT = "java.lang.System.out"
-_PRINTERS = (f"{_OUT}.", "java.lang.IO.print")
 _LOGGERS = frozenset(_LOMBOK.values())
 _SHOWN = {"info", "warn", "warning", "error", "severe", "fatal", "atInfo", "atWarn", "atError"}
 _VERBOSE = {"debug", "trace", "fine", "finer", "finest", "atDebug", "atTrace"}
@@ -29,7 +32,6 @@ _SILENCERS = {
 _CONFIGURATION = re.compile(r"(?:logback|log4j2)(?:-spring)?\.\w+")
 _CONSOLE = re.compile(r"ConsoleAppender|<Console\b|type=.Console|base\.xml|console-appender\.xml", re.I)
 _STANDARD_ERROR = re.compile(r"System[._]err", re.I)
-_SET_IN_CODE = re.compile(r'"(?:--)?logging\.|\bLoggingSystem\b|ch\.qos\.logback')
 
 
 def lombok_logger(names: Names, scope: Class) -> Type | None:
@@ -43,19 +45,14 @@ class Console:
         self._sources = sources
         self._project = sources.project
 
-    @property
-    def logs(self) -> bool:
-        return bool(self._use)
-
-    def may_write(self, call: Call) -> bool:
-        return call.callee.startswith(_PRINTERS) or bool(self.marked(call).stdout)
-
     def marked(self, call: Call) -> Call:
-        is_trace = call.argument_types == (_OUT,) and call.callee.endswith("printStackTrace")
+        is_trace = call.callee.endswith("printStackTrace") and [it.type for it in call.arguments] == [_OUT]
         use = "written" if is_trace else self._use_of(call.callee)
-        return replace(call, stdout=use) if use else call
+        if use == "written":
+            return replace(call, effects=("prints",))
+        return replace(call, possible_effects=("prints",)) if use else call
 
-    def _use_of(self, callee: str) -> StdoutUse:
+    def _use_of(self, callee: str) -> _Use:
         logger, _, level = callee.rpartition(".")
         if logger not in _LOGGERS or level not in _SHOWN | _VERBOSE or not self._use:
             return ""
@@ -67,7 +64,7 @@ class Console:
         return self._use if levels <= {"all", "trace", "debug", "info"} else "perhaps"
 
     @cached_property
-    def _use(self) -> StdoutUse:
+    def _use(self) -> _Use:
         project = self._project
         if project.setting("spring.ai.mcp.server.stdio", "false") == "false":
             return ""
@@ -85,6 +82,18 @@ class Console:
             or not isinstance(project.setting("logging.pattern.console", "unset"), str)
             or any(map(project.sets, ("logging.config", "spring.config.import")))
             or any(map(project.build_mentions, ("spring-boot-starter-logging", "logback-classic")))
-            or any(_SET_IN_CODE.search(file.source.text) for file in self._sources.files)
+            or _configures_logging(self._sources.files)
         )
         return "perhaps" if may_differ else "written"
+
+
+def _configures_logging(files: list[JavaFile]) -> bool:
+    """By a setting's name in a string, through Spring's logging system, or through Logback itself."""
+    return (
+        any(it.text.startswith(('"logging.', '"--logging.')) for it in nodes_spelling(files, "logging."))
+        or "LoggingSystem" in identifiers(files, "LoggingSystem")
+        or any(
+            len(node.children) == 2 and dotted(node) == "ch.qos.logback"
+            for node in nodes_spelling(files, "ch.qos.logback")
+        )
+    )

@@ -1,9 +1,9 @@
 """Which methods run without a handler calling them: the container's callbacks, and the server's `main`."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from conformance.languages.java.flow.mentions import builds_stdio_transport, calls_static, identifiers
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.syntax.declarations import Class, Method
 
@@ -38,7 +38,6 @@ _SPRING_STEREOTYPES = (
 _MAY_NOT_RUN = ("Conditional", "Profile", "IfBuild", "UnlessBuild", "Lazy", "Vetoed")
 
 PRODUCES = {_BEAN, *(f"{ee}.enterprise.inject.Produces" for ee in _EE)}
-STDIO_PROVIDER = re.compile(r"^[^/*\n]*\bnew\s+[\w.]*StdioServerTransport", re.MULTILINE)
 
 
 class Startup:
@@ -53,10 +52,10 @@ class Startup:
 
     def _starts_the_server(self, main: Method, *, alone: bool) -> bool:
         """Others are their author's trials, or separate commands."""
-        text = main.owner.file.source.text
-        if "SpringApplication" in text or STDIO_PROVIDER.search(text):
+        file = [main.owner.file]
+        if any(identifiers(file, "SpringApplication")) or builds_stdio_transport(file):
             return True
-        return alone and any("McpServer.sync(" in file.source.text for file in self._sources.files)
+        return alone and calls_static(self._sources.files, "McpServer", "sync")
 
     def marks(self, method: Method) -> set[str]:
         return set(self._names.annotated(method, method.owner))

@@ -4,15 +4,13 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
-from conformance.languages.java.flow.bodies import Body, Step, Value
+from conformance.languages.java.flow.bodies import Body
+from conformance.languages.java.flow.containers import LISTINGS
+from conformance.languages.java.flow.values import Step, Value
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols.names import Type
 from conformance.languages.java.syntax.declarations import Class, Method
 from conformance.languages.java.syntax.parsing import Node
-
-_LISTINGS = {"java.util.List.of", "java.util.Set.of", "java.util.Arrays.asList"} | {
-    f"java.util.Collections.{name}" for name in ("singleton", "singletonList")
-}
 
 
 class Handed(Struct):
@@ -53,7 +51,7 @@ class Trace(Body):
         pending = list(given)
         while pending:
             node = pending.pop()
-            if self.callees.get(node) in _LISTINGS:
+            if self.callees.get(node) in LISTINGS:
                 pending += node.inside("arguments")
                 continue
             if node.kind == "array_creation_expression" and node.get("value"):
