@@ -77,6 +77,8 @@ class Body:
         self._anonymous_parents: list[Type] = []
         self._containers: dict[Node, Value] = {}  # whose elements a lambda or a method reference is given
         self._made: dict[Node, Type] = {}  # what a lambda or a method reference returns
+        # A lambda that is a handler comes wrapped in a method, whose body holds it directly.
+        self._handlers = method.body.of_kind("lambda_expression") if method and method.body else []
         for parameter in method.parameters if method else ():
             origin = injected_setting(sources, parameter, owner) or Parameter(parameter.name)
             self._declare(parameter, Value(origin=origin))
@@ -312,17 +314,22 @@ class Body:
         frame, written, body = self.frame, node.get("parameters"), node.get("body")
         parameters = (written.children or [written]) if written else []
         around, frame.returned = frame.returned, []
-        with frame.scope(), frame.branch(conditional=node.kind == "lambda_expression") as changes:
+        is_handler = node in self._handlers
+        conditional = node.kind == "lambda_expression" and not is_handler
+        with frame.scope(), frame.branch(conditional=conditional) as changes:
             for parameter, element in zip(parameters, self._elements(node, len(parameters)), strict=True):
                 if parameter.kind == "identifier":
-                    frame.declare(parameter.text, element)
+                    name = parameter.text
+                    frame.declare(name, Value(origin=Parameter(name)) if is_handler else element)
                 for variable in variables(parameter):
-                    self._declare(variable, element)
+                    self._declare(variable, Value(origin=Parameter(variable.name)) if is_handler else element)
             value = yield body
         frame.merge([{}, changes])
         self._made[node] = value.type
         origin = self.result(body, value)
         frame.returned = around
+        if is_handler:
+            around.append(origin)
         return Value(origin=origin)
 
     def result(self, body: Node | None, value: Value) -> Origin:

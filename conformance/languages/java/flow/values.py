@@ -72,7 +72,7 @@ def text_of(origin: Origin) -> str | None:
 
 def joined(pieces: Iterable[Origin]) -> Origin:
     parts = tuple(part for piece in pieces for part in _parts(piece) if part != Constant(""))
-    return _bounded(Joined(parts)) if parts else Constant("")
+    return _bounded(Joined(parts)) if len(parts) > 1 else next(iter(parts), Constant(""))
 
 
 def items(held: Iterable[Origin]) -> Origin:
@@ -117,10 +117,14 @@ def _parts(origin: Origin) -> tuple[Origin, ...]:
     return origin.parts if isinstance(origin, Joined) else (origin,)
 
 
+def _below(origin: Origin) -> tuple[Origin, ...]:
+    return (origin.of,) if isinstance(origin, Field) and origin.of else inside(origin)
+
+
 def _bounded(origin: Origin) -> Origin:
     level, size = [origin], 0
     for _ in range(_MAX_DEPTH):
-        level = [inner for each in level for inner in inside(each)]
+        level = [inner for each in level for inner in _below(each)]
         size += len(level)
         if size > _MAX_SIZE:
             break
@@ -132,13 +136,13 @@ def _bounded(origin: Origin) -> Origin:
 def _outline(origin: Origin) -> Origin:
     """Gives up its shape and its constants, and keeps the variables and the calls that it draws on."""
     found: list[Origin] = []
-    pending = list(inside(origin))
+    pending = list(_below(origin))
     for each in pending:
         if isinstance(each, Field) and each.key:
             found.append(Field(each.name, each.key, each.of and UNTRACED))
         elif isinstance(each, Parameter | Result):
             found.append(each)
-        pending += inside(each)
+        pending += _below(each)
     sources = one_of([*found, UNTRACED])
     match origin:
         case Joined((first, *_)):

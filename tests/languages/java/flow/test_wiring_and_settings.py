@@ -2,21 +2,9 @@
 
 import pytest
 
-from conformance.checking.kinds.base import Scope
-from conformance.source.tree import Tree
-from tests.checking.support import settings
-from tests.languages.java.frameworks.spring_projects import IMPORTS, PROVIDER, presences, project
-from tests.languages.java.support import only_server, server_of
-
-IO = "import java.nio.file.*; import java.util.*; import jakarta.enterprise.event.Observes;\n"
-READ = 'Files.readString(Path.of("a.csv"))'
-AT_START = "void on(@Observes io.quarkus.runtime.StartupEvent e)"
-
-
-def verdict(rule, server):
-    check = settings("workshop" if rule.startswith("adapter") else "default").rules[rule].check
-    (status,) = {each.status for each in check.observe(Scope(server, "server"))}
-    return status
+from tests.languages.java.flow.support import AT_START, IO, READ, spring, verdict
+from tests.languages.java.frameworks.spring_projects import PROVIDER, presences, project
+from tests.languages.java.support import server_of
 
 
 @pytest.mark.parametrize(
@@ -79,16 +67,6 @@ def test_panache_queries_in_a_tool(call, expected):
 def test_injected_tools_must_be_a_bean(mark, other, expected):
     code = f"import lombok.*; import org.acme.*; {mark} class Tools {{ @Tool void find() {{}} }} {other}"
     assert presences(project(code + PROVIDER % ("Tools t", "t"))) == {"find": expected}
-
-
-def spring(members, mark="", **resources):
-    imports = (
-        "import org.springframework.beans.factory.annotation.*; import lombok.extern.slf4j.Slf4j;"
-        "import org.eclipse.microprofile.config.inject.*;"
-    )
-    files = {f"src/main/resources/{name.replace('_', '.')}": text for name, text in resources.items()}
-    code = f"{IMPORTS}{IO}{imports} @Service {mark} class Mcp {{ {members} }}"
-    return only_server(Tree.of({"src/main/java/Mcp.java": code, **files}))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.languages.java.flow.support import AT_START, IO, READ, verdict
 from tests.languages.java.support import server_of
-from tests.languages.java.test_verdicts import AT_START, IO, READ, verdict
 
 IMPORTS = f"""{IO} import java.io.*; import java.util.stream.*; import jakarta.inject.*;
 import jakarta.enterprise.inject.*; import com.fasterxml.jackson.databind.*; import lombok.*;

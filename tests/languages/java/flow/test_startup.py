@@ -2,16 +2,9 @@
 
 import pytest
 
-from conformance.source.tree import Tree
-from tests.languages.java.frameworks.sdk_projects import HEADER
+from tests.languages.java.flow.support import AT_START, IO, PRINT, READ, RUN, SERVE, sdk, spring, verdict
 from tests.languages.java.frameworks.spring_projects import PROVIDER, presences, project
-from tests.languages.java.support import only_server, server_of
-from tests.languages.java.test_verdicts import AT_START, IO, READ, spring, verdict
-
-PRINT = 'System.out.println("a");'
-RUN = "org.springframework.boot.SpringApplication.run();"
-SERVE = """McpServer.sync(new io.modelcontextprotocol.server.transport.StdioServerTransportProvider())
-    .tool(new Tool("a", "b", "{}"), (e, a) -> null).build();"""
+from tests.languages.java.support import server_of
 
 
 @pytest.mark.parametrize(
@@ -37,11 +30,6 @@ def test_printing_while_spring_starts(members, expected):
     tool = f"{members} @McpTool void t() {{}}"
     server = spring(tool, "@Slf4j", application_properties="spring.ai.mcp.server.stdio=true")
     assert verdict("stdout-on-stdio", server) == expected
-
-
-def sdk(main, members=""):
-    code = f"{HEADER}class App {{ public static void main(String[] args) {{\n{main} }}\n{members} }}"
-    return only_server(Tree.of({"App.java": code}))
 
 
 @pytest.mark.parametrize(

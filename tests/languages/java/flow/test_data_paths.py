@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.languages.java.test_verdicts import spring, verdict
+from tests.languages.java.flow.support import spring, verdict
 
 HOME = '"/home/lea/a"'
 BOUND = "@org.springframework.boot.context.properties.ConfigurationProperties"
