@@ -89,7 +89,11 @@ def initialisers(code: Code, units: Iterable[str]) -> list[str]:
 def everything(server: Server) -> Iterator[Visit]:
     """All that may run. It is slow on a large project, so a walk that can stop early is better."""
     code = server.code
-    starts = [*handlers(server), *initialisers(code, code.adapters), *(each.function for each in code.entries)]
+    starts = [
+        *handlers(server),
+        *initialisers(code, code.adapters),
+        *(each.function for each in code.entries),
+    ]
     return walk(code, starts, initialises=lambda unit: True)
 
 

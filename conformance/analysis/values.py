@@ -10,6 +10,8 @@ from conformance.languages.library import Library, selected
 from conformance.model.code import Call, Code
 from conformance.model.origins import (
     RECEIVER,
+    Constant,
+    Excerpt,
     Field,
     Items,
     Joined,
@@ -68,7 +70,9 @@ class Flow:
             case Parameter(name):
                 return list(self._given(held, name))
             case Result(location):
-                return [it for call in self.calls_at(held.function, location) for it in self._returned(held, call)]
+                return [
+                    it for call in self.calls_at(held.function, location) for it in self._returned(held, call)
+                ]
             case Field(name, _, Items(items, keys)) if name in keys:
                 return [held.beside(items[keys.index(name)])]
             case Field(name, key, of):
@@ -103,8 +107,10 @@ class Flow:
         elif carrier := self._library.carrier(call):
             carried = selected(call, carrier.of)
             if (carrier.joins or carrier.as_path) and len(carried) > 1:
-                carried = [Joined(tuple(carried), carrier.as_path)]
-            yield from map(held.beside, carried)
+                if carrier.stays_under:
+                    carried = [it for each in carried for it in (Constant("/"), each)][1:]
+                carried = [Joined(tuple(carried), carrier.as_path and not carrier.stays_under)]
+            yield from (held.beside(Excerpt(it) if carrier.in_part else it) for it in carried)
 
     def sources(self, held: Held) -> Iterator[Held]:
         """All that it may be where it cannot be followed further: constants, joined texts and the unknown."""

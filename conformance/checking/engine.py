@@ -13,7 +13,7 @@ from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.merging import Group, baseline_text, merge
 from conformance.checking.settings import Settings, SettingsByPath
 from conformance.languages.parts import Part, parts
-from conformance.model.code import Code
+from conformance.model.code import StoredCode
 from conformance.model.errors import NoServerError, UsageError
 from conformance.model.facts import Reading
 from conformance.model.results import Report
@@ -109,9 +109,7 @@ def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree,
 def read_listing(path: str | Path, settings: Settings) -> Reading:
     """The reading without the code behind it, which is worked out lazily and cannot leave its process."""
     _, reading = read_path(path, settings)
-    return replace(
-        reading, servers=tuple(replace(each, code=Code(), source_texts=()) for each in reading.servers)
-    )
+    return replace(reading, servers=tuple(replace(each, code=StoredCode()) for each in reading.servers))
 
 
 def _count_sources(tree: Tree) -> int:

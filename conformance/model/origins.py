@@ -48,6 +48,12 @@ class Joined(_Origin, frozen=True):
     as_path: bool = False  # with a separator between them; a part that is absolute starts anew
 
 
+class Excerpt(_Origin, frozen=True):
+    """Some of another text: a slice of it, or the text with something replaced."""
+
+    of: "Origin"
+
+
 class Items(_Origin, frozen=True):
     """A list, an array or a map that holds these, in order."""
 
@@ -59,7 +65,7 @@ class OneOf(_Origin, frozen=True):
     options: "tuple[Origin, ...]"
 
 
-Origin = Untraced | Constant | Parameter | Field | Result | Joined | Items | OneOf
+Origin = Untraced | Constant | Parameter | Field | Result | Joined | Excerpt | Items | OneOf
 UNTRACED = Untraced()
 
 
@@ -84,18 +90,22 @@ def inside(origin: Origin) -> tuple[Origin, ...]:
 
 
 def bounded(origin: Origin) -> Origin:
-    """A variable made of two of the last doubles each time. Past a size, the order of its parts is given up."""
+    """A variable made of two of the last doubles each time. Past a size, its order is given up."""
     pending, room = [origin], _MAX_SIZE
     while pending and room:
         last, room = pending.pop(), room - 1
-        pending += (last.of,) if isinstance(last, Field) and last.of else inside(last)
+        pending += (last.of,) if isinstance(last, Field | Excerpt) and last.of else inside(last)
     if not pending:
         return origin
     found = {origin: None}
     pending = [origin]
     while pending:
         last = pending.pop()
-        new = [it for it in ((last.of,) if isinstance(last, Field) and last.of else inside(last)) if it not in found]
+        new = [
+            it
+            for it in ((last.of,) if isinstance(last, Field | Excerpt) and last.of else inside(last))
+            if it not in found
+        ]
         found.update(dict.fromkeys(new))
         pending += new
     leaves = one_of(it for it in found if isinstance(it, Parameter | Result))

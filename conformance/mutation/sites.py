@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance.analysis.graph import everything
 from conformance.languages import editor_for
 from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Server, Unknown
@@ -42,7 +43,7 @@ def find_sites(
         case "prompt":
             yield from _each(server, subjects.prompts(server))
         case "class":
-            for unit in server.code.units.values():
+            for unit in map(server.code.unit, dict.fromkeys(it.function.unit for it in everything(server))):
                 yield Site(
                     server, subjects.server_subject(server), unit.name.rpartition(".")[2], unit.location
                 )
@@ -106,6 +107,6 @@ def _adapter_handlers(server: Server) -> Iterator[Site]:
     adapters = {unit: subject for subject, unit in subjects.adapters(server)}
     for primitive in primitives_of(server):
         handler = primitive.handler
-        function = server.code.functions.get(handler.function) if handler else None
+        function = server.code.function(handler.function) if handler else None
         if primitive.listed and handler and function and function.unit in adapters:
             yield Site(server, adapters[function.unit], handler.name, handler.location, (primitive,))

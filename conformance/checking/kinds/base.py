@@ -94,3 +94,9 @@ def unread_code(server: Server) -> list[Problem]:
     return [
         problem for problem in server.problems if problem.kind == "limit" or is_source(problem.location.path)
     ]
+
+
+def unless_unread(server: Server, seen: Observation) -> Observation:
+    """That something is absent can be said only of a server that was read in full."""
+    problems = unread_code(server)
+    return undecided(seen.subject, "unread", problems[0].location.path) if problems else seen

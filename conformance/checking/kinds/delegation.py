@@ -71,7 +71,9 @@ class _Search:
         feeders = self._feeders()
         if any(map(self.kind.data.category, self.behind)) or any(map(self._loads_for_units, feeders)):
             return Observation(self.subject, "pass")
-        doubt = self._unread_part() or self._doubt_behind() or self._doubt_wiring() or self._doubt_fed(feeders)
+        doubt = (
+            self._unread_part() or self._doubt_behind() or self._doubt_wiring() or self._doubt_fed(feeders)
+        )
         names = ", ".join(quoted(self.code.unit(unit).name) for unit in self.units)
         return doubt or Observation(self.subject, "fail", "no-data" if self.units else "", {"units": names})
 
@@ -147,7 +149,9 @@ class _Search:
         for calls, around in ((own, own + self._wiring_calls()), (self.behind, self.behind)):
             if any(call.callee == "new" for call in around):  # an object whose class is not at hand
                 yield from (call for call in calls if call.callee != "new" and self._may_hide_a_unit(call))
-        yield from self._with_loading_namesake(call for call in own + self.behind if call.kind == "unresolved")
+        yield from self._with_loading_namesake(
+            call for call in own + self.behind if call.kind == "unresolved"
+        )
 
     def _with_loading_namesake(self, unresolved: Iterable[Call]) -> Iterator[Call]:
         """Every method of the project is at hand, so a call can only mean those of its name."""

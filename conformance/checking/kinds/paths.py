@@ -48,7 +48,11 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
             return
         method = call.callee.rpartition(".")[2]
         # What is written or run may spell a path too.
-        where = ("this",) if method.startswith(("write_", "execute")) else ("this", 0 if method.startswith("write") else "*")
+        where = (
+            ("this",)
+            if method.startswith(("write_", "execute"))
+            else ("this", 0 if method.startswith("write") else "*")
+        )
         given = [[it.text for it in openings.of(Held(value, function))] for value in selected(call, where)]
         shared = [each.lower() for each in self.shared_folders]
         for text in (text for texts in given for text in texts):

@@ -12,7 +12,7 @@ from conformance.checking.kinds.base import (
     quoted,
     undecided,
     unknown_value,
-    unread_code,
+    unless_unread,
 )
 from conformance.model.facts import Primitive, Resource, Server, Unknown
 from conformance.model.subjects import Subject, label_of, required_subject, server_subject
@@ -29,12 +29,6 @@ def listed(server: Server, kind: PrimitiveKind) -> Sequence[Primitive]:
         "prompt": server.prompts,
     }
     return [primitive for primitive in declared[kind] if primitive.listed]
-
-
-def _unless_unread(server: Server, absence: Observation) -> Observation:
-    if problems := unread_code(server):
-        return undecided(absence.subject, "unread", problems[0].location.path)
-    return absence
 
 
 def _names(primitives: Sequence[Primitive]) -> str:
@@ -85,7 +79,7 @@ def _observe_primitive(
         absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
     else:
         absence = Observation(subject, "fail", "" if served else "none", {"names": _names(served)})
-    return _unless_unread(server, absence)
+    return unless_unread(server, absence)
 
 
 def _observe_argument(server: Server, tool_name: str, name: str) -> Observation:
@@ -129,9 +123,9 @@ class AtLeastOne(Kind, frozen=True, tag="at-least-one"):
         elif candidates:
             values = {"names": _names(candidates)}
             absence = Observation(subject, "fail", "no-variable", values, candidates[0].location)
-            yield _unless_unread(scope.server, absence)
+            yield unless_unread(scope.server, absence)
         else:
-            yield _unless_unread(scope.server, Observation(subject, "fail"))
+            yield unless_unread(scope.server, Observation(subject, "fail"))
 
 
 def _lacks_variable(primitive: Primitive) -> bool:

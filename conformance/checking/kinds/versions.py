@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted
-from conformance.checking.kinds.calls import Patterns, matches, refuse_malformed
 from conformance.languages import named
 from conformance.languages.version_ranges import admits
 from conformance.model.facts import Dependency, Unknown
+from conformance.model.patterns import Patterns, matches, refuse_malformed
 from conformance.model.subjects import server_subject
 from conformance.source.records import Record
 

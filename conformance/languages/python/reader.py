@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from conformance.languages.causes import diagnose
-from conformance.languages.python.flow.callgraph import CallGraph
-from conformance.languages.python.flow.stdout import stdio_of
+from conformance.languages.python.flow.code import ProjectCode
+from conformance.languages.python.flow.stdout import transport_of
 from conformance.languages.python.frameworks import full_library
 from conformance.languages.python.frameworks.registry import Reader, ServerState
 from conformance.languages.python.interpreter.layout import Layout
@@ -20,11 +20,12 @@ from conformance.languages.python.listing.refusals import refusals
 from conformance.languages.python.listing.sdk_uses import sdk_uses
 from conformance.languages.python.manifests import Manifest, project_folders, read_manifest
 from conformance.languages.python.syntax.parsing import parse, span_of
+from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
-_IMPORTS_FRAMEWORK = re.compile(r"(?:from|import) +(?:fastmcp|mcp|arcade_\w+|fastapi_mcp)\b")
+_FRAMEWORK_PACKAGE = re.compile(r"fastmcp|mcp|arcade_\w+|fastapi_mcp")
 _STACK_DEPTH = 6000  # each call in the project's code takes about twenty frames here
 
 
@@ -60,7 +61,7 @@ def _with_cause(tree: Tree, problem: Problem) -> Problem:
 
 
 def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
-    if not any(file.derived(_imports_framework) for file in reader.interpreter.layout.tree.ending(".py")):
+    if not any(file.derived(_names_framework) for file in reader.interpreter.layout.tree.ending(".py")):
         return
     Discovery(reader, files).run()
     own, problems = set(files), problems + refusals(reader, files)
@@ -69,8 +70,8 @@ def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, .
             yield _server(reader, state, listing, files, problems)
 
 
-def _imports_framework(file: SourceFile) -> bool:
-    return bool(_IMPORTS_FRAMEWORK.search(file.text))
+def _names_framework(file: SourceFile) -> bool:
+    return any(map(_FRAMEWORK_PACKAGE.fullmatch, spelling(file).names))
 
 
 def _server(
@@ -86,10 +87,11 @@ def _server(
         for item in by_function
         if item.site.decorated
     ]
-    graph = CallGraph(reader, [item.spec.handler for item in listing], declaring)
-    found = primitives(listing, graph.key_of_handler)
     own = {state.site.file, *(it.site.file for it in listing)}
     own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
+    transport, early_writes = transport_of(reader, state, own, files)
+    code = ProjectCode(reader, [item.spec.handler for item in listing], declaring, early_writes)
+    found = primitives(listing, code.key_of_handler)
     return Server(
         name=str.__str__(state.name)
         if isinstance(state.name, str) and state.name
@@ -101,13 +103,12 @@ def _server(
         resources=tuple(it for it in found if isinstance(it, Resource)),
         prompts=tuple(it for it in found if isinstance(it, Prompt)),
         **instructions(state),
-        code=graph.code,
+        code=code,
         requirement=_requirement(reader.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,
-        stdio=stdio_of(reader, state, own, files),
+        transport=transport,
         sdk_uses=tuple(sdk_uses(state, own)),
-        source_texts=tuple(file.text for file in reader.interpreter.layout.tree.ending(".py")),
     )
 
 

@@ -2,7 +2,11 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
+from conformance.languages.python.interpreter.values import Bound, Function, Value
 from conformance.languages.python.syntax.parsing import is_main_guard
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
@@ -13,6 +17,39 @@ _LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, 
 
 class Entered(ast.Await):
     """What `with value as ...` gives."""
+
+
+class Given(NamedTuple):
+    """The arguments of a call, as they are written."""
+
+    positional: Sequence[ast.expr] = ()
+    keywords: Sequence[ast.keyword] = ()
+
+    @classmethod
+    def of(cls, call: ast.Call) -> "Given":
+        return cls(call.args, call.keywords)
+
+    @classmethod
+    def handed_with(cls, function: ast.expr, call: ast.Call) -> "Given":
+        """What a thread, an executor or a partial will give the function that the call hands it."""
+        named = {it.arg: it.value for it in call.keywords}
+        if isinstance(packed := named.get("args"), ast.Tuple | ast.List):
+            return cls(packed.elts)
+        if function not in call.args:
+            return cls()
+        return cls(call.args[call.args.index(function) + 1 :], call.keywords)
+
+
+def bound(function: Function, target: Value, given: Given) -> Iterator[tuple[str, ast.expr]]:
+    """Each argument with the parameter that takes it. Past a `*`, positions are not known."""
+    taken = function.node.args
+    names = [it.arg for it in (*taken.posonlyargs, *taken.args)]
+    free = names[len(target.leading) if isinstance(target, Bound) else 0 :]
+    for rank, node in enumerate(takewhile(lambda it: not isinstance(it, ast.Starred), given.positional)):
+        if rank < len(free):
+            yield free[rank], node
+    names += (it.arg for it in taken.kwonlyargs)
+    yield from ((it.arg, it.value) for it in given.keywords if it.arg and it.arg in names)
 
 
 class Body:
@@ -29,7 +66,8 @@ class Body:
         self.results: list[ast.expr] = []  # returned or yielded
         self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
         self.definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = []
-        self.handed_over: set[ast.expr] = set()  # given as an argument to a call
+        self.handed_over: dict[ast.expr, ast.Call] = {}  # each argument, with its call
+        self.reflects = False  # it looks attributes up by a name that may be a parameter
         self._recording = True
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             self._bind_parameters(node.args)
@@ -111,7 +149,8 @@ class Body:
                 if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
                     self.uses.append(node)
                 if isinstance(node, ast.Call):
-                    self.handed_over.update(node.args)
+                    self.handed_over |= dict.fromkeys((*node.args, *(it.value for it in node.keywords)), node)
+                    self.reflects |= getattr(node.func, "id", "") == "getattr"
                     if name := _changed_name(node):
                         self.changed.add(name)
                 children = _inside_use(node)

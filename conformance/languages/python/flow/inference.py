@@ -7,12 +7,14 @@ Names from outside the function take the values that the interpreter found at st
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
-from conformance.languages.python.flow.bindings import Body, Entered
+from conformance.languages.python.flow.bindings import Body, Entered, Given, bound
 from conformance.languages.python.flow.streams import CONSOLE_MAKERS, console
+from conformance.languages.python.flow.variants import Display, Values, informative, shapes
 from conformance.languages.python.frameworks.registry import Reader, spec_of
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.library.builtin import ENTERS
 from conformance.languages.python.interpreter.library.files import PATH
+from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.library.settings import GETTERS
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
@@ -28,14 +30,14 @@ from conformance.languages.python.interpreter.values import (
     Scope,
     Subscripted,
     Value,
-    options_of,
 )
 from conformance.source.files import SourceFile
 
-Values = list[Value]  # empty when nothing is known
-
 _MAX_DEPTH = 40
 _MAX_VALUES = 256
+_MAX_REEXPORTS = 16
+_MAX_VARIANTS = 48  # of one function; further callers give it nothing that is known
+_PLAIN_TYPES = {f"builtins.{name}" for name in ("str", "bytes", "int", "float", "bool")}
 _PATH_TO_PATH = frozenset(
     [
         "parent",
@@ -75,12 +77,6 @@ _LITERALS: dict[type, Value] = {ast.DictComp: {}, ast.ListComp: [], ast.SetComp:
 _INDEXED_LIBRARIES = ("pandas.", "polars.", "numpy.", "pymongo.", "motor.")
 
 
-class _Display(list[Value]):
-    """All that a written tuple or dictionary may hold, and what it holds at each constant key."""
-
-    by_key: dict[object, Values]
-
-
 def _bodies(_: SourceFile) -> dict[ast.AST, Body]:
     return {}
 
@@ -96,16 +92,12 @@ class Env:
     """A body being read, with the interpreter's scope for it if it has run."""
 
     def __init__(self, node: ast.AST, scope: Scope, parent: "Env | None") -> None:
+        self.node = node
         self.body = body_of(scope.module.file, node)
         self.scope = scope
         self.parent = parent
-        self.passed: dict[str, Values] = {}  # what a caller gave for each parameter
+        self.passed: dict[str, Values] = {}  # what the callers of this variant give each parameter
         self.known: dict[object, Values] = {}
-
-
-def _informative(values: Iterable[Value]) -> Values:
-    flat = (option for value in values for option in options_of(value))
-    return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
 
 
 class Inference:
@@ -114,7 +106,9 @@ class Inference:
         self._envs: dict[Scope | Function, Env] = {}
         self._nested: dict[tuple[ast.AST, Env], Function] = {}
         self._instances: dict[Class, Instance] = {}
-        self.settled: set[Scope | Function] = set()  # their parameters have their values
+        self._variants: dict[Function, dict[frozenset[object], Env]] = {}
+        self._objects: dict[tuple[Class, Env], Instance] = {}
+        self._constructed: dict[Instance, Env] = {}  # with the variant of `__init__` that builds it
         self._depth = 0
 
     def env_of(self, owner: Scope | Function) -> Env:
@@ -142,29 +136,85 @@ class Inference:
             env.passed[owner.node.args.args[0].arg] = [receiver]
         return env
 
-    def pass_arguments(self, function: Function, target: Value, use: ast.expr, env: Env) -> None:
-        """Tells a function's parameters what its first caller gives them."""
-        if function in self.settled or not isinstance(use, ast.Call):
-            return
-        names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
-        written = dict(
-            zip(names[len(target.leading) if isinstance(target, Bound) else 0 :], use.args, strict=False)
-        )
-        written |= {it.arg: it.value for it in use.keywords if it.arg}
-        self.settled.add(function)  # first, as an argument may call it too
-        self._give(function, {name: self.values(node, env) for name, node in written.items()})
+    def entered(self, function: Function, passed: dict[str, Values]) -> Env:
+        """The variant of a function whose parameters are given these."""
+        usual = self.env_of(function)
+        given = {
+            name: shaped
+            for name, values in passed.items()
+            if values and values != usual.passed.get(name) and not self._is_plain(name, usual)
+            if (shaped := shapes(values, keeps_texts=usual.body.reflects))
+        }
+        if not given:
+            return usual
+        variants = self._variants.setdefault(function, {})
+        key: frozenset[object] = frozenset((name, each) for name in given for each in given[name])
+        if key not in variants and len(variants) < _MAX_VARIANTS:
+            variants[key] = self._new_env(function)
+            variants[key].passed |= {name: list(each.values()) for name, each in given.items()}
+        return variants.get(key, usual)
 
-    def recall_arguments(self, function: Function) -> None:
-        """Tells them what they were at start-up."""
-        if function not in self.settled and (ran := self.interpreter.last_scope.get(function.node)):
-            self.settled.add(function)
-            names = self.env_of(function).body.parameters
-            self._give(function, {name: _informative([ran.values.get(name)]) for name in names})
+    def _is_plain(self, parameter: str, env: Env) -> bool:
+        annotation = env.body.annotations.get(parameter)
+        if annotation is None or env.body.reflects:
+            return False
+        declared = self._once(env, annotation, lambda: self.typed(annotation, env))
+        return bool(declared) and all(type_name(it) in _PLAIN_TYPES for it in declared)
 
-    def _give(self, function: Function, passed: dict[str, Values]) -> None:
-        env = self.env_of(function)
-        env.passed = passed | env.passed
-        env.known.clear()
+    def called(self, function: Function, target: Value, given: Given, env: Env) -> Env:
+        """The variant that runs when `env` calls `target`, which is the function bound or wrapped."""
+        passed = {name: self.values(node, env) for name, node in bound(function, target, given)}
+        if isinstance(target, Bound):
+            names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
+            fixed = dict(zip(names, target.leading, strict=False)) | (target.keywords or {})
+            passed = {name: informative([it]) for name, it in fixed.items()} | passed
+            receiver = target.leading[0] if target.leading and target.keywords is None else None
+            ancestry = getattr(receiver.cls if isinstance(receiver, Instance) else receiver, "ancestry", ())
+            is_own = function.owner in ancestry and isinstance(receiver, Class) == (
+                function.binding == "class"
+            )
+            if names and receiver is not None and not is_own:  # an override, met through its base class
+                del passed[names[0]]
+        return self.entered(function, passed)
+
+    def method_of(self, method: Function, receiver: Value) -> Env:
+        return self.called(method, Bound(method, (receiver,)), Given(), self.env_of(method))
+
+    def as_started(self, routine: Scope | Function) -> Env:
+        """With the arguments that start-up gave it."""
+        ran = self.interpreter.last_scope.get(routine.node) if isinstance(routine, Function) else None
+        if ran is None or not isinstance(routine, Function):
+            return self.env_of(routine)
+        names = self.env_of(routine).body.parameters
+        return self.entered(routine, {name: informative([ran.values.get(name)]) for name in names})
+
+    def built(self, cls: Class, given: Given, env: Env) -> Instance:
+        """Objects whose constructor is given different things hold different things."""
+        constructor = self.interpreter.attribute(cls, "__init__", None)
+        if not isinstance(constructor, Function):
+            return self.instance_of(cls)
+        variant = self.called(constructor, Bound(constructor, (self.instance_of(cls),)), given, env)
+        if len(variant.passed) < 2:
+            return self.instance_of(cls)
+        if (cls, variant) not in self._objects:
+            self._objects[cls, variant] = Instance(0, cls)
+            self._constructed[self._objects[cls, variant]] = variant
+        return self._objects[cls, variant]
+
+    def _constructors(self, receiver: Value) -> dict[Function | None, Env]:
+        """The variants of `__init__` that ran for it: its own class's, and those that it calls."""
+        pending = [self._constructed[receiver]] if receiver in self._constructed else []
+        found: dict[Function | None, Env] = {}
+        for env in pending:
+            if found.setdefault(env.scope.function, env) is env:
+                pending += (
+                    self.called(function, target, Given.of(use), env)
+                    for use in env.body.uses
+                    if isinstance(use, ast.Call) and getattr(use.func, "attr", "") == "__init__"
+                    for target in self.values(use.func, env)
+                    if (function := unwrapped(target)) and function not in found
+                )
+        return found
 
     def instance_of(self, cls: Class) -> Instance:
         if cls not in self._instances:
@@ -189,16 +239,28 @@ class Inference:
             current = current.parent
         return current
 
+    def declaring(self, holder: Env, name: str) -> tuple[Env, str] | None:
+        """Where an imported variable is declared, and its name there. None for a library's."""
+        for _ in range(_MAX_REEXPORTS):
+            node, alias = holder.body.imports.get(name, (None, None))
+            if not (isinstance(node, ast.ImportFrom) and alias):
+                break
+            source = self.interpreter.imported(node.module or "", holder.scope.module.file, node.level)
+            if not isinstance(source, Module):
+                return None
+            name, holder = alias.name, self.env_of(source)
+        return holder, name
+
     def name(self, name: str, env: Env) -> Values:
         if name in env.known:  # only its holder keeps it
             return env.known[name]
         holder = self.holder(name, env)
         if holder is None:
-            return _informative([self.interpreter.lookup(name, env.scope.module)])
+            return informative([self.interpreter.lookup(name, env.scope.module)])
         return self._once(holder, name, lambda: self._bound_value(name, holder))
 
     def _bound_value(self, name: str, env: Env) -> Values:
-        ran = _informative([self.interpreter.load(env.scope, name)]) if name in env.scope.values else []
+        ran = informative([self.interpreter.load(env.scope, name)]) if name in env.scope.values else []
         if ran or env.passed.get(name):
             if ran and not (isinstance(ran[0], list | dict) and not ran[0]):
                 return ran
@@ -220,7 +282,7 @@ class Inference:
         file = env.scope.module.file
         if isinstance(node, ast.ImportFrom):
             return self.attribute(self.interpreter.imported(node.module or "", file, node.level), alias.name)
-        return _informative([self.interpreter.import_one(node, alias, file)])
+        return informative([self.interpreter.import_one(node, alias, file)])
 
     def setters(self, name: str, module: Module) -> Iterator[Function]:
         """The module's functions that assign one of its variables."""
@@ -266,13 +328,13 @@ class Inference:
                 found += list(value.values() if isinstance(value, dict) else value)[:_MAX_VALUES]
             elif isinstance(value, External) and value.name == PATH:
                 found.append(value)
-        return _informative(found)
+        return informative(found)
 
     def values(self, node: ast.expr, env: Env) -> Values:
         if isinstance(node, ast.Name):
             return self.name(node.id, env)
         if isinstance(node, ast.Constant):
-            return _informative([node.value])
+            return informative([node.value])
         if type(node) in _LITERALS:
             return [_LITERALS[type(node)]]
         return self._once(env, node, lambda: self._compound(node, env))
@@ -298,8 +360,8 @@ class Inference:
             case ast.BinOp(left, ast.Div()):
                 paths = [it for it in self.values(left, env) if type_name(it) == PATH]
                 return [External(PATH, tuple(paths[:1]))] if paths else []
-            case ast.JoinedStr(parts):
-                return [self._opening(parts[0], env) if parts else ""]
+            case ast.JoinedStr():
+                return [""]
             case ast.BinOp(left, ast.Add()):
                 return [it for it in self.values(left, env) if isinstance(it, str)]
             case ast.Subscript(value, index):
@@ -317,22 +379,16 @@ class Inference:
         hook = self.interpreter.special(manager, "__enter__") or self.interpreter.special(
             manager, "__aenter__"
         )
-        found = self.returned(hook.callee) if hook else []
+        found = self.returned(self.method_of(hook.callee, manager)) if hook else []
         # A base class's `return self` gives the subclass's object.
         is_itself = any(
             isinstance(it, Instance) and it.cls in getattr(manager.cls, "ancestry", ()) for it in found
         )
         return found if found and not is_itself else [manager]
 
-    def _opening(self, first: ast.expr, env: Env) -> str:
-        """How a string that is put together starts, which is enough to tell where a path leads."""
-        options = self.values(first.value if isinstance(first, ast.FormattedValue) else first, env)
-        text = str(options[0].state or "") if options and _is_known_path(options[0]) else None
-        return text or next((it for it in options if isinstance(it, str)), "")
-
-    def _display(self, keys: Iterable[object], items: list[ast.expr], env: Env) -> _Display:
+    def _display(self, keys: Iterable[object], items: list[ast.expr], env: Env) -> Display:
         values = [self.values(item, env) for item in items]
-        display = _Display(it for options in values for it in options)
+        display = Display(it for options in values for it in options)
         display.by_key = dict(zip(keys, values, strict=False))
         return display
 
@@ -341,19 +397,18 @@ class Inference:
             return [collection]
         if isinstance(index, ast.Constant):
             key = index.value
-            if isinstance(collection, _Display) and key in collection.by_key:
+            if isinstance(collection, Display) and key in collection.by_key:
                 return collection.by_key[key]
             if isinstance(collection, dict) and key in collection:
-                return _informative([collection[key]])
+                return informative([collection[key]])
             if isinstance(collection, tuple) and isinstance(key, int) and key < len(collection):
-                return _informative([collection[key]])
+                return informative([collection[key]])
         return self.contents([collection])
 
     def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
         function = callee.callee if isinstance(callee, Bound) else callee
         if isinstance(function, Function):
-            self.pass_arguments(function, callee, call, env)
-            return self.returned(function)
+            return self.returned(self.called(function, callee, Given.of(call), env))
         if isinstance(callee, Bound):
             if isinstance(callee.callee, External) and isinstance(
                 callee.leading[0] if callee.leading else 0, CONTAINERS
@@ -365,7 +420,7 @@ class Inference:
                 return [it.lower() for it in callee.leading if isinstance(it, str)]
             return self._result(callee.callee, call, env)
         if isinstance(callee, Class):
-            return [self.instance_of(callee)]
+            return [self.built(callee, Given.of(call), env)]
         if not isinstance(callee, External):
             return []
         given = [self.values(argument, env) for argument in call.args]
@@ -395,11 +450,9 @@ class Inference:
         made_from = (*(callee.made_from or ()), *(values[0] for values in given if values))
         return [External(PATH if owner == PATH and method in _PATH_TO_PATH else name, made_from)]
 
-    def returned(self, function: Function) -> Values:
-        env = self.env_of(function)
-
+    def returned(self, env: Env) -> Values:
         def compute() -> Values:
-            declared = self.typed(getattr(function.node, "returns", None), env)
+            declared = self.typed(getattr(env.node, "returns", None), env)
             if any(not type_name(it).startswith("builtins.") for it in declared):
                 return declared
             found = [it for result in env.body.results for it in self.values(result, env)]
@@ -414,7 +467,7 @@ class Inference:
 
     def attribute(self, value: Value, name: str) -> Values:
         if spec := spec_of(value):
-            return _informative([spec.handler]) if name == "fn" else []
+            return informative([spec.handler]) if name == "fn" else []
         if isinstance(value, Module):
             if self.holder(name, self.env_of(value)):
                 return self.name(name, self.env_of(value))
@@ -422,20 +475,22 @@ class Inference:
             return self._object_attribute(value, name)
         elif isinstance(value, External):
             if name == "lifespan_context" and "mcp" in value.name:
-                return [it for lifespan in self.lifespans(value) for it in self.returned(lifespan)]
+                return [
+                    it for lifespan in self.lifespans(value) for it in self.returned(self.env_of(lifespan))
+                ]
             if value.name == PATH and name in ("parent", "parents"):
                 return [value]
             if value.made_from is not None and value.name.startswith(
                 ("builtins.dict.", "builtins.list.", "builtins.getattr")
             ):
                 return []  # an element of unknown type
-        elif isinstance(value, _Display) and name == "get":
+        elif isinstance(value, Display) and name == "get":
             return [Bound(External("builtins.dict.get"), (value,))]
-        return _informative([self.interpreter.attribute(value, name)])
+        return informative([self.interpreter.attribute(value, name)])
 
     def _object_attribute(self, value: Instance | Class, name: str) -> Values:
         cls = value.cls if isinstance(value, Instance) else value
-        stored = _informative([value.values.get(name)]) if isinstance(value, Instance) else []
+        stored = informative([value.values.get(name)]) if isinstance(value, Instance) else []
         if isinstance(cls, External):
             return stored or self.attribute(External(cls.name, (value,)), name)
         return stored or self._once(
@@ -445,15 +500,15 @@ class Inference:
     def _member(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Values:
         classes = [base for base in ancestry if isinstance(base, Class)]
         for base in classes:
-            if found := _informative([base.values.get(name)]):
+            if found := informative([base.values.get(name)]):
                 if not isinstance(found[0], Function):
                     return found
                 if found[0].binding == "property":
-                    return self.returned(found[0])
+                    return self.returned(self.method_of(found[0], receiver))
                 overrides = [it.values.get(name) for it in _descendants(base)]
                 methods = [found[0], *(it for it in overrides if isinstance(it, Function))]
                 return [it if it.binding == "static" else Bound(it, (receiver,)) for it in methods]
-        found = []
+        found, constructors = [], self._constructors(receiver)
         for base in classes:
             found += (
                 self.typed(base.annotations[name].annotation, self.env_of(base))
@@ -465,15 +520,13 @@ class Inference:
                     isinstance(method, Function)
                     and f"self.{name}" in body_of(method.file, method.node).values
                 ):
-                    found += self.written(f"self.{name}", self.env_of(method))
+                    found += self.written(
+                        f"self.{name}", constructors.get(method) or self.method_of(method, receiver)
+                    )
         library = next((it for it in ancestry if isinstance(it, External) and "." in it.name), None)
         if found or library is None or library.name.startswith(("abc.", "typing.", "builtins.object")):
             return found
         return [External(f"{library.name}.{name}", ())]
-
-
-def _is_known_path(value: Value) -> bool:
-    return isinstance(value, Instance) and value.is_a(PATH)
 
 
 def _descendants(cls: Class) -> Iterator[Class]:
@@ -486,6 +539,6 @@ def _descendants(cls: Class) -> Iterator[Class]:
 def type_name(value: Value) -> str:
     value = value.cls if isinstance(value, Instance) else value
     if isinstance(value, DATA):
-        kind = str if isinstance(value, str) else list if isinstance(value, _Display) else type(value)
+        kind = str if isinstance(value, str) else list if isinstance(value, Display) else type(value)
         return f"builtins.{kind.__name__}"
     return value.name if isinstance(value, External) else ""

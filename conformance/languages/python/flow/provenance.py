@@ -22,8 +22,6 @@ from conformance.languages.python.syntax.parsing import is_main_guard
 
 Routine = Function | Class | Module  # a class or a module stands for the code that defines it
 
-_MAX_REEXPORTS = 16
-
 
 class Provenance:
     def __init__(self, inference: Inference) -> None:
@@ -33,14 +31,9 @@ class Provenance:
 
     def of_name(self, name: str, holder: Env, reader: Env) -> Iterator[Routine]:
         """For a variable that `holder` binds, and that `reader` reads."""
-        for _ in range(_MAX_REEXPORTS):
-            node, alias = holder.body.imports.get(name, (None, None))
-            if not (isinstance(node, ast.ImportFrom) and alias):
-                break
-            source = self.interpreter.imported(node.module or "", holder.scope.module.file, node.level)
-            if not isinstance(source, Module):
-                return
-            name, holder = alias.name, self.inference.env_of(source)
+        if (declaring := self.inference.declaring(holder, name)) is None:
+            return
+        holder, name = declaring
         scope, written = holder.scope, holder.body.values.get(name)
         is_assigned = any(isinstance(it, ast.expr) for it in written or ())
         if isinstance(scope, Module) and is_assigned:

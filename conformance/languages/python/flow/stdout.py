@@ -4,7 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
-from conformance.languages.python.flow.streams import CAPTURE, CONSOLE_MAKERS, Keywords, console, writing
+from msgspec.structs import replace
+
+from conformance.languages.python.flow.streams import (
+    CAPTURE,
+    CONSOLE_MAKERS,
+    Keywords,
+    StdoutUse,
+    console,
+    writing,
+)
 from conformance.languages.python.flow.structured_logs import is_log_call, log_use
 from conformance.languages.python.frameworks.registry import Event, Reader, ServerState
 from conformance.languages.python.interpreter.machine import Condition
@@ -18,8 +27,9 @@ from conformance.languages.python.interpreter.values import (
     options_of,
 )
 from conformance.languages.python.syntax.parsing import parse, span_of
-from conformance.model.code import Call, StdoutUse
-from conformance.model.facts import Stdio
+from conformance.languages.python.syntax.spelling import spelling
+from conformance.model.code import Call
+from conformance.model.facts import Transport
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -28,9 +38,11 @@ _DIVERTS = re.compile(r"redirect_stdout\(|\.capture\(\)")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
 _HTTP_TRANSPORT = re.compile(r"mcp\.server\.(?:sse|streamable_http)")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
-_SIGN = re.compile(r"print\((?<![^\Wp]print\()|stdout")
-_NAMES_STDOUT = re.compile(r"sys\.(?:__)?stdout|from sys import")
-_REPLACES = re.compile(r"^[ \t]*(?:sys\.stdout|builtins\.print) *= *(?!.*(?:TextIOWrapper|codecs))", re.M)
+_PRINTS = {"print", "pprint", "pp"}
+_PRINTING_NAMES = {"rich", "structlog", "echo", "secho", "input", "dictConfig"}
+_REPLACED = ("sys.stdout", "builtins.print")
+_REWRAPS = re.compile("TextIOWrapper|codecs")
+_HTTP = Transport(kind="http", certain=True)
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
 
@@ -61,13 +73,22 @@ def use_of_call(reader: Reader, callee: External, positional: list[Value], keywo
     return log_use(reader) if is_log_call(callee.name) else writing(callee, positional, keywords)
 
 
-def stdout_use(file: SourceFile, location: Span, use: StdoutUse = "") -> StdoutUse:
-    """What a call there does to standard output."""
-    if any(span.contains(location) for span in file.derived(_diverted)):
-        return "diverted"
-    if use != "written":
-        return use
-    return "perhaps" if any(span.contains(location) for span in file.derived(_switched)) else "written"
+def marked(file: SourceFile, call: Call, use: StdoutUse = "") -> Call:
+    """With what it does to standard output at its place."""
+    if any(span.contains(call.location) for span in file.derived(_diverted)):
+        return replace(call, contained=("prints",))
+    is_switched = use == "written" and any(span.contains(call.location) for span in file.derived(_switched))
+    return _printing(call, "perhaps" if is_switched else use)
+
+
+def _printing(call: Call, use: StdoutUse) -> Call:
+    if not use:
+        return call
+    return (
+        replace(call, effects=("prints",))
+        if use == "written"
+        else replace(call, possible_effects=("prints",))
+    )
 
 
 def _nodes(file: SourceFile) -> Iterator[ast.AST]:
@@ -97,15 +118,15 @@ def _never_serves(reader: Reader, branch: Condition, start: Event | None) -> boo
     return isinstance(last, ast.Raise)
 
 
-def stdio_of(
+def transport_of(
     reader: Reader, server: ServerState, own: set[SourceFile], files: list[SourceFile]
-) -> Stdio | None:
-    """`own` are the files that any start of the server imports."""
+) -> tuple[Transport, list[Call]]:
+    """With the writes on the way to its start. `own` are the files that any start of the server imports."""
     events = [it for it in reader.events if all(each.kind == "conditional" for each in it.conditions)]
     starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
     possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
     if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(reader)):
-        return None
+        return _HTTP, []
     start = possible[0] if possible else None
     others = [it for it in starts if starts[it] is False]
     package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
@@ -118,17 +139,18 @@ def stdio_of(
         following = [it for it in possible if not _apart(event, it)]
         if (following or not possible) and not (diverts and any(map(_opens_stdio, event.contexts))):
             writes.append(_early_write(reader, event, next(iter(following), None), others, own, lifespan))
-    return Stdio(
-        certain=bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files),
-        early_calls=tuple(dict.fromkeys(filter(None, writes))),
-        handlers_may_write=not diverts and any(it.derived(_may_write) for it in files),
+    # Replacing the stream by hand leaves every write in doubt; the handlers' are still diverted.
+    certain = bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files)
+    transport = Transport(
+        kind="stdio", certain=certain, diverts_stdout="while-serving" if diverts else "never"
     )
+    return transport, list(dict.fromkeys(filter(None, writes)))
 
 
 def _only_over_http(reader: Reader) -> bool:
     """A low-level server has no transport but those that the project imports."""
-    texts = [file.text for file in reader.interpreter.layout.tree.ending(".py")]
-    return not any("stdio" in it for it in texts) and any(map(_HTTP_TRANSPORT.search, texts))
+    names = {name for file in reader.interpreter.layout.tree.ending(".py") for name in spelling(file).names}
+    return not any("stdio" in it for it in names) and any(map(_HTTP_TRANSPORT.match, names))
 
 
 def _apart(write: Event, start: Event) -> bool:
@@ -140,30 +162,28 @@ def _opens_stdio(value: Value) -> bool:
     return isinstance(value, External) and value.name in _OPENS_STDIO
 
 
-def _may_write(file: SourceFile) -> bool:
-    """Whether a call looks like a write, which is far cheaper to tell than what handlers reach."""
-    if ("stdout" in file.text and _NAMES_STDOUT.search(file.text)) or _imports_printer(file):
+def may_print(file: SourceFile) -> bool:
+    """Whether it names a way to write, which is far cheaper to tell than what handlers reach."""
+    names = spelling(file).names
+    if names & _PRINTING_NAMES or ("sys" in names and names & {"stdout", "__stdout__"}):
         return True
-    if not (("print(" in file.text or "stdout" in file.text) and _SIGN.search(file.text)):
-        return False
-    for call in (node for node in _nodes(file) if isinstance(node, ast.Call)):
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
-        if name in ("print", "pprint", "pp"):
-            if not any(it.arg == "file" and "stderr" in ast.unparse(it.value) for it in call.keywords):
-                return True
-        elif name in ("write", "writelines", "StreamHandler", "basicConfig") and "stdout" in file.text:
+    to_stderr = set()
+    for node in _nodes(file) if names & _PRINTS else ():
+        if isinstance(node, ast.Call):
+            if any(it.arg == "file" and "stderr" in ast.unparse(it.value) for it in node.keywords):
+                to_stderr.add(node.func)
+        elif node not in to_stderr and {getattr(node, it, "") for it in ("id", "attr", "name")} & _PRINTS:
             return True
     return False
 
 
-def _imports_printer(file: SourceFile) -> bool:
-    return any(it in file.text for it in ("from rich", "import rich", "structlog")) or (
-        "echo" in file.text and any(it in file.text for it in ("click", "typer"))
-    )
-
-
 def _replaces_stdout(file: SourceFile) -> bool:
-    return ("sys.stdout" in file.text or "builtins.print" in file.text) and bool(_REPLACES.search(file.text))
+    return any(
+        any(ast.unparse(it) in _REPLACED for it in node.targets)
+        and not _REWRAPS.search(ast.unparse(node.value))
+        for node in (_nodes(file) if any(it in file.text for it in _REPLACED) else ())
+        if isinstance(node, ast.Assign)
+    )
 
 
 def _needs_mcp_1(server: ServerState) -> bool:
@@ -216,9 +236,8 @@ def _early_write(
     ):
         return None
     use = use_of_call(reader, write.subject, write.call.positional, write.call.keywords)
-    return (
-        Call("external", write.subject.name, location, stdout="perhaps" if doubts else use) if use else None
-    )
+    call = Call("external", write.subject.name, location)
+    return _printing(call, "perhaps" if doubts else use) if use else None
 
 
 def _goes_on_to(write: Event, start: Event) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Literal
 
 from conformance.languages.library import library_of
 from conformance.languages.printing import Printer, Selector
@@ -14,9 +15,9 @@ from conformance.languages.python.interpreter.values import (
     either,
     options_of,
 )
-from conformance.model.code import StdoutUse
 from conformance.model.patterns import matches
 
+StdoutUse = Literal["", "written", "perhaps"]  # perhaps: under a switch, or a condition that is not decided
 Keywords = Mapping[str, Value]
 _Given = dict[Selector, Value]
 

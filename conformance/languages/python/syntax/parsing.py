@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
+from types import CodeType, FrameType
 
 from msgspec import Struct
 
@@ -24,6 +24,7 @@ _UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF
 class Parsed(Struct, frozen=True):
     module: ast.Module | None
     problem: Problem | None = None
+    compiled: CodeType | None = None  # None too for syntax newer than the running interpreter
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -71,7 +72,7 @@ def _parse(file: SourceFile) -> Parsed:
     try:
         with warnings.catch_warnings(), _usual_stack():
             warnings.simplefilter("ignore")
-            return Parsed(_validated(file.text))
+            return _validated(file.text)
     except SyntaxError as error:
         return Parsed(None, _problem(file, error))
     except (RecursionError, MemoryError):
@@ -94,7 +95,7 @@ def _usual_stack() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-def _validated(text: str) -> ast.Module:
+def _validated(text: str) -> Parsed:
     try:
         module = ast.parse(text)
     except SyntaxError:
@@ -106,10 +107,9 @@ def _validated(text: str) -> ast.Module:
 
         if (lowered := parse_newer_syntax(text)) is None:
             raise
-        return lowered
+        return Parsed(lowered)
     # Only the compiler refuses `await` outside a coroutine, a repeated parameter and the like.
-    compile(text, "<source>", "exec", dont_inherit=True)
-    return module
+    return Parsed(module, compiled=compile(text, "<source>", "exec", dont_inherit=True))
 
 
 def _problem(file: SourceFile, error: SyntaxError) -> Problem:

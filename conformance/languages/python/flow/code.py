@@ -1,0 +1,148 @@
+"""A Python project's units and functions, each summarised when it is first asked for."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from re import Pattern
+
+from conformance.languages.python.flow.bindings import Given
+from conformance.languages.python.flow.implicit import CONSTRUCTORS
+from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.provenance import Provenance, Routine
+from conformance.languages.python.flow.stdout import may_print
+from conformance.languages.python.flow.summaries import SummaryWriter
+from conformance.languages.python.frameworks.registry import Reader
+from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.interpreter.values import Class, Function, Module, Scope, Value
+from conformance.languages.python.syntax.parsing import name_span
+from conformance.languages.python.syntax.spelling import spelling
+from conformance.model import code
+from conformance.model.code import Call, Effect, Entry, Summary, Unit
+from conformance.model.spans import Span
+from conformance.source.files import SourceFile
+
+_START_UP = "<start-up>"  # stands for all that the interpreter ran on the way to serving
+
+
+class ProjectCode:
+    def __init__(
+        self, reader: Reader, handlers: Iterable[Value], declaring: Iterable[Module], start_up: Iterable[Call]
+    ) -> None:
+        self.inference = Inference(reader)
+        self.provenance = Provenance(self.inference)
+        self.handlers = dict.fromkeys(function for each in handlers if (function := unwrapped(each)))
+        self.adapter_modules = dict.fromkeys([*(it.closure.module for it in self.handlers), *declaring])
+        # A class that holds handlers is part of its module's adapter; any other is a unit of its own.
+        self._adapter_classes = dict.fromkeys(cls for it in self.handlers if (cls := _class_of(it.closure)))
+        self._keys: dict[Env, str] = {}
+        self._envs: dict[str, Env] = {}
+        self._variants: Counter[ast.AST] = Counter()
+        self._owners: dict[str, Class | Module] = {}
+        self._units = {_START_UP: Unit(name=_START_UP, location=Span(""))}
+        self._functions = {_START_UP: code.Function(name=_START_UP, unit=_START_UP, location=Span(""))}
+        self._summaries = {_START_UP: Summary(tuple(start_up))}
+        self.adapters = tuple(map(self._unit_key, self.adapter_modules))
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        starters = (self.key(self.inference.as_started(it)) for it in self.provenance.starters())
+        return (Entry(_START_UP, "start-up"), *(Entry(key, "other") for key in dict.fromkeys(starters)))
+
+    def key_of_handler(self, handler: Value) -> str:
+        function = unwrapped(handler)
+        assert function is not None
+        return self.key(self.inference.called(function, handler, Given(), self.inference.env_of(function)))
+
+    def key(self, env: Env) -> str:
+        if env not in self._keys:
+            routine = _routine(env)
+            location = _location(routine)
+            self._variants[env.node] += 1
+            key = f"{location.path}:{location.line}:{location.column}#{self._variants[env.node]}"
+            key += "" if isinstance(routine, Function) else ":body"
+            self._keys[env], self._envs[key] = key, env
+            self._functions[key] = code.Function(
+                name=_display_name(routine), unit=self._unit_key(routine), location=location
+            )
+        return self._keys[env]
+
+    def function(self, key: str) -> code.Function | None:
+        return self._functions.get(key)
+
+    def summary(self, key: str) -> Summary:
+        if key not in self._summaries:
+            self._summaries[key] = SummaryWriter(self, self._envs[key]).summary()
+        return self._summaries[key]
+
+    def unit(self, key: str) -> Unit:
+        if key not in self._units:
+            owner = self._owners[key]
+            initialisers = (self.key(self.inference.as_started(it)) for it in self._initialisers(owner))
+            self._units[key] = Unit(
+                name=_display_name(owner),
+                location=_location(owner),
+                adapter=owner in self.adapter_modules,
+                initialisers=tuple(dict.fromkeys(initialisers)),
+            )
+        return self._units[key]
+
+    def declared(self) -> None:
+        return None
+
+    def may_hold(self, text: Pattern[str]) -> bool:
+        return any(any(map(text.search, spelling(file).texts)) for file in self._files())
+
+    def may_have(self, effect: Effect) -> bool:
+        return effect != "prints" or any(file.derived(may_print) for file in self._files())
+
+    def _files(self) -> list[SourceFile]:
+        return self.inference.interpreter.layout.tree.ending(".py")
+
+    def _unit_key(self, routine: Routine) -> str:
+        scope = routine.closure if isinstance(routine, Function) else routine
+        cls = _class_of(scope)
+        owner = cls if cls and cls not in self._adapter_classes else scope.module
+        key = f"{scope.module.file.name}:{owner.node.lineno if isinstance(owner, Class) else ''}"
+        self._owners.setdefault(key, owner)
+        return key
+
+    def _initialisers(self, owner: Class | Module) -> Iterator[Routine]:
+        yield owner
+        if isinstance(owner, Class):
+            yield from (it for name in CONSTRUCTORS if isinstance(it := owner.values.get(name), Function))
+            return
+        for cls in (it for it in self._adapter_classes if it.module is owner):
+            yield from self._initialisers(cls)
+        for handler in (it for it in self.handlers if it.closure.module is owner):
+            scope: Scope | None = handler.closure
+            while scope:  # a factory sets its handlers up, as a module does
+                if scope.function and scope.function.node is not handler.node:
+                    yield scope.function
+                scope = scope.parent
+
+
+def _routine(env: Env) -> Routine:
+    routine = env.scope.function or env.scope
+    assert isinstance(routine, Function | Class | Module)
+    return routine
+
+
+def _class_of(scope: Scope | None) -> Class | None:
+    while scope is not None and not isinstance(scope, Class):
+        scope = scope.parent
+    return scope
+
+
+def _location(routine: Routine) -> Span:
+    if isinstance(routine, Module):
+        return Span(routine.file.path)
+    return name_span(routine.file if isinstance(routine, Function) else routine.module.file, routine.node)
+
+
+def _display_name(routine: Routine) -> str:
+    if isinstance(routine, Module):
+        return routine.name
+    if isinstance(routine, Class):
+        return routine.node.name
+    return f"{routine.owner.node.name}.{routine.name}" if routine.owner else routine.name

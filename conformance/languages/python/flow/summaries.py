@@ -1,0 +1,271 @@
+"""Writes the summary of one function, class or module."""
+
+import ast
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from conformance.languages.python.flow.bindings import Given, bound
+from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
+from conformance.languages.python.flow.inference import Env, Inference, type_name
+from conformance.languages.python.flow.provenance import Provenance, Routine
+from conformance.languages.python.flow.stdout import marked, use_of_call
+from conformance.languages.python.flow.tracing import Trace
+from conformance.languages.python.flow.variables import Variables
+from conformance.languages.python.flow.variants import Values
+from conformance.languages.python.frameworks.registry import spec_of
+from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.interpreter.values import (
+    CONTAINERS,
+    OPAQUE,
+    SCALARS,
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    Module,
+    Value,
+)
+from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.spelling import spelling
+from conformance.model.code import Call, Passed, Summary
+from conformance.model.origins import UNTRACED, Origin
+from conformance.model.spans import Span
+
+_BUFFERS = ("io.StringIO", "io.BytesIO")
+_TAKES_A_FILE = re.compile(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
+# In an adapter, these hide no unit of the project unless it has a method of that name too.
+_VALUE_METHODS = frozenset(
+    [
+        *(
+            name
+            for kind in (str, bytes, float, list, dict, set, Counter, deque, re.Match)
+            for name in dir(kind)
+        ),
+        *("date", "time", "weekday", "timestamp", "total_seconds", "astimezone", "hexdigest"),
+    ]
+)
+
+
+class Project(Protocol):
+    inference: Inference
+    provenance: Provenance
+    handlers: dict[Function, None]
+    adapter_modules: dict[Module, None]
+
+    def key(self, env: Env) -> str: ...
+
+
+class SummaryWriter:
+    def __init__(self, project: Project, env: Env) -> None:
+        self._project, self._env = project, env
+        self._inference = project.inference
+        self._interpreter = project.inference.interpreter
+        self._implicit = Implicit(project.inference)
+        self._file = env.scope.module.file
+        self._variables = Variables(project.inference, env)
+        given = self._variables.parameters(is_handler=env.scope.function in project.handlers)
+        self._trace = Trace(self._file, env.node, given, self._variables)
+
+    def summary(self) -> Summary:
+        trace = self._trace
+        stores = (*trace.stores, *self._variables.left(trace.variables))
+        return Summary(tuple(dict.fromkeys(self._calls())), trace.result, tuple(trace.checks), stores)
+
+    def _calls(self) -> Iterator[Call]:
+        env, body, key = self._env, self._env.body, self._project.key
+        is_function = env.scope.function is not None
+        for node, runs in self._implicit.around(env, is_handler=env.scope.function in self._project.handlers):
+            yield Call("project", key(runs), span_of(self._file, node))
+        with_setters = not (is_function and self._only_forwards())
+        for use in body.uses:
+            written = use.func if isinstance(use, ast.Call) else use
+            # A local variable, the commonest use, was set by the very function that reads it.
+            if not (is_function and isinstance(written, ast.Name) and body.is_local(written.id)):
+                yield from self._read_on_the_way(written, use, with_setters=with_setters)
+            targets = self._inference.values(written, env)
+            calls = [call for target in targets for call in self._call(target, use)]
+            if not targets and isinstance(use, ast.Call):
+                calls += self._unresolved(use)
+            is_conditional = body.handed_over.get(use, use) in self._trace.conditional
+            yield from (replace(it, conditional=True) for it in calls) if is_conditional else calls
+
+    def _given(self, use: ast.expr) -> Given:
+        """A function that is only mentioned counts as called: it is being handed to something that will."""
+        if isinstance(use, ast.Call):
+            return Given.of(use)
+        taker = self._env.body.handed_over.get(use)
+        return Given.handed_with(use, taker) if taker else Given()
+
+    def _call(self, target: Value, use: ast.expr) -> Iterator[Call]:
+        is_call = isinstance(use, ast.Call)
+        if isinstance(target, SCALARS):
+            return
+        if spec := spec_of(target):
+            target = spec.handler
+        callee = target.callee if isinstance(target, Bound) else target
+        if function := unwrapped(target) if is_call or not isinstance(target, Instance) else None:
+            called = Bound(function, (target,)) if isinstance(target, Instance) and function.owner else target
+            yield self._to_project(function, called, use)
+            if isinstance(callee, Function) and callee is not function:
+                yield self._to_project(callee, target, use)
+        elif isinstance(target, Class) and is_call:
+            yield from self._construction(target, use)
+        elif isinstance(callee, External) and (is_call or self._is_handed_over(use)):
+            yield from self._to_library(callee, use)
+        elif isinstance(target, CONTAINERS) and self._env.scope.function:
+            for element in self._inference.contents([target]):
+                if isinstance(element, Function | Bound) and (function := unwrapped(element)):
+                    runs = self._inference.called(function, element, Given(), self._env)
+                    yield marked(self._file, Call("project", self._project.key(runs), self._place(use)))
+
+    def _to_project(self, function: Function, target: Value, use: ast.expr) -> Call:
+        given = self._given(use)
+        runs = self._inference.called(function, target, given, self._env)
+        arguments = {name: self._origin(node) for name, node in bound(function, target, given)}
+        if not any(isinstance(it, ast.Starred) for it in given.positional) and all(
+            it.arg for it in given.keywords
+        ):
+            arguments = Variables(self._inference, runs).defaults() | arguments
+        passed = tuple(Passed(value, name=name) for name, value in arguments.items())
+        call = Call("project", self._project.key(runs), self._place(use), passed, self._receiver(use))
+        return marked(self._file, call)
+
+    def _construction(self, cls: Class, use: ast.expr) -> Iterator[Call]:
+        location = self._place(use)
+        yield Call("project", self._project.key(self._inference.env_of(cls)), location, earlier=True)
+        made = self._inference.built(cls, self._given(use), self._env)
+        for name in CONSTRUCTORS:
+            if isinstance(constructor := self._interpreter.attribute(cls, name, None), Function):
+                yield self._to_project(constructor, Bound(constructor, (made,)), use)
+        for runs in self._implicit.on_construction(cls):
+            yield marked(self._file, Call("project", self._project.key(runs), location))
+
+    def _to_library(self, callee: External, use: ast.expr) -> Iterator[Call]:
+        given = self._given(use)
+        positional = [self._inference.values(it, self._env) for it in given.positional]
+        if _works_in_memory(callee, positional):
+            return
+        named = {it.arg: self._inference.values(it.value, self._env) for it in given.keywords}
+        passed = (
+            *(
+                Passed(self._origin(it), _type(values))
+                for it, values in zip(given.positional, positional, strict=True)
+            ),
+            *(Passed(self._origin(it.value), _type(named[it.arg]), it.arg or "**") for it in given.keywords),
+        )
+        is_method = callee.made_from is not None or callee.name.startswith(("builtins.", "pathlib."))
+        call = Call(
+            "external", callee.name, self._place(use), passed, self._receiver(use) if is_method else None
+        )
+        if isinstance(use, ast.Call) and None not in named:
+            keywords = {name: values[0] if values else OPAQUE for name, values in named.items() if name}
+            first = [values[0] if values else OPAQUE for values in positional]
+            if writes := use_of_call(self._inference.reader, callee, first, keywords):
+                call = marked(self._file, call, writes)
+        yield call
+        if isinstance(use, ast.Call):
+            for runs in self._implicit.on_library_call(use, self._env):
+                yield Call("project", self._project.key(runs), call.location)
+
+    def _place(self, use: ast.expr) -> Span:
+        return span_of(self._file, use)
+
+    def _origin(self, node: ast.expr) -> Origin:
+        return self._trace.origins.get(node, UNTRACED)
+
+    def _receiver(self, use: ast.expr) -> Origin | None:
+        if isinstance(use, ast.Call):
+            return self._origin(use.func.value) if isinstance(use.func, ast.Attribute) else None
+        return getattr(self._trace.origins.get(use), "of", None)
+
+    def _is_handed_over(self, use: ast.expr) -> bool:
+        """As in `asyncio.to_thread(path.read_text)`. A variable holds a result, which is not a call."""
+        if isinstance(use, ast.Name):
+            values = self._inference.values(use, self._env)
+            if any(isinstance(it, External) and it.made_from is not None for it in values):
+                return False
+        taker = self._env.body.handed_over.get(use)
+        return taker is not None and (use in taker.args or any(it.arg == "target" for it in taker.keywords))
+
+    def _read_on_the_way(self, node: ast.expr, use: ast.expr, *, with_setters: bool) -> Iterator[Call]:
+        """The code that set the variables, and the getters, that a chain of attributes goes through."""
+        inference, provenance, key = self._inference, self._project.provenance, self._project.key
+        setters: list[Routine] = []
+        while isinstance(node, ast.Attribute):
+            for base in inference.values(node.value, self._env):
+                if isinstance(base, Module):
+                    setters += provenance.of_name(node.attr, inference.env_of(base), self._env)
+                elif isinstance(cls := base.cls if isinstance(base, Instance) else base, Class):
+                    member = self._interpreter.attribute(cls, node.attr, None)
+                    if isinstance(member, Function) and member.binding == "property":
+                        yield Call("project", key(inference.method_of(member, base)), self._place(use))
+                    elif not isinstance(member, Function | Bound):
+                        setters.append(cls)
+                setters += provenance.of_attribute(base, node.attr)
+            node = node.value
+        if isinstance(node, ast.Name) and (holder := inference.holder(node.id, self._env)):
+            setters += provenance.of_name(node.id, holder, self._env)
+        for setter in setters if with_setters else ():
+            yield Call("project", key(inference.as_started(setter)), self._place(use), earlier=True)
+
+    def _unresolved(self, use: ast.Call) -> Iterator[Call]:
+        if isinstance(use.func, ast.Attribute):
+            name = use.func.attr
+        elif isinstance(use.func, ast.Name) and not self._is_decorated_function(use.func.id):
+            name = use.func.id
+        else:
+            return
+        passed = (
+            *(Passed(self._origin(it)) for it in use.args),
+            *(Passed(self._origin(it.value), name=it.arg or "**") for it in use.keywords),
+        )
+        call = Call("unresolved", name, self._place(use), passed, self._receiver(use))
+        # Behind an adapter, the receiver may be a library's client with a `get` of its own.
+        is_own = call.receiver is not None and self._env.scope.module in self._project.adapter_modules
+        if is_own and name in _VALUE_METHODS and not self._is_defined(name):
+            call = replace(call, kind="external", callee=f"builtins.object.{name}")
+        yield call
+
+    def _is_defined(self, method: str) -> bool:
+        return any(method in spelling(it).definitions for it in self._interpreter.layout.tree.ending(".py"))
+
+    def _only_forwards(self) -> bool:
+        """A wrapper that passes on just what it was given: the settings that it reads feed no handler."""
+        env = self._env
+        if env.parent is None or env.parent.scope.function is None:
+            return False
+        calls = [
+            use
+            for use in env.body.uses
+            if isinstance(use, ast.Call)
+            and isinstance(use.func, ast.Name)
+            and self._is_decorated_function(use.func.id)
+        ]
+        untouched = {it for it in env.body.parameters - env.body.changed if not env.body.values[it]}
+        given = (it for call in calls for it in (*call.args, *(each.value for each in call.keywords)))
+        names = (it.value if isinstance(it, ast.Starred) else it for it in given)
+        return bool(calls) and all(isinstance(it, ast.Name) and it.id in untouched for it in names)
+
+    def _is_decorated_function(self, name: str) -> bool:
+        """A wrapper's call to what it wraps leads back to the function whose decorator it is."""
+        holder = self._inference.holder(name, self._env)
+        if holder is None or holder is self._env or holder.body.parameters != {name}:
+            return False
+        ran = holder.scope.function and self._interpreter.last_scope.get(holder.scope.function.node)
+        return bool(ran and ran.called_at and ran.called_at.decorated)
+
+
+def _type(values: Values) -> str:
+    return type_name(values[0]) if values else ""
+
+
+def _works_in_memory(callee: External, given: list[Values]) -> bool:
+    """As in `pandas.read_csv(io.StringIO(text))`."""
+    if not (given and given[0] and all(type_name(it) in _BUFFERS for it in given[0])):
+        return False
+    return bool(_TAKES_A_FILE.fullmatch(callee.name.rpartition(".")[2]))

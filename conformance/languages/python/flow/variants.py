@@ -1,0 +1,95 @@
+"""What of an argument decides where the callee's own calls lead.
+
+A function is read once for each distinct set of such arguments, so no caller is lost behind another.
+"""
+
+from collections.abc import Iterable
+
+from conformance.languages.python.interpreter.library.files import PATH
+from conformance.languages.python.interpreter.values import (
+    CONTAINERS,
+    SCALARS,
+    Bound,
+    External,
+    Instance,
+    Opaque,
+    Value,
+    options_of,
+)
+
+Values = list[Value]  # empty when nothing is known
+Shapes = dict[object, Value]  # by what tells them apart, values that stand for all of their shape
+
+_MAX_NAME_PARTS = 12  # recursion may lengthen a name for ever
+_MAX_ENTRIES = 64
+_MAX_NESTING = 2
+
+
+class Display(list[Value]):
+    """All that a written tuple or dictionary may hold, and what it holds at each constant key."""
+
+    by_key: dict[object, Values]
+
+
+def informative(values: Iterable[Value]) -> Values:
+    flat = (option for value in values for option in options_of(value))
+    return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
+
+
+def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shapes:
+    found: Shapes = {}
+    for value in values:
+        if isinstance(value, str):
+            text = str.__str__(value) if keeps_texts else ""
+            found[text] = text
+        elif isinstance(value, SCALARS):
+            found[type(value)] = type(value)()
+        elif isinstance(value, Instance) and isinstance(value.cls, External) and value.is_a(PATH):
+            found[PATH, ()] = External(PATH, ())
+        elif isinstance(value, External):
+            # A console or a handler is made from the stream that it writes to.
+            made = value.made_from and tuple(filter(_is_named_object, value.made_from[:1]))
+            if value.name.count(".") < _MAX_NAME_PARTS:
+                found[value.name, made and made[0].name] = External(value.name, made)
+        elif isinstance(value, Bound):
+            found[Bound, *shapes([value.callee, *value.leading[:1]], depth=_MAX_NESTING)] = value
+        elif not isinstance(value, CONTAINERS) or _is_large_table(value):
+            found[id(value)] = value
+        elif depth < _MAX_NESTING:
+            key, collection = _collection(value, depth)
+            found[key] = collection
+    return found
+
+
+def _is_large_table(collection: Value) -> bool:
+    """It was built at start-up, so every caller that has it gives the same one."""
+    return len(collection) > _MAX_ENTRIES and not isinstance(collection, Display)
+
+
+def _is_named_object(value: Value) -> bool:
+    return isinstance(value, External) and value.made_from is None
+
+
+def _collection(value: Value, depth: int) -> tuple[object, Value]:
+    """The same collection without its plain data."""
+
+    def objects(values: Iterable[Value]) -> Shapes:
+        return shapes([it for it in informative(values) if not isinstance(it, SCALARS)], depth=depth + 1)
+
+    if isinstance(value, Display):
+        entries: Iterable[tuple[object, Values]] = value.by_key.items()
+    else:
+        keyed = value.items() if isinstance(value, dict) else enumerate(value if type(value) is tuple else ())
+        entries = ((key, [it]) for key, it in keyed)
+    held = objects(value.values() if isinstance(value, dict) else value)
+    if not held:
+        empty: Value = Display() if isinstance(value, Display) else {} if isinstance(value, dict) else []
+        if isinstance(empty, Display):
+            empty.by_key = {}
+        return type(empty), empty
+    by_key = {key: objects(values) for key, values in entries}
+    if not by_key:
+        return frozenset(held), list(held.values())
+    display = Display(held.values())
+    display.by_key = {key: list(each.values()) for key, each in by_key.items()}
+    return (frozenset(held), frozenset((key, *each) for key, each in by_key.items())), display
