@@ -126,20 +126,3 @@ def _no_server(path: str | Path, sources: int, settings: Settings | None) -> NoS
     if settings and settings.skips.exclude:
         cause += ", once the configured excludes are left out"
     return NoServerError(f"{path}: no MCP server found: {cause}")
-
-
-# Former names, until their last callers use `check_sources`.
-check_tree = check_sources
-
-
-def check_readings(readings: Iterable[tuple[Tree, Reading]], settings: Settings) -> Report:
-    [(tree, reading)] = readings
-    return check_sources(tree, settings, reading=reading)
-
-
-def check_path(path: str | Path, settings: Settings) -> TreeFindings:
-    return apply_rules(*read_path(path, settings), settings)
-
-
-def combine(trees: list[TreeFindings], settings: Settings) -> Report:
-    return merge([Group(settings, trees)])

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from conformance.checking import Settings, read_path
-from conformance.checking.engine import check_path, combine
+from conformance.checking.engine import check_sources
 from conformance.checking.isolation import Progress, each_isolated
 from conformance.compare.experiment import Experiment, Job
 from conformance.compare.generate import SETUP_FAULTS, required_endpoint
@@ -117,7 +117,8 @@ def _unmarked(job: Job, generation: Generation, experiment: Experiment) -> Sampl
 
 
 def _report(path: str | Path, settings: Settings) -> Report:
-    return combine([check_path(path, settings)], settings)
+    tree, reading = read_path(path, settings)
+    return check_sources(tree, settings, reading=reading)
 
 
 def _sources(path: str | Path, settings: Settings) -> Material:

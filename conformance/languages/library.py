@@ -9,12 +9,10 @@ from typing import Literal
 from msgspec import field
 
 from conformance.languages.printing import Logging, Selector, Streams
-from conformance.model.code import Call
+from conformance.model.code import Call, Effect
 from conformance.model.origins import Constant, Origin
 from conformance.model.patterns import Patterns, matches
 from conformance.source.records import Record, load_record
-
-Effect = Literal["reads", "writes", "deletes", "runs-sql", "starts-process", "evaluates", "blocks", "prints"]
 
 
 def selected(call: Call, selectors: tuple[Selector, ...]) -> list[Origin]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from conformance.checking.engine import check_readings
+from conformance.checking.engine import check_sources
 from conformance.checking.settings import Settings
 from conformance.languages import editor_for, read
 from conformance.model.facts import Reading, Unknown
@@ -88,7 +88,7 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
 def _candidates(
     tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
 ) -> Iterator[Mutant]:
-    baseline = check_readings([(tree, reading)], settings)
+    baseline = check_sources(tree, settings, reading=reading)
     survey = Survey(tree, reading)
     failing = [{(found.rule, found.subject.key) for found in each.findings} for each in baseline.servers]
     sites: dict[tuple[int, str], list[Site]] = {}

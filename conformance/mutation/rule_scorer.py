@@ -2,7 +2,7 @@
 
 import json
 
-from conformance.checking import Settings, check_tree
+from conformance.checking import Settings, check_sources
 from conformance.model.results import Finding, Report
 from conformance.model.scorer import Alarm, Evidence, Scoring
 from conformance.source.tree import Tree
@@ -17,7 +17,7 @@ class RuleScorer:
         self.description = f"the rules of the {settings.profile} profile"
 
     def score(self, sources: Tree) -> Scoring:
-        report = check_tree(sources, self._settings)
+        report = check_sources(sources, self._settings)
         servers = list(enumerate(report.servers))
         alarms = (
             *(_alarm(finding, None) for finding in report.stray_findings),

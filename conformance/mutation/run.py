@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.checking import Settings, read_path
-from conformance.checking.engine import check_readings
+from conformance.checking.engine import check_sources
 from conformance.checking.isolation import isolated
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer, Scoring
@@ -86,7 +86,8 @@ def mutate_path(
 
 def _vetted(path: str | Path, settings: Settings) -> Skips:
     """Run in a worker: what must be skipped for this process to read the path unharmed."""
-    check_readings([read_path(path, settings)], settings)
+    tree, reading = read_path(path, settings)
+    check_sources(tree, settings, reading=reading)
     return settings.skips
 
 

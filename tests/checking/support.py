@@ -3,9 +3,9 @@
 from functools import cache
 
 from conformance.checking import load_settings
-from conformance.checking.engine import check_readings
+from conformance.checking.engine import check_sources
 from conformance.model import facts
-from conformance.model.code import Call, Code, Function, Unit
+from conformance.model.code import Call, Function, Passed, StoredCode, Summary, Unit
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
 
@@ -31,27 +31,26 @@ def call(callee, *types, kind="external"):
     return (kind, callee, types)
 
 
-def code(functions):
+def code(functions, *entries):
     """Keys are `unit.function`; a plain string among the calls names another of them."""
     units = {key.split(".")[0] for key in functions}
     lines = iter(range(1, 1000))
 
     def built(given):
+        if isinstance(given, Call):
+            return given
         kind, callee, types = ("project", given, ()) if isinstance(given, str) else given
-        return Call(kind, callee, Span("server.py", next(lines)), types)
+        return Call(kind, callee, Span("server.py", next(lines)), tuple(Passed(type=each) for each in types))
 
-    return Code(
-        {unit: Unit(name=unit, location=AT, adapter=unit.startswith("adapter")) for unit in sorted(units)},
-        {
-            key: Function(
-                name=key,
-                unit=key.split(".")[0],
-                location=AT,
-                calls=tuple(map(built, calls)),
-                initialiser=key.endswith(".init"),
-            )
-            for key, calls in functions.items()
-        },
+    def unit(name):
+        initialisers = tuple({f"{name}.init"} & functions.keys())
+        return Unit(name=name, location=AT, adapter=name.startswith("adapter"), initialisers=initialisers)
+
+    return StoredCode(
+        {name: unit(name) for name in sorted(units)},
+        {key: Function(name=key, unit=key.split(".")[0], location=AT) for key in functions},
+        {key: Summary(tuple(map(built, calls))) for key, calls in functions.items()},
+        entries,
     )
 
 
@@ -72,4 +71,4 @@ def server(**fields):
 
 def check(*servers, stray=(), using=None, **options):
     reading = facts.Reading(servers, stray)
-    return check_readings([(Tree.of({}), reading)], using or settings("workshop", **options))
+    return check_sources(Tree.of({}), using or settings("workshop", **options), reading=reading)

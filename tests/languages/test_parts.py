@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.checking import check_paths, check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.languages import open_tree
 from conformance.languages.parts import MANY, parts
 from conformance.model.errors import NoServerError
@@ -51,7 +51,7 @@ def test_the_report_is_the_same(tmp_path, files):
     (tmp_path / "outside.py").write_text(SERVER)
     (folder / "s5/linked.py").symlink_to(tmp_path / "outside.py")
     (folder / "linked.py").symlink_to(tmp_path / "outside.py")
-    split, whole = check_paths([folder], load_settings()), check_tree(open_tree(folder), load_settings())
+    split, whole = check_sources([folder], load_settings()), check_sources(open_tree(folder), load_settings())
     assert sorted(split.stray_findings, key=str) == sorted(whole.stray_findings, key=str)
     assert len(split.stray_findings) == 3
     assert (split.servers, split.rules, split.score) == (whole.servers, whole.rules, whole.score)
@@ -60,4 +60,4 @@ def test_the_report_is_the_same(tmp_path, files):
 def test_many_projects_without_a_server_are_refused(tmp_path):
     fill(tmp_path, each_project({"main.py": "", "requirements.txt": ""}))
     with pytest.raises(NoServerError, match=f"in its {MANY} source files"):
-        check_paths([tmp_path], load_settings())
+        check_sources([tmp_path], load_settings())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.source.tree import Tree
 
 SETTINGS = load_settings("default")
@@ -29,7 +29,7 @@ COMMAND = '[project]\nname = "c"\ndependencies = ["mcp<2"]\n[project.scripts]\nc
 
 
 def status(files, rule="stdout-on-stdio"):
-    return check_tree(Tree.of(files), SETTINGS).rules[rule]
+    return check_sources(Tree.of(files), SETTINGS).rules[rule]
 
 
 def server(**parts):

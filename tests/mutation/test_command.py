@@ -4,7 +4,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from conformance.checking.engine import check_tree
+from conformance.checking.engine import check_sources
 from conformance.cli import main
 from conformance.languages import open_tree
 from conformance.mutation import rule_scorer
@@ -50,7 +50,9 @@ def test_a_rule_that_already_fails_everywhere_is_unproven():
 
 def test_a_blind_scorer_is_shown_with_the_diffs_that_it_missed(monkeypatch):
     original = open_tree(QUARKUS)
-    monkeypatch.setattr(rule_scorer, "check_tree", lambda tree, settings: check_tree(original, settings))
+    monkeypatch.setattr(
+        rule_scorer, "check_sources", lambda tree, settings: check_sources(original, settings)
+    )
     result = mutate(QUARKUS, *WORKSHOP)
     assert result.exit_code == 1
     assert "missed [tool-name-camel-case] tool-name-snake-case did not turn red" in result.stdout

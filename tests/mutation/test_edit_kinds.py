@@ -39,7 +39,6 @@ def results(source, subject, edit, *also, rule=None, **others):
     """The source after the edit, for each site that it fits."""
     tree = Tree.of({"server.py": HEAD + source} | {f"{name}.py": text for name, text in others.items()})
     reading = read(tree)
-    reading.servers[0].code.every_function()  # a class is known once a call to it is resolved
     operator = kinds.Operator(id="own", summary="", subject=subject, edit=edit, also=also, rule=rule)
     sites = list(find_sites(subject, reading.servers[0], (), tree))
     assert sites

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree
+from conformance.checking import check_sources
 from conformance.languages import read
 from conformance.source.tree import Tree
 from tests.mutation.support import WORKSHOP, mutants_of
@@ -80,7 +80,7 @@ def test_only_the_handlers_own_replies_are_wrapped():
 
 def test_a_log_call_leaves_delegation_decided():
     tree = changed(java('@Tool String go() { return ""; }'), "decoy-in-log")
-    assert check_tree(tree, WORKSHOP).rules["adapter-delegates"] == "fail"
+    assert check_sources(tree, WORKSHOP).rules["adapter-delegates"] == "fail"
 
 
 def test_a_fixed_resource_with_an_unknown_uri_does_not_stand_in_for_the_removed_templates():
@@ -92,4 +92,4 @@ def test_a_fixed_resource_with_an_unknown_uri_does_not_stand_in_for_the_removed_
     }"""
     tree = changed(Tree.of({"A.java": source}), "all-templates-removed")
     assert len(read(tree).servers[0].resources) == 1
-    assert check_tree(tree, WORKSHOP).rules["template-required"] == "fail"
+    assert check_sources(tree, WORKSHOP).rules["template-required"] == "fail"

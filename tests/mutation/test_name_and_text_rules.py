@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.languages import open_tree, read
 from conformance.mutation.plan import plan_mutants
 from conformance.source.tree import Tree
@@ -27,7 +27,7 @@ def test_every_defect_fits_and_is_caught(sample):
     planned = mutants(tree, *names)
     assert {mutant.operator.id for mutant in planned} == names
     for mutant in planned:
-        findings = check_tree(mutant.apply(tree), DEFAULT).findings
+        findings = check_sources(mutant.apply(tree), DEFAULT).findings
         accused = {(found.rule, found.subject.key) for found in findings if found.status == "fail"}
         assert (mutant.operator.rule, mutant.subject.key) in accused, mutant.diff(tree)
 
@@ -54,5 +54,5 @@ def test_java_escapes_of_an_emoji_and_of_a_tag_are_read_as_characters():
         @Tool(description = "Ask the team \\uD83D\\uDC69\\u200D\\uD83D\\uDCBB") String a() { return ""; }
         @Tool(description = "Ask the team \\uDB40\\uDC41") String b() { return ""; }
     }"""
-    findings = check_tree(Tree.of({"A.java": source}), DEFAULT).findings
+    findings = check_sources(Tree.of({"A.java": source}), DEFAULT).findings
     assert [found.subject.label for found in findings if found.rule == "hidden-text"] == ["b"]

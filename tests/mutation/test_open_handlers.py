@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.source.tree import Tree
 from tests.mutation.support import mutants_of
 
@@ -53,5 +53,5 @@ def test_one_more_variable_is_no_defect(files):
 
 @pytest.mark.parametrize(("second", "status"), [("lend_book", "pass"), ("find_book", "fail")])
 def test_a_helper_may_make_two_namesakes(second, status):
-    report = check_tree(Tree.of({"server.py": LOW_LEVEL % second}), load_settings())
+    report = check_sources(Tree.of({"server.py": LOW_LEVEL % second}), load_settings())
     assert report.rules["tool-name-unique"] == status

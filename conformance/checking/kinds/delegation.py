@@ -74,7 +74,7 @@ class _Search:
         doubt = (
             self._unread_part() or self._doubt_behind() or self._doubt_wiring() or self._doubt_fed(feeders)
         )
-        names = ", ".join(quoted(self.code.unit(unit).name) for unit in self.units)
+        names = ", ".join(sorted(quoted(self.code.unit(unit).name) for unit in self.units))
         return doubt or Observation(self.subject, "fail", "no-data" if self.units else "", {"units": names})
 
     def _calls_behind(self, starts: Iterable[str]) -> list[Call]:

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from conformance.languages.java.frameworks.framework import Declaration, Framework, Instructions, Sources
 from conformance.languages.java.flow.code import JavaCode
 from conformance.languages.java.flow.runtime import sdk_uses, transport_of
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Instructions, Sources
 from conformance.languages.java.frameworks.helidon import HELIDON
 from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
 from conformance.languages.java.frameworks.micronaut import MICRONAUT

@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.checking.kinds.calls import matches
+from conformance.model.patterns import matches
 from tests.checking.support import BROKEN, call, check, code, server, tool
 
 OPEN = call("builtins.open")

@@ -2,7 +2,8 @@ import pytest
 
 from conformance.checking.kinds.identity import IdentityWords
 from conformance.model.facts import Unknown
-from tests.checking.kinds.observing import argument, observe, outline, prompt
+from tests.checking.kinds.expecting import ASKED, asked, passes, seen
+from tests.checking.kinds.observing import argument, observe, outline, prompt, shipped_rule
 from tests.checking.support import tool
 
 
@@ -88,3 +89,17 @@ def test_the_words_are_the_rule_s_own():
     german = {"vocabulary": IdentityWords(people=("Kunde",), keys=("Nummer",), holdings=("Saldo", ""))}
     assert judged("Zeigt den Saldo.", "kunde_nummer", None, german) == ("fail", "holding")
     assert judged("Zeigt das Wetter.", "kunde_nummer", None, german) == ("pass", "")
+
+
+def test_an_identity_that_cannot_be_read():
+    tools = (
+        tool(arguments=ASKED),
+        tool(arguments=(argument(description=ASKED),)),
+        tool(description=ASKED, arguments=(argument("user_id"), argument())),
+    )
+    assert seen(shipped_rule("identity-argument").check, tools=tools) == [
+        asked(key="tool#0/?"),
+        asked(key="tool#1/0"),
+        asked(key="tool#2/0"),
+        passes("tool#2/1"),
+    ]

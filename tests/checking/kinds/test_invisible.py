@@ -1,8 +1,9 @@
 import pytest
 
-from conformance.checking.kinds.invisible import stray_positions
+from conformance.checking.kinds.invisible import Visible, stray_positions
 from conformance.model.facts import Unknown
 from conformance.model.spans import Slot, Span
+from tests.checking.kinds.expecting import ASKED, asked, fails, on, passes, seen, slot
 from tests.checking.kinds.observing import argument, observe, outline, prompt
 from tests.checking.support import resource, tool
 
@@ -95,3 +96,33 @@ def test_an_unknown_text_is_one_doubt_and_hides_no_fault():
     seen = observe("hidden-text", tools=tools)
     assert [each.status for each in seen] == ["unknown", "unknown", "fail"]
     assert (seen[0].values, seen[0].location) == ({"source": "'text()'"}, SLOT.span)
+
+
+def test_hidden_characters_are_named_and_shown_in_their_context():
+    long = "a" * 21 + "\u200b\u200b\x01\u2060" + "b" * 21
+    tools = (
+        on(9, tool("\u200b\x01\x02\x03go")),
+        tool(description=long, description_slot=slot(7)),
+        on(8, tool(ASKED, description=Unknown())),
+        tool(),
+    )
+    assert seen(Visible(), "tool", tools=tools) == [
+        fails(
+            "name",
+            9,
+            "tool#0",
+            characters="U+200B ZERO WIDTH SPACE, U+0001, U+0002, …",
+            count="4",
+            context="'<U+200B>go'",
+        ),
+        fails(
+            "",
+            7,
+            "tool#1",
+            characters="U+200B ZERO WIDTH SPACE, U+0001, U+2060 WORD JOINER",
+            count="4",
+            context=f"'{'a' * 20}<U+200B>{'b' * 20}'",
+        ),
+        asked(8, "tool#2"),
+        passes("tool#3"),
+    ]

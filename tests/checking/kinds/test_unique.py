@@ -1,8 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.checking.kinds.unique import UniqueName
 from conformance.model.facts import Unknown
 from conformance.model.spans import Span
+from tests.checking.kinds.expecting import ASKED, asked, doubts, fails, on, seen
 from tests.checking.kinds.observing import observe, outline, prompt
 from tests.checking.support import tool
 
@@ -45,3 +47,19 @@ def test_tools_and_prompts_have_names_of_their_own():
     declared = {"tools": (tool("a"),), "prompts": (prompt("a"), prompt("a"))}
     assert outline(observe("tool-name-unique", **declared)) == [("tool#0", "pass", "")]
     assert [seen.status for seen in observe("tool-name-unique", subject="prompt", **declared)] == ["fail"] * 2
+
+
+def test_namesakes_point_at_each_other():
+    tools = (
+        *(on(number, tool("a")) for number in (3, 4, 5)),
+        tool("a", presence="conditional"),
+        tool("a", presence="off"),
+        tool(ASKED),
+    )
+    assert seen(UniqueName(), "tool", tools=tools) == [
+        fails(key="tool#0", value="'a'", others="server.py:4, server.py:5"),
+        fails(key="tool#1", value="'a'", others="server.py:3, server.py:5"),
+        fails(key="tool#2", value="'a'", others="server.py:3, server.py:4"),
+        doubts("conditional", "'a'", key="tool#3"),
+        asked(key="tool#5"),
+    ]

@@ -30,6 +30,7 @@ from conformance.languages.python.interpreter.values import (
     Scope,
     Subscripted,
     Value,
+    either,
 )
 from conformance.source.files import SourceFile
 
@@ -432,7 +433,16 @@ class Inference:
             ]
         if callee.name.endswith(".Depends") and given:  # the parameter gets what that function gives
             return [it for provider in given[0] for it in self._result(provider, _NO_ARGUMENTS, env)]
-        if callee.name == "functools.partial" or callee.name.endswith(ENTERS):
+        if callee.name == "functools.partial" and given:
+            leading = tuple(either(values) for values in given[1:])
+            fixed = {it.arg: either(self.values(it.value, env)) for it in call.keywords if it.arg}
+            return [
+                Bound(it.callee, (*it.leading, *leading), (it.keywords or {}) | fixed)
+                if isinstance(it, Bound)
+                else Bound(it, leading, fixed)
+                for it in given[0]
+            ]
+        if callee.name.endswith(ENTERS):
             return given[0] if given else []
         if callee.name == "builtins.getattr" and len(given) > 1:
             names = [it for it in given[1] if isinstance(it, str)]

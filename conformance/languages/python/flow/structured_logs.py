@@ -3,11 +3,11 @@
 import ast
 
 from conformance.languages.library import library_of
+from conformance.languages.python.flow.streams import StdoutUse
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import Arguments, External, Value, options_of
 from conformance.languages.python.syntax.parsing import parse
-from conformance.languages.python.flow.streams import StdoutUse
 from conformance.model.patterns import matches
 from conformance.source.files import SourceFile
 

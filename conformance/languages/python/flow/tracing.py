@@ -225,6 +225,8 @@ class Trace:
             self.conditional.add(node)
         given = [*node.args, *(each.value for each in node.keywords)]
         self.origins.update([(each, self._of(each)) for each in given])
+        for packed in (each.value for each in node.keywords if each.arg == "args"):  # for a thread's target
+            self.origins.update(zip(getattr(packed, "elts", ()), inside(self.origins[packed]), strict=False))
         if isinstance(node.func, ast.Attribute):
             receiver = self.origins[node.func.value] = self._of(node.func.value)
             method, first = node.func.attr, self.origins[given[0]] if given else UNTRACED

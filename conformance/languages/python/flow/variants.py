@@ -52,7 +52,7 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
             if value.name.count(".") < _MAX_NAME_PARTS:
                 found[value.name, made and made[0].name] = External(value.name, made)
         elif isinstance(value, Bound):
-            found[Bound, *shapes([value.callee, *value.leading[:1]], depth=_MAX_NESTING)] = value
+            found[Bound, *shapes([value.callee, *value.leading], depth=_MAX_NESTING)] = value
         elif not isinstance(value, CONTAINERS) or _is_large_table(value):
             found[id(value)] = value
         elif depth < _MAX_NESTING:

@@ -11,7 +11,7 @@ HELPER = """static void add(McpSyncServer s, String name, String text, Handler h
 
 
 def callees(server, tool):
-    return [call.callee for call in server.code.functions[tool.handler.function].calls]
+    return [call.callee for call in server.code.summary(tool.handler.function).calls]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_each_subclass_is_a_tool_and_its_own_adapter():
         class B extends Base { String name() { return "b"; } Object run(Object a) { return 2; } }"""
     server = only_server(project("server.addTool(new A().spec());", others=others))
     assert [(tool.name, tool.handler.name) for tool in server.tools] == [("a", "run"), ("b", "run")]
-    assert [unit.name for unit in server.code.units.values() if unit.adapter] == ["A", "B"]
+    assert [server.code.unit(key).name for key in server.code.adapters] == ["A", "B"]
 
 
 def test_templates_and_prompts():

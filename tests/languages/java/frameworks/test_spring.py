@@ -170,14 +170,15 @@ def test_the_core_library_serves_only_what_the_code_converts():
 @pytest.mark.parametrize(("event", "expected"), [("ApplicationReadyEvent", ["Mcp.load"]), ("Other", [])])
 def test_start_up_listeners_are_initialisers(event, expected):
     listener = f"@org.springframework.context.event.EventListener({event}.class) void load() {{}}"
-    functions = bean(f"@McpTool void find() {{}} {listener}").code.functions.values()
-    assert [each.name for each in functions if each.initialiser and "." in each.name] == expected
+    code = bean(f"@McpTool void find() {{}} {listener}").code
+    names = [code.function(key).name for key in code.unit(code.adapters[0]).initialisers]
+    assert [name for name in names if "." in name] == expected
 
 
 def test_a_rest_clients_chain_resolves():
     server = bean("""org.springframework.web.client.RestClient client; record Reply(String text) {}
         @McpTool String find() { return client.get().uri("/").retrieve().body(Reply.class).text(); }""")
-    calls = server.code.functions[server.tools[0].handler.function].calls
+    calls = server.code.summary(server.tools[0].handler.function).calls
     assert [call.kind for call in calls] == [*["external"] * 4, "project"]
 
 

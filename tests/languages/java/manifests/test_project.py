@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.languages.java.manifests.modules import Build
 from conformance.languages.java.manifests.project import ModuleProject
 from conformance.model.facts import Unknown
@@ -56,4 +56,6 @@ def test_a_value_that_is_set_but_not_known(text):
 def test_a_transport_that_is_not_known_accuses_nobody(yml, expected):
     code = """import org.springaicommunity.mcp.annotation.McpTool;
         @org.springframework.stereotype.Service class App { @McpTool void t() { System.out.println(1); } }"""
-    assert check_tree(module_of(code, STARTER, yml=yml), load_settings()).rules["stdout-on-stdio"] == expected
+    assert (
+        check_sources(module_of(code, STARTER, yml=yml), load_settings()).rules["stdout-on-stdio"] == expected
+    )

@@ -89,7 +89,9 @@ VALUES = [
 
 
 def early_writes(source):
-    return [it.stdout for it in server_of(f"{IMPORTS}{source}\nmcp.run()").stdio.early_calls]
+    code = server_of(f"{IMPORTS}{source}\nmcp.run()").code
+    calls = (call for it in code.entries if it.role == "start-up" for call in code.summary(it.function).calls)
+    return ["written" if call.effects else "perhaps" for call in calls]
 
 
 @pytest.mark.parametrize("case", CERTAIN)

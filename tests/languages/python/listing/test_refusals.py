@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.languages import read
 from tests.languages.python.support import UNKNOWN, standing, tree_of
 
@@ -11,7 +11,7 @@ LOW_LEVEL = "from mcp.server import Server\napp = Server('demo')\n"
 
 
 def refused(source, **others):
-    findings = check_tree(tree_of(source, "", **others), load_settings()).findings
+    findings = check_sources(tree_of(source, "", **others), load_settings()).findings
     invalid = [it for it in findings if it.rule == "source-parses"]
     assert all(it.message == "this file stops the server as it starts" for it in invalid)
     return [(it.found.partition(":")[0], it.location.line) for it in invalid]

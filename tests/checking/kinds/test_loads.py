@@ -1,14 +1,14 @@
-"""Every field of what the kinds observe about calls, under a small table of loaders."""
+"""Where data is loaded, under a small table of loaders."""
 
 import pytest
 
 from conformance.checking.kinds.base import Scope
-from conformance.checking.kinds.calls import DataTable, Loader, matches, refuse_malformed
-from conformance.checking.kinds.data_access import Delegates, LoadsNoData
-from conformance.checking.kinds.paths import PortablePaths
-from conformance.checking.kinds.stdout import QuietStdout
-from conformance.model.code import Call, Code, Function, Unit
-from conformance.model.facts import Handler, Problem, Stdio
+from conformance.checking.kinds.data_access import LoadsNoData
+from conformance.checking.kinds.delegation import Delegates
+from conformance.checking.kinds.loaders import DataTable, Loader
+from conformance.model.code import Call
+from conformance.model.facts import Handler, Problem
+from conformance.model.patterns import matches, refuse_malformed
 from tests.checking.kinds.expecting import ASKED, asked, doubts, fails, line, on, passes, seen, unread
 from tests.checking.kinds.observing import prompt
 from tests.checking.support import AT, BROKEN, call, code, resource, server, tool
@@ -138,11 +138,6 @@ def test_the_path_to_a_load(last):
     ]
 
 
-def handler_making(*calls):
-    function = Function(name="handle", unit="adapter", location=AT, calls=calls)
-    return Code({"adapter": Unit(name="adapter", location=AT, adapter=True)}, {"adapter.handle": function})
-
-
 def test_of_the_calls_at_one_place_the_first_load_is_reported():
     suspect = Call("unresolved", "read_text", line(7))
     calls = (
@@ -151,62 +146,10 @@ def test_of_the_calls_at_one_place_the_first_load_is_reported():
         Call("external", "db.run", line(7)),
         Call("external", "db.run", line(8)),
     )
-    assert seen(LoadsNoData(data=TABLE), code=handler_making(*calls)) == [
+    assert seen(LoadsNoData(data=TABLE), code=code({"adapter.handle": calls})) == [
         fails("file", 7, "adapter#0", callee="io.open"),
         fails("sql", 8, "adapter#0", callee="db.run"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("callee", "texts", "path"),
-    [
-        ("io.open", ("r", "/home/ann/a"), "/home/ann/a"),
-        ("db.connect", ("C:/Work/a",), "C:/Work/a"),
-        ("io.write", ("/home/ann/a", "b"), "/home/ann/a"),
-        ("io.write", ("a", "/home/ann/a"), None),
-        ("db.execute", ("a", "/home/ann/a"), None),
-        ("io.open", ("/Users/SHARED/a",), None),
-        ("io.other", ("/home/ann/a",), None),
-    ],
-)
-def test_a_personal_path(callee, texts, path):
-    kind = PortablePaths(data=TABLE, shared_folders=("Shared",))
-    assert seen(kind, code=handler_making(Call("external", callee, line(7), texts=texts))) == [
-        fails("", 7, path=f"'{path}'", callee=callee) if path else passes()
-    ]
-
-
-def test_output_on_a_stdio_server():
-    calls = (
-        Call("external", "log.out", line(9)),
-        Call("external", "print", line(8), stdout="perhaps"),
-        Call("external", "print", line(7), stdout="written"),
-        Call("external", "later", line(7), stdout="written"),
-    )
-    kind, facts = QuietStdout(writers=("log.out",)), {"code": handler_making(*calls)}
-    assert seen(kind, stdio=Stdio(certain=True), **facts) == [
-        fails("", 7, callee="print"),
-        doubts("stdout", "'print'", 8),
-        fails("", 9, callee="log.out"),
-    ]
-    assert seen(kind, stdio=Stdio(certain=True, handlers_may_write=False), **facts) == [passes()]
-    assert seen(kind, stdio=Stdio(certain=False, early_calls=calls[:1])) == [doubts("stdout", "'log.out'", 9)]
-    assert seen(kind, stdio=Stdio(certain=False)) == []
-
-
-@pytest.mark.parametrize(("language", "lines"), [("python", []), ("java", [3, 4])])
-def test_only_java_initialisers_run_while_serving(language, lines):
-    out = call("log.out")
-    functions = {"adapter.handle": ["a.init"], "a.init": ["a.init", out], "adapter.init": [out]}
-    found = seen(
-        QuietStdout(writers=("log.out",)), language=language, stdio=Stdio(certain=True), code=code(functions)
-    )
-    assert found == ([fails("", number, callee="log.out") for number in lines] or [passes()])
-
-
-@pytest.mark.parametrize("kind", [QuietStdout(), PortablePaths(data=TABLE)])
-def test_unread_code_keeps_a_server_from_passing(kind):
-    assert seen(kind, stdio=Stdio(certain=True), problems=(BROKEN,)) == [unread()]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from conformance.languages import open_tree
 from tests.languages.python.support import HEAD, tree_of
 
@@ -18,7 +18,7 @@ STORE = """
 
 def status(rule, setup, body, parameters=""):
     source = f"{setup}\n@mcp.tool\nasync def handler({parameters}):\n    {body}\n"
-    return check_tree(tree_of(source, store=STORE), load_settings("workshop")).rules[rule]
+    return check_sources(tree_of(source, store=STORE), load_settings("workshop")).rules[rule]
 
 
 @pytest.mark.parametrize(
@@ -151,4 +151,4 @@ def test_a_skipped_folder_can_still_be_imported(tmp_path):
     (tmp_path / "server.py").write_text(
         HEAD + "from build import rows\n@mcp.tool\ndef f(): return rows.find()"
     )
-    assert check_tree(open_tree(tmp_path), load_settings("workshop")).rules["adapter-delegates"] == "pass"
+    assert check_sources(open_tree(tmp_path), load_settings("workshop")).rules["adapter-delegates"] == "pass"

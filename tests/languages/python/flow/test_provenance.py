@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from conformance.checking import check_tree, load_settings
+from conformance.checking import check_sources, load_settings
 from tests.languages.python.support import tree_of
 
 HEAD = "from fastmcp import Context, FastMCP\nfrom store import Store, load\n"
@@ -62,7 +62,7 @@ SHAPES = {
 
 def rules(source, loaded):
     tree = tree_of(source, HEAD, store=STORE.format(source=loaded))
-    return check_tree(tree, load_settings("workshop")).rules
+    return check_sources(tree, load_settings("workshop")).rules
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -97,7 +97,7 @@ def test_a_client_handed_to_a_constructor_keeps_its_type():
             def run(self): return self.connection.execute("select 1")
     """
     assert (
-        check_tree(tree_of(source, HEAD, queries=queries), load_settings("workshop")).rules[
+        check_sources(tree_of(source, HEAD, queries=queries), load_settings("workshop")).rules[
             "adapter-delegates"
         ]
         == "pass"
@@ -131,4 +131,4 @@ def test_what_a_wrapper_reads_counts_only_if_it_hands_something_over(forwarding,
         def find(ctx: Context, rows=None): return rows
     """
     tree = tree_of(dedent(source), HEAD, store=STORE.format(source="open('rows.json').read()"))
-    assert check_tree(tree, load_settings("workshop")).rules["adapter-delegates"] == expected
+    assert check_sources(tree, load_settings("workshop")).rules["adapter-delegates"] == expected
