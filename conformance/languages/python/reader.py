@@ -13,6 +13,7 @@ from conformance.languages.python.frameworks.registry import Reader, ServerState
 from conformance.languages.python.interpreter.layout import Layout
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.listing.details import instructions
+from conformance.languages.python.interpreter.values import Module
 from conformance.languages.python.listing.discovery import Discovery
 from conformance.languages.python.listing.merging import Listed, top_level_listings
 from conformance.languages.python.listing.primitives import primitives
@@ -82,15 +83,15 @@ def _server(
     problems: tuple[Problem, ...],
 ) -> Server:
     by_function = [item for item in listing if item.owner.framework.name != "mcp-lowlevel"]
-    declaring = [
-        reader.interpreter.module_at(reader.interpreter.layout.place_of(item.site.file))
-        for item in by_function
-        if item.site.decorated
-    ]
+
+    def module_of(file: SourceFile) -> Module:
+        return reader.interpreter.module_at(reader.interpreter.layout.place_of(file))
+
+    declaring = [module_of(item.site.file) for item in by_function if item.site.decorated]
     own = {state.site.file, *(it.site.file for it in listing)}
     own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
     transport, early_writes = transport_of(reader, state, own, files)
-    code = ProjectCode(reader, [item.spec.handler for item in listing], declaring, early_writes)
+    code = ProjectCode(reader, module_of(state.site.file), [item.spec.handler for item in listing], declaring, early_writes)
     found = primitives(listing, code.key_of_handler)
     return Server(
         name=str.__str__(state.name)

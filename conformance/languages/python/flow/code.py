@@ -27,8 +27,14 @@ _START_UP = "<start-up>"  # stands for all that the interpreter ran on the way t
 
 class ProjectCode:
     def __init__(
-        self, reader: Reader, handlers: Iterable[Value], declaring: Iterable[Module], start_up: Iterable[Call]
+        self,
+        reader: Reader,
+        home: Module,
+        handlers: Iterable[Value],
+        declaring: Iterable[Module],
+        start_up: Iterable[Call],
     ) -> None:
+        """`home` builds the server. The modules that are `declaring` have decorators that register on it."""
         self.inference = Inference(reader)
         self.provenance = Provenance(self.inference)
         self.handlers = dict.fromkeys(function for each in handlers if (function := unwrapped(each)))
@@ -39,8 +45,10 @@ class ProjectCode:
         self._envs: dict[str, Env] = {}
         self._variants: Counter[ast.AST] = Counter()
         self._owners: dict[str, Class | Module] = {}
-        self._units = {_START_UP: Unit(name=_START_UP, location=Span(""))}
-        self._functions = {_START_UP: code.Function(name=_START_UP, unit=_START_UP, location=Span(""))}
+        self._units: dict[str, Unit] = {}
+        self._functions = {
+            _START_UP: code.Function(name=_START_UP, unit=self._unit_key(home), location=_location(home))
+        }
         self._summaries = {_START_UP: Summary(tuple(start_up))}
         self.adapters = tuple(map(self._unit_key, self.adapter_modules))
 

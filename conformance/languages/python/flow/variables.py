@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conformance.languages.python.flow.inference import Env, Inference
 from conformance.languages.python.flow.variants import Values, informative
-from conformance.languages.python.interpreter.core import VIRTUAL_ROOT
+from conformance.languages.python.interpreter.imports import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.files import PATH
 from conformance.languages.python.interpreter.values import Class, Instance, Module, Value, primitive
 from conformance.model.code import Store
