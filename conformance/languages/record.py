@@ -34,6 +34,4 @@ class Language(Conventions, frozen=True, kw_only=True):
     other_syntaxes: tuple[tuple[str, str], ...] = ()  # the suffix of a manifest, and its name in highlighters
     caches: tuple[str, ...] = ()  # folders that its tools fill again
     build_folders: Mapping[str, tuple[str, ...]] = {}  # each beside one of these manifests
-    standard_library: frozenset[str] = frozenset()  # first steps of names, where calls give them
-    runs_on_import: bool = False  # a module is initialised when it is imported, not on first use
     server_is_module: bool = False  # a server is a whole build module: another file may move its location

@@ -94,7 +94,5 @@ PYTHON = Language(
     links=_links,
     default_name=_default_name,
     caches=("__pycache__", ".tox"),
-    standard_library=sys.stdlib_module_names,
     other_syntaxes=((".toml", "toml"),),
-    runs_on_import=True,
 )

@@ -12,8 +12,8 @@ from conformance.languages.python.frameworks import full_library
 from conformance.languages.python.frameworks.registry import Reader, ServerState
 from conformance.languages.python.interpreter.layout import Layout
 from conformance.languages.python.interpreter.library.reflection import unwrapped
-from conformance.languages.python.listing.details import instructions
 from conformance.languages.python.interpreter.values import Module
+from conformance.languages.python.listing.details import instructions
 from conformance.languages.python.listing.discovery import Discovery
 from conformance.languages.python.listing.merging import Listed, top_level_listings
 from conformance.languages.python.listing.primitives import primitives
@@ -91,7 +91,9 @@ def _server(
     own = {state.site.file, *(it.site.file for it in listing)}
     own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
     transport, early_writes = transport_of(reader, state, own, files)
-    code = ProjectCode(reader, module_of(state.site.file), [item.spec.handler for item in listing], declaring, early_writes)
+    code = ProjectCode(
+        reader, module_of(state.site.file), [item.spec.handler for item in listing], declaring, early_writes
+    )
     found = primitives(listing, code.key_of_handler)
     return Server(
         name=str.__str__(state.name)

@@ -25,8 +25,6 @@ from conformance.languages.python.interpreter.values import (
     Value,
 )
 
-VIRTUAL_ROOT = imports.VIRTUAL_ROOT
-
 
 class Observer(Protocol):
     """Whoever the code is read for. It is also what the models of `Library.for_observer` are given."""
