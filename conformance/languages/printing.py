@@ -1,5 +1,7 @@
 """The rows of a library table that say which calls print, when that depends on arguments or settings."""
 
+from msgspec import field
+
 from conformance.model.patterns import Patterns
 from conformance.source.records import Record
 
@@ -57,4 +59,9 @@ class Logging(Record, frozen=True):
 
     loggers: Patterns = ()
     levels: frozenset[str] = frozenset()  # the methods that are shown by default
+    verbose_levels: frozenset[str] = frozenset()
+    annotations: dict[str, str] = field(default_factory=dict)  # each gives its class a logger of that type
+    silencers: dict[str, str] = field(default_factory=dict)  # settings, with the value that does it
+    other_settings: tuple[str, ...] = ()  # they bring in settings that are not read
+    backends: tuple[str, ...] = ()  # a build that names one may have replaced it
     setup: LogSetup | None = None

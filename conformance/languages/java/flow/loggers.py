@@ -10,25 +10,13 @@ from conformance.languages.java.flow.mentions import identifiers, nodes_spelling
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols.names import Names, Type
 from conformance.languages.java.syntax.declarations import Class, JavaFile, dotted
+from conformance.languages.library import library_of
 from conformance.model.code import Call
+from conformance.model.patterns import matches
 
 _Use = Literal["", "written", "perhaps"]
 
-_LOMBOK = {
-    "lombok.extern.slf4j.Slf4j": "org.slf4j.Logger",
-    "lombok.extern.log4j.Log4j2": "org.apache.logging.log4j.Logger",
-    "lombok.extern.java.Log": "java.util.logging.Logger",
-    "lombok.extern.apachecommons.CommonsLog": "org.apache.commons.logging.Log",
-}
-_OUT = "java.lang.System.out"
-_LOGGERS = frozenset(_LOMBOK.values())
-_SHOWN = {"info", "warn", "warning", "error", "severe", "fatal", "atInfo", "atWarn", "atError"}
-_VERBOSE = {"debug", "trace", "fine", "finer", "finest", "atDebug", "atTrace"}
-_SILENCERS = {
-    "logging.threshold.console": "off",
-    "logging.pattern.console": "",
-    "logging.console.enabled": "false",
-}
+_STREAMS, _LOGGING = library_of("java").streams, library_of("java").logging
 _CONFIGURATION = re.compile(r"(?:logback|log4j2)(?:-spring)?\.\w+")
 _CONSOLE = re.compile(r"ConsoleAppender|<Console\b|type=.Console|base\.xml|console-appender\.xml", re.I)
 _STANDARD_ERROR = re.compile(r"System[._]err", re.I)
@@ -37,7 +25,7 @@ _STANDARD_ERROR = re.compile(r"System[._]err", re.I)
 def lombok_logger(names: Names, scope: Class) -> Type | None:
     """The type of the `log` field that Lombok writes."""
     marks = (mark for each in scope.enclosing() for mark in names.annotated(each, each))
-    return next((Type(_LOMBOK[mark]) for mark in marks if mark in _LOMBOK), None)
+    return next((Type(_LOGGING.annotations[mark]) for mark in marks if mark in _LOGGING.annotations), None)
 
 
 class Console:
@@ -46,19 +34,21 @@ class Console:
         self._project = sources.project
 
     def marked(self, call: Call) -> Call:
-        is_trace = call.callee.endswith("printStackTrace") and [it.type for it in call.arguments] == [_OUT]
-        use = "written" if is_trace else self._use_of(call.callee)
+        is_handed = any(it.type in _STREAMS.stdout for it in call.arguments)
+        writes = is_handed and any(it.writes and matches(call.callee, it.names) for it in _STREAMS.takers)
+        use = "written" if writes else self._use_of(call.callee)
         if use == "written":
             return replace(call, effects=("prints",))
         return replace(call, possible_effects=("prints",)) if use else call
 
     def _use_of(self, callee: str) -> _Use:
         logger, _, level = callee.rpartition(".")
-        if logger not in _LOGGERS or level not in _SHOWN | _VERBOSE or not self._use:
+        is_level = level in _LOGGING.levels or level in _LOGGING.verbose_levels
+        if not (is_level and matches(logger, _LOGGING.loggers) and self._use):
             return ""
         levels = set(self._project.values_under("logging.level."))
-        if level in _VERBOSE:
-            return "" if levels <= {"off", *_SHOWN} else "perhaps"
+        if level in _LOGGING.verbose_levels:
+            return "" if levels <= {"off", *_LOGGING.levels} else "perhaps"
         if levels == {"off"} and self._project.setting("logging.level.root", "info") == "off":
             return ""
         return self._use if levels <= {"all", "trace", "debug", "info"} else "perhaps"
@@ -75,13 +65,15 @@ class Console:
             ):
                 return ""
             return "perhaps"
-        if any(project.setting(key, "unset") == silent for key, silent in _SILENCERS.items()):
+        if any(project.setting(key, "unset") == silent for key, silent in _LOGGING.silencers.items()):
             return ""
         may_differ = (
-            any(project.setting(key, "unset") != "unset" for key in _SILENCERS if "pattern" not in key)
+            any(
+                project.setting(key, "unset") != "unset" for key in _LOGGING.silencers if "pattern" not in key
+            )
             or not isinstance(project.setting("logging.pattern.console", "unset"), str)
-            or any(map(project.sets, ("logging.config", "spring.config.import")))
-            or any(map(project.build_mentions, ("spring-boot-starter-logging", "logback-classic")))
+            or any(map(project.sets, _LOGGING.other_settings))
+            or any(map(project.build_mentions, _LOGGING.backends))
             or _configures_logging(self._sources.files)
         )
         return "perhaps" if may_differ else "written"
