@@ -8,7 +8,6 @@ from conformance.model.spans import Span
 
 RECEIVER = "this"  # as a parameter's name: the object that a method was called on
 _MAX_OPTIONS = 16
-_MAX_SIZE = 200
 
 
 class _Origin(Struct, frozen=True, tag=True, cache_hash=True):
@@ -87,26 +86,3 @@ def inside(origin: Origin) -> tuple[Origin, ...]:
     if isinstance(origin, Items):
         return origin.items
     return origin.options if isinstance(origin, OneOf) else ()
-
-
-def bounded(origin: Origin) -> Origin:
-    """A variable made of two of the last doubles each time. Past a size, its order is given up."""
-    pending, room = [origin], _MAX_SIZE
-    while pending and room:
-        last, room = pending.pop(), room - 1
-        pending += (last.of,) if isinstance(last, Field | Excerpt) and last.of else inside(last)
-    if not pending:
-        return origin
-    found = {origin: None}
-    pending = [origin]
-    while pending:
-        last = pending.pop()
-        new = [
-            it
-            for it in ((last.of,) if isinstance(last, Field | Excerpt) and last.of else inside(last))
-            if it not in found
-        ]
-        found.update(dict.fromkeys(new))
-        pending += new
-    leaves = one_of(it for it in found if isinstance(it, Parameter | Result))
-    return Joined((UNTRACED, leaves)) if any(isinstance(it, Joined) for it in found) else leaves

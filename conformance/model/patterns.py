@@ -15,8 +15,14 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 @cache
-def _with_prefixes(patterns: Patterns) -> list[tuple[str, str]]:
-    return [(re.split(r"\.?[*{]", pattern, maxsplit=1)[0], pattern) for pattern in patterns]
+def _with_prefixes(patterns: Patterns) -> list[tuple[tuple[str, ...], str]]:
+    return [(_prefixes(pattern), pattern) for pattern in patterns]
+
+
+def _prefixes(pattern: str) -> tuple[str, ...]:
+    """Every name that matches starts with one of these."""
+    beginnings = pattern[1:].partition("}")[0].split(",") if pattern.startswith("{") else [pattern]
+    return tuple(re.split(r"\.?[*{]", each, maxsplit=1)[0] for each in beginnings)
 
 
 @lru_cache(maxsize=65536)

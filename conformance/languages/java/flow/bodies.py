@@ -12,17 +12,7 @@ from conformance.languages.java.flow.frame import Frame
 from conformance.languages.java.flow.generated import field_key
 from conformance.languages.java.flow.loggers import lombok_logger
 from conformance.languages.java.flow.settings import injected_setting, requested_setting
-from conformance.languages.java.flow.values import (
-    NOTHING,
-    THIS,
-    Step,
-    Value,
-    constant_value,
-    either,
-    items,
-    part_of,
-    values_of,
-)
+from conformance.languages.java.flow.values import NOTHING, THIS, Step, Value, constant_value, values_of
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols import library
 from conformance.languages.java.symbols.members import variables_of
@@ -37,6 +27,7 @@ from conformance.languages.java.syntax.declarations import (
 )
 from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import Node
+from conformance.model.composing import either, items, part_of
 from conformance.model.origins import Constant, Origin, Parameter, Result
 
 _STREAMS = frozenset(f"java.lang.System.{name}" for name in ("out", "err", "in"))

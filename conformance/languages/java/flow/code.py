@@ -12,10 +12,10 @@ from conformance.languages.java.flow.fields import fillers
 from conformance.languages.java.flow.settings import configured
 from conformance.languages.java.flow.startup import PRODUCES, Startup
 from conformance.languages.java.flow.summaries import Summariser
-from conformance.languages.java.flow.values import text_of
 from conformance.languages.java.frameworks.framework import Declaration, Sources
 from conformance.languages.java.syntax.declarations import Class, Method
 from conformance.model.code import Call, Effect, Entry, Function, Passed, Summary, Unit
+from conformance.model.composing import text_of
 
 _ANY_METHOD = "*"
 _DATABASE_KEYS = ("quarkus.datasource.jdbc.url", "spring.datasource.url")

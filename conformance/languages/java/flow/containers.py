@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from conformance.languages.java.flow.frame import Frame
 from conformance.languages.java.flow.operators import change
-from conformance.languages.java.flow.values import NUMBERS, Value, elements_of, items, joined, text_of
+from conformance.languages.java.flow.values import NUMBERS, Value
 from conformance.languages.java.symbols.members import STRING
 from conformance.languages.java.symbols.names import Type
+from conformance.model.composing import elements_of, items, joined, text_of
 from conformance.model.origins import UNTRACED, Constant, Origin
 
 _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")

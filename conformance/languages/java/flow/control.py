@@ -3,8 +3,9 @@
 from collections.abc import Callable, Generator
 
 from conformance.languages.java.flow.frame import Changes, Frame
-from conformance.languages.java.flow.values import NOTHING, Step, Value, either, values_of
+from conformance.languages.java.flow.values import NOTHING, Step, Value, values_of
 from conformance.languages.java.syntax.parsing import Node
+from conformance.model.composing import either
 
 _EXITS = ("return_statement", "throw_statement")
 _JUMPS = (*_EXITS, "break_statement", "continue_statement", "yield_statement")

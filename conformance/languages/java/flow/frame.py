@@ -8,10 +8,11 @@ from typing import Any
 from msgspec import Struct
 
 from conformance.languages.java.flow.calls import Calls
-from conformance.languages.java.flow.values import Value, either
+from conformance.languages.java.flow.values import Value
 from conformance.languages.java.syntax.declarations import JavaFile
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.code import Check, Store
+from conformance.model.composing import either
 from conformance.model.origins import Constant, Origin, Untraced
 
 

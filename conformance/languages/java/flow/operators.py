@@ -1,21 +1,13 @@
 """The values of Java's operators, and what an assignment changes."""
 
 from conformance.languages.java.flow.frame import Frame
-from conformance.languages.java.flow.values import (
-    NOTHING,
-    NUMBERS,
-    Step,
-    Value,
-    constant_value,
-    elements_of,
-    items,
-    joined,
-)
+from conformance.languages.java.flow.values import NOTHING, NUMBERS, Step, Value, constant_value
 from conformance.languages.java.interpreter.constants import binary
 from conformance.languages.java.symbols.members import STRING
 from conformance.languages.java.symbols.names import Type
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.code import Store
+from conformance.model.composing import elements_of, items, joined
 from conformance.model.origins import Constant, Field, Origin
 
 _TESTS = frozenset({"&&", "||", "==", "!=", "<", ">", "<=", ">="})

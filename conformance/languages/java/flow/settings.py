@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from conformance.languages.java.flow.values import Value, text_of
+from conformance.languages.java.flow.values import Value
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Class, Method, Variable
+from conformance.model.composing import text_of
 from conformance.model.origins import UNTRACED, Constant, Origin
 
 _WITH_PLACEHOLDER = (

@@ -38,7 +38,6 @@ _MAX_DEPTH = 40
 _MAX_VALUES = 256
 _MAX_REEXPORTS = 16
 _MAX_VARIANTS = 48  # of one function; further callers give it nothing that is known
-_PLAIN_TYPES = {f"builtins.{name}" for name in ("str", "bytes", "int", "float", "bool")}
 _PATH_TO_PATH = frozenset(
     [
         "parent",
@@ -110,6 +109,7 @@ class Inference:
         self._variants: dict[Function, dict[frozenset[object], Env]] = {}
         self._objects: dict[tuple[Class, Env], Instance] = {}
         self._constructed: dict[Instance, Env] = {}  # with the variant of `__init__` that builds it
+        self._setters: dict[Module, dict[str, list[Function]]] = {}
         self._depth = 0
 
     def env_of(self, owner: Scope | Function) -> Env:
@@ -143,8 +143,8 @@ class Inference:
         given = {
             name: shaped
             for name, values in passed.items()
-            if values and values != usual.passed.get(name) and not self._is_plain(name, usual)
-            if (shaped := shapes(values, keeps_texts=usual.body.reflects))
+            if values and values != usual.passed.get(name)
+            if (shaped := shapes(self._telling(values, name, usual), keeps_texts=usual.body.reflects))
         }
         if not given:
             return usual
@@ -155,12 +155,15 @@ class Inference:
             variants[key].passed |= {name: list(each.values()) for name, each in given.items()}
         return variants.get(key, usual)
 
-    def _is_plain(self, parameter: str, env: Env) -> bool:
+    def _telling(self, values: Values, parameter: str, env: Env) -> Values:
+        """Those that say more than the parameter's annotation."""
         annotation = env.body.annotations.get(parameter)
         if annotation is None or env.body.reflects:
-            return False
+            return values
         declared = self._once(env, annotation, lambda: self.typed(annotation, env))
-        return bool(declared) and all(type_name(it) in _PLAIN_TYPES for it in declared)
+        if declared and all(type_name(it).startswith("builtins.") for it in declared):
+            return [it for it in values if isinstance(it, CONTAINERS) and it]
+        return values
 
     def called(self, function: Function, target: Value, given: Given, env: Env) -> Env:
         """The variant that runs when `env` calls `target`, which is the function bound or wrapped."""
@@ -229,7 +232,7 @@ class Inference:
             env.known[key] = []  # a value may be defined through itself
             self._depth += 1
             try:
-                env.known[key] = list({id(it): it for it in compute()}.values())[:_MAX_VALUES]
+                env.known[key] = list({_identity(it): it for it in compute()}.values())[:_MAX_VALUES]
             finally:
                 self._depth -= 1
         return env.known[key]
@@ -285,12 +288,16 @@ class Inference:
             return self.attribute(self.interpreter.imported(node.module or "", file, node.level), alias.name)
         return informative([self.interpreter.import_one(node, alias, file)])
 
-    def setters(self, name: str, module: Module) -> Iterator[Function]:
+    def setters(self, name: str, module: Module) -> list[Function]:
         """The module's functions that assign one of its variables."""
-        for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
-            function = self.interpreter.last_function.get(node)
-            if function and name in (body := body_of(module.file, node)).outer and name in body.values:
-                yield function
+        if module not in self._setters:
+            found = self._setters[module] = {}
+            for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
+                if function := self.interpreter.last_function.get(node):
+                    body = body_of(module.file, node)
+                    for each in body.outer & body.values.keys():
+                        found.setdefault(each, []).append(function)
+        return self._setters[module].get(name, [])
 
     def written(self, name: str, env: Env) -> Values:
         found = self.typed(env.body.annotations.get(name), env)
@@ -537,6 +544,13 @@ class Inference:
         if found or library is None or library.name.startswith(("abc.", "typing.", "builtins.object")):
             return found
         return [External(f"{library.name}.{name}", ())]
+
+
+def _identity(value: Value) -> object:
+    """Library objects of one name lead to the same calls, unless they hold different streams."""
+    if isinstance(value, External):
+        return value.name, value.made_from and getattr(value.made_from[0], "name", None)
+    return str.__str__(value) if isinstance(value, str) else id(value)
 
 
 def _descendants(cls: Class) -> Iterator[Class]:

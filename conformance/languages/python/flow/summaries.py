@@ -115,7 +115,7 @@ class SummaryWriter:
                 yield self._to_project(callee, target, use)
         elif isinstance(target, Class) and is_call:
             yield from self._construction(target, use)
-        elif isinstance(callee, External) and (is_call or self._is_handed_over(use)):
+        elif isinstance(callee, External) and (is_call or self._is_handed_over(use, callee)):
             yield from self._to_library(callee, use)
         elif isinstance(target, CONTAINERS) and self._env.scope.function:
             for element in self._inference.contents([target]):
@@ -183,12 +183,10 @@ class SummaryWriter:
             return self._origin(use.func.value) if isinstance(use.func, ast.Attribute) else None
         return getattr(self._trace.origins.get(use), "of", None)
 
-    def _is_handed_over(self, use: ast.expr) -> bool:
+    def _is_handed_over(self, use: ast.expr, callee: External) -> bool:
         """As in `asyncio.to_thread(path.read_text)`. A variable holds a result, which is not a call."""
-        if isinstance(use, ast.Name):
-            values = self._inference.values(use, self._env)
-            if any(isinstance(it, External) and it.made_from is not None for it in values):
-                return False
+        if isinstance(use, ast.Name) and callee.made_from is not None:
+            return False
         taker = self._env.body.handed_over.get(use)
         return taker is not None and (use in taker.args or any(it.arg == "target" for it in taker.keywords))
 

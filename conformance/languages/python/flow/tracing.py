@@ -2,24 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from string import Formatter
 from typing import Protocol
 
 from conformance.languages.python.syntax.parsing import span_of
 from conformance.model.code import Check, Store
+from conformance.model.composing import as_path, either, elements_of, excerpt, items, joined, part_of, text_of
 from conformance.model.origins import (
     UNTRACED,
     Constant,
-    Excerpt,
     Field,
     Items,
-    Joined,
     Origin,
     Result,
-    bounded,
     inside,
-    one_of,
 )
 from conformance.source.files import SourceFile
 
@@ -55,7 +52,7 @@ class Trace:
             self._results.append(self._of(body))
         else:
             self._run(body)
-        self.result = bounded(one_of(self._results))
+        self.result = either(self._results)
 
     def _run(self, body: Sequence[ast.stmt]) -> None:
         for node in body:
@@ -76,10 +73,10 @@ class Trace:
                     self._test(test)
                     self._fork(then, otherwise)
                 case ast.For() | ast.AsyncFor():
-                    self._assign(node.target, _part(self._of(node.iter), ""))
+                    self._assign(node.target, part_of(self._of(node.iter)))
                     self._fork(node.body, node.orelse, conditional=False)
-                case ast.With(items, block) | ast.AsyncWith(items, block):
-                    for item in items:
+                case ast.With(managers, block) | ast.AsyncWith(managers, block):
+                    for item in managers:
                         self._assign(item.optional_vars, self._of(item.context_expr))
                     self._run(block)
                 case ast.Try() | ast.TryStar():
@@ -109,28 +106,27 @@ class Trace:
         for other in after[1:]:
             changed = {name: it for name, it in other.items() if self.variables.get(name) is not it}
             self.variables = self.variables | {
-                name: bounded(one_of((self.variables[name], it))) if name in self.variables else it
+                name: (either((self.variables[name], it))) if name in self.variables else it
                 for name, it in changed.items()
             }
 
     def _assign(self, target: ast.expr | None, origin: Origin) -> None:
         match target:
             case ast.Name(name) if name not in self._outer:
-                self.variables[name] = bounded(origin)
+                self.variables[name] = origin
             case ast.Name() | ast.Attribute():
                 if key := self._around.key_of(target):
-                    self.stores.append(Store(key, bounded(origin)))
+                    self.stores.append(Store(key, origin))
             case ast.Subscript(whole):
                 self._add(whole, [origin])
             case ast.Tuple(parts) | ast.List(parts):
                 is_paired = isinstance(origin, Items) and len(origin.items) == len(parts)
                 for rank, part in enumerate(parts):
-                    self._assign(part, inside(origin)[rank] if is_paired else _part(origin, ""))
+                    self._assign(part, inside(origin)[rank] if is_paired else part_of(origin))
 
-    def _add(self, collection: ast.expr, added: list[Origin]) -> None:
+    def _add(self, collection: ast.expr, added: Sequence[Origin]) -> None:
         if isinstance(collection, ast.Name) and (held := self.variables.get(collection.id)):
-            items = held.items if isinstance(held, Items) else (_part(held, ""),)
-            self._assign(collection, Items((*items, *added)))
+            self._assign(collection, items((*elements_of(held), *added)))
 
     def _test(self, node: ast.expr) -> None:
         match node:
@@ -167,26 +163,26 @@ class Trace:
             case ast.Subscript(whole, index):
                 origin, key = self._of(whole), self._of(index)
                 if isinstance(index, ast.Slice):
-                    return Excerpt(origin)
-                name = key.value if isinstance(key, Constant) and isinstance(key.value, str) else ""
-                return (isinstance(origin, Field) and self._around.text_of(node)) or _part(origin, name)
+                    return excerpt(origin)
+                return (isinstance(origin, Field) and self._around.text_of(node)) or part_of(
+                    origin, text_of(key) or ""
+                )
             case ast.JoinedStr(parts):
-                return _joined(map(self._of, parts))
+                return joined(map(self._of, parts))
             case ast.FormattedValue(value) | ast.Await(value) | ast.Starred(value):
                 return self._of(value)
             case ast.BinOp(left, operator, right):
                 return self._operation(self._of(left), operator, self._of(right))
             case ast.BoolOp(_, operands):
-                return one_of([self._of(each) for each in operands])
+                return either([self._of(each) for each in operands])
             case ast.IfExp(test, then, otherwise):
                 self._test(test)
-                return one_of([self._of(then), self._of(otherwise)])
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-                return Items(tuple(map(self._of, items)))
-            case ast.Dict(keys, items):
-                named = [key and self._of(key) for key in keys]
-                names = [it.value for it in named if isinstance(it, Constant) and isinstance(it.value, str)]
-                return Items(tuple(map(self._of, items)), tuple(names) if len(names) == len(keys) else ())
+                return either([self._of(then), self._of(otherwise)])
+            case ast.List(held) | ast.Tuple(held) | ast.Set(held):
+                return items(map(self._of, held))
+            case ast.Dict(keys, held):
+                names = [text for key in keys if key and (text := text_of(self._of(key))) is not None]
+                return items(map(self._of, held), tuple(names) if len(names) == len(keys) else ())
             case ast.NamedExpr(target, value):
                 self._assign(target, origin := self._of(value))
                 return origin
@@ -202,7 +198,7 @@ class Trace:
 
     def _outside(self, node: ast.Name | ast.Attribute, whole: Origin | None) -> Origin:
         name = node.id if isinstance(node, ast.Name) else node.attr
-        return self._around.text_of(node) or Field(name, self._around.key_of(node), whole)
+        return self._around.text_of(node) or part_of(whole, name, self._around.key_of(node))
 
     def _in_own_scope(
         self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp | ast.Lambda
@@ -213,10 +209,10 @@ class Trace:
             origin = self._of(node.body)
         else:
             for loop in node.generators:
-                self._assign(loop.target, _part(self._of(loop.iter), ""))
+                self._assign(loop.target, part_of(self._of(loop.iter)))
                 for test in loop.ifs:
                     self._test(test)
-            origin = Items((self._of(node.value if isinstance(node, ast.DictComp) else node.elt),))
+            origin = items([self._of(node.value if isinstance(node, ast.DictComp) else node.elt)])
         self.variables = before
         return origin
 
@@ -230,21 +226,18 @@ class Trace:
         if isinstance(node.func, ast.Attribute):
             receiver = self.origins[node.func.value] = self._of(node.func.value)
             method, first = node.func.attr, self.origins[given[0]] if given else UNTRACED
-            if isinstance(receiver, Constant) and isinstance(receiver.value, str):
+            if (text := text_of(receiver)) is not None:
                 if method == "join":
-                    items = first.items if isinstance(first, Items) else (_part(first, ""),)
-                    return _joined(
-                        [it for each in items for it in (each, receiver)][: -1 if items[1:] else None]
-                    )
+                    parts = [it for each in elements_of(first) for it in (each, receiver)]
+                    return joined(parts[:-1] if parts[2:] else parts)
                 if method == "format":
                     named = {each.arg or "": self.origins[each.value] for each in node.keywords}
-                    return _formatted(receiver.value, [self.origins[it] for it in node.args], named)
+                    return _formatted(text, [self.origins[it] for it in node.args], named)
             elif method in _ADDS and node.args:
                 last = self.origins[node.args[-1]]
-                spread = last.items if isinstance(last, Items) else (_part(last, ""),)
-                self._add(node.func.value, list(spread) if method in ("extend", "update") else [last])
-            elif method in ("get", "pop") and isinstance(first, Constant) and isinstance(first.value, str):
-                return one_of([_part(receiver, first.value), Result(span_of(self._file, node))])
+                self._add(node.func.value, elements_of(last) if method in ("extend", "update") else (last,))
+            elif method in ("get", "pop") and (key := text_of(first)):
+                return either([part_of(receiver, key), Result(span_of(self._file, node))])
         elif not isinstance(node.func, ast.Name):
             self._of(node.func)
         return Result(span_of(self._file, node))
@@ -253,33 +246,17 @@ class Trace:
     def _operation(left: Origin, operator: ast.operator, right: Origin) -> Origin:
         if isinstance(operator, ast.Add):
             if isinstance(left, Items) or isinstance(right, Items):
-                sides = (it.items if isinstance(it, Items) else (_part(it, ""),) for it in (left, right))
-                return Items(tuple(item for side in sides for item in side))
-            return _joined((left, right))
+                return items((*elements_of(left), *elements_of(right)))
+            return joined((left, right))
         if isinstance(operator, ast.Div):
-            return Joined(
-                (*(left.parts if isinstance(left, Joined) and left.as_path else (left,)), right), True
-            )
-        if isinstance(operator, ast.Mod) and isinstance(left, Constant) and isinstance(left.value, str):
-            return _interpolated(left.value, right)
+            return as_path(left, right)
+        if isinstance(operator, ast.Mod) and (pattern := text_of(left)) is not None:
+            return _interpolated(pattern, right)
         return UNTRACED
 
 
 def _scalar(value: object) -> Origin:
     return Constant(value) if value is None or isinstance(value, bool | int | float) else UNTRACED
-
-
-def _part(whole: Origin, name: str) -> Origin:
-    return UNTRACED if whole is UNTRACED else Field(name, of=whole)
-
-
-def _joined(origins: Iterable[Origin]) -> Origin:
-    parts = [
-        it
-        for each in origins
-        for it in (each.parts if type(each) is Joined and not each.as_path else (each,))
-    ]
-    return Joined(tuple(parts)) if len(parts) > 1 else parts[0] if parts else Constant("")
 
 
 def _formatted(pattern: str, positional: list[Origin], named: dict[str, Origin]) -> Origin:
@@ -293,7 +270,7 @@ def _formatted(pattern: str, positional: list[Origin], named: dict[str, Origin])
                 parts.append(named.get(name, UNTRACED) if name else next(following, UNTRACED))
     except ValueError:  # it raises when it runs
         return UNTRACED
-    return _joined(parts)
+    return joined(parts)
 
 
 def _interpolated(pattern: str, values: Origin) -> Origin:
@@ -304,7 +281,7 @@ def _interpolated(pattern: str, values: Origin) -> Origin:
         value = (
             Constant("%")
             if match[2] == "%"
-            else _part(values, match[1])
+            else part_of(values, match[1])
             if match[1]
             else next(following, None)
         )
@@ -313,4 +290,4 @@ def _interpolated(pattern: str, values: Origin) -> Origin:
             value if value and match[2] in "sra%" else UNTRACED,
         ]
         done = match.end()
-    return _joined(it for it in (*parts, Constant(pattern[done:])) if it != Constant(""))
+    return joined((*parts, Constant(pattern[done:])))

@@ -52,9 +52,7 @@ class Variables:
             case ast.Name(name) if (
                 holder := inference.holder(name, self._env)
             ) and name in holder.scope.values:
-                is_reassigned = isinstance(holder.scope, Module) and any(
-                    inference.setters(name, holder.scope)
-                )
+                is_reassigned = isinstance(holder.scope, Module) and inference.setters(name, holder.scope)
                 return [] if is_reassigned else inference.name(name, holder)
             case ast.Attribute(whole, name):
                 owners = inference.values(whole, self._env)

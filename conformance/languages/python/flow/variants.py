@@ -49,7 +49,7 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
         elif isinstance(value, External):
             # A console or a handler is made from the stream that it writes to.
             made = value.made_from and tuple(filter(_is_named_object, value.made_from[:1]))
-            if value.name.count(".") < _MAX_NAME_PARTS:
+            if value.name.count(".") < _MAX_NAME_PARTS and not _is_entry(value):
                 found[value.name, made and made[0].name] = External(value.name, made)
         elif isinstance(value, Bound):
             found[Bound, *shapes([value.callee, *value.leading], depth=_MAX_NESTING)] = value
@@ -64,6 +64,11 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
 def _is_large_table(collection: Value) -> bool:
     """It was built at start-up, so every caller that has it gives the same one."""
     return len(collection) > _MAX_ENTRIES and not isinstance(collection, Display)
+
+
+def _is_entry(value: External) -> bool:
+    """What `reply.get(...)` gives is data of any type, though it keeps the name of the call."""
+    return value.made_from is not None and value.name.count(".") > 1 and ".get." in f"{value.name}."
 
 
 def _is_named_object(value: Value) -> bool:
