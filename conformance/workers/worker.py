@@ -18,7 +18,7 @@ from conformance.model.errors import NoServerError, UsageError
 from conformance.source import activity
 
 MEMORY = 1_500_000_000  # bytes, over what the process holds when it starts
-_YOUNG_OBJECTS = 100_000  # the collector's usual 700 makes it walk each syntax tree many times
+_YOUNG_OBJECTS = 500_000  # the collector's usual 700 makes it walk each syntax tree many times
 
 
 class Death(Struct, frozen=True):
