@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from conformance.languages.python.flow.bindings import Body, Entered, Given, bound
 from conformance.languages.python.flow.streams import CONSOLE_MAKERS, console
-from conformance.languages.python.flow.variants import Display, Values, informative, shapes
+from conformance.languages.python.flow.variants import Display, Values, flattened, informative, shapes
 from conformance.languages.python.frameworks.registry import Reader, spec_of
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.library.builtin import ENTERS
@@ -414,6 +414,7 @@ class Inference:
         return self.contents([collection])
 
     def _result(self, callee: Value, call: ast.Call, env: Env) -> Values:
+        callee = flattened(callee)
         function = callee.callee if isinstance(callee, Bound) else callee
         if isinstance(function, Function):
             return self.returned(self.called(function, callee, Given.of(call), env))
@@ -443,12 +444,7 @@ class Inference:
         if callee.name == "functools.partial" and given:
             leading = tuple(either(values) for values in given[1:])
             fixed = {it.arg: either(self.values(it.value, env)) for it in call.keywords if it.arg}
-            return [
-                Bound(it.callee, (*it.leading, *leading), (it.keywords or {}) | fixed)
-                if isinstance(it, Bound)
-                else Bound(it, leading, fixed)
-                for it in given[0]
-            ]
+            return [flattened(Bound(it, leading, fixed)) for it in given[0]]
         if callee.name.endswith(ENTERS):
             return given[0] if given else []
         if callee.name == "builtins.getattr" and len(given) > 1:

@@ -36,9 +36,17 @@ def informative(values: Iterable[Value]) -> Values:
     return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
 
 
+def flattened(value: Value) -> Value:
+    """A partial of a partial, as one."""
+    while isinstance(value, Bound) and isinstance(inner := value.callee, Bound):
+        keywords = (inner.keywords or {}) | (value.keywords or {})
+        value = Bound(inner.callee, (*inner.leading, *value.leading)[:_MAX_ENTRIES], keywords)
+    return value
+
+
 def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shapes:
     found: Shapes = {}
-    for value in values:
+    for value in map(flattened, values):
         if isinstance(value, str):
             text = str.__str__(value) if keeps_texts else ""
             found[text] = text
@@ -52,7 +60,8 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
             if value.name.count(".") < _MAX_NAME_PARTS and not _is_entry(value):
                 found[value.name, made and made[0].name] = External(value.name, made)
         elif isinstance(value, Bound):
-            found[Bound, *shapes([value.callee, *value.leading], depth=_MAX_NESTING)] = value
+            parts = [it for it in (value.callee, *value.leading) if not isinstance(it, Bound)]
+            found[Bound, *shapes(parts, depth=_MAX_NESTING)] = value
         elif not isinstance(value, CONTAINERS) or _is_large_table(value):
             found[id(value)] = value
         elif depth < _MAX_NESTING:
