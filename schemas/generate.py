@@ -103,7 +103,7 @@ def inspect_report() -> Schema:
 def rules_report() -> Schema:
     rule = table(
         **dict.fromkeys(("id", "subject", "summary", "reason"), TEXT),
-        profiles=by_name(table(severity=one_of(Severity), weight=NUMBER)),
+        profiles=by_name(table(severity=one_of(Severity), weight=NUMBER, cap=or_null(NUMBER))),
         check=table(kind=TEXT),
         examples=by_name(table(bad=by_name(TEXT), good=by_name(TEXT), required_tools=many(TEXT))),
     )

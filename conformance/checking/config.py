@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 
 from conformance.checking.kinds.base import Requirements
-from conformance.checking.rules import Weight
+from conformance.checking.rules import Score, Weight
 from conformance.checking.wording import Lang
 from conformance.model.errors import UsageError
 from conformance.model.results import Severity
@@ -17,7 +17,6 @@ from conformance.source.records import Record, convert, read_toml, without_versi
 from conformance.source.walk import LEADS_OUT, MAX_FILES, stays_inside
 
 FILE_NAME = "mcp-conformance.toml"
-MAX_SCORE = 10
 _MANIFEST = "pyproject.toml"
 _TABLE = "mcp-conformance"
 _TABLE_HEADING = re.compile(rb"""^[ \t]*\[+[ \t]*tool\.["']?mcp-conformance""", re.MULTILINE)
@@ -28,6 +27,7 @@ class RuleChange(Record, frozen=True):
 
     severity: Severity | None = None
     weight: Weight | None = None
+    cap: Score | None = None
     options: dict[str, Any] = field(default_factory=dict)
     extend_options: dict[str, Any] = field(default_factory=dict)
 
@@ -43,7 +43,7 @@ class Config(Record, frozen=True):
     max_file_size: Annotated[int, Meta(ge=1)] = MAX_FILE_SIZE
     max_files: Annotated[int, Meta(ge=1)] = MAX_FILES
     strict: bool = False
-    min_score: Annotated[float, Meta(ge=0, le=MAX_SCORE)] | None = None
+    min_score: Score | None = None
     lang: Lang = "en"
     baseline: str | None = None
     rule_folders: tuple[str, ...] = ()

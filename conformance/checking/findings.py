@@ -66,7 +66,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
         if judged:
             shares[rule.id] = len(passing) / len(judged)
-    score = scoring.score(server, shares, settings)
+    score, capped_by = scoring.capped(scoring.score(server, shares, settings), statuses, settings)
     return ServerReport(
         name=server.name,
         language=server.language,
@@ -74,6 +74,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         location=server.location,
         verdict=scoring.server_verdict(findings, score, settings),
         score=score,
+        capped_by=capped_by,
         rules=statuses,
         findings=tuple(sorted(findings, key=lambda found: found.location.start)),
         passed=frozenset(passed),
@@ -94,7 +95,7 @@ def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, sett
         server=server,
         subject=seen.subject,
         rule=rule.id,
-        severity=rule.severity,
+        severity=rule.case_severities.get(seen.case, rule.severity),
         status="unknown" if seen.status == "unknown" else "fail",
         message=parts["message"],
         expected=parts["expected"],

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec import field
 from msgspec.structs import replace
 
 from conformance.checking.kinds.presence import PrimitiveKind
-from conformance.checking.rules import Rule, Weight
+from conformance.checking.rules import Rule, Score, Weight
 from conformance.checking.wording import Lang
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Severity
@@ -20,11 +21,19 @@ class Selection(Record, frozen=True):
 
     severity: Severity | None = None
     weight: Weight | None = None
+    cap: Score | None = None
+    case_severities: dict[str, Severity] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     zero_without: PrimitiveKind | None = None  # a server that has none earns nothing on the rule
 
     def apply(self, rule: Rule) -> Rule:
-        weight = rule.weight if self.weight is None else self.weight
-        return replace(rule, severity=self.severity or rule.severity, weight=weight)
+        return replace(
+            rule,
+            severity=self.severity or rule.severity,
+            case_severities=({} if self.severity else rule.case_severities) | self.case_severities,
+            weight=rule.weight if self.weight is None else self.weight,
+            cap=rule.cap if self.cap is None else self.cap,
+        )
 
 
 class Profile(Record, frozen=True):

@@ -17,8 +17,17 @@ from conformance.model.results import Severity
 from conformance.source.data import shipped
 from conformance.source.records import Record, convert, read_versioned
 
+MAX_SCORE = 10
+Score = Annotated[float, Meta(ge=0, le=MAX_SCORE)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
+_FIRST_RULES = {
+    *("source-parses", "required-primitives", "mcp-dependency-declared", "sdk-version-range"),
+    *("tool-name-snake-case", "tool-name-portable", "tool-name-unique", "tools-required", "tool-description"),
+    *("argument-description", "identity-argument", "description-length", "hidden-text"),
+    *("template-parameters", "template-description", "template-required"),
+    *("adapter-data-access", "adapter-delegates", "stdout-on-stdio", "absolute-data-path"),
+}
 _USUAL_WEIGHT = {"error": 1.0, "warning": 0.5}
 
 
@@ -35,6 +44,8 @@ class Rule(Record, frozen=True, kw_only=True):
     subject: RuleSubject
     severity: Severity
     weight: Weight | None = None  # by default, that of its severity
+    cap: Score | None = None  # the best score of a server that fails it
+    case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
     check: AnyKind
     text: dict[Lang, Wording]
     examples: dict[LanguageName, Example] = field(default_factory=dict)
@@ -44,6 +55,7 @@ class Rule(Record, frozen=True, kw_only=True):
             raise ValueError(f"this kind of check applies to: {', '.join(self.check.subjects)}")
         if "en" not in self.text:
             raise ValueError("table 'text.en' is missing")
+        _refuse_unknown("case", self.case_severities, self.check.cases)
         placeholders = ("subject", *self.check.placeholders)
         for wording in self.text.values():
             _refuse_unknown("case", wording.cases, self.check.cases)
@@ -137,9 +149,10 @@ class Catalogue:
 
     @property
     def own_ids(self) -> list[str]:
-        """Those that do not ship with the product."""
+        """Those that a project adds. One that was written before we shipped a namesake is still its own."""
         ours = shipped("rules")
-        return [rule_id for rule_id in self.ids if not (ours / f"{rule_id}.toml").exists()]
+        own = {rule_id for rule_id, path in self._paths.items() if path.parent != ours}
+        return sorted(own - _FIRST_RULES)
 
     def change_options(
         self, rule_id: str, replaced: dict[str, Any], added: dict[str, Any], origin: str
@@ -152,10 +165,11 @@ class Catalogue:
         options = self._options(rule_id, ())
         convert(options, _KINDS[options["kind"]], origin)
 
-    def rule(self, rule_id: str) -> Rule:
+    def rule(self, rule_id: str, preset: dict[str, Any] | None = None) -> Rule:
+        """`preset` has a profile's options, which the configured ones go on to change."""
         table = self._table(rule_id)
         path = self._paths[rule_id]
-        rule = convert(table | {"check": self._options(rule_id, ())}, Rule, str(path))
+        rule = convert(table | {"check": self._options(rule_id, (), preset)}, Rule, str(path))
         if rule.id != rule_id:
             raise UsageError(f"{path}: id '{rule.id}' differs from the name of the file")
         return rule
@@ -167,8 +181,11 @@ class Catalogue:
             self._tables[rule_id] = read_versioned(self._paths[rule_id])
         return self._tables[rule_id]
 
-    def _options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
-        options = self._written_options(rule_id, borrowers)
+    def _options(
+        self, rule_id: str, borrowers: tuple[str, ...], preset: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        written = self._written_options(rule_id, borrowers)
+        options = _replaced(written, preset or {}) | {"kind": written["kind"]}
         if rule_id not in self._changes:
             return options
         replaced, added, origin = self._changes[rule_id]

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.checking.config import MAX_SCORE as MAX_SCORE
 from conformance.checking.config import ConfigFile, find_config, load_config
 from conformance.checking.kinds.base import Requirements
 from conformance.checking.kinds.presence import PrimitiveKind, Required
 from conformance.checking.profiles import Selection, load_profile, profile_paths
 from conformance.checking.profiles import profile_names as profile_names
+from conformance.checking.rules import MAX_SCORE as MAX_SCORE
 from conformance.checking.rules import Catalogue, Rule
 from conformance.checking.wording import Lang
 from conformance.model.errors import UsageError, unknown_choice
@@ -117,7 +117,10 @@ def resolve(file: ConfigFile, flags: Flags) -> Settings:
     profile = config.profile if flags.profile is None else flags.profile
     catalogue = catalogue_for(file)
     selections = _selections(profile, catalogue, file, flags)
-    rules = {rule: as_configured(use.apply(catalogue.rule(rule)), file) for rule, use in selections.items()}
+    rules = {
+        rule: as_configured(use.apply(catalogue.rule(rule, use.options)), file)
+        for rule, use in selections.items()
+    }
     checks_presence = any(isinstance(rule.check, Required) for rule in rules.values())
     # A flag that narrows one run may set the file's requirements aside; the file may not contradict itself.
     configured = config.require != Requirements() and not (flags.select or flags.ignore)
@@ -167,7 +170,11 @@ def catalogue_for(file: ConfigFile) -> Catalogue:
 
 def as_configured(rule: Rule, file: ConfigFile) -> Rule:
     change = file.values.rules.get(rule.id)
-    return Selection(severity=change.severity, weight=change.weight).apply(rule) if change else rule
+    return (
+        Selection(severity=change.severity, weight=change.weight, cap=change.cap).apply(rule)
+        if change
+        else rule
+    )
 
 
 def profile_selections(name: str, catalogue: Catalogue, file: ConfigFile) -> dict[str, Selection]:

@@ -8,6 +8,8 @@ from conformance.model.results import Report, ServerReport
 from conformance.report.check.remarks import LEVELS, remarks
 from conformance.report.terminal import safe
 
+_SAFETY_RULES = {"argument-injection", "path-escape"}
+
 
 def tally(report: Report, settings: Settings) -> str:
     """What follows the verdict: `2 errors, 1 warning (profile default)`."""
@@ -38,14 +40,23 @@ def caveat(report: Report, settings: Settings) -> str:
     return say("What is unknown has not passed; --strict makes it exit 1.")
 
 
+def unchecked_safety(report: Report, settings: Settings) -> str:
+    """A pass under the profile that nobody chose must not be taken for safety."""
+    if report.profile != "default" or _SAFETY_RULES & report.rules.keys():
+        return ""
+    say = Words(settings.lang)
+    return say("The safety rules did not run; --profile recommended adds them.")
+
+
 def shown_statuses(server: ServerReport, settings: Settings) -> dict[str, str]:
     """By rule: pass, fail, warning, unknown, waived or n/a."""
     waived = {each.finding.rule for each in server.waived} - {each.rule for each in server.findings}
+    errors = {each.rule for each in server.findings if each.status == "fail" and each.severity == "error"}
     shown: dict[str, str] = {}
     for rule_id, status in server.rules.items():
         if rule_id in waived:
             shown[rule_id] = "waived"
-        elif status == "fail" and settings.rules[rule_id].severity == "warning":
+        elif status == "fail" and rule_id not in errors:
             shown[rule_id] = "warning"
         else:
             shown[rule_id] = "n/a" if status == "not_applicable" else status

@@ -11,7 +11,7 @@ from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.excerpt import excerpt
 from conformance.report.check.remarks import Remark, remarks
-from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally
+from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally, unchecked_safety
 from conformance.report.terminal import STATUS_STYLES, console, inert, place, print_lines, safe
 
 _FRAME = "bold blue"
@@ -37,6 +37,8 @@ def report_lines(report: Report, settings: Settings, width: int) -> Iterator[Tex
     for server in report.servers:
         yield from _server_lines(server, settings)
         yield Text()
+    if note := unchecked_safety(report, settings):
+        yield Text(note, "dim")
     verdict = (say(report.verdict), STATUS_STYLES[report.verdict])
     yield Text.assemble(verdict, f"{say(':')} {tally(report, settings)}")
     if warning := caveat(report, settings):
@@ -80,6 +82,8 @@ def _server_lines(server: ServerReport, settings: Settings) -> Iterator[Text]:
         line.rstrip()
         yield line
     line = Text("  " + say("score {score}/10", score=server.score), "bold")
+    if server.capped_by:
+        line.append(", " + say("capped by {rule}", rule=safe(server.capped_by)))
     if below_minimum(server.score, settings):
         shortfall = say("under the minimum of {minimum}", minimum=settings.min_score or 0)
         line.append(f", {shortfall}", STATUS_STYLES["fail"])

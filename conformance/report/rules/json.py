@@ -17,7 +17,8 @@ def _entry(entry: Entry, lang: Lang) -> Json:
         "summary": wording.summary,
         "reason": wording.reason,
         "profiles": {
-            name: {"severity": use.severity, "weight": use.points} for name, use in entry.uses.items()
+            name: {"severity": use.severity, "weight": use.points, "cap": use.cap}
+            for name, use in entry.uses.items()
         },
         "check": entry.options,
         "examples": {

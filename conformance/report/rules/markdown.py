@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from conformance.checking.manual import Entry, Manual, load_manual
-from conformance.checking.rules import Example
+from conformance.checking.rules import Example, Rule
 from conformance.checking.translation import Words
 from conformance.languages import syntax_of
 
@@ -39,6 +39,9 @@ The score, out of 10, is the weighted mean over the profile's rules of the share
 unknown earns nothing. A rule with no subject is left out, except that in `workshop` a server with no tool
 earns nothing on the tool and argument rules, and one with no template nothing on the template rules. Over
 several servers, the verdict is the worst and the score is the mean.
+
+A rule may have a *cap*: the best score of a server that fails it, even if the finding is suppressed or in the
+baseline. The lowest cap applies. A rule of weight 0 acts on the score only through its cap.
 """
 
 
@@ -47,10 +50,11 @@ def sentence(text: str) -> str:
 
 
 def uses_of(entry: Entry, say: Words = _ENGLISH) -> str:
-    weight = say("weight")
-    uses = (
-        f"{name} ({say(use.severity)}, {weight} {say.number(use.points)})" for name, use in entry.uses.items()
-    )
+    def numbers(use: Rule) -> str:
+        cap = "" if use.cap is None else f", {say('cap')} {say.number(use.cap)}"
+        return f"{say('weight')} {say.number(use.points)}{cap}"
+
+    uses = (f"{name} ({say(use.severity)}, {numbers(use)})" for name, use in entry.uses.items())
     return ", ".join(uses) or say("none")
 
 
@@ -80,13 +84,17 @@ def reference_page(manual: Manual) -> str:
 def _overview(manual: Manual) -> Iterator[str]:
     yield "## Profiles"
     yield "\n".join(f"- `{name}`: {profile.summary['en']}." for name, profile in manual.profiles.items())
-    yield "Choose one with `--profile`. Each cell gives the rule's severity and its weight in the score."
+    yield "Choose one with `--profile`. Each cell gives the severity, the weight and any cap."
     rows = [["Rule", "Passes when", *manual.profiles], ["---"] * (2 + len(manual.profiles))]
     for entry in manual.entries:
         uses = (entry.uses.get(name) for name in manual.profiles)
-        cells = [f"{use.severity}, {use.points:g}" if use else "" for use in uses]
+        cells = [_cell(use) if use else "" for use in uses]
         rows.append([f"[`{entry.rule.id}`](#{entry.rule.id})", entry.rule.wording().summary, *cells])
     yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cell(use: Rule) -> str:
+    return f"{use.severity}, {use.points:g}" + ("" if use.cap is None else f", cap {use.cap:g}")
 
 
 def _section(entry: Entry) -> Iterator[str]:
