@@ -55,9 +55,10 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     statuses: dict[str, RuleStatus] = {}
     shares: dict[str, float] = {}
     for rule in settings.rules.values():
-        observations = list(
-            rule.check.observe(Scope(server, rule.subject, settings.required_tools, settings.required))
-        )
+        scope = Scope(server, rule.subject, settings.required_tools, settings.required)
+        observations = [
+            it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only
+        ]
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}

@@ -23,6 +23,7 @@ class Selection(Record, frozen=True):
     weight: Weight | None = None
     cap: Score | None = None
     case_severities: dict[str, Severity] = field(default_factory=dict)
+    certain_only: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     zero_without: PrimitiveKind | None = None  # a server that has none earns nothing on the rule
 
@@ -32,6 +33,7 @@ class Selection(Record, frozen=True):
             severity=self.severity or rule.severity,
             case_severities=({} if self.severity else rule.case_severities) | self.case_severities,
             weight=rule.weight if self.weight is None else self.weight,
+            certain_only=self.certain_only or rule.certain_only,
             cap=rule.cap if self.cap is None else self.cap,
         )
 

@@ -46,6 +46,7 @@ class Rule(Record, frozen=True, kw_only=True):
     weight: Weight | None = None  # by default, that of its severity
     cap: Score | None = None  # the best score of a server that fails it
     case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
+    certain_only: bool = False  # it says nothing of a subject that it cannot decide
     check: AnyKind
     text: dict[Lang, Wording]
     examples: dict[LanguageName, Example] = field(default_factory=dict)

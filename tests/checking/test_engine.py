@@ -28,7 +28,7 @@ def test_no_tool_forfeits_the_tool_rules():
 
 
 def test_one_fault_among_many_never_rounds_to_ten():
-    assert check(server(tools=(tool("Bad"), *[tool()] * 999))).score == 9.99
+    assert check(server(tools=(tool("Bad"), *(tool(f"tool_{n}") for n in range(999))))).score == 9.99
 
 
 @pytest.mark.parametrize(

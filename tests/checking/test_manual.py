@@ -14,8 +14,10 @@ pytestmark = pytest.mark.usefixtures("project")
 def test_the_manual_lists_every_rule_in_the_order_of_the_largest_profile():
     manual = load_manual()
     ids = [entry.rule.id for entry in manual.entries]
-    largest = list(manual.profiles["default"].rules)
-    assert list(manual.profiles) == ["minimal", "workshop", "default"]
+    listed = [list(profile.rules) for profile in manual.profiles.values()]
+    largest = listed[-1]
+    assert set(manual.profiles) == {"minimal", "default", "workshop", "recommended", "all"}
+    assert listed == sorted(listed, key=len)
     assert (ids[: len(largest)], sorted(ids)) == (largest, Catalogue().ids)
 
 
@@ -29,4 +31,5 @@ def test_the_manual_of_one_rule_follows_the_configuration():
         "ours": ("warning", 0),
         "workshop": ("warning", 1.5),
         "default": ("warning", 1),
+        "all": ("warning", 1),
     }

@@ -44,7 +44,11 @@ def test_the_page_shows_the_files_of_the_example():
 
 
 def test_the_rule_is_listed_and_applied():
-    assert run(f"rules {RULE}")[1]["rules"][0]["profiles"]["team"] == {"severity": "error", "weight": 2}
+    assert run(f"rules {RULE}")[1]["rules"][0]["profiles"]["team"] == {
+        "severity": "error",
+        "weight": 2,
+        "cap": None,
+    }
     assert run("check .")[0] == 0
     change("server.py", "find_team", "fetch_team")
     status, report = run("check .")

@@ -99,7 +99,7 @@ def test_links_are_not_followed(grade, tmp_path):
 
 def test_broken_sources(grade):
     graded = grade(under("al", GOOD | {"util.py": "def ("}) | under("bo", GOOD | {"server.py": "def ("}))
-    assert 9 < graded["al"].score < 10
+    assert graded["al"].score == 4
     assert (graded["bo"].status, graded["bo"].mark) == ("unreadable", None)
     assert "server.py:1" in graded["bo"].cause
 

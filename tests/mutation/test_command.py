@@ -4,11 +4,14 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
+from conformance.checking import load_settings
 from conformance.checking.engine import check_sources
 from conformance.cli import main
 from conformance.languages import open_tree
 from conformance.mutation import rule_scorer
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, WORKSHOP
+
+RULES = len(load_settings("workshop").rules)
 
 
 def mutate(path, *options, columns=80):
@@ -36,7 +39,7 @@ def test_the_matrix_fits_the_terminal(columns, bands):
     assert max(map(len, matrix.splitlines())) <= columns
     assert max(map(len, rest.splitlines())) <= 80
     assert matrix.count("tool-name-camel-case") == bands
-    assert "pass: 12/12 rules proven" in rest
+    assert f"pass: {RULES}/{RULES} rules proven" in rest
 
 
 def test_a_rule_that_already_fails_everywhere_is_unproven():
@@ -57,7 +60,7 @@ def test_a_blind_scorer_is_shown_with_the_diffs_that_it_missed(monkeypatch):
     assert result.exit_code == 1
     assert "missed [tool-name-camel-case] tool-name-snake-case did not turn red" in result.stdout
     assert '+    @Tool(name = "getOwner"' in result.stdout
-    assert "fail: 0/12 rules proven" in result.stdout
+    assert f"fail: 0/{RULES} rules proven" in result.stdout
 
 
 def test_a_folder_with_no_server_is_refused(tmp_path):

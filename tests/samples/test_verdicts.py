@@ -3,6 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from conformance.checking import load_settings
 from conformance.cli import main
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING, WORKSHOP
 
@@ -19,9 +20,11 @@ class TestGoodSample:
         status, report = run("check", sample)
         assert (status, report["score"], report["findings"]) == (0, 10, [])
 
-    def test_proves_all_twelve_rules(self, sample):
+    def test_proves_every_rule(self, sample):
         status, report = run("mutate", sample)
-        assert [rule["status"] for rule in report["rules"]] == ["proven"] * 12
+        assert {rule["id"]: rule["status"] for rule in report["rules"]} == dict.fromkeys(
+            load_settings("workshop").rules, "proven"
+        )
         assert {mutant["outcome"] for mutant in report["mutants"]} == {"caught", "quiet"}
         assert (status, report["verdict"]) == (0, "pass")
 

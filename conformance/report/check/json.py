@@ -54,6 +54,7 @@ def _server(server: ServerReport) -> Json:
         "location": location_json(server.location),
         "verdict": server.verdict,
         "score": server.score,
+        "capped_by": server.capped_by,
         "rules": _statuses(server.rules),
     }
 

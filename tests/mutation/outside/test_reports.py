@@ -125,9 +125,11 @@ def test_a_mapping_matches_whole_names_and_patterns(test, rules):
     assert RuleMapping(rules={"a": ("names",), "b": ("text-*", "names")}).rules_of(test) == rules
 
 
-def test_the_workshop_mapping_claims_all_its_rules_but_parsing():
+def test_the_workshop_mapping_claims_its_weighted_rules_but_parsing():
     mapping = load_mapping("workshop")
-    assert set(WORKSHOP.rules) ^ set(mapping.rules) == {"source-parses"}
+    assert {name for name, rule in WORKSHOP.rules.items() if rule.points} ^ set(mapping.rules) == {
+        "source-parses"
+    }
     assert mapping.rules_of("ConformiteTest.tools_et_arguments_decrits") == [
         "tool-description",
         "argument-description",

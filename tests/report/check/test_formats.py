@@ -198,7 +198,9 @@ def test_french_reports_keep_no_english_word(form):
         r"<style>.*?</style>|<script>.*?</script>", "", check(form, "--lang", "fr").stdout, flags=re.S
     )
     assert "attendu" in text
-    assert not re.findall(r"\b(expected|found|fix|call path|profile|errors\b(?!=)|Findings|Rules)\b", text)
+    assert not re.findall(
+        r"\b(expected|found|fix|call path|(?<!--)profile|errors\b(?!=)|Findings|Rules)\b", text
+    )
 
 
 def test_a_suppressed_finding_is_shown_as_waived_and_never_as_a_pass(server):
