@@ -12,7 +12,7 @@ Schema = Data
 Presence = Literal[
     "served",
     "conditional",  # behind a condition that cannot be decided
-    "off",  # declared, but switched off while optional settings are unset
+    "off",  # declared, but switched off while optional settings are unset, or `unserved` says why
     "shadowed",  # another declaration of the same name is served instead
 ]
 
@@ -45,6 +45,43 @@ class Handler(Struct, frozen=True):
     location: Span  # its name, or the whole lambda
 
 
+UnservedCause = Literal[
+    "not-imported",  # detail: the module
+    "not-called",  # the function that would register it
+    "imported-back",  # the script
+    "after-start",
+    "other-server",
+    "no-call-handler",  # listed all the same; the handler that is missing
+    "not-dispatched",  # listed all the same; the dispatcher
+    "not-wired",  # the class
+    "not-a-bean",  # the class
+    "inherited",  # the class of the bean
+    "reactive-on-sync",
+    "plain-on-async",
+    "stateless-exchange",  # the type of the parameter
+    "not-indexed",  # the module
+]
+MismatchCause = Literal[
+    "variadic",  # detail: the parameter
+    "unwrapped",  # the wrapper
+    "receiver",  # the parameter
+    "undeclared-key",  # the key
+    "no-parameter-names",
+    "not-awaited",  # the callee, or the type of the result
+    "output-mismatch",  # the result
+]
+StubCause = Literal["not-implemented", "returns-null", "empty"]  # detail: the function that is the stub
+
+
+class Flaw(Struct, frozen=True):
+    """A certain fault in how a primitive is served. The rule that reports it words each cause."""
+
+    cause: UnservedCause | MismatchCause | StubCause
+    location: Span
+    detail: str = ""  # a name or a piece of the code, so it needs no translation
+    arguments: tuple[str, ...] = ()  # that are served only by this fault, so their texts are not judged
+
+
 class Primitive(Struct, frozen=True, kw_only=True):
     name: Name
     description: Text
@@ -63,6 +100,10 @@ class Primitive(Struct, frozen=True, kw_only=True):
     # The expression that gives a field, by its path in the protocol: `outputSchema`, `annotations`,
     # `annotations.readOnlyHint`. What the framework supplies by itself has no place.
     places: dict[str, Span] = {}
+    # Why the structure, not a setting, keeps it from being served (it is then "off") or answered.
+    unserved: Flaw | None = None
+    mismatches: tuple[Flaw, ...] = ()  # between what is served and what the handler takes or returns
+    stub: Flaw | None = None
 
     @property
     def listed(self) -> bool:
@@ -164,6 +205,7 @@ class Server(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...] = ()
     transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
+    surely_empty: bool = False  # it declares nothing, and no code that was not followed can add to it
 
     @property
     def primitives(self) -> tuple[Primitive, ...]:

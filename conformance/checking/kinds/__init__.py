@@ -2,6 +2,7 @@
 
 from conformance.checking.kinds.data_access import LoadsNoData
 from conformance.checking.kinds.delegation import Delegates
+from conformance.checking.kinds.handlers import NotStub, Served, SignatureAgrees
 from conformance.checking.kinds.identity import NotIdentity
 from conformance.checking.kinds.invisible import Visible
 from conformance.checking.kinds.paths import PortablePaths
@@ -30,4 +31,7 @@ AnyKind = (
     | QuietStdout
     | PortablePaths
     | VersionRange
+    | Served
+    | SignatureAgrees
+    | NotStub
 )

@@ -1,0 +1,65 @@
+"""Checks that what is declared is served and answered. A language records only what is certain."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unread_code
+from conformance.model import subjects
+from conformance.model.facts import Flaw, MismatchCause, Primitive, Server, StubCause, UnservedCause
+from conformance.model.subjects import Subject
+
+
+def _declared(server: Server) -> list[tuple[Subject, Primitive]]:
+    return [*subjects.tools(server), *subjects.resources(server), *subjects.prompts(server)]
+
+
+def _failure(subject: Subject, flaw: Flaw) -> Observation:
+    return Observation(subject, "fail", flaw.cause, {"detail": quoted(flaw.detail)}, flaw.location)
+
+
+class Served(Kind, frozen=True, tag="served"):
+    """Nothing in the structure of the code keeps a declared primitive from being served or answered."""
+
+    subjects = ("declaration",)
+    cases = (*get_args(UnservedCause), "nothing")
+    placeholders = ("detail",)
+
+    at_least_one: bool = False  # a server that declares nothing fails too
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        server = scope.server
+        if unread_code(server):  # the missing link may be there
+            return
+        for subject, primitive in _declared(server):
+            yield (
+                _failure(subject, primitive.unserved) if primitive.unserved else Observation(subject, "pass")
+            )
+        if self.at_least_one and not server.primitives and server.surely_empty:
+            yield Observation(subjects.server_subject(server), "fail", "nothing")
+
+
+class SignatureAgrees(Kind, frozen=True, tag="signature-agrees"):
+    """What is served agrees with what the handler takes and returns."""
+
+    subjects = ("declaration",)
+    cases = get_args(MismatchCause)
+    placeholders = ("detail",)
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for subject, primitive in _declared(scope.server):
+            yield from (_failure(subject, flaw) for flaw in primitive.mismatches)
+            if not primitive.mismatches:
+                yield Observation(subject, "pass")
+
+
+class NotStub(Kind, frozen=True, tag="not-stub"):
+    """The handler of a listed primitive does some work."""
+
+    subjects = ("declaration",)
+    cases = get_args(StubCause)
+    placeholders = ("detail",)
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        for subject, primitive in _declared(scope.server):
+            if primitive.listed:
+                yield _failure(subject, primitive.stub) if primitive.stub else Observation(subject, "pass")
