@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from msgspec import Struct
 
 from conformance.model.origins import UNTRACED, Origin
+from conformance.model.outlines import Outline
 from conformance.model.spans import Span
 
 CallKind = Literal[
@@ -13,7 +14,18 @@ CallKind = Literal[
     "external",  # it is a resolved dotted name: java.nio.file.Files.readString, java.io.FileReader.new
     "unresolved",  # the receiver's type is not known: it is the bare name of the method
 ]
-Effect = Literal["reads", "writes", "deletes", "runs-sql", "starts-process", "evaluates", "blocks", "prints"]
+Effect = Literal[
+    "reads",
+    "writes",
+    "deletes",
+    "runs-sql",
+    "starts-process",
+    "evaluates",
+    "blocks",
+    "prints",
+    "shares-input",  # a child process inherits standard input
+    "shares-output",
+]
 
 
 class Passed(Struct, frozen=True):
@@ -117,6 +129,8 @@ class Code(Protocol):
 
     def summary(self, key: str) -> Summary: ...
 
+    def outline(self, key: str) -> Outline: ...
+
     def declared(self) -> tuple[str, ...] | None:
         """Every function, reached or not. None in a language whose functions cannot all be listed."""
 
@@ -135,6 +149,7 @@ class StoredCode(Struct, frozen=True):
     summaries: dict[str, Summary] = {}
     entries: tuple[Entry, ...] = ()
     is_whole: bool = False
+    outlines: dict[str, Outline] = {}
 
     @property
     def adapters(self) -> tuple[str, ...]:
@@ -148,6 +163,9 @@ class StoredCode(Struct, frozen=True):
 
     def summary(self, key: str) -> Summary:
         return self.summaries[key]
+
+    def outline(self, key: str) -> Outline:
+        return self.outlines.get(key, Outline())
 
     def declared(self) -> tuple[str, ...] | None:
         return tuple(self.functions) if self.is_whole else None

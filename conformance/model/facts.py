@@ -180,11 +180,19 @@ class SdkUse(Struct, frozen=True):
     location: Span
 
 
+class Address(Struct, frozen=True):
+    host: str
+    location: Span
+
+
 class Transport(Struct, frozen=True, kw_only=True):
     kind: Literal["stdio", "http"]
     certain: bool  # False: it may be the other
     # When the framework, or the project, points the process's standard output away from the protocol.
     diverts_stdout: Literal["never", "perhaps", "while-serving", "always"] = "never"
+    # Where the project itself says to listen while optional settings are unset.
+    addresses: tuple[Address, ...] = ()
+    authenticates: bool = False  # some check of callers is in sight; looked for only if there is an address
 
 
 class Server(Struct, frozen=True, kw_only=True):

@@ -82,6 +82,7 @@ class Event(Struct, eq=False):
     within: tuple[Activity, ...]  # the first is the command or script
     frames: tuple[Frame, ...]
     contexts: list[Value]  # of the `with` blocks round it
+    leaving: Value = None  # the context manager whose exit makes the call
 
 
 class ServerState(Struct, eq=False, kw_only=True):
@@ -113,6 +114,7 @@ class Reader:
         self.servers: list[ServerState] = []
         self.version = cache(partial(version_in_use, manifest))
         self.events: list[Event] = []
+        self.listeners: list[Event] = []  # calls that start a web server
         self.refused: list[tuple[Arguments, str]] = []  # calls on which the SDK raises, and its error
         self.structlog_setups: list[tuple[Arguments, tuple[Condition, ...]]] = []
         self._built: Counter[ast.AST] = Counter()

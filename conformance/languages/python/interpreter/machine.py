@@ -56,6 +56,7 @@ class Machine:
         self.clock = 0
         self.assuming = False  # the expression being read has used an optional setting
         self.conditions: tuple[Condition, ...] = ()
+        self.concurrent: set[Condition] = set()  # under these, code does run, but when is not known
         self._journals: list[tuple[int, _Changes]] = []
 
     @property
@@ -155,6 +156,13 @@ class Machine:
 
     def perhaps(self, branch: Callable[[], object]) -> None:
         self.fork([branch, lambda: None])
+
+    def meanwhile(self, branch: Callable[[], object]) -> None:
+        def run() -> None:
+            self.concurrent.add(self.conditions[-1])
+            branch()
+
+        self.perhaps(run)
 
 
 def _content(target: Any, name: str | None) -> Value:

@@ -86,7 +86,7 @@ def _run_concurrently(interpreter: Interpreter, callee: Value, call: Arguments) 
     if not (isinstance(callee, External) and callee.made_from is not None):
         return
     kind, _, method = callee.name.rpartition(".")
-    later = interpreter.machine.perhaps
+    later = interpreter.machine.meanwhile
     if kind in _THREADS and callee.made_from:
         thread = callee.made_from[0]  # what it was given to run, or an object of a subclass
         if method == "__init__":
