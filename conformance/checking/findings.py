@@ -1,6 +1,6 @@
 """Applies the active rules, and the suppression comments, to what was read in one tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from msgspec import Struct
@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from conformance.checking import scoring
 from conformance.checking.kinds.base import Observation, Scope
-from conformance.checking.kinds.project import Parses
+from conformance.checking.kinds.project import Parses, Starts
 from conformance.checking.rules import Rule
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
 from conformance.checking.wording import unknown_cases
-from conformance.model.facts import Reading, Server
+from conformance.model.facts import Failure, Reading, Server
 from conformance.model.results import Finding, Notice, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
@@ -38,15 +38,28 @@ def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFinding
         )
         for each in reading.servers
     )
+    failures = [it.failure for it in reading.stray_problems if it.failure]
     stray = tuple(
         _finding(None, rule, seen, tree, settings)
         for rule in settings.rules.values()
-        if isinstance(rule.check, Parses)
-        for seen in rule.check.observe_problems(reading.stray_problems)
+        if isinstance(rule.check, Parses | Starts)
+        for seen in (
+            *rule.check.observe_problems(reading.stray_problems),
+            *_taken_over(rule, failures, settings),
+        )
     )
     return TreeFindings(
         Tree(tree.root, [], tree.focus), servers, stray, tuple(comments.notices()), comments.refuted()
     )
+
+
+def _taken_over(rule: Rule, failures: Iterable[Failure], settings: Settings) -> Iterable[Observation]:
+    """What the rule on parsing reports in place of the one on starting, when that one does not run."""
+    if isinstance(rule.check, Parses) and not any(
+        isinstance(it.check, Starts) for it in settings.rules.values()
+    ):
+        return rule.check.observe_misuses(failures)
+    return ()
 
 
 def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerReport:
@@ -59,6 +72,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         observations = [
             it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only
         ]
+        observations += _taken_over(rule, server.failures, settings)
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}

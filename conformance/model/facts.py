@@ -146,6 +146,40 @@ class Resource(Primitive, frozen=True, kw_only=True):
         return self.is_template or (self.uri_decides_kind and isinstance(self.uri, Unknown))
 
 
+FailureCause = Literal[
+    "unbound-name",  # `name` is used, and nothing has bound it
+    "missing-module",  # the project has no module `name`
+    "unsupplied-module",  # nor have the standard library and the dependencies
+    "missing-member",  # `owner`, a module or class of the project, has no `name`
+    "sdk-name",  # `owner`, a part of an SDK, has no `name` in any admitted version
+    "keyword",  # `owner` takes no argument `name`
+    "arguments",  # `owner` is called with too many or too few arguments; `name` is its signature
+    "signature",  # the SDK refuses the parameter `name` of the handler `owner`
+    "uri",  # the SDK refuses the URI `name` of the handler `owner`
+    "void-handler",  # the handler `owner` returns nothing
+    "modifier",  # the handler `owner` is `name`: private, static
+    "return-type",  # the handler `owner` may not return the type `name`
+    "prompt-argument",  # the argument `name` of the prompt `owner` is not a string
+    "duplicate",  # `name` is declared twice
+    "no-tool",  # `owner` is given to a provider of tools, and has none
+    "misuse",  # `name` is the error that the SDK gives for a well-known mistake
+]
+
+
+class Failure(Struct, frozen=True, kw_only=True):
+    """Start-up certainly raises here, or the build refuses the code. It quotes code, and holds no prose."""
+
+    cause: FailureCause
+    location: Span
+    name: str = ""
+    owner: str = ""
+    similar: str = ""  # an existing name that may have been meant
+
+    def as_problem(self) -> "Problem":
+        """For `Reading.stray_problems`, where start-up dies before it builds a server."""
+        return Problem("refused", ": ".join(filter(None, (self.owner, self.name))), self.location, self)
+
+
 ProblemKind = Literal[
     "syntax", "fence", "truncated", "merge-markers", "encoding", "unreadable", "limit", "refused"
 ]
@@ -157,6 +191,7 @@ class Problem(Struct, frozen=True):
     kind: ProblemKind
     detail: str
     location: Span
+    failure: Failure | None = None  # of the kind "refused"
 
 
 class Dependency(Struct, frozen=True, kw_only=True):
@@ -211,6 +246,7 @@ class Server(Struct, frozen=True, kw_only=True):
     requirement: Requirement
     sources: tuple[str, ...]  # shown paths of its project's source files, broken ones included
     problems: tuple[Problem, ...] = ()
+    failures: tuple[Failure, ...] = ()
     transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
     surely_empty: bool = False  # it declares nothing, and no code that was not followed can add to it

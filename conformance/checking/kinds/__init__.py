@@ -7,7 +7,7 @@ from conformance.checking.kinds.identity import NotIdentity
 from conformance.checking.kinds.invisible import Visible
 from conformance.checking.kinds.paths import PortablePaths
 from conformance.checking.kinds.presence import AtLeastOne, Required
-from conformance.checking.kinds.project import DependencyDeclared, Parses
+from conformance.checking.kinds.project import DependencyDeclared, Parses, Starts
 from conformance.checking.kinds.stdout import QuietStdout
 from conformance.checking.kinds.templates import UriBinding
 from conformance.checking.kinds.texts import Informative, MaxLength, Pattern
@@ -16,6 +16,7 @@ from conformance.checking.kinds.versions import VersionRange
 
 AnyKind = (
     Parses
+    | Starts
     | DependencyDeclared
     | Required
     | AtLeastOne

@@ -51,7 +51,7 @@ def read_python(tree: Tree) -> Reading:
         reader = Reader(layout, full_library(), manifest)
         found = list(_servers(reader, files, tuple(problems)))
         servers += found
-        stray += [] if found else [*problems, *refusals(reader, files)]
+        stray += [] if found else [*problems, *(it.as_problem() for it in refusals(reader, files))]
     return Reading(tuple(servers), tuple(stray))
 
 
@@ -65,7 +65,7 @@ def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, .
     if not any(file.derived(_names_framework) for file in reader.interpreter.layout.tree.ending(".py")):
         return
     Discovery(reader, files).run()
-    own, problems = set(files), problems + refusals(reader, files)
+    own = set(files)
     for state, listing in top_level_listings(reader):
         if state.site.file in own or any(item.site.file in own for item in listing):
             yield _server(reader, state, listing, files, problems)
@@ -110,6 +110,7 @@ def _server(
         requirement=_requirement(reader.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,
+        failures=refusals(reader, files),
         transport=transport,
         sdk_uses=tuple(sdk_uses(state, own)),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.syntax.parsing import parse, span_of
-from conformance.model.facts import Problem
+from conformance.model.facts import Failure
 from conformance.source.files import SourceFile
 
 _FAST_MCP = "'fastmcp', or from 'mcp.server.fastmcp' with mcp 1"
@@ -18,18 +18,18 @@ _MISPLACED = {
 }
 
 
-def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Problem, ...]:
+def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Failure, ...]:
     """After the project has been evaluated."""
     found = [problem for file in files for problem in _imports(reader, file)]
     found += [
-        Problem("refused", error, span_of(call.file, call.node))
+        Failure(cause="misuse", name=error, location=span_of(call.file, call.node))
         for call, error in reader.refused
         if call.file in files
     ]
     return tuple(dict.fromkeys(found))
 
 
-def _imports(reader: Reader, file: SourceFile) -> Iterator[Problem]:
+def _imports(reader: Reader, file: SourceFile) -> Iterator[Failure]:
     """One under `try` or `if` has a fallback, or may."""
     module = parse(file).module
     for node in module.body if module else ():
@@ -40,4 +40,4 @@ def _imports(reader: Reader, file: SourceFile) -> Iterator[Problem]:
                     "mcp", file.name
                 ):  # the project's own `mcp`
                     error = f"ImportError: '{node.module}' has no '{alias.name}'; import it from {home}"
-                    yield Problem("refused", error, span_of(file, node))
+                    yield Failure(cause="misuse", name=error, location=span_of(file, node))
