@@ -112,6 +112,7 @@ class Primitive(Struct, frozen=True, kw_only=True):
 
 class Tool(Primitive, frozen=True, kw_only=True):
     arguments: tuple[Argument, ...] | Unknown
+    input_schema: Schema | Unknown | None = None  # as served; None: the framework makes it of the arguments
     schema_extras: Schema = {}  # keys of the input schema beside properties and required, such as $defs
     output_schema: Schema | Unknown | None = None
 

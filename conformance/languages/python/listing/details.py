@@ -34,6 +34,8 @@ _KEYWORDS = {
     "icons": "icons",
     "meta": "_meta",
     "_meta": "_meta",
+    "input_schema": "inputSchema",
+    "inputSchema": "inputSchema",
     "output_schema": "outputSchema",
     "outputSchema": "outputSchema",
 }
@@ -56,6 +58,12 @@ def details(item: Listed) -> dict[str, Any]:
 def output_schema(tool: Instance) -> Data | Unknown | None:
     schema = either_spelling(tool, "outputSchema", "output_schema")
     return None if schema is None else _object(schema)
+
+
+def input_schema(schema: Value) -> Data | Unknown:
+    """The SDK's own type for it leaves out a keyword that is None."""
+    data = _object(schema)
+    return {key: it for key, it in data.items() if it is not None} if isinstance(data, dict) else data
 
 
 def instructions(server: ServerState) -> dict[str, Any]:

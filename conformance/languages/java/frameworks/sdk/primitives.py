@@ -108,7 +108,7 @@ def _inputs(resolver: Resolver, expr: Expr) -> dict[str, Any]:
     schema = schema_of(resolver, expr)
     properties = schema.get("properties", {}) if isinstance(schema, dict) else None
     if not isinstance(properties, dict):
-        return {"arguments": unknown(expr)}
+        return {"arguments": unknown(expr), "input_schema": schema if isinstance(schema, dict) else None}
     required, doubt = schema.get("required", []), unknown(expr)
     arguments = []
     for name, field in properties.items():
@@ -129,6 +129,7 @@ def _inputs(resolver: Resolver, expr: Expr) -> dict[str, Any]:
     extras = {key: each for key, each in schema.items() if key not in ("type", "properties", "required")}
     return {
         "arguments": tuple(arguments),
+        "input_schema": schema,
         "schema_extras": {k: v if is_known(v) else doubt for k, v in extras.items()},
     }
 
