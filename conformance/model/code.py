@@ -49,6 +49,8 @@ class Call(Struct, frozen=True):
     # Beside those that the library table gives the callee, the effects that depend on arguments or settings.
     effects: tuple[Effect, ...] = ()
     possible_effects: tuple[Effect, ...] = ()
+    constructs: bool = False  # its result is a new object, which holds what the callee stores
+    validates: bool = False  # what the callee returns takes the place of what it was given
     contained: tuple[Effect, ...] = ()  # the callee's that go no further, as under a redirected stream
 
 
@@ -65,6 +67,15 @@ class Check(Struct, frozen=True):
     location: Span
 
 
+class Branch(Struct, frozen=True):
+    """Code that runs only if a value is one of some options, or only if it is none of them."""
+
+    region: Span
+    value: Origin
+    options: Origin  # a collection
+    matches: bool = True
+
+
 class Store(Struct, frozen=True):
     """An assignment to a variable that outlives the call."""
 
@@ -79,6 +90,8 @@ class Summary(Struct, frozen=True):
     result: Origin = UNTRACED
     checks: tuple[Check, ...] = ()
     stores: tuple[Store, ...] = ()
+    branches: tuple[Branch, ...] = ()
+    parameters: tuple[str, ...] = ()  # in order, without the receiver
 
 
 class Function(Struct, frozen=True, kw_only=True):
