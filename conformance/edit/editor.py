@@ -3,6 +3,8 @@
 from itertools import count
 from typing import Literal, Protocol
 
+from conformance.edit.handlers import Listing, Signature
+from conformance.model.facts import Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -42,6 +44,16 @@ class Editor(Protocol):
     def remove_attribute(self, value: Span) -> Edit:
         """Takes away the optional attribute that has this value."""
 
+    def set_attribute(self, declaration: Span, key: str, code: str | None) -> Edit:
+        """Gives an annotation, decorator or call this keyed argument. None takes it away."""
+
+    def add_import(self, imported: str) -> list[Edit]:
+        """A whole statement in Python, a dotted name in Java. Nothing if the file has it already."""
+
+    def signature(self, handler: Span) -> Signature: ...
+
+    def listing(self, tool: Tool, framework: str) -> Listing: ...
+
     def docstring(self, handler: Span) -> Span | None: ...
 
     def replies(self, handler: Span) -> list[Span]:
@@ -77,6 +89,13 @@ def _fresh_name(file: SourceFile) -> str:
 
 def between(first: Span, last: Span) -> Span:
     return Span(first.path, first.line, first.column, last.end_line, last.end_column)
+
+
+def without_item(items: list[Span], rank: int) -> Edit:
+    """Takes one item, with its comma, from a list that may not end in a comma."""
+    if rank:
+        return Edit(between(items[rank - 1].end, items[rank]), "")
+    return Edit(between(items[0], items[1].start) if items[1:] else items[0], "")
 
 
 def text_before(file: SourceFile, span: Span) -> str:

@@ -2,26 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from string import Template
 
-from conformance.edit.editor import DoesNotFit, deletion, fresh_name, margin_of
+from conformance.edit.editor import DoesNotFit, deletion, margin_of
 from conformance.model.facts import Primitive, Server, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.mutation import operators as kinds
+from conformance.mutation.arguments import edit_argument
+from conformance.mutation.code_edits import fill_code, insert_code, replace_code
+from conformance.mutation.listings import edit_listing
 from conformance.mutation.renames import rename_class, rename_handler
 from conformance.mutation.sites import Site
 from conformance.mutation.survey import Survey
-from conformance.mutation.text_edits import literal, remove_description, set_text
+from conformance.mutation.text_edits import remove_description, set_text
 
 
 def edits_at(site: Site, operator: kinds.Operator, survey: Survey) -> tuple[Edit, ...]:
     """Nothing where the operator does not fit."""
+    if operator.frameworks and site.server.framework not in operator.frameworks:
+        return ()
     try:
-        steps = [
-            list(_edits(site, edit, survey, harmless=operator.kind == "harmless"))
-            for edit in (operator.edit, *operator.also)
-        ]
-        return _outermost(edit for step in steps for edit in step) if all(steps) else ()
+        edits = (operator.edit, *operator.also)
+        steps = [list(_edits(site, edit, survey, harmless=operator.kind == "harmless")) for edit in edits]
+        fits = all(step or _only_imports(edit, site) for edit, step in zip(edits, steps, strict=True))
+        if not fits or (operator.also and _opens_brackets_twice(site, steps, survey)):
+            return ()
+        return _outermost(edit for step in steps for edit in step)
     except DoesNotFit:
         return ()
 
@@ -50,9 +55,19 @@ def _edits(site: Site, edit: kinds.EditKind, survey: Survey, *, harmless: bool) 
             declared = site.server.requirement.declared
             for dependency in () if isinstance(declared, Unknown) else declared:
                 yield deletion(tree.at(dependency.location.path), dependency.location)
+        case kinds.InsertCode():
+            for part in site.parts:
+                yield from insert_code(survey.owner(part), edit, site.server, survey, harmless=harmless)
+        case kinds.ReplaceCode():
+            for owner in [survey.owner(part) for part in site.parts] or [None]:
+                yield from replace_code(owner, site.location.path, edit, site.server, survey)
         case _:
             for part in site.parts:
-                if isinstance(part, Primitive):
+                if isinstance(edit, kinds.ArgumentEdit):
+                    yield from edit_argument(part, edit, site.server, survey)
+                elif isinstance(edit, kinds.ListingEdit):
+                    yield from edit_listing(part, edit, site.server, survey)
+                elif isinstance(part, Primitive):
                     yield from _primitive_edits(part, edit, site.server, survey)
 
 
@@ -64,11 +79,8 @@ def _primitive_edits(
     match edit:
         case kinds.RenameHandler():
             yield from rename_handler(primitive, edit, survey)
-        case kinds.InsertCode(code=code) if handler and server.language in code:
-            snippet = code[server.language]
-            if snippet.needs and not survey.imports(server, snippet.needs):
-                raise DoesNotFit
-            yield from _insert(snippet, primitive, handler.location, survey)
+        case kinds.SetAttribute(code=code) if server.language in code:
+            yield _set_attribute(primitive, edit.key, code[server.language], survey)
         case kinds.ReplaceBody(code=bodies) if handler and server.language in bodies:
             yield survey.editor(handler.location.path).replace_body(handler.location, bodies[server.language])
         case kinds.Remove():
@@ -85,29 +97,34 @@ def _primitive_edits(
                 yield Edit(span.end, " ")
 
 
-def _insert(snippet: kinds.Snippet, primitive: Primitive, handler: Span, survey: Survey) -> Iterator[Edit]:
-    editor, fresh = survey.editor(handler.path), fresh_name(survey.tree.at(handler.path))
-    values = {"fresh": fresh, "FRESH": fresh.upper()}
-    if isinstance(primitive.name, str):
-        values["name"] = literal(primitive.name)[1:-1]
+def _set_attribute(primitive: Primitive, key: str, code: str, survey: Survey) -> Edit:
+    declaration = primitive.declaration
+    if survey.declarations[declaration] > 1:
+        raise DoesNotFit
+    filled = fill_code(code, primitive, declaration.path, survey)
+    return survey.editor(declaration.path).set_attribute(declaration, key, filled)
 
-    def filled(code: str) -> str:
-        try:
-            return Template(code).substitute(values)
-        except KeyError:  # the name is not known
-            raise DoesNotFit from None
 
-    if snippet.member:
-        yield editor.add_member(handler, filled(snippet.member))
-    if snippet.statement:
-        yield editor.prepend_statement(handler, filled(snippet.statement))
-    if snippet.reply:
-        before, after = map(filled, snippet.reply.strip().split("$value"))
-        if not (replies := editor.replies(handler)):
-            raise DoesNotFit
-        for reply in replies:
-            yield Edit(reply.start, before)
-            yield Edit(reply.end, after)
+def _only_imports(edit: kinds.EditKind, site: Site) -> bool:
+    """Such an edit has nothing to do where the imports are there already."""
+    snippet = edit.code.get(site.server.language) if isinstance(edit, kinds.InsertCode) else None
+    return snippet is not None and snippet == kinds.Snippet(imports=snippet.imports)
+
+
+def _opens_brackets_twice(site: Site, steps: list[list[Edit]], survey: Survey) -> bool:
+    """Two edits that each give a declaration its first attribute cannot both be made."""
+    for declaration in (survey.owner(part).declaration for part in site.parts):
+        written = survey.tree.at(declaration.path).excerpt(declaration)
+        if written.endswith("()") or not written.endswith(")"):
+            inside = {
+                edit
+                for step in steps
+                for edit in step
+                if declaration.contains(edit.span) and edit.span != declaration.start
+            }
+            if len(inside) > 1:
+                return True
+    return False
 
 
 def _outermost(edits: Iterable[Edit]) -> tuple[Edit, ...]:

@@ -1,9 +1,10 @@
 """The operator file format: a few kinds of edit are code, their instances are data."""
 
+import json
 import re
 from pathlib import Path
 from string import Template
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -34,6 +35,8 @@ SubjectChoice = Literal[
     "dependency",
 ]
 _TEXT_PLACEHOLDERS = ("text", "camel", "pascal", "kebab", "name", "words")
+_FRESH = ("fresh", "FRESH")
+_CODE_PLACEHOLDERS = (*_FRESH, "name", "argument", "number")
 
 
 def _check_placeholders(text: str, *valid: str) -> None:
@@ -52,6 +55,13 @@ def _check_pattern(pattern: str | None) -> None:
         raise ValueError(f"pattern is not a regular expression: {error}") from None
 
 
+def _check_json(value: object) -> None:
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("a schema is JSON, which has no dates, times, inf or nan") from None
+
+
 class Snippet(Record, frozen=True):
     """Code in one language. `$fresh` and `$FRESH` stand for a name that the file does not use."""
 
@@ -59,10 +69,13 @@ class Snippet(Record, frozen=True):
     member: str = ""  # goes before the handler: in its class in Java, in its module in Python
     reply: str = ""  # takes the place of each `$value` that a handler of strings returns
     needs: str = ""  # a package that the server must import already
+    imports: tuple[str, ...] = ()  # added where they are missing
+    decorator: str = ""  # or an annotation; with its @
 
     def __post_init__(self) -> None:
-        _check_placeholders(f"{self.statement}\n{self.member}", "fresh", "FRESH", "name")
-        _check_placeholders(self.reply, "fresh", "FRESH", "name", "value")
+        _check_placeholders(f"{self.statement}\n{self.member}\n{self.decorator}", *_CODE_PLACEHOLDERS)
+        _check_placeholders(self.reply, *_CODE_PLACEHOLDERS, "value")
+        _check_placeholders("\n".join(self.imports), *_FRESH)
         if self.reply and self.reply.count("$value") != 1:
             raise ValueError("reply must hold $value exactly once")
 
@@ -70,6 +83,24 @@ class Snippet(Record, frozen=True):
 class Wrapping(Record, frozen=True):
     before: str = ""
     after: str = ""
+
+
+class NewParameter(Record, frozen=True):
+    name: str = "$fresh"  # in Python, also *args or **kwargs
+    type: str = ""
+    default: str = ""
+
+    def __post_init__(self) -> None:
+        _check_placeholders(f"{self.name}\n{self.type}\n{self.default}", *_FRESH)
+
+
+class Replacement(Record, frozen=True):
+    pattern: str
+    value: str
+
+    def __post_init__(self) -> None:
+        _check_pattern(self.pattern)
+        _check_placeholders(self.value, *_CODE_PLACEHOLDERS, "text")
 
 
 class _Edit(Record, tag_field="kind", frozen=True):
@@ -131,6 +162,87 @@ class ExtractConstant(_Edit, tag="extract-constant", frozen=True):
 
 class InsertCode(_Edit, tag="insert-code", frozen=True):
     code: dict[LanguageName, Snippet]
+    asynchronous: bool | None = None  # true: the handler is made so; false: it must not be
+    read_only: bool | None = None  # the tool's readOnlyHint is given this value
+
+
+class ReplaceCode(_Edit, tag="replace-code", frozen=True):
+    """Replaces the first match of a regular expression in the source text."""
+
+    code: dict[LanguageName, Replacement]
+    within: Literal["handler", "declaration", "file"] = "handler"
+
+
+class SetAttribute(_Edit, tag="set-attribute", frozen=True):
+    """Gives the annotation, decorator or registering call a keyed argument."""
+
+    key: str
+    code: dict[LanguageName, str]
+
+    def __post_init__(self) -> None:
+        _check_placeholders("\n".join(self.code.values()), *_FRESH, "name")
+
+
+class AddArgument(_Edit, tag="add-argument", frozen=True):
+    code: dict[LanguageName, NewParameter]
+    description: str = ""
+
+
+class RemoveArgument(_Edit, tag="remove-argument", frozen=True):
+    pass
+
+
+class RenameArgument(_Edit, tag="rename-argument", frozen=True):
+    value: str
+    repeat: Annotated[int, Meta(ge=1, le=10_000)] = 1
+
+    def __post_init__(self) -> None:
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+
+
+class RetypeArgument(_Edit, tag="retype-argument", frozen=True):
+    code: dict[LanguageName, str]
+
+    def __post_init__(self) -> None:
+        _check_placeholders("\n".join(self.code.values()), *_FRESH)
+
+
+class SetAnnotations(_Edit, tag="set-annotations", frozen=True):
+    values: dict[str, bool | str]
+
+
+class RemoveAnnotations(_Edit, tag="remove-annotations", frozen=True):
+    keys: tuple[str, ...] = ()  # none: all of them
+
+
+class SetOutputSchema(_Edit, tag="set-output-schema", frozen=True):
+    value: dict[str, Any] | None = None  # None: the framework makes it from the result type
+
+    def __post_init__(self) -> None:
+        _check_json(self.value)
+
+
+class RemoveOutputSchema(_Edit, tag="remove-output-schema", frozen=True):
+    pass
+
+
+class SetInputSchema(_Edit, tag="set-input-schema", frozen=True):
+    """Changes one entry of a hand-written input schema."""
+
+    path: tuple[str, ...]
+    value: Any = None  # None: the entry is removed
+
+    def __post_init__(self) -> None:
+        _check_json(self.value)
+        if not self.path and self.value is None:
+            raise ValueError("an empty path needs a value")
+
+
+class ExtendArgumentSchema(_Edit, tag="extend-argument-schema", frozen=True):
+    value: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        _check_json(self.value)
 
 
 class ReplaceBody(_Edit, tag="replace-body", frozen=True):
@@ -145,6 +257,15 @@ class Remove(_Edit, tag="remove", frozen=True):
     """Takes away a declaration, and leaves its handler as an ordinary function."""
 
 
+ArgumentEdit = AddArgument | RemoveArgument | RenameArgument | RetypeArgument
+ListingEdit = (
+    SetAnnotations
+    | RemoveAnnotations
+    | SetOutputSchema
+    | RemoveOutputSchema
+    | SetInputSchema
+    | ExtendArgumentSchema
+)
 EditKind = (
     SetText
     | ExtractConstant
@@ -158,6 +279,10 @@ EditKind = (
     | ReplaceBody
     | WrapFile
     | Remove
+    | ReplaceCode
+    | SetAttribute
+    | ArgumentEdit
+    | ListingEdit
 )
 
 _WITH_PRIMITIVES = frozenset(
@@ -179,6 +304,7 @@ class Operator(Record, frozen=True):
     rule: str | None = None  # the one that must turn red; None: nothing may
     also: tuple[EditKind, ...] = ()  # made at the same site, in the same mutant
     unless_failing: tuple[str, ...] = ()  # a subject with a finding of one of these rules is no site
+    frameworks: tuple[str, ...] = ()  # it applies to these alone; none: to all
 
     def __post_init__(self) -> None:
         for subjects in map(_subjects_for, (self.edit, *self.also)):
@@ -204,6 +330,10 @@ def _subjects_for(edit: EditKind) -> frozenset[str]:
             return frozenset({"file"})
         case Remove():
             return _WITH_PRIMITIVES | {"dependency"}
+        case ReplaceCode(within="file"):
+            return _WITH_PRIMITIVES | {"file"}
+        case _ if isinstance(edit, ArgumentEdit | ListingEdit | InsertCode | ReplaceCode):
+            return _WITH_PRIMITIVES | {"argument"}
         case _:
             return _WITH_PRIMITIVES
 

@@ -34,7 +34,7 @@ def rename_handler(primitive: Primitive, edit: RenameHandler, survey: Survey) ->
         yield survey.editor(slot.span.path).remove_attribute(slot.span)
     if new != old:
         looked_up = survey.quoted[old] > (slot.form == "literal" and public == old)
-        if looked_up or _mentions(new, survey) or not _is_only_defined(primitive, old, survey):
+        if looked_up or _mentions(new, survey) or not is_only_defined(primitive, old, survey):
             raise DoesNotFit
         yield survey.editor(handler.location.path).rename_function(handler.location, new)
 
@@ -43,7 +43,7 @@ def _mentions(name: str, survey: Survey) -> int:
     return sum(len(survey.editor(file.path).mentions(name)) for file in survey.files_with(name))
 
 
-def _is_only_defined(primitive: Primitive, name: str, survey: Survey) -> bool:
+def is_only_defined(primitive: Primitive, name: str, survey: Survey) -> bool:
     return (
         survey.tree.at(primitive.declaration.path).excerpt(primitive.declaration).startswith("@")
         and _mentions(name, survey) == 1

@@ -22,6 +22,7 @@ class Survey:
         self._imports: dict[tuple[int, str], bool] = {}
         self._primitives = [each for server in reading.servers for each in primitives_of(server)]
         self.handlers = Counter(each.handler.location for each in self._primitives if each.handler)
+        self.declarations = Counter(each.declaration for each in self._primitives)
         self.names = Counter(
             (id(server), type(each), each.name)
             for server in reading.servers

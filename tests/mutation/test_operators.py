@@ -104,11 +104,15 @@ PLACEHOLDERS = "expected one of: camel, kebab, name, pascal, text, words"
             {"written": "full", "pattern": "*"},
             "pattern is not a regular expression: nothing to repeat at position 0",
         ),
-        (kinds.Snippet, {"member": "$zz"}, "unknown placeholder 'zz'; expected one of: FRESH, fresh, name"),
+        (
+            kinds.Snippet,
+            {"member": "$zz"},
+            "unknown placeholder 'zz'; expected one of: FRESH, argument, fresh, name, number",
+        ),
         (
             kinds.Snippet,
             {"reply": "$zz"},
-            "unknown placeholder 'zz'; expected one of: FRESH, fresh, name, value",
+            "unknown placeholder 'zz'; expected one of: FRESH, argument, fresh, name, number, value",
         ),
         (kinds.Snippet, {"reply": "$value$value"}, "reply must hold $value exactly once"),
         (

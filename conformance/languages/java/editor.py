@@ -6,8 +6,12 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Literal
 
-from conformance.edit.editor import DoesNotFit, between, continued, deletion, margin_of
+from conformance.edit.editor import DoesNotFit, continued, deletion, margin_of, without_item
+from conformance.edit.handlers import Listing, Signature
+from conformance.languages.java.listing_editor import JavaListing
+from conformance.languages.java.signature_editor import JavaSignature
 from conformance.languages.java.syntax.parsing import Node, parse
+from conformance.model.facts import Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -103,10 +107,7 @@ class JavaEditor:
                 continue
             if pair.text_of("key") == "value":  # seldom optional
                 break
-            rank, spans = outer.children.index(pair), [self._span(each) for each in outer.children]
-            if rank:
-                return Edit(between(spans[rank - 1].end, spans[rank]), "")
-            return Edit(between(spans[0], spans[1].start) if spans[1:] else spans[0], "")
+            return without_item([self._span(each) for each in outer.children], outer.children.index(pair))
         raise DoesNotFit
 
     def _argument_removal(self, call: Node, value: Span) -> Edit | None:
@@ -119,6 +120,43 @@ class JavaEditor:
         if receiver and given == [value] and call.text_of("name") == "description":
             return Edit(self._file.span(receiver.end, call.end), "")
         return None
+
+    def given(self, annotation: Span) -> list[tuple[str | None, Span]]:
+        """Its attributes: one with no brackets has none."""
+        written = self._file.excerpt(annotation)
+        if not written.startswith("@"):
+            raise DoesNotFit
+        return self.attributes(annotation) if written.endswith(")") else []
+
+    def set_attribute(self, declaration: Span, key: str, code: str | None) -> Edit:
+        given = self.given(declaration)
+        keys, spans = [name for name, _ in given], [span for _, span in given]
+        if key in keys:
+            rank = keys.index(key)
+            return without_item(spans, rank) if code is None else Edit(spans[rank], f"{key} = {code}")
+        if code is None:
+            raise DoesNotFit
+        if given:
+            return Edit(spans[0].start, f"{key} = {code}, " + ("" if keys[0] else "value = "))
+        end = self._file.offsets(declaration)[1]
+        if self._file.text[end - 1] == ")":
+            return Edit(self._file.span(end - 1, end - 1), f"{key} = {code}")
+        return Edit(declaration.end, f"({key} = {code})")
+
+    def add_import(self, imported: str) -> list[Edit]:
+        if imported in self.imports():
+            return []
+        package, _, name = imported.rpartition(".")
+        if self._named(name) and f"import {package}.*;" not in self._file.text:  # it is another type
+            raise DoesNotFit
+        first = next(node for node in self._syntax.root.children if node.kind != "package_declaration")
+        return [Edit(self._span(first).start, f"import {imported};\n")]
+
+    def signature(self, handler: Span) -> Signature:
+        return JavaSignature(self, self._file, self._method(handler), handler)
+
+    def listing(self, tool: Tool, framework: str) -> Listing:
+        return JavaListing(self, self._file, tool)
 
     def docstring(self, handler: Span) -> Span | None:
         return None

@@ -3,6 +3,7 @@
 import ast
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from typing import Literal
 
 from conformance.edit.editor import (
@@ -14,13 +15,35 @@ from conformance.edit.editor import (
     margin_of,
     text_before,
 )
+from conformance.edit.handlers import Listing, Signature
+from conformance.languages.python.listing_editor import PythonListing
+from conformance.languages.python.signature_editor import PythonSignature
 from conformance.languages.python.syntax.index import Definition, Index, index_of
 from conformance.languages.python.syntax.parsing import docstring_of, name_span, parse, span_of
+from conformance.model.errors import UsageError
+from conformance.model.facts import Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
 _COMMA = re.compile(r"(?:\s|#.*)*+,")
+_BARE = re.compile(r"@[\w.]+")
 _ATTRIBUTES = ("name", "description")
+
+
+def _bound(statement: ast.Import | ast.ImportFrom) -> set[tuple[str, str]]:
+    """Each name that it binds, with what it imports."""
+    module = (
+        f"{'.' * statement.level}{statement.module or ''}:" if isinstance(statement, ast.ImportFrom) else ""
+    )
+    return {(it.asname or it.name.partition(".")[0], module + it.name) for it in statement.names}
+
+
+def _bound_by(code: str) -> set[tuple[str, str]]:
+    with suppress(SyntaxError):
+        match ast.parse(code).body:
+            case [ast.Import() | ast.ImportFrom() as statement]:
+                return _bound(statement)
+    raise UsageError(f"imports: {code!r} is not one Python import statement")
 
 
 class PythonEditor:
@@ -80,7 +103,7 @@ class PythonEditor:
             if isinstance(node, ast.Expr):
                 return Edit(self._extent(node), "pass")
             if isinstance(parent, ast.List) and span_of(self._file, node) == declaration:
-                return self._without_item(declaration)
+                return self.without_item(declaration)
         raise DoesNotFit
 
     def text_block(self, literal: str) -> str:
@@ -109,15 +132,54 @@ class PythonEditor:
             if span_of(self._file, node) != value:
                 continue
             if isinstance(parent, ast.keyword) and parent.arg in _ATTRIBUTES:
-                return self._without_item(span_of(self._file, parent))
+                return self.without_item(span_of(self._file, parent))
             for key, entry in (
                 zip(parent.keys, parent.values, strict=True) if isinstance(parent, ast.Dict) else ()
             ):
                 if entry is node and isinstance(key, ast.Constant) and key.value in _ATTRIBUTES:
                     whole = between(span_of(self._file, key), value)
                     if self._file.excerpt(between(span_of(self._file, key).end, value.start)).strip() == ":":
-                        return self._without_item(whole)
+                        return self.without_item(whole)
         raise DoesNotFit
+
+    def given(self, declaration: Span) -> list[tuple[str | None, Span]]:
+        """Its attributes: a bare decorator has none."""
+        return [] if _BARE.fullmatch(self._file.excerpt(declaration)) else self.attributes(declaration)
+
+    def set_attribute(self, declaration: Span, key: str, code: str | None) -> Edit:
+        given = self.given(declaration)
+        if place := dict(given).get(key):
+            return self.without_item(place) if code is None else Edit(place, f"{key}={code}")
+        if code is None or any(self._file.excerpt(span).startswith("**") for _, span in given):
+            raise DoesNotFit
+        if keyed := [span for name, span in given if name]:
+            return Edit(keyed[0].start, f"{key}={code}, ")
+        if not self._file.excerpt(declaration).endswith(")"):
+            return Edit(declaration.end, f"({key}={code})")
+        closing = self._file.offsets(declaration)[1] - 1
+        between_them = self._file.text[self._file.offsets(given[-1][1])[1] : closing] if given else ","
+        comma = "" if "," in re.sub(r"#.*", "", between_them) else ", "
+        return Edit(self._file.span(closing, closing), f"{comma}{key}={code}")
+
+    def add_import(self, imported: str) -> list[Edit]:
+        body = self._module.body
+        wanted = _bound_by(imported)
+        present = {each for it in body if isinstance(it, ast.Import | ast.ImportFrom) for each in _bound(it)}
+        if wanted <= present:
+            return []
+        if any(self._index.bindings[name] for name, _ in wanted - present):
+            raise DoesNotFit
+        for statement in body[ast.get_docstring(self._module) is not None :]:
+            if not isinstance(statement, ast.ImportFrom) or statement.module != "__future__":
+                return [Edit(self._extent(statement).start, f"{imported}\n")]
+        raise DoesNotFit
+
+    def signature(self, handler: Span) -> Signature:
+        function = self._function(handler)
+        return PythonSignature(self, self._file, function, self._extent(function))
+
+    def listing(self, tool: Tool, framework: str) -> Listing:
+        return PythonListing(self, self._file, tool, framework)
 
     def docstring(self, handler: Span) -> Span | None:
         node = docstring_of(self._function(handler))
@@ -192,7 +254,7 @@ class PythonEditor:
         uses = [Edit(span_of(self._file, node), new) for node in named if isinstance(node, ast.Name)]
         return uses and [Edit(self.imports()[dotted].start, statement + "\n"), *uses]
 
-    def _without_item(self, item: Span) -> Edit:
+    def without_item(self, item: Span) -> Edit:
         start, end = self._file.offsets(item)
         comma = _COMMA.match(self._file.text, end)
         return deletion(self._file, self._file.span(start, comma.end() if comma else end))
