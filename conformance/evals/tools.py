@@ -13,7 +13,7 @@ from conformance.evals.suite import Tools, Track
 from conformance.llm.json_reply import strict_json
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Reading, Server
-from conformance.model.protocol import ASSUMED, CONDITIONAL, UNKNOWN, Json, tool_shape
+from conformance.model.protocol import ASSUMED, CONDITIONAL, UNKNOWN, Json, usable_tool_shape
 from conformance.model.spans import Span
 from conformance.source.decoding import DecodingError, decode
 
@@ -76,7 +76,7 @@ class ToolReader:
                 f"{_place(problem.location)}: not read, so tools may be missing: {problem.detail}"
             )
         for tool in server.tools:
-            shape = tool_shape(tool)
+            shape = usable_tool_shape(tool)
             if not tool.listed or shape.get("name") in replaced:
                 continue
             yield _checked(shape, _place(tool.location))

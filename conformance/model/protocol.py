@@ -1,10 +1,12 @@
 """Primitives in the protocol's own shape. A field that is not known is left out, and named under `_meta`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from conformance.model.facts import Argument, Primitive, Prompt, Resource, Schema, Tool, Unknown
 
 Json = dict[str, Any]
+Pointer = tuple[str | int, ...]  # the keys and ranks that lead to a part of a JSON value
 
 UNKNOWN = "mcp-conformance/unknown"
 ASSUMED = "mcp-conformance/assumed"
@@ -12,10 +14,22 @@ CONDITIONAL = "mcp-conformance/conditional"
 
 
 def tool_shape(tool: Tool) -> Json:
-    """An entry of `tools/list`. It is a valid one if the tool's name is known."""
+    """An entry of `tools/list`, with the faults that the server's own has."""
     doubts: list[str] = []
     fields = {"inputSchema": _input_schema(tool, doubts), "outputSchema": tool.output_schema}
     return _shape(tool, fields, doubts)
+
+
+def usable_tool_shape(tool: Tool) -> Json:
+    """The same, with an input schema that a model's API takes: an object that declares what it requires."""
+    doubts: list[str] = []
+    schema = _of_arguments(tool, doubts)
+    required = tool.input_schema.get("required") if isinstance(tool.input_schema, dict) else None
+    for name in required if isinstance(required, list) and "properties" in schema else ():
+        if isinstance(name, str) and name not in schema["properties"]:
+            schema["properties"][name] = {}
+            schema.setdefault("required", []).append(name)
+    return _shape(tool, {"inputSchema": schema, "outputSchema": tool.output_schema}, doubts)
 
 
 def prompt_shape(prompt: Prompt) -> Json:
@@ -38,7 +52,36 @@ def resource_shape(resource: Resource) -> Json:
     return _shape(resource, {uri_key: resource.uri, "mimeType": resource.mime_type}, [])
 
 
+def parts(value: Any) -> Iterator[tuple[Pointer, Any]]:
+    """The value and everything in it, in the order of writing."""
+    pending: list[tuple[Pointer, Any]] = [((), value)]
+    while pending:
+        pointer, part = pending.pop()
+        yield pointer, part
+        if isinstance(part, dict | list):
+            inner = part.items() if isinstance(part, dict) else enumerate(part)
+            pending += reversed([((*pointer, key), each) for key, each in inner])
+
+
+def unknown_parts(value: Any) -> dict[Pointer, Unknown]:
+    return {pointer: part for pointer, part in parts(value) if isinstance(part, Unknown)}
+
+
 def _input_schema(tool: Tool, doubts: list[str]) -> Schema:
+    served = tool.input_schema
+    if not isinstance(served, dict):
+        return _of_arguments(tool, doubts)
+    if not unknown_parts(served):
+        return served
+    schema = _of_arguments(tool, doubts)  # which names the doubts by argument
+    if "required" in served and not unknown_parts(served["required"]):
+        schema["required"] = served["required"]
+    if "type" in served and not unknown_parts(served["type"]):
+        schema["type"] = served["type"]
+    return {key: part for key, part in schema.items() if key in served}
+
+
+def _of_arguments(tool: Tool, doubts: list[str]) -> Schema:
     if isinstance(tool.arguments, Unknown):
         doubts.append("inputSchema")
         return {"type": "object"}

@@ -5,8 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unknown_value
+from conformance.checking.kinds.served import dotted, entries
 from conformance.checking.kinds.texts import TEXT_SUBJECTS, TextField, fields
-from conformance.model.facts import Unknown
+from conformance.model.facts import Server, Unknown
+from conformance.model.protocol import Pointer, parts
+from conformance.model.subjects import server_subject
 
 _PLAIN = re.compile(r"[\t-\r -~]*")
 # Format characters that are drawn, and controls that are white space.
@@ -20,6 +23,8 @@ _DIRECTION_HINTS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]+"
 _LONGEST_HINT = 4  # marks in a row; more is room for a message
 _CHARACTERS_SHOWN = 3
 _CONTEXT = 20
+_OWN_FIELDS = ("name", "title", "description", "uri", "uriTemplate", "arguments")
+_VALUE_KEYWORDS = frozenset({"default", "const", "enum", "examples", "pattern"})
 
 _EMOJI = (
     r"[\xa9\xae\u203c\u2049\u2122\u2139\u2190-\u21ff\u2300-\u23ff\u24c2\u25a0-\u27bf\u2934\u2935"
@@ -69,12 +74,18 @@ class Visible(Kind, frozen=True, tag="visible"):
     """The fields hold no invisible or direction-changing character, unless their script needs it."""
 
     subjects = TEXT_SUBJECTS
-    cases = ("name", "title", "uri")
-    placeholders = ("characters", "count", "context")
+    cases = ("name", "title", "uri", "nested", "instructions")
+    placeholders = ("characters", "count", "context", "path")
 
     fields: tuple[TextField, ...] = ("name", "title", "description", "uri")
+    nested: bool = False  # also every other text that is served, as far as it is known
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
+        yield from self._in_fields(scope)
+        if self.nested:
+            yield from _elsewhere(scope.server)
+
+    def _in_fields(self, scope: Scope) -> Iterator[Observation]:
         for owned in zip(*(fields(scope, name) for name in self.fields), strict=True):
             faults, doubts = [], []
             for name, field in zip(self.fields, owned, strict=True):
@@ -85,6 +96,47 @@ class Visible(Kind, frozen=True, tag="visible"):
                     values = _shown(field.text, positions)
                     faults.append(Observation(field.subject, "fail", case, values, field.location))
             yield from faults or doubts[:1] or [Observation(owned[0].subject, "pass")]
+
+
+def _elsewhere(server: Server) -> Iterator[Observation]:
+    """Only faults: a server that has none keeps the score that its fields give it."""
+    if isinstance(text := server.instructions, str) and (positions := stray_positions(text)):
+        values = _shown(text, positions)
+        yield Observation(
+            server_subject(server), "fail", "instructions", values, server.instructions_location
+        )
+    for entry in entries(server):
+        for pointer, text in _texts({key: it for key, it in entry.json.items() if key not in _OWN_FIELDS}):
+            if not (positions := stray_positions(text)) or _is_plain_value(pointer, text, positions):
+                continue
+            argument = entry.argument_at(pointer)
+            if (
+                argument
+                and pointer[3:] in ((), ("description",))
+                and text in (argument[1].name, argument[1].description)
+            ):
+                continue  # one of the argument's own fields
+            values = _shown(text, positions) | {"path": dotted(pointer)}
+            subject = argument[0] if argument else entry.subject
+            yield Observation(subject, "fail", "nested", values, entry.place(pointer))
+
+
+def _texts(served: object) -> Iterator[tuple[Pointer, str]]:
+    """Keys and values alike, but for the names under `required`, which repeat keys."""
+    for pointer, part in parts(served):
+        if pointer and isinstance(pointer[-1], str):
+            yield pointer, pointer[-1]
+        if isinstance(part, str) and pointer[-2:-1] != ("required",):
+            yield pointer, part
+
+
+def _is_plain_value(pointer: Pointer, text: str, positions: list[int]) -> bool:
+    """A value may well be a separator or an escape sequence, and a pattern may list what it forbids."""
+    if _VALUE_KEYWORDS.isdisjoint(pointer[-2:]) or pointer[-1] in ("description", "title"):
+        return False
+    if pointer[-1] == "pattern":
+        positions = [at for at in positions if text.rfind("[", 0, at) <= text.rfind("]", 0, at)]
+    return len(text) == 1 or all(unicodedata.category(text[at]) == "Cc" for at in positions)
 
 
 def _shown(text: str, positions: list[int]) -> dict[str, str]:

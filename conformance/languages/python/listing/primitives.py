@@ -16,7 +16,7 @@ from conformance.languages.python.interpreter.values import (
     is_small,
     primitive,
 )
-from conformance.languages.python.listing.details import details, either_spelling, output_schema
+from conformance.languages.python.listing.details import details, either_spelling, input_schema, output_schema
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.slots import declaration_span, option_slot, slot_of
 from conformance.languages.python.listing.texts import name_fact, place_of_text, shortened, text_fact, unknown
@@ -60,9 +60,6 @@ def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
         return Unknown(
             shortened(repr(_bounded_json(schema)))
         )  # properties written at the top: no valid schema
-    required = schema.get("required")
-    undeclared = [it for it in required if isinstance(it, str)] if isinstance(required, list) else []
-    properties = properties | {name: {} for name in undeclared if name not in properties}
     definitions_known = is_plain(schema.get("$defs"))
     return tuple(
         _argument(name, entry, contains(schema.get("required") or (), name), fallback, definitions_known)
@@ -157,6 +154,7 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
     return Tool(
         **common,
         arguments=arguments,
+        input_schema=input_schema(schema),
         schema_extras=_bounded_json(extras),
         output_schema=output_schema(item.component),
     )
