@@ -6,12 +6,15 @@ from conformance.checking.kinds.handlers import NotStub, Served, SignatureAgrees
 from conformance.checking.kinds.identity import NotIdentity
 from conformance.checking.kinds.invisible import Visible
 from conformance.checking.kinds.paths import PortablePaths
+from conformance.checking.kinds.portability import Portable
 from conformance.checking.kinds.presence import AtLeastOne, Required
 from conformance.checking.kinds.project import DependencyDeclared, Parses, Starts
+from conformance.checking.kinds.queries import JsonPath
 from conformance.checking.kinds.stdout import QuietStdout
 from conformance.checking.kinds.templates import UriBinding
 from conformance.checking.kinds.texts import Informative, MaxLength, Pattern
 from conformance.checking.kinds.unique import UniqueName
+from conformance.checking.kinds.validity import ValidListing
 from conformance.checking.kinds.versions import VersionRange
 
 AnyKind = (
@@ -25,6 +28,9 @@ AnyKind = (
     | MaxLength
     | Visible
     | UniqueName
+    | ValidListing
+    | Portable
+    | JsonPath
     | NotIdentity
     | UriBinding
     | LoadsNoData
