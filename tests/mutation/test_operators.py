@@ -3,7 +3,9 @@ import re
 import pytest
 
 from conformance.checking import load_settings
+from conformance.checking.config import ConfigFile
 from conformance.checking.rules import Catalogue
+from conformance.checking.settings import Flags, resolve
 from conformance.languages import open_tree, read
 from conformance.model.errors import UsageError
 from conformance.mutation import operators as kinds
@@ -36,6 +38,7 @@ def test_every_shipped_rule_has_a_defect_in_each_language(language):
     trees = [open_tree(QUARKUS), open_tree(SPRING)]
     if language == "python":
         trees = [open_tree(FASTMCP), with_the_official_sdk()]
+    trees.append(Tree.of(Catalogue().rule("tool-annotations").examples[language].good))
     covered = set().union(*map(rules_with_a_site, trees))
     assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}
 
@@ -45,7 +48,10 @@ def rules_with_a_site(tree):
     for profile in shipped("rules").glob("profiles/*.toml"):
         settings = load_settings(profile.stem, required_tools=("find_service",))
         covered |= {each.operator.rule for each in plan_mutants(tree, reading, settings, OPERATORS.values())}
-    return covered
+    on_request = resolve(ConfigFile(), Flags(select=("tool-annotations", "tool-count")))
+    return covered | {
+        each.operator.rule for each in plan_mutants(tree, reading, on_request, OPERATORS.values())
+    }
 
 
 def test_the_manual_lists_every_operator():
