@@ -5,7 +5,17 @@ from typing import get_args
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unread_code
 from conformance.model import subjects
-from conformance.model.facts import Flaw, MismatchCause, Primitive, Server, StubCause, UnservedCause
+from conformance.model.facts import (
+    Flaw,
+    MismatchCause,
+    Primitive,
+    Prompt,
+    Server,
+    StubCause,
+    Tool,
+    Unknown,
+    UnservedCause,
+)
 from conformance.model.subjects import Subject
 
 
@@ -50,6 +60,17 @@ class SignatureAgrees(Kind, frozen=True, tag="signature-agrees"):
             yield from (_failure(subject, flaw) for flaw in primitive.mismatches)
             if not primitive.mismatches:
                 yield Observation(subject, "pass")
+
+
+def phantom_arguments(server: Server) -> set[str]:
+    """The keys of the arguments that are served only by a mismatch: describing them would mend nothing."""
+    return {
+        f"{subject.key}/{rank}"
+        for subject, primitive in _declared(server)
+        if isinstance(primitive, Tool | Prompt) and not isinstance(primitive.arguments, Unknown)
+        for rank, argument in enumerate(primitive.arguments)
+        if any(argument.name in flaw.arguments for flaw in primitive.mismatches)
+    }
 
 
 class NotStub(Kind, frozen=True, tag="not-stub"):

@@ -38,7 +38,7 @@ def _names(primitives: Sequence[Primitive]) -> str:
 
 class Required(Kind, frozen=True, tag="required"):
     subjects = ("required",)
-    cases = ("none", "near", "off", "argument", "template", "prompt")
+    cases = ("none", "near", "off", "unserved", "argument", "template", "prompt")
     placeholders = ("names",)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
@@ -62,7 +62,8 @@ def _observe_primitive(
     server: Server, kind: PrimitiveKind, name: str, declared: Sequence[Primitive]
 ) -> Observation:
     subject = required_subject(server, kind, name)
-    named = {each.presence: each for each in declared if _public(each) == name}
+    namesakes = [each for each in declared if _public(each) == name]
+    named = {each.presence: each for each in namesakes if not each.unserved}
     if "served" in named:
         return Observation(subject, "pass")
     if "conditional" in named:
@@ -71,7 +72,9 @@ def _observe_primitive(
     for each in served:
         if isinstance(public := _public(each), Unknown):
             return unknown_value(subject, public, each.location)
-    if kind != "tool":
+    if flaw := next((each.unserved for each in namesakes if each.unserved), None):
+        absence = Observation(subject, "fail", "unserved", location=flaw.location)
+    elif kind != "tool":
         absence = Observation(subject, "fail", kind, {"names": f"[{_names(served)}]"})
     elif "off" in named:
         absence = Observation(subject, "fail", "off", location=named["off"].location)

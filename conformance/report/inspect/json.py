@@ -55,6 +55,12 @@ def _primitive(primitive: Primitive) -> Json:
     fields["location"] = location_json(primitive.location)
     if primitive.presence == "conditional":
         fields["conditional"] = True
+    if flaw := primitive.unserved:
+        fields["cause"] = {
+            "kind": flaw.cause,
+            "detail": flaw.detail,
+            "location": location_json(flaw.location),
+        }
     return _with_doubts(fields, assumed)
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from string import Template
 
 from rich.text import Text
 
+from conformance.checking.rules import Catalogue
 from conformance.model import facts
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Resource, Server, Tool, Unknown
 from conformance.model.protocol import known
@@ -51,7 +53,7 @@ def _server_lines(server: Server) -> Iterator[Text]:
 def _primitive_lines(primitive: Primitive) -> Iterator[Text]:
     public = primitive.uri if isinstance(primitive, Resource) else primitive.name
     name = _unknown("name", public) if isinstance(public, Unknown) else Text(safe(public), "bold cyan")
-    notes = _notes(_PRESENCE.get(primitive.presence), primitive.assumed)
+    notes = _notes(_cause(primitive) or _PRESENCE.get(primitive.presence), primitive.assumed)
     yield Text.assemble("  ", name, notes, (f"  {place(primitive.location)}", "dim"))
     for line in _description(primitive.description):
         yield Text.assemble("    ", line)
@@ -61,6 +63,15 @@ def _primitive_lines(primitive: Primitive) -> Iterator[Text]:
         else:
             yield from map(_argument_line, primitive.arguments)
     yield from _detail_lines("    ", details(primitive))
+
+
+def _cause(primitive: Primitive) -> str | None:
+    """In the words of the rule that reports it."""
+    if primitive.unserved is None:
+        return None
+    case = Catalogue().rule("primitive-served").wording().cases[primitive.unserved.cause]
+    cause = Template(case.found).safe_substitute(detail=f"'{safe(primitive.unserved.detail)}'")
+    return f"never answered: {cause}" if primitive.listed else cause
 
 
 def _detail_lines(indent: str, fields: dict[str, object]) -> Iterator[Text]:

@@ -24,7 +24,7 @@ from conformance.languages.python.interpreter.values import (
     Value,
 )
 from conformance.languages.python.manifests import Manifest
-from conformance.model.facts import Binding
+from conformance.model.facts import Binding, Flaw
 
 Kind = Literal["tool", "resource", "prompt"]
 DETAILS = ("annotations", "icons", "meta")  # attributes that any kind of component may have
@@ -116,6 +116,7 @@ class Reader:
         self.events: list[Event] = []
         self.listeners: list[Event] = []  # calls that start a web server
         self.refused: list[tuple[Arguments, str]] = []  # calls on which the SDK raises, and its error
+        self.never_met: dict[Condition, Flaw] = {}  # conditions that the project's structure rules out
         self.structlog_setups: list[tuple[Arguments, tuple[Condition, ...]]] = []
         self._built: Counter[ast.AST] = Counter()
         self._cut_short: set[tuple[ServerState, ast.AST]] = set()

@@ -23,6 +23,7 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.languages.python.listing.candidates import Definition, Site, sites_in
 from conformance.languages.python.listing.launch import blocking_start, doubt_late_declarations
+from conformance.languages.python.listing.orphans import Orphans
 from conformance.languages.python.syntax.parsing import is_main_guard, parse
 from conformance.source.files import SourceFile
 
@@ -39,6 +40,7 @@ class Discovery:
         self.machine = reader.interpreter.machine
         self.files = files
         self.sites = [(file, site) for file in files for site in file.derived(sites_in)]
+        self.orphans = Orphans(reader)
         self.fruitless: Counter[ast.stmt] = Counter()  # replays of a skipped branch that found nothing
 
     def run(self) -> None:
@@ -48,6 +50,7 @@ class Discovery:
         for file, site in self._unvisited(building=False):
             if self.reader.servers or site.enclosing:
                 self._phase(partial(self._reach, file, site))
+        self.orphans.mark_idle_servers()
 
     def _unvisited(self, *, building: bool) -> Iterator[tuple[SourceFile, Site]]:
         return (
@@ -67,7 +70,7 @@ class Discovery:
                 known = self._entry_count()
                 self._aside(
                     partial(self.interpreter.run_detached, skipped.body, skipped.scope),
-                    "off",
+                    Condition("off"),
                     skipped.conditions,
                 )
                 self.fruitless[first] += known == self._entry_count()
@@ -81,7 +84,9 @@ class Discovery:
             while server.pending:
                 server.pending.pop(0)()
 
-    def _aside(self, work: Callable[[], object], kind: Value, conditions: tuple[Condition, ...] = ()) -> None:
+    def _aside(
+        self, work: Callable[[], object], doubt: Condition, conditions: tuple[Condition, ...] = ()
+    ) -> None:
         """Reads code for its registrations alone, leaving the values that the real start-up gave."""
         known, before = len(self.reader.servers), self.machine.conditions
         self.machine.conditions = conditions
@@ -90,7 +95,7 @@ class Discovery:
             work()
             self._settle()
 
-        _, changes = self.machine.aside(settled, Condition(kind))
+        _, changes = self.machine.aside(settled, doubt)
         self.machine.conditions = before
         if len(self.reader.servers) > known:
             self.machine.keep([changes])
@@ -184,21 +189,24 @@ class Discovery:
         """A registration that the start-up did not come to."""
         was_started = any(server.runs for server in self.reader.servers)
         # Without a known start, a runner may import any module; so may an import that was not followed.
-        kind = "conditional" if self.interpreter.lost_an_import else "unreached"
+        doubt = Condition("conditional" if self.interpreter.lost_an_import else "unreached")
+        flaw = self.orphans.cause(file, site) if was_started else None
+        if flaw:
+            self.reader.never_met[doubt] = flaw
         if self.interpreter.layout.place_of(file) not in self.interpreter.modules:
             if not was_started:
                 self.interpreter.module_of(file)
             else:
-                with self.machine.under(Condition(kind)):  # type: ignore[arg-type]
+                with self.machine.under(doubt):
                     self.interpreter.module_of(file)
         if site.node in self.interpreter.visited:
             return
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]
         if functions and functions[-1] not in self.interpreter.last_scope:
-            self._aside(partial(self._enter, file, site.enclosing), kind)
+            self._aside(partial(self._enter, file, site.enclosing), doubt)
         # A lost import may have left a registry empty, and with it the loop that reads it.
         lost = self.machine.exhausted or (self.interpreter.lost_an_import and _is_in_loop(file, site))
-        self._aside(partial(self._run_statement, file, site), "unreached" if lost else "off")
+        self._aside(partial(self._run_statement, file, site), Condition("unreached" if lost else "off"))
 
     def _run_statement(self, file: SourceFile, site: Site) -> None:
         functions = [it for it in site.enclosing if not isinstance(it, ast.ClassDef)]

@@ -1,19 +1,26 @@
 """Declarations that a script makes too late, or on another copy of its server, to be served.
 
-A runner that imports the script may serve them all the same, so they are conditional rather than off.
+A runner that imports the script serves them all the same. Where the project may use one, they are conditional.
 """
 
 import ast
+from functools import cache
 
 from conformance.languages.python.frameworks.registry import Declaration, Reader, ServerState
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.values import Module
+from conformance.languages.python.listing.orphans import imports_in, may_use_a_runner, stem
+from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.spelling import spelling
+from conformance.model.facts import Flaw
+
+# With these, a script may go on after the start, or stand in for its own module.
+_TRICKS = {"Thread", "Process", "submit", "fork", "modules", "runpy"}
 
 
 def doubt_late_declarations(reader: Reader, server: ServerState, script: Module, start: ast.stmt) -> None:
     """For a server that only `start`, a top-level statement of `script`, starts."""
-    doubt = Condition("conditional")
     builds_it = any(value is server.instance for value in script.values.values())
     # `python server.py` runs as __main__, so `from server import mcp` builds a second server.
     on_a_copy = {
@@ -22,11 +29,41 @@ def doubt_late_declarations(reader: Reader, server: ServerState, script: Module,
         if builds_it and server.site.file is script.file and module is not script
         if any(value is server.instance or value is script for value in module.values.values())
     }
+
+    @cache
+    def is_only_a_script() -> bool:
+        imports_itself = stem(script.file) in {name for name, _ in script.file.derived(imports_in)}
+        has_tricks = imports_itself or _TRICKS & spelling(script.file).names
+        return not (has_tricks or reader.manifest.commands or may_use_a_runner(reader))
+
     for entry in server.entries:
-        if isinstance(entry, Declaration) and (
-            entry.site.file in on_a_copy or _is_below(entry, script, start)
-        ):
-            entry.conditions = (*entry.conditions, doubt)
+        if not isinstance(entry, Declaration):
+            continue
+        doubt, place = Condition("conditional"), span_of(entry.site.file, entry.site.node)
+        if entry.site.file in on_a_copy:
+            module = reader.interpreter.module_of(entry.site.file)
+            # Inside a function, the server may be one that the script hands over.
+            is_sure = entry.site.decorated in module.tree.body
+            flaw = Flaw("imported-back", place, script.file.name) if is_sure else None
+        elif _is_below(entry, script, start) or _is_imported_below(reader, entry, script, start):
+            flaw = Flaw("after-start", place)
+        else:
+            continue
+        entry.conditions = (*entry.conditions, doubt)
+        if flaw and is_only_a_script():
+            reader.never_met[doubt] = flaw
+
+
+def _is_imported_below(reader: Reader, entry: Declaration, script: Module, start: ast.stmt) -> bool:
+    if entry.site.file is script.file or start is script.tree.body[-1]:
+        return False
+    is_late = [
+        file is script.file and statement in script.tree.body and statement.lineno > start.lineno
+        for file in reader.interpreter.layout.tree.ending(".py")
+        for name, statement in file.derived(imports_in)
+        if name == stem(entry.site.file)
+    ]
+    return bool(is_late) and all(is_late)
 
 
 def _is_below(entry: Declaration, script: Module, start: ast.stmt) -> bool:

@@ -20,6 +20,7 @@ from conformance.languages.python.interpreter.values import (
     primitive,
     when_present,
 )
+from conformance.model.facts import Flaw
 
 Standing = Literal["served", "conditional", "off", "unreached", "shadowed"]
 _BEST_FIRST: tuple[Standing, ...] = ("served", "shadowed", "conditional", "unreached", "off")
@@ -35,6 +36,7 @@ class Listed(Struct, frozen=True):
     uri: Value
     standing: Standing
     owner: ServerState
+    flaw: Flaw | None = None  # why the structure keeps it from being served
 
     @property
     def spec(self) -> Spec:
@@ -150,10 +152,19 @@ def _fold(
             items = [
                 _under_prefix(it, entry) for it in _fold(reader, entry.server, (*parents, server), folds)
             ]
+        flaw = _flaw(reader, entry.conditions, server)
         for item in items:
-            yield structs.replace(
-                item, standing=_worst(item.standing, standing, _switched(server, position, item))
-            )
+            others = _worst(item.standing, _switched(server, position, item))
+            if flaw and others == "served" and item.public:
+                yield structs.replace(item, standing="off", flaw=flaw)
+            else:
+                yield structs.replace(item, standing=_worst(others, standing))
+
+
+def _flaw(reader: Reader, conditions: tuple[Condition, ...], server: ServerState) -> Flaw | None:
+    """Only where nothing else, such as a setting or a receiver that is not known, casts doubt on it."""
+    flaws = [reader.never_met.get(it) for it in conditions if it not in server.given]
+    return flaws[0] if flaws and all(flaws) else None
 
 
 def _under_prefix(item: Listed, mount: Mount) -> Listed:

@@ -1,0 +1,90 @@
+"""Results that a client never gets: a coroutine that nothing awaits, a value that the output schema refuses."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from conformance.languages.python.frameworks.official import OFFICIAL
+from conformance.languages.python.interpreter.library.reflection import result_of
+from conformance.languages.python.interpreter.values import Class
+from conformance.languages.python.listing.flaws.bodies import Body, own_nodes
+from conformance.languages.python.listing.merging import Listed
+from conformance.languages.python.listing.texts import shortened
+from conformance.model.facts import Flaw, Primitive, Tool
+
+_NUMERIC = {"integer", "number", "boolean"}
+
+
+def result_flaws(body: Body, item: Listed, primitive: Primitive) -> Iterator[Flaw]:
+    if not isinstance(primitive, Tool) or body.is_generator:
+        return
+    is_official = item.owner.framework is OFFICIAL
+    is_wrapper = body.function.closure.function is not None and body.function.node is not item.site.decorated
+    # A wrapper's branches may tell coroutine functions from the others.
+    returns = list(_returns(body.statements, in_branches=not is_wrapper))
+    if body.is_async or is_official:  # FastMCP awaits a plain one's
+        yield from filter(None, (not_awaited(body, it) for it in returns))
+    if not is_wrapper and isinstance(schema := primitive.output_schema, dict):
+        is_model = isinstance(result_of(body.interpreter, item.spec.handler), Class)
+        properties = schema.get("properties")
+        is_wrapped = "x-fastmcp-wrap-result" in schema or (is_official and not is_model)
+        if is_wrapped and isinstance(properties, dict):
+            schema = properties.get("result")
+        for statement in returns:
+            value = body.assigned(statement.value) or ast.Constant(None)
+            if isinstance(schema, dict) and _is_refused(value, schema):
+                yield Flaw("output-mismatch", body.span(statement), shortened(ast.unparse(value)))
+                break
+
+
+def _returns(statements: list[ast.stmt], *, in_branches: bool) -> Iterator[ast.Return]:
+    """Not those of an exception handler, where the call has failed already."""
+    for statement in statements:
+        if isinstance(statement, ast.Return):
+            yield statement
+            return
+        if isinstance(statement, ast.Try | ast.With | ast.AsyncWith):
+            yield from _returns(statement.body, in_branches=in_branches)
+        elif not in_branches:
+            if any(isinstance(it, ast.Return) for it in own_nodes([statement])):
+                return
+        elif isinstance(statement, ast.If | ast.For | ast.AsyncFor | ast.While):
+            yield from _returns(statement.body, in_branches=True)
+            yield from _returns(statement.orelse, in_branches=True)
+
+
+def not_awaited(body: Body, statement: ast.Return) -> Flaw | None:
+    callee = body.callee(body.assigned(statement.value))
+    if callee and callee.is_async and not callee.is_generator:
+        return Flaw("not-awaited", body.span(statement), callee.function.name)
+    return None
+
+
+def _fitting_types(value: ast.expr) -> set[str] | None:
+    """The JSON types that it has, or that pydantic may turn it into."""
+    match value:
+        case ast.Constant(None):
+            return {"null"}
+        case ast.Constant(str()) | ast.JoinedStr() | ast.Call(ast.Attribute(ast.Name("json"), "dumps")):
+            return {"string", *_NUMERIC}
+        case ast.Constant(int() | float()):
+            return _NUMERIC
+        case ast.Dict() | ast.DictComp():
+            return {"object"}
+        case ast.List() | ast.ListComp():
+            return {"array"}
+    return None
+
+
+def _is_refused(value: ast.expr, schema: dict[str, Any]) -> bool:
+    fitting, options = _fitting_types(value), schema.get("anyOf", [schema])
+    if fitting is None or not isinstance(options, list):
+        return False
+    types = [it.get("type") if isinstance(it, dict) else None for it in options]
+    if all(isinstance(it, str) and it not in fitting for it in types):
+        return True
+    required = schema.get("required")
+    if not isinstance(value, ast.Dict) or not isinstance(required, list):
+        return False
+    keys = [it.value for it in value.keys if isinstance(it, ast.Constant)]
+    return len(keys) == len(value.keys) and any(isinstance(it, str) and it not in keys for it in required)

@@ -1,0 +1,57 @@
+"""Handlers that do no work."""
+
+import ast
+
+from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
+from conformance.languages.python.syntax.parsing import name_span
+from conformance.model.facts import Flaw, StubCause
+
+
+def stub_of(body: Body) -> Flaw | None:
+    """Also when it only hands over to a stub."""
+    for each in (body, _delegate(body)):
+        if each and (cause := stub_cause(each.statements)):
+            return Flaw(cause, name_span(body.function.file, body.function.node), each.function.name)
+    return None
+
+
+def stub_cause(statements: list[ast.stmt]) -> StubCause | None:
+    work = _work(statements)
+    match [it for it in work if not is_log(it)]:  # a log may be all that a tool is for, unless it then raises
+        case [ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))), *_]:
+            return "not-implemented"
+        case [ast.Raise(ast.Name("NotImplemented")) | ast.Return(ast.Name("NotImplemented")), *_]:
+            return "not-implemented"
+    if not work:
+        return "empty"
+    return "returns-null" if _returns_none(work[0]) else None
+
+
+def _returns_none(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return(None | ast.Constant(None)):
+            return True
+    return False
+
+
+def _work(statements: list[ast.stmt]) -> list[ast.stmt]:
+    return [
+        it
+        for it in statements
+        if not isinstance(it, ast.Pass)
+        and not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))
+    ]
+
+
+def _delegate(body: Body) -> Body | None:
+    match _work(body.statements):
+        case [ast.Return(value) | ast.Expr(value)]:
+            call = without_await(value)
+        case [ast.Expr(value), last] if _returns_none(last):
+            call = without_await(value)
+        case [ast.Assign([ast.Name(name)], value), ast.Return(ast.Name(returned))] if name == returned:
+            call = without_await(value)
+        case _:
+            return None
+    is_trivial = call is not None and sum(isinstance(it, ast.Call) for it in ast.walk(call)) == 1
+    return body.callee(call) if is_trivial else None
