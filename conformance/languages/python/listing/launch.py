@@ -1,6 +1,6 @@
 """Declarations that a script makes too late, or on another copy of its server, to be served.
 
-A runner that imports the script serves them all the same. Where the project may use one, they are conditional.
+A runner that imports the script serves them all the same, so they are conditional if one may be used.
 """
 
 import ast

@@ -1,4 +1,4 @@
-"""Follows a low-level call handler for one name: the branch that it takes, and the arguments that it reads."""
+"""Follows a low-level call handler for one name: the branch that it takes, and the keys that it reads."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""Results that a client never gets: a coroutine that nothing awaits, a value that the output schema refuses."""
+"""Results that a client never gets: a coroutine that is not awaited, a value that its schema refuses."""
 
 import ast
 from collections.abc import Iterator
