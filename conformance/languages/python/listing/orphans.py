@@ -130,8 +130,10 @@ class Orphans:
         if any(isinstance(it, ast.Name) and it.id == function for it in nodes_in(home)):
             return True
         return any(
-            ("getattr" in spelled.names
-            and any(function.startswith(it) for it in spelled.texts if len(it) > 3))
+            (
+                "getattr" in spelled.names
+                and any(function.startswith(it) for it in spelled.texts if len(it) > 3)
+            )
             or function in spelled.texts
             or (file is not home and function in spelled.names)
             for file in self._files
