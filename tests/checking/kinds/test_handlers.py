@@ -15,7 +15,7 @@ LATE = APP + "mcp.run()\n" + TOOL % ""
 
 
 def failing(source, **flags):
-    report = check_sources(Tree.of({"server.py": source}), settings_for(".", Flags(no_config=True, **flags)))
+    report = check_sources(Tree.of({"server.py": source}), settings_for(".", Flags(config=False, **flags)))
     return {rule for rule, status in report.rules.items() if status == "fail"}
 
 

@@ -1,4 +1,4 @@
-"""Run with an SDK's own Python: calls the tool `find` of each server file in a folder, and prints how it went."""
+"""Run with an SDK's own Python: calls the tool `find` of each server file in a folder."""
 
 import asyncio
 import importlib

@@ -41,7 +41,7 @@ FUNCTIONS = [
     ("@kept\ndef f(title: str): return 'B4'", "", ""),
     ("@kept\nasync def f(title: str): return 'B4'", "not-awaited", ""),
     ("@awaiting\nasync def f(title: str): return 'B4'", "", ""),
-    ("def f(self, title: str): return 'B4'", "receiver", "receiver"),
+    ("def f(self, title: str): return 'B4'", "receiver", None),
     ("def f(title: str): return fetch(title)", "not-awaited", ""),
     ("async def f(title: str): return fetch(title)", "not-awaited", "not-awaited"),
     ("async def f(title: str):\n  it = fetch(title)\n  return it", "not-awaited", "not-awaited"),
@@ -67,7 +67,8 @@ async def by_book(given): return text(given["book"])
 TABLE = {"search": by_title}
 GROWN = {"search": by_title}
 GROWN["find"] = by_title
-async def listing(ctx, params): return types.ListToolsResult(tools=[types.Tool(name="find", input_schema=SCHEMA)])
+async def listing(ctx, params):
+    return types.ListToolsResult(tools=[types.Tool(name="find", input_schema=SCHEMA)])
 async def call(ctx, params):
     name, args = params.name, params.arguments or {}
 %s
@@ -92,9 +93,10 @@ DISPATCHERS = [
     ("run = TABLE.get(name)\nif not run: run = by_title\nreturn await run(args)", ""),
     ("try:\n  return await TABLE[name](args)\nexcept KeyError:\n  return await by_title(args)", ""),
     (
-        "try:\n  run = TABLE[name]\n  print(run)\nexcept Exception:\n  run = by_title\nreturn await run(args)",
+        "try:\n  run = TABLE[name]\nexcept Exception:\n  run = by_title\nreturn await run(args)",
         "",
     ),
+    ("try:\n  return await TABLE[name](args)\nexcept Exception:\n  return await by_title(args)", ""),
     ("return await GROWN[name](args)", ""),
     ("return text(args['book'])", "undeclared-key"),
     ("if name == 'find': return await by_book(args)" + UNKNOWN, "undeclared-key"),

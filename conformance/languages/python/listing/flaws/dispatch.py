@@ -92,8 +92,14 @@ class Route:
                 )
                 handled = [self._block(frame, it.body, sure=False) for it in handlers]
                 self._block(frame, final, sure=False)
-                if ends_here and not all(handled):  # what follows runs only after an exception
-                    self.is_lost |= self.is_refused
+                retries = any(
+                    frame.role(each) == "arguments"
+                    for handler in handlers
+                    for it in handler.body
+                    if not is_log(it)
+                    for each in ast.walk(it)
+                )
+                self.is_lost |= self.is_refused and (retries or not all(handled))  # a second chance
                 return ends_here
             case ast.With(items, inside) | ast.AsyncWith(items, inside):
                 for item in items:
