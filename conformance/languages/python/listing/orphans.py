@@ -25,6 +25,7 @@ _DYNAMIC = {
     *("entry_points", "iter_entry_points", "pluggy", "exec", "eval", "FileSystemProvider", "getmembers"),
     *("globals", "import_string", "import_from_string"),
 }
+_SDK = re.compile(r"(?:mcp\.server|mcp\.types|fastmcp)\b")
 _RUNNER = re.compile(r"""mcp["',\s]+(?:run|dev|install)\b""")
 _LAUNCH_NOTES = (
     "README.md",
@@ -46,14 +47,21 @@ def stem(file: SourceFile) -> str:
 
 
 def imports_in(file: SourceFile) -> list[tuple[str, ast.stmt]]:
-    """Each part of a name that an import statement spells, at any depth."""
+    """Each part of a name that an import statement spells, at any depth, but for the SDK's."""
     return [
         (part, statement)
         for statement in statements_in(file)
         if isinstance(statement, ast.Import | ast.ImportFrom)
+        if not _is_from_sdk(statement)
         for dotted in (getattr(statement, "module", None) or "", *(it.name for it in statement.names))
         for part in dotted.split(".")
     ]
+
+
+def _is_from_sdk(statement: ast.Import | ast.ImportFrom) -> bool:
+    if isinstance(statement, ast.ImportFrom):
+        return not statement.level and bool(_SDK.match(statement.module or ""))
+    return all(_SDK.match(it.name) for it in statement.names)
 
 
 def may_use_a_runner(reader: Reader) -> bool:

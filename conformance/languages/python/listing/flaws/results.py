@@ -6,7 +6,7 @@ from typing import Any
 
 from conformance.languages.python.frameworks.official import OFFICIAL
 from conformance.languages.python.interpreter.library.reflection import result_of
-from conformance.languages.python.interpreter.values import Class
+from conformance.languages.python.interpreter.values import Class, Function
 from conformance.languages.python.listing.flaws.bodies import Body, own_nodes
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.texts import shortened
@@ -54,9 +54,22 @@ def _returns(statements: list[ast.stmt], *, in_branches: bool) -> Iterator[ast.R
 
 
 def not_awaited(body: Body, statement: ast.Return) -> Flaw | None:
-    callee = body.callee(body.assigned(statement.value))
+    call = body.assigned(statement.value)
+    callee = body.callee(call) or _wrapped(body, call)
     if callee and callee.is_async and not callee.is_generator:
         return Flaw("not-awaited", body.span(statement), callee.function.name)
+    return None
+
+
+def _wrapped(wrapper: Body, call: ast.expr | None) -> Body | None:
+    """The handler that a wrapper calls, if that wrapper's decorator is all that stands below the SDK's."""
+    inner = wrapper.function.values.get("__wrapped__")
+    if isinstance(inner, Function) and isinstance(call, ast.Call) and wrapper.value(call.func) is inner:
+        return (
+            Body(wrapper.interpreter, inner, ())
+            if len(getattr(inner.node, "decorator_list", ())) <= 2
+            else None
+        )
     return None
 
 
