@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from conformance.checking import scoring
 from conformance.checking.kinds.base import Observation, Scope
+from conformance.checking.kinds.handlers import SignatureAgrees, phantom_arguments
 from conformance.checking.kinds.project import Parses, Starts
+from conformance.checking.kinds.texts import Informative
 from conformance.checking.rules import Rule
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
@@ -67,12 +69,16 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     passed: set[tuple[str, str]] = set()
     statuses: dict[str, RuleStatus] = {}
     shares: dict[str, float] = {}
+    names_mismatches = any(isinstance(rule.check, SignatureAgrees) for rule in settings.rules.values())
+    phantoms = phantom_arguments(server) if names_mismatches else set()
     for rule in settings.rules.values():
         scope = Scope(server, rule.subject, settings.required_tools, settings.required)
         observations = [
             it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only
         ]
         observations += _taken_over(rule, server.failures, settings)
+        if isinstance(rule.check, Informative):
+            observations = [it for it in observations if it.subject.key not in phantoms]
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}

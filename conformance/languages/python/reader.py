@@ -15,7 +15,9 @@ from conformance.languages.python.interpreter.library.reflection import unwrappe
 from conformance.languages.python.interpreter.values import Module
 from conformance.languages.python.listing.details import instructions
 from conformance.languages.python.listing.discovery import Discovery
+from conformance.languages.python.listing.flaws import with_flaws
 from conformance.languages.python.listing.merging import Listed, top_level_listings
+from conformance.languages.python.listing.orphans import Orphans
 from conformance.languages.python.listing.primitives import primitives
 from conformance.languages.python.listing.refusals import refusals
 from conformance.languages.python.listing.sdk_uses import sdk_uses
@@ -94,7 +96,7 @@ def _server(
     code = ProjectCode(
         reader, module_of(state.site.file), [item.spec.handler for item in listing], declaring, early_writes
     )
-    found = primitives(listing, code.key_of_handler)
+    found = list(with_flaws(reader, listing, primitives(listing, code.key_of_handler)))
     return Server(
         name=str.__str__(state.name)
         if isinstance(state.name, str) and state.name
@@ -112,6 +114,7 @@ def _server(
         problems=problems,
         failures=refusals(reader, files),
         transport=transport,
+        surely_empty=Orphans(reader).is_surely_empty(state),
         sdk_uses=tuple(sdk_uses(state, own)),
     )
 

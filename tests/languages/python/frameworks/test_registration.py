@@ -63,10 +63,10 @@ CASES = {
     ),
     "below the start": (
         'mcp.tool(one)\nif __name__ == "__main__":\n    mcp.run()\nmcp.tool(two)',
-        ["one", "two?"],
+        ["one", "two off"],
     ),
-    "below a bare start": ("mcp.tool(one)\nmcp.run()\nmcp.tool(two)", ["one", "two?"]),
-    "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["<unknown>?"]),
+    "below a bare start": ("mcp.tool(one)\nmcp.run()\nmcp.tool(two)", ["one", "two off"]),
+    "never called": ("def register(server):\n    server.tool(one)\nmcp.run()", ["one off"]),
     "in the lifespan": (
         "async def life(s):\n    s.tool(one)\n    yield\nmcp.mount(FastMCP('in', lifespan=life))",
         ["one"],
@@ -221,7 +221,7 @@ def test_a_manifest_in_a_fence_names_that_cause():
 
 
 @pytest.mark.parametrize(
-    ("others", "expected"), [({}, ["a?"]), ({"main": "from server import mcp\nmcp.run()"}, ["a"])]
+    ("others", "expected"), [({}, ["a off"]), ({"main": "from server import mcp\nmcp.run()"}, ["a"])]
 )
 def test_a_module_that_imports_the_script_back_registers_on_a_copy(others, expected):
     script = "import tools\nif __name__ == '__main__':\n    mcp.run()"
@@ -231,7 +231,7 @@ def test_a_module_that_imports_the_script_back_registers_on_a_copy(others, expec
 
 def test_a_server_built_again_before_its_start_is_empty():
     reading = read(tree_of('mcp.tool(one)\nmcp = FastMCP("demo")\nmcp.run()'))
-    assert [standing(it) for it in reading.servers] == [["one"], []]
+    assert [standing(it) for it in reading.servers] == [["one off"], []]
 
 
 def test_low_level_schemas_that_hide_their_arguments():
