@@ -221,6 +221,16 @@ class Address(Struct, frozen=True):
     location: Span
 
 
+class SdkGap(Struct, frozen=True, kw_only=True):
+    """Start-up code on which some of the admitted releases of an SDK raise."""
+
+    name: str  # what they lack or refuse
+    location: Span
+    declared: Dependency
+    release: str  # the newest of them, with the SDK's name
+    is_newest: bool  # a fresh install takes it
+
+
 class Transport(Struct, frozen=True, kw_only=True):
     kind: Literal["stdio", "http"]
     certain: bool  # False: it may be the other
@@ -250,6 +260,7 @@ class Server(Struct, frozen=True, kw_only=True):
     failures: tuple[Failure, ...] = ()
     transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
+    sdk_gaps: tuple[SdkGap, ...] = ()
     surely_empty: bool = False  # it declares nothing, and no code that was not followed can add to it
 
     @property
