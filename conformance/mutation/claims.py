@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.checking import Settings
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Reading
-from conformance.mutation.operators import Operator, SetText, load_operators
+from conformance.mutation.operators import Operator, RemoveArgument, RenameArgument, SetText, load_operators
 from conformance.mutation.outside.mapping import RuleMapping
 from conformance.mutation.plan import Mutant, plan_mutants
 from conformance.source.tree import Tree
@@ -47,12 +47,16 @@ def without_ignored(
 def claimed_by_command(
     settings: Settings, mapping: RuleMapping | None, added: Iterable[Operator], warn: Callable[[str], None]
 ) -> list[str]:
-    """With no mapping, every rule. An id that is not ours is the user's own, if an operator aims at it."""
+    """With no mapping, every rule that has a weight or that one of the user's operators aims at.
+
+    An id that is not ours is the user's own, if an operator aims at it.
+    """
     aimed_at = dict.fromkeys(operator.rule for operator in added if operator.rule)
     foreign = [rule for rule in aimed_at if rule not in settings.rules and rule not in settings.inactive]
     available = [*settings.rules, *foreign]
     if mapping is None:
-        return available
+        weightless = {name for name, rule in settings.rules.items() if rule.weight == 0} - aimed_at.keys()
+        return [rule for rule in available if rule not in weightless] or available
     warn_of_untried(mapping.rules, available, f"the {settings.profile} profile", settings, warn)
     claimed = [rule for rule in available if rule in mapping.rules]
     if not claimed:
@@ -77,6 +81,15 @@ def warn_of_untried(
         warn(f"not tried, as {holder} leaves them out: {', '.join(untried)}")
 
 
+def refuse_unknown_rules(added: Iterable[Operator], claimed: Iterable[str], settings: Settings) -> None:
+    """A slip in `for-rules` would keep a harmless operator from ever being tried."""
+    known = [*claimed, *settings.rules, *settings.inactive]
+    for operator in added:
+        for rule in operator.for_rules:
+            if rule not in known:
+                raise UsageError(f"{operator.id}: for-rules: {unknown_choice('rule', rule, set(known))}")
+
+
 def plan(tree: Tree, reading: Reading, settings: Settings, operators: Sequence[Operator]) -> list[Mutant]:
     """A rule that we cannot check has no baseline of ours: its operators go wherever a harmless one would."""
     ours = [operator for operator in operators if operator.rule in (None, *settings.rules)]
@@ -89,7 +102,18 @@ def plan(tree: Tree, reading: Reading, settings: Settings, operators: Sequence[O
 
 
 def _harms_a_requirement(mutant: Mutant, settings: Settings) -> bool:
-    """Another URI for a required template, or another name for a required prompt, is not harmless."""
+    """Another URI for a required template, or another name for a required prompt, is not harmless.
+
+    Nor is it certain that a tool with required arguments can lose one, or its name.
+    """
+    edits = (mutant.operator.edit, *mutant.operator.also)
+    owner = (
+        mutant.subject.label.rpartition(".")[0] if mutant.subject.kind == "argument" else mutant.subject.label
+    )
+    if owner in settings.required.arguments and any(
+        isinstance(it, RemoveArgument | RenameArgument) for it in edits
+    ):
+        return mutant.operator.rule is None
     required = {
         ("resource", "uri"): settings.required.templates,
         ("prompt", "name"): settings.required.prompts,
@@ -98,5 +122,5 @@ def _harms_a_requirement(mutant: Mutant, settings: Settings) -> bool:
         isinstance(edit, SetText)
         and edit.value != "$text"
         and mutant.subject.label in required.get((mutant.subject.kind, edit.field), ())
-        for edit in (mutant.operator.edit, *mutant.operator.also)
+        for edit in edits
     )

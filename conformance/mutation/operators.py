@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Literal
@@ -19,6 +20,9 @@ SubjectChoice = Literal[
     "file",
     "tool",
     "required-tool",
+    "required-argument",
+    "required-template",
+    "required-prompt",
     "optional-tool",
     "argument",
     "resource",
@@ -288,11 +292,13 @@ EditKind = (
 _WITH_PRIMITIVES = frozenset(
     {"tool", "required-tool", "resource", "template", "handler", "adapter-handler"}
     | {"optional-tool", "prompt", "adapter", "all-tools", "all-templates", "all-handlers"}
+    | {"required-template", "required-prompt"}
 )
+_WITH_ARGUMENTS = _WITH_PRIMITIVES | {"argument", "required-argument"}
 _WITH_FIELD = {
     "name": _WITH_PRIMITIVES,
-    "description": _WITH_PRIMITIVES | {"argument"},
-    "uri": frozenset({"resource", "template", "all-templates"}),
+    "description": _WITH_ARGUMENTS,
+    "uri": frozenset({"resource", "template", "all-templates", "required-template"}),
 }
 
 
@@ -305,11 +311,19 @@ class Operator(Record, frozen=True):
     also: tuple[EditKind, ...] = ()  # made at the same site, in the same mutant
     unless_failing: tuple[str, ...] = ()  # a subject with a finding of one of these rules is no site
     frameworks: tuple[str, ...] = ()  # it applies to these alone; none: to all
+    for_rules: tuple[str, ...] = ()  # a harmless one is tried only on a scorer that claims one of these
 
     def __post_init__(self) -> None:
+        if self.rule and self.for_rules:
+            raise ValueError("for-rules is for harmless operators; a defect has its rule")
         for subjects in map(_subjects_for, (self.edit, *self.also)):
             if self.subject not in subjects:
                 raise ValueError(f"this edit needs one of these subjects: {', '.join(sorted(subjects))}")
+
+    def concerns(self, rules: Collection[str]) -> bool:
+        """Whether it is tried on a scorer that claims these."""
+        aimed_at = (self.rule,) if self.rule else self.for_rules
+        return not aimed_at or any(rule in rules for rule in aimed_at)
 
     @property
     def kind(self) -> Literal["defect", "harmless"]:
@@ -333,7 +347,7 @@ def _subjects_for(edit: EditKind) -> frozenset[str]:
         case ReplaceCode(within="file"):
             return _WITH_PRIMITIVES | {"file"}
         case _ if isinstance(edit, ArgumentEdit | ListingEdit | InsertCode | ReplaceCode):
-            return _WITH_PRIMITIVES | {"argument"}
+            return _WITH_ARGUMENTS
         case _:
             return _WITH_PRIMITIVES
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from conformance.checking.engine import check_sources
+from conformance.checking.kinds.texts import Informative
 from conformance.checking.settings import Settings
 from conformance.languages import editor_for, read
 from conformance.model.facts import Reading, Unknown
@@ -85,6 +86,12 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
     return (lost or hidden) and mutant.is_valid(copy)
 
 
+def _is_excused(operator: Operator, site: Site, settings: Settings) -> bool:
+    """An argument that its tool's description explains loses nothing with its own description."""
+    rule = settings.rules.get(operator.rule or "")
+    return bool(rule and isinstance(rule.check, Informative) and rule.check.excuse(site.subject, site.server))
+
+
 def _candidates(
     tree: Tree, reading: Reading, settings: Settings, operators: Iterable[Operator]
 ) -> Iterator[Mutant]:
@@ -95,11 +102,15 @@ def _candidates(
     for operator in operators:
         for rank, (server, checked) in enumerate(zip(reading.servers, baseline.servers, strict=True)):
             if (key := (rank, operator.subject)) not in sites:
-                sites[key] = list(find_sites(operator.subject, server, settings.required_tools, tree))
+                sites[key] = list(
+                    find_sites(operator.subject, server, settings.required_tools, tree, settings.required)
+                )
             for site in sites[key]:
                 if operator.rule is not None and (operator.rule, site.subject.key) not in checked.passed:
                     continue
                 if any((rule, site.subject.key) in failing[rank] for rule in operator.unless_failing):
+                    continue
+                if _is_excused(operator, site, settings):
                     continue
                 mutant = Mutant(
                     operator=operator,

@@ -64,8 +64,9 @@ def mutate_path(
         scorer = RuleScorer(settings)
     aimed_at = (each.rule for each in added if each.rule)
     claims.warn_of_untried(aimed_at, scorer.rules, "this scorer", settings, warn)
+    claims.refuse_unknown_rules(added, scorer.rules, settings)
     wanted = claims.without_ignored([*shipped, *added], settings, warn)
-    operators = [operator for operator in wanted if operator.rule in (None, *scorer.rules)]
+    operators = [operator for operator in wanted if operator.concerns(scorer.rules)]
 
     tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
     for problem in reading.stray_problems:

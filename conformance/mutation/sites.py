@@ -6,13 +6,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.analysis.graph import everything
+from conformance.checking.kinds.base import Requirements
 from conformance.languages import editor_for
 from conformance.model import subjects
-from conformance.model.facts import Argument, Primitive, Server, Unknown
+from conformance.model.facts import Argument, Name, Primitive, Server, Tool, Unknown
 from conformance.model.spans import Span
 from conformance.model.subjects import Subject
 from conformance.mutation.operators import SubjectChoice
 from conformance.source.tree import Tree
+
+_NOTHING = Requirements()
 
 
 class Site(Struct, frozen=True):
@@ -28,7 +31,11 @@ def primitives_of(server: Server) -> tuple[Primitive, ...]:
 
 
 def find_sites(
-    choice: SubjectChoice, server: Server, required_tools: Sequence[str], tree: Tree
+    choice: SubjectChoice,
+    server: Server,
+    required_tools: Sequence[str],
+    tree: Tree,
+    required: Requirements = _NOTHING,
 ) -> Iterator[Site]:
     match choice:
         case "file":
@@ -66,10 +73,21 @@ def find_sites(
                 if not isinstance(argument, Unknown):
                     yield Site(server, subject, subject.label, subject.location, (argument,))
         case "required-tool":
-            for name in required_tools:
-                if named := tuple(tool for tool in server.tools if tool.name == name):
-                    subject = subjects.required_subject(server, "tool", name)
-                    yield Site(server, subject, name, named[0].location, named)
+            yield from _required(server, "tool", required_tools, [(it.name, it) for it in server.tools])
+        case "required-argument":
+            names = [f"{tool}.{name}" for tool, names in required.arguments.items() for name in names]
+            declared_arguments = [
+                (subject.label, it)
+                for subject, it in subjects.arguments(server)
+                if isinstance(it, Argument) and isinstance(subjects.primitive_of(subject, server), Tool)
+            ]
+            yield from _required(server, "argument", names, declared_arguments)
+        case "required-template":
+            yield from _required(
+                server, "template", required.templates, [(it.uri, it) for it in server.resources]
+            )
+        case "required-prompt":
+            yield from _required(server, "prompt", required.prompts, [(it.name, it) for it in server.prompts])
         case "adapter-handler":
             yield from _adapter_handlers(server)
         case "all-tools":
@@ -88,6 +106,14 @@ def _each(server: Server, pairs: Sequence[tuple[Subject, Primitive]]) -> Iterato
     for subject, primitive in pairs:
         if primitive.listed:
             yield Site(server, subject, subject.label, subject.location, (primitive,))
+
+
+def _required(
+    server: Server, kind: str, names: Sequence[str], declared: Sequence[tuple[Name, Primitive | Argument]]
+) -> Iterator[Site]:
+    for name in names:
+        if named := tuple(part for public, part in declared if public == name):
+            yield Site(server, subjects.required_subject(server, kind, name), name, named[0].location, named)
 
 
 def _imports(server: Server, tree: Tree) -> Iterator[Site]:

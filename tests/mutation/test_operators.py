@@ -124,7 +124,7 @@ PLACEHOLDERS = "expected one of: camel, kebab, name, pascal, text, words"
         (
             kinds.Operator,
             {"id": "a", "summary": "", "subject": "tool", "edit": kinds.ExtractConstant(field="uri")},
-            "this edit needs one of these subjects: all-templates, resource, template",
+            "this edit needs one of these subjects: all-templates, required-template, resource, template",
         ),
     ],
 )

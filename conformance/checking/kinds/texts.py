@@ -8,17 +8,19 @@ from msgspec import Meta, Struct
 
 from conformance.checking.columns import columns
 from conformance.checking.kinds.base import Kind, Observation, RuleSubject, Scope, quoted, unknown_value
+from conformance.checking.kinds.explanations import explanations
 from conformance.checking.kinds.trivial import Vocabulary, triviality, words
 from conformance.model import subjects
-from conformance.model.facts import Argument, Primitive, Resource, Text, Unknown
+from conformance.model.facts import Argument, Primitive, Prompt, Resource, Server, Text, Tool, Unknown
 from conformance.model.spans import Span
+from conformance.model.subjects import Subject
 
 TextField = Literal["name", "description", "title", "uri"]
 TEXT_SUBJECTS: tuple[RuleSubject, ...] = ("tool", "argument", "resource", "template", "prompt", "declaration")
 
 
 class Field(Struct, frozen=True):
-    subject: subjects.Subject
+    subject: Subject
     text: Text
     location: Span
     names: tuple[str, ...] = ()  # what its owner is called
@@ -140,12 +142,19 @@ class Informative(Kind, frozen=True, tag="informative"):
     field: TextField = "description"
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = Vocabulary()
+    accept_explained: bool = False  # an argument passes if its tool's or prompt's description explains it
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         for field in fields(scope, self.field):
-            if isinstance(field.text, Unknown):
+            case = None if isinstance(field.text, Unknown) else self.fault(field.text, field.names)
+            excuse = (case or isinstance(field.text, Unknown)) and self.excuse(field.subject, scope.server)
+            if excuse is True:
+                yield Observation(field.subject, "pass")
+            elif isinstance(field.text, Unknown):
                 yield unknown_value(field.subject, field.text, field.location)
-            elif case := self.fault(field.text, field.names):
+            elif isinstance(excuse, Unknown):
+                yield unknown_value(field.subject, excuse, field.location)
+            elif case:
                 text = " ".join((field.text or "").split())
                 values = {
                     "value": quoted(text),
@@ -155,6 +164,18 @@ class Informative(Kind, frozen=True, tag="informative"):
                 yield Observation(field.subject, "fail", case, values, field.location)
             else:
                 yield Observation(field.subject, "pass")
+
+    def excuse(self, subject: Subject, server: Server) -> bool | Unknown:
+        """Whether the subject is an argument that needs no description of its own."""
+        is_argument = self.accept_explained and subject.kind == "argument"
+        owner = subjects.primitive_of(subject, server) if is_argument else None
+        if not isinstance(owner, Tool | Prompt) or isinstance(owner.arguments, Unknown):
+            return False
+        if not isinstance(owner.description, str):
+            return owner.description or False
+        name = subject.label.removeprefix(f"{subjects.label_of(owner)}.")
+        said = explanations(owner.description, name, self.vocabulary, self.labels)
+        return any(self.fault(text, (name,)) is None for text in said)
 
     def fault(self, text: str | None, names: tuple[str, ...]) -> str | None:
         if text is None:
