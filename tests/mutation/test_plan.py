@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.languages import open_tree
+from conformance.languages import open_tree, read
 from conformance.source.tree import Tree
 from tests.mutation.support import OPERATORS, WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
@@ -12,11 +12,22 @@ def labels(source, *operator_ids):
     return [mutant.label for mutant in mutants_of(Tree.of({"server.py": HEADER + source}), *operator_ids)]
 
 
+def is_meant_for(server, operator):
+    codes = [edit.code for edit in (operator.edit, *operator.also) if hasattr(edit, "code")]
+    return (
+        operator.concerns(WORKSHOP.rules)
+        and operator.subject not in ("required-argument", "required-template", "required-prompt")
+        and server.framework in (operator.frameworks or [server.framework])
+        and all(server.language in code for code in codes)
+    )
+
+
 @pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP], ids=lambda path: path.name)
 def test_every_operator_finds_a_site_in_each_good_sample(sample):
     operators = [mutant.operator for mutant in mutants_of(open_tree(sample))]
     no_site = set() if sample == FASTMCP else {"import-aliased"}
-    in_profile = {name for name, each in OPERATORS.items() if each.rule in (None, *WORKSHOP.rules)}
+    server = read(open_tree(sample)).servers[0]
+    in_profile = {name for name, each in OPERATORS.items() if is_meant_for(server, each)}
     assert in_profile - {operator.id for operator in operators} == no_site
     kinds = [operator.kind for operator in operators]
     assert kinds.count("defect") >= 40
