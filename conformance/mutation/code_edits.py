@@ -63,7 +63,9 @@ def _promises(primitive: Primitive, edit: kinds.InsertCode, server: Server, surv
         if not isinstance(primitive, Tool) or not isinstance(primitive.annotations, dict):
             raise DoesNotFit
         if (primitive.annotations.get("readOnlyHint") or False) != edit.read_only:
-            hints = {"readOnlyHint": edit.read_only} | ({"destructiveHint": False} if edit.read_only else {})
+            hints: dict[str, bool | str] = {"readOnlyHint": edit.read_only}
+            if edit.read_only:
+                hints["destructiveHint"] = False
             yield from edit_listing(primitive, kinds.SetAnnotations(values=hints), server, survey)
 
 

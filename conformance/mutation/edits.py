@@ -59,7 +59,7 @@ def _edits(site: Site, edit: kinds.EditKind, survey: Survey, *, harmless: bool) 
             for part in site.parts:
                 yield from insert_code(survey.owner(part), edit, site.server, survey, harmless=harmless)
         case kinds.ReplaceCode():
-            for owner in [survey.owner(part) for part in site.parts] or [None]:
+            for owner in map(survey.owner, site.parts) if site.parts else (None,):
                 yield from replace_code(owner, site.location.path, edit, site.server, survey)
         case _:
             for part in site.parts:

@@ -10,9 +10,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conformance.languages import open_tree
+from conformance.languages import open_tree, read
+from conformance.mutation.plan import plan_mutants
 from tests import live
-from tests.mutation.support import mutants_of, write_copy
+from tests.mutation.own_operators import EDITS, operator_of
+from tests.mutation.support import WORKSHOP, mutants_of, write_copy
 from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, SPRING
 
 # One process for all: starting the SDK costs far more than loading a server.
@@ -33,6 +35,11 @@ print(json.dumps([asyncio.run(served(path)) for path in sys.argv[1:]]))
 
 def meant_to_parse(tree):
     return [mutant for mutant in mutants_of(tree) if mutant.operator.rule != "source-parses"]
+
+
+def of_own_operators(tree):
+    operators = [operator_of(edit, subject) for edit in EDITS.values() for subject in ("handler", "argument")]
+    return plan_mutants(tree, read(tree), WORKSHOP, operators)
 
 
 def test_python_mutants_compile():
@@ -103,6 +110,25 @@ def without_blanks(listing):
     return json.loads(json.dumps(listing).replace('" "', "null"))
 
 
+def real_listings(copies, tmp_path):
+    folders = [write_copy(copy, tmp_path / str(rank)) for rank, copy in enumerate(copies)]
+    for folder in folders:
+        shutil.copy(FASTMCP / "catalogue.json", folder)
+    command = [sys.executable, "-B", "-c", LIST_EACH, *(folder / "server.py" for folder in folders)]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_edited_arguments_annotations_and_schemas_start_on_the_real_sdk(tmp_path):
+    tree = open_tree(FASTMCP)
+    copies = [mutant.apply(tree) for mutant in of_own_operators(tree) if mutant.subject.kind != "resource"]
+    assert len(copies) > 40
+    for copy, listing in zip(copies, real_listings(copies, tmp_path), strict=True):
+        read_tools = {it.name: {each.name for each in it.arguments} for it in read(copy).servers[0].tools}
+        assert {name: set(arguments) for name, (_, arguments, *_) in listing["tools"].items()} == read_tools
+
+
 def test_the_real_listing_changes_as_intended_and_in_no_other_way(tmp_path):
     tree = open_tree(FASTMCP)
     mutants = [
@@ -111,15 +137,7 @@ def test_the_real_listing_changes_as_intended_and_in_no_other_way(tmp_path):
         if mutant.operator.id in NEW_NAMES
         or (mutant.operator.rule or "-description").endswith("-description")
     ]
-    copies = [tree, *(mutant.apply(tree) for mutant in mutants)]
-    folders = [write_copy(copy, tmp_path / str(rank)) for rank, copy in enumerate(copies)]
-    for folder in folders:
-        shutil.copy(FASTMCP / "catalogue.json", folder)
-    command = [sys.executable, "-B", "-c", LIST_EACH, *(folder / "server.py" for folder in folders)]
-    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-    original, *listings = json.loads(done.stdout)
+    original, *listings = real_listings([tree, *(mutant.apply(tree) for mutant in mutants)], tmp_path)
     assert len(listings) > 100
     for mutant, listing in zip(mutants, listings, strict=True):
         assert without_blanks(listing) == without_blanks(intended(mutant, original)), mutant.diff(tree)
@@ -131,7 +149,7 @@ def test_java_mutants_compile_against_the_real_dependencies(tmp_path, sample):
     project = shutil.copytree(sample, tmp_path / "project")
     live.maven(project, "dependency:build-classpath", "-Dmdep.outputFile=classpath")
     tree = open_tree(sample)
-    mutants = meant_to_parse(tree)
+    mutants = [*meant_to_parse(tree), *of_own_operators(tree)]
     assert len(mutants) > 40
 
     # A package for each mutant, so that one run of javac compiles them all.

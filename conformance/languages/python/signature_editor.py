@@ -60,7 +60,7 @@ class PythonSignature:
         given = self._function.args
         if given.posonlyargs or given.vararg or given.kwarg or (given.kwonlyargs and name.count("*") == 1):
             raise DoesNotFit
-        imports = []
+        imports: list[Edit] = []
         if description:
             declared_type, imports = self._with_field(
                 declared_type or "object", f"description={description!r}"
