@@ -73,7 +73,7 @@ def check_report() -> Schema:
     return report(
         profile=TEXT,
         **outcome,
-        servers=many(table(**SERVER, **outcome)),
+        servers=many(table(**SERVER, **outcome, capped_by=or_null(TEXT))),
         findings=many(table(**finding)),
         waived=many(table(**finding, by={"enum": ["comment", "baseline"]}, reason=or_null(TEXT))),
         notices=many(table(kind=TEXT, message=TEXT, location=LOCATION)),
