@@ -1,13 +1,18 @@
 """The one walk of the call graph."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
 from conformance.model.code import Call, Code, Function
 from conformance.model.facts import Server
+from conformance.model.origins import Origin
+from conformance.model.outlines import Outline
 from conformance.model.results import Step
+
+Known = frozenset[tuple[str, Origin]]  # parameters, with what a caller fixed them to
+_MAX_VISITS = 16  # of one function
 
 
 class Visit(Struct, frozen=True, eq=False):
@@ -18,23 +23,33 @@ class Visit(Struct, frozen=True, eq=False):
     function: Function
     caller: "Visit | None" = None
     call: Call | None = None
+    known: Known = frozenset()
 
     @property
     def calls(self) -> tuple[Call, ...]:
         return self.code.summary(self.key).calls
 
     @property
+    def outline(self) -> Outline:
+        return self.code.outline(self.key)
+
+    @property
     def in_adapter(self) -> bool:
         return self.code.unit(self.function.unit).adapter
 
+    def way(self) -> list["Visit"]:
+        """From where the walk started to this one."""
+        visits = [self]
+        while caller := visits[-1].caller:
+            visits.append(caller)
+        return visits[::-1]
+
+    def path(self) -> tuple[Step, ...]:
+        return tuple(Step(it.function.name, (it.call or it.function).location) for it in self.way())
+
     def path_to(self, call: Call) -> tuple[Step, ...]:
         """From where the walk started to one of this function's calls."""
-        steps = [Step(call.callee, call.location)]
-        visit: Visit | None = self
-        while visit:
-            steps.append(Step(visit.function.name, (visit.call or visit.function).location))
-            visit = visit.caller
-        return tuple(reversed(steps))
+        return (*self.path(), Step(call.callee, call.location))
 
 
 def walk(
@@ -42,19 +57,22 @@ def walk(
     starts: Iterable[str],
     follows: Callable[[Call, Function], bool] = lambda call, callee: True,
     initialises: Callable[[str], bool] = lambda unit: False,
+    knows: Callable[[Visit, Call], Known | None] = lambda visit, call: frozenset(),
 ) -> Iterator[Visit]:
     """Each function once, the nearest first. Nothing is read past the point where the caller stops.
 
     The initialisers of a unit that it `initialises` count as starts once the unit is reached.
+    A function is visited again for each other thing that a call `knows` of it; None leaves the call out.
     """
     pending: deque[Visit] = deque()
-    seen: set[str] = set()
+    seen: set[tuple[str, Known]] = set()
+    visits: Counter[str] = Counter()
     units: set[str] = set()
 
     def start(keys: Iterable[str]) -> None:
         for key in keys:
-            if key not in seen and (function := code.function(key)):
-                seen.add(key)
+            if (key, frozenset()) not in seen and (function := code.function(key)):
+                seen.add((key, frozenset()))
                 pending.append(Visit(code, key, function))
 
     start(starts)
@@ -65,11 +83,13 @@ def walk(
             units.add(unit)
             start(code.unit(unit).initialisers if initialises(unit) else ())
         for call in visit.calls:
-            if call.kind == "project" and call.callee not in seen:
+            known = knows(visit, call) if call.kind == "project" else None
+            if known is not None and (call.callee, known) not in seen and visits[call.callee] < _MAX_VISITS:
                 callee = code.function(call.callee)
                 if callee and follows(call, callee):
-                    seen.add(call.callee)
-                    pending.append(Visit(code, call.callee, callee, visit, call))
+                    seen.add((call.callee, known))
+                    visits[call.callee] += 1
+                    pending.append(Visit(code, call.callee, callee, visit, call, known))
 
 
 def calls_of(visits: Iterable[Visit]) -> list[Call]:

@@ -2,25 +2,52 @@
 
 from collections.abc import Iterator
 
-from conformance.analysis.graph import calls_of, handlers, walk
+from conformance.analysis.branches import known_to, may_be_ruled_out
+from conformance.analysis.graph import Visit, calls_of, handlers, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unless_unread
 from conformance.model.code import Call
 from conformance.model.facts import Server
 from conformance.model.patterns import Patterns, matches, refuse_malformed
+from conformance.model.spans import Span
 from conformance.model.subjects import server_subject
 
 
 class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
     subjects = ("server",)
+    cases = ("child", "any-child")
     placeholders = ("callee",)
 
     writers: Patterns = ()  # they write whatever their arguments; the languages mark the others
+    any_child: bool = False  # also a child whose command is not known to print
 
     def __post_init__(self) -> None:
         refuse_malformed(self.writers)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
-        server, transport = scope.server, scope.server.transport
+        children = list(self._children(scope.server))
+        yield from children
+        places = {it.location for it in children}
+        own = (it for it in self._own_writes(scope.server) if it.location not in places)
+        yield from (it for it in own if it.status != "pass" or not children)
+
+    def _children(self, server: Server) -> Iterator[Observation]:
+        """A child writes to the descriptor, whatever has become of the language's own stream."""
+        transport, subject = server.transport, server_subject(server)
+        if not (transport.kind == "stdio" and transport.certain and server.code.may_have("shares-output")):
+            return
+        found: dict[Span, Observation] = {}
+        for visit in child_visits(server, handlers(server)):
+            for call in visit.calls:
+                prints = "shares-output" in call.effects
+                may_print = self.any_child and "shares-output" in call.possible_effects
+                if (prints or may_print) and not may_be_ruled_out(visit, call):
+                    case, values = "child" if prints else "any-child", {"callee": call.callee}
+                    seen = Observation(subject, "fail", case, values, call.location, visit.path_to(call))
+                    found.setdefault(call.location, seen)
+        yield from (found[it] for it in sorted(found))
+
+    def _own_writes(self, server: Server) -> Iterator[Observation]:
+        transport = server.transport
         if transport.diverts_stdout == "always" or transport.kind != "stdio":
             return
         subject = server_subject(server)
@@ -42,6 +69,18 @@ class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
     @staticmethod
     def _only_may_write(call: Call) -> bool:
         return "prints" in call.possible_effects
+
+
+def child_visits(server: Server, starts: list[str]) -> Iterator[Visit]:
+    """The start-up, and these handlers unless the SDK has moved the protocol to descriptors of its own."""
+    early = [each.function for each in server.code.entries if each.role == "start-up"]
+    return walk(
+        server.code,
+        early if server.transport.diverts_stdout == "while-serving" else [*starts, *early],
+        knows=lambda visit, call: (
+            None if call.earlier or not server.code.function(call.callee) or may_be_ruled_out(visit, call) else known_to(visit, call)
+        ),
+    )
 
 
 def _escapes(call: Call) -> bool:

@@ -8,7 +8,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from conformance.languages.java.flow.calls import INHERITED, INITIALISER, STATIC_INITIALISER, Target
+from conformance.languages.java.flow.children import WORDS, with_children
 from conformance.languages.java.flow.fields import fillers
+from conformance.languages.java.flow.outlines import OutlineWriter
 from conformance.languages.java.flow.settings import configured
 from conformance.languages.java.flow.startup import PRODUCES, Startup
 from conformance.languages.java.flow.summaries import Summariser
@@ -16,6 +18,7 @@ from conformance.languages.java.frameworks.framework import Declaration, Sources
 from conformance.languages.java.syntax.declarations import Class, Method
 from conformance.model.code import Call, Effect, Entry, Function, Passed, Summary, Unit
 from conformance.model.composing import text_of
+from conformance.model.outlines import Outline
 
 _ANY_METHOD = "*"
 _DATABASE_KEYS = ("quarkus.datasource.jdbc.url", "spring.datasource.url")
@@ -33,6 +36,7 @@ class JavaCode:
         self._startup = Startup(sources)
         self._summariser = Summariser(sources, self._startup)
         self._summaries: dict[str, Summary] = {}
+        self._outlines: dict[str, Outline] = {}
         self._units: dict[str, Unit] = {}
         self._functions: dict[str, Function | None] = {}
         self._fillers: dict[Class, dict[str, list[Target]]] = {}
@@ -95,8 +99,18 @@ class JavaCode:
             if (target := self._target(key)) is None:
                 raise KeyError(key)
             summary = self._summariser.of(target).summary
-            self._summaries[key] = replace(summary, calls=(*summary.calls, *self._earlier_calls(target)))
+            calls = with_children(target.owner.file, summary.calls)
+            self._summaries[key] = replace(summary, calls=(*calls, *self._earlier_calls(target)))
         return self._summaries[key]
+
+    def outline(self, key: str) -> Outline:
+        if key not in self._outlines:
+            target = self._target(key)
+            if target and target.method and target.method.body:
+                self._outlines[key] = OutlineWriter(self._sources, target.method, target.method.body).outline()
+            else:
+                self._outlines[key] = Outline(is_set_up=not target or target.name in (INITIALISER, STATIC_INITIALISER))
+        return self._outlines[key]
 
     def declared(self) -> tuple[str, ...]:
         return self._every_key
@@ -105,7 +119,8 @@ class JavaCode:
         return True
 
     def may_have(self, effect: Effect) -> bool:
-        return True
+        texts = (it.file.source.text for it in self._names.classes.values())
+        return effect not in ("shares-input", "shares-output") or any(it in text for text in texts for it in WORDS)
 
     @cached_property
     def _every_key(self) -> tuple[str, ...]:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from conformance.languages.java.flow.listening import authenticates, configured_addresses, written_addresses
 from conformance.languages.java.flow.mentions import (
     builds_stdio_transport,
     calls_static,
@@ -19,13 +22,22 @@ _SETTINGS = {
     "spring-ai": ("spring.ai.mcp.server.stdio", "false", "true"),
     "micronaut": ("micronaut.mcp.server.transport", "http", "stdio"),
 }
+_QUARKUS_TRANSPORTS = ("stdio", "http", "sse", "websocket")
 _VERSIONED = ("org.springaicommunity.mcp.annotation", "org.springframework.ai.mcp.annotation")
 _DOTTED_NAMES = ("scoped_identifier", "scoped_type_identifier", "field_access")
 
 
 def transport_of(sources: Sources, framework: Framework) -> Transport:
+    transport = _kind_of(sources, framework)
+    may_be_http = transport.kind == "http" or not transport.certain
+    addresses = (*(configured_addresses(sources) if may_be_http else ()), *written_addresses(sources))
+    return replace(transport, addresses=addresses, authenticates=bool(addresses) and authenticates(sources))
+
+
+def _kind_of(sources: Sources, framework: Framework) -> Transport:
     if framework.name == "quarkus":  # it points System.out at nothing
-        return Transport(kind="stdio", certain=False, diverts_stdout="always")
+        built_with = [it for it in _QUARKUS_TRANSPORTS if sources.project.build_mentions(f"quarkus-mcp-server-{it}")]
+        return Transport(kind="stdio", certain=built_with == ["stdio"], diverts_stdout="always")
     files = sources.files
     names_http = any(map(_HTTP_PROVIDER.match, identifiers(files, "ServerTransport")))
     if builds_stdio_transport(files):

@@ -9,8 +9,9 @@ from re import Pattern
 from conformance.languages.python.flow.bindings import Given
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
 from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.outlines import OutlineWriter
 from conformance.languages.python.flow.provenance import Provenance, Routine
-from conformance.languages.python.flow.stdout import may_print
+from conformance.languages.python.flow.stdout import may_print, may_share_output, may_start_child
 from conformance.languages.python.flow.summaries import SummaryWriter
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.interpreter.library.reflection import unwrapped
@@ -19,10 +20,12 @@ from conformance.languages.python.syntax.parsing import name_span
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model import code
 from conformance.model.code import Call, Effect, Entry, Summary, Unit
+from conformance.model.outlines import Outline
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _START_UP = "<start-up>"  # stands for all that the interpreter ran on the way to serving
+_SIGNS = {"prints": may_print, "shares-input": may_start_child, "shares-output": may_share_output}
 
 
 class ProjectCode:
@@ -50,6 +53,7 @@ class ProjectCode:
             _START_UP: code.Function(name=_START_UP, unit=self._unit_key(home), location=_location(home))
         }
         self._summaries = {_START_UP: Summary(tuple(start_up))}
+        self._outlines = {_START_UP: Outline()}
         self.adapters = tuple(map(self._unit_key, self.adapter_modules))
 
     @cached_property
@@ -83,6 +87,12 @@ class ProjectCode:
             self._summaries[key] = SummaryWriter(self, self._envs[key]).summary()
         return self._summaries[key]
 
+    def outline(self, key: str) -> Outline:
+        if key not in self._outlines:
+            env = self._envs.get(key)
+            self._outlines[key] = OutlineWriter(self.inference, env).outline() if env else Outline()
+        return self._outlines[key]
+
     def unit(self, key: str) -> Unit:
         if key not in self._units:
             owner = self._owners[key]
@@ -102,7 +112,8 @@ class ProjectCode:
         return any(any(map(text.search, spelling(file).texts)) for file in self._files())
 
     def may_have(self, effect: Effect) -> bool:
-        return effect != "prints" or any(file.derived(may_print) for file in self._files())
+        sign = _SIGNS.get(effect)
+        return sign is None or any(file.derived(sign) for file in self._files())
 
     def _files(self) -> list[SourceFile]:
         return self.inference.interpreter.layout.tree.ending(".py")

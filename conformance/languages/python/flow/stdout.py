@@ -2,10 +2,14 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from conformance.languages.children import child_row, with_streams
+from conformance.languages.library import library_of, selected
+from conformance.languages.python.flow import listening
+from conformance.languages.python.flow.returns import own_nodes
 from conformance.languages.python.flow.streams import (
     CAPTURE,
     CONSOLE_MAKERS,
@@ -22,17 +26,22 @@ from conformance.languages.python.interpreter.values import (
     OPAQUE,
     Arguments,
     External,
+    Function,
     Module,
     Value,
     options_of,
 )
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
-from conformance.model.code import Call
+from conformance.model.code import Call, Passed
+from conformance.model.origins import UNTRACED, Constant, Items, Origin
 from conformance.model.facts import Transport
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
+_TABLE = library_of("python")
+_STARTS_CHILD = {"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell"}
+_SHARES_OUTPUT = {"run", "call", "check_call", "Popen", *_STARTS_CHILD}
 _REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
 _DIVERTS = re.compile(r"redirect_stdout\(|\.capture\(\)")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
@@ -42,26 +51,45 @@ _PRINTS = {"print", "pprint", "pp"}
 _PRINTING_NAMES = {"rich", "structlog", "echo", "secho", "input", "dictConfig"}
 _REPLACED = ("sys.stdout", "builtins.print")
 _REWRAPS = re.compile("TextIOWrapper|codecs")
-_HTTP = Transport(kind="http", certain=True)
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
 
 def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
     if not isinstance(callee, External):
         return
-    if callee.name in _OPENS_STDIO or (
-        (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
-        and not call.is_open
-        and all(
-            it.yielded is None for it in reader.interpreter.frames
-        )  # what follows a `yield` is the shutdown
-        and not any(isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts)
-    ):
+    if callee.name in _OPENS_STDIO:
         reader.note(callee, call)
+        return
+    is_diverted = any(isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts)
+    writes = not is_diverted and (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
+    if (writes or child_row(_TABLE, callee.name)) and not call.is_open:
+        # What follows a `yield` is the shutdown, unless it ends a `with` block on the way.
+        resumed = [it.yielded for it in reader.interpreter.frames if it.yielded is not None]
+        if not resumed or (len(resumed) == 1 and _ends_a_block(reader)):
+            reader.note(callee, call)
+            reader.events[-1].leaving = resumed[0] if resumed else None
+
+
+def _ends_a_block(reader: Reader) -> bool:
+    """Whether the one generator that is running was called by a `with` that ends without a pause."""
+    functions = (it.callee for it in reader.interpreter.within if isinstance(it.callee, Function))
+    generators = [it for it in functions if _yields([*ast.iter_child_nodes(it.node)])]
+    scope = reader.interpreter.last_scope.get(generators[0].node) if len(generators) == 1 else None
+    return bool(scope and scope.called_at and scope.called_at.node in scope.called_at.file.derived(_managers))
+
+
+def _yields(body: Sequence[ast.AST]) -> bool:
+    return any(isinstance(it, ast.Yield) for it in own_nodes(body))
+
+
+def _managers(file: SourceFile) -> set[ast.expr]:
+    blocks = (it for it in _nodes(file) if isinstance(it, ast.With | ast.AsyncWith) and not _yields(it.body))
+    return {item.context_expr for block in blocks for item in block.items}
 
 
 library = Library()
 library.on_escape.append(_note_call)
+library.include(listening.library)
 
 
 @library.model(*CONSOLE_MAKERS)
@@ -79,6 +107,22 @@ def marked(file: SourceFile, call: Call, use: StdoutUse = "") -> Call:
         return replace(call, contained=("prints",))
     is_switched = use == "written" and any(span.contains(call.location) for span in file.derived(_switched))
     return _printing(call, "perhaps" if is_switched else use)
+
+
+def with_child(file: SourceFile, call: Call) -> Call:
+    """With the streams that the process it starts, if any, inherits."""
+    if row := child_row(_TABLE, call.callee):
+        is_switched = any(span.contains(call.location) for span in file.derived(_switched))
+        return with_streams(call, row, selected(call, row.command), is_certain=not is_switched)
+    return call
+
+
+def _origin(value: Value, depth: int = 0) -> Origin:
+    if isinstance(value, list | tuple) and not depth:
+        return Items(tuple(_origin(it, 1) for it in value))
+    if isinstance(value, str):
+        return Constant(str.__str__(value))
+    return Constant(value) if value is None or isinstance(value, bool) else UNTRACED
 
 
 def _printing(call: Call, use: StdoutUse) -> Call:
@@ -125,8 +169,10 @@ def transport_of(
     events = [it for it in reader.events if all(each.kind == "conditional" for each in it.conditions)]
     starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
     possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
+    addresses = listening.addresses(reader, server, [it for it in starts if starts[it] is False])
+    authenticates = bool(addresses) and listening.authenticates(reader, server)
     if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(reader)):
-        return _HTTP, []
+        return Transport(kind="http", certain=True, addresses=addresses, authenticates=authenticates), []
     start = possible[0] if possible else None
     others = [it for it in starts if starts[it] is False]
     package = "fastmcp" if server.framework.distributions[0] == "fastmcp" else "mcp"
@@ -138,11 +184,16 @@ def transport_of(
     for event in events:
         following = [it for it in possible if not _apart(event, it)]
         if (following or not possible) and not (diverts and any(map(_opens_stdio, event.contexts))):
-            writes.append(_early_write(reader, event, next(iter(following), None), others, own, lifespan))
+            # A thread races with the diversion, where there is one.
+            sure = set() if diverts else reader.interpreter.machine.concurrent
+            made = replace(event, conditions=tuple(it for it in event.conditions if it not in sure))
+            after = next(iter(following), None)
+            is_late = after is not None and events.index(event) > events.index(after)
+            writes.append(_early_write(reader, made, after, others, own, lifespan, is_late=is_late))
     # Replacing the stream by hand leaves every write in doubt; the handlers' are still diverted.
     certain = bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files)
     transport = Transport(
-        kind="stdio", certain=certain, diverts_stdout="while-serving" if diverts else "never"
+        kind="stdio", certain=certain, diverts_stdout="while-serving" if diverts else "never", addresses=addresses, authenticates=authenticates
     )
     return transport, list(dict.fromkeys(filter(None, writes)))
 
@@ -174,6 +225,21 @@ def may_print(file: SourceFile) -> bool:
                 to_stderr.add(node.func)
         elif node not in to_stderr and {getattr(node, it, "") for it in ("id", "attr", "name")} & _PRINTS:
             return True
+    return False
+
+
+def may_start_child(file: SourceFile) -> bool:
+    return not _STARTS_CHILD.isdisjoint(spelling(file).names)
+
+
+def may_share_output(file: SourceFile) -> bool:
+    """Most children are captured, and to see that here spares a walk from every handler."""
+    for node in _nodes(file) if may_start_child(file) else ():
+        if isinstance(node, ast.Call) and {getattr(node.func, it, "") for it in ("id", "attr")} & _SHARES_OUTPUT:
+            is_other = ast.unparse(node.func).endswith(("platform.system", "mcp.run", "asyncio.run", "server.run"))
+            kept = (it for it in node.keywords if it.arg in ("stdout", "capture_output"))
+            if not is_other and all(ast.unparse(it.value) in ("None", "False") for it in kept):
+                return True
     return False
 
 
@@ -214,8 +280,12 @@ def _early_write(
     others: list[Event],
     own: set[SourceFile],
     lifespan: Value,
+    *,
+    is_late: bool,
 ) -> Call | None:
     if not isinstance(write.subject, External) or _opens_stdio(write.subject):
+        return None
+    if write.leaving is not None and (start is None or any(it is write.leaving for it in start.contexts)):
         return None
     needed = own | {start.call.file} if start else own
     on_import = any(
@@ -224,7 +294,7 @@ def _early_write(
     )
     in_lifespan = lifespan is not None and any(it.callee is lifespan for it in write.within[:1])
     if start and write.within[:1] == start.within[:1]:
-        if reader.events.index(write) > reader.events.index(start):
+        if is_late:
             return None
     elif not on_import and not in_lifespan and not (start and _goes_on_to(write, start)):
         return None
@@ -237,7 +307,11 @@ def _early_write(
         return None
     use = use_of_call(reader, write.subject, write.call.positional, write.call.keywords)
     call = Call("external", write.subject.name, location)
-    return _printing(call, "perhaps" if doubts else use) if use else None
+    if use or doubts:
+        return _printing(call, "perhaps" if doubts else use) if use else None
+    given = (*(("", it) for it in write.call.positional), *write.call.keywords.items())
+    call = replace(call, arguments=tuple(Passed(_origin(value), name=name) for name, value in given))
+    return with_child(write.call.file, call) if child_row(_TABLE, call.callee) else None
 
 
 def _goes_on_to(write: Event, start: Event) -> bool:

@@ -12,7 +12,7 @@ from conformance.languages.python.flow.bindings import Given, bound
 from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
 from conformance.languages.python.flow.inference import Env, Inference, type_name
 from conformance.languages.python.flow.provenance import Provenance, Routine
-from conformance.languages.python.flow.stdout import marked, use_of_call
+from conformance.languages.python.flow.stdout import marked, use_of_call, with_child
 from conformance.languages.python.flow.tracing import Trace
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.flow.variants import Values
@@ -167,7 +167,7 @@ class SummaryWriter:
             first = [values[0] if values else OPAQUE for values in positional]
             if writes := use_of_call(self._inference.reader, callee, first, keywords):
                 call = marked(self._file, call, writes)
-        yield call
+        yield with_child(self._file, call) if isinstance(use, ast.Call) else call
         if isinstance(use, ast.Call):
             for runs in self._implicit.on_library_call(use, self._env):
                 yield Call("project", self._project.key(runs), call.location)

@@ -1,0 +1,100 @@
+"""The calls that certainly change or delete stored data."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from conformance.analysis.graph import Visit, walk
+from conformance.analysis.texts import Openings
+from conformance.analysis.values import Flow, Held
+from conformance.languages.library import Library, selected
+from conformance.model.code import Call, Code, Effect
+from conformance.model.origins import Constant, Excerpt, Field, Origin, Parameter, Result, inside
+from conformance.model.patterns import matches
+
+_STATEMENTS: dict[Effect, re.Pattern[str]] = {
+    "deletes": re.compile(r"(?i)\s*(?:delete\s+from|truncate\s|drop\s+(?:table|database|schema)\s)"),
+    "writes": re.compile(r"(?i)\s*(?:(?:insert|replace|merge)\s+(?:or\s+\w+\s+|ignore\s+)?into|update\s|alter\s+table)"),
+}
+_METHODS: dict[str, Effect] = {"PUT": "writes", "PATCH": "writes", "DELETE": "deletes"}
+_TABLE = re.compile(r"(?i)\b(?:into|from|update|truncate|table)\s+(?:table\s+|if\s+exists\s+)?(\S+)")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MAX_VALUES = 400
+
+
+def words_of(text: str) -> list[str]:
+    return [each.lower() for each in _WORD.findall(text)]
+
+
+class Changes:
+    """Of the code that one handler reaches."""
+
+    def __init__(self, code: Code, library: Library, handler: str) -> None:
+        self._code, self._library, self._handler = code, library, handler
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return Flow(self._code, self._library, walk(self._code, [self._handler], initialises=lambda _: True))
+
+    def effects(self, visit: Visit, call: Call) -> set[Effect]:
+        """With those that the text of a statement, or the name of an HTTP method, gives the call."""
+        found = {*call.effects, *self._library.effects(call)}
+        if "runs-sql" in found and (texts := self._texts(visit, self._targets(call)[:1])):
+            found.update(effect for effect, start in _STATEMENTS.items() if all(map(start.match, texts)))
+        for row in self._library.network.requests if call.kind == "external" else ():
+            texts = self._texts(visit, selected(call, row.method)) if matches(call.callee, row.names) else []
+            if texts and all(it.upper() in _METHODS for it in texts):
+                found.add(_METHODS[texts[0].upper()])
+        return found
+
+    def names(self, visit: Visit, call: Call) -> Iterator[str]:
+        """What the code calls the data that the call changes: its table, or all that its path is made from."""
+        rows, targets = self._library.rows(call), self._targets(call)
+        if "runs-sql" in self._library.effects(call) and targets:
+            yield from (match[1] for it in self._texts(visit, targets[:1]) if (match := _TABLE.search(it)))
+            return
+        if not targets:
+            first = call.arguments[:1]
+            yield from (it.type for it in first)
+            targets = [it.value for it in first if not isinstance(it.value, Constant) or "/" in str(it.value.value)]
+            targets += [call.receiver] if call.receiver and not any(it.on == "http" for it in rows) else []
+        yield from islice(self._made_from([_held(visit, it) for it in targets]), _MAX_VALUES)
+
+    def is_in_memory(self, visit: Visit, call: Call) -> bool:
+        held = [_held(visit, it) for it in (call.receiver, *self._targets(call)) if it]
+        names = islice(self._made_from(held), _MAX_VALUES)
+        return any(re.search(r":mem(?:ory)?:|(?:Bytes|String)IO|ByteArrayOutputStream|/dev/|devnull", it) for it in names)
+
+    def _targets(self, call: Call) -> list[Origin]:
+        return next((selected(call, row.target) for row in self._library.rows(call) if row.target), [])
+
+    def _texts(self, visit: Visit, values: list[Origin]) -> list[str]:
+        return [it.text for value in values for it in Openings(self._flow).of(_held(visit, value))]
+
+    def _made_from(self, pending: list[Held]) -> Iterator[str]:
+        seen = set(pending)
+        for held in pending:
+            origin, parts = held.origin, list(inside(held.origin))
+            match origin:
+                case Constant(str(name)) | Parameter(name):
+                    yield name
+                case Field(name, _, whole):
+                    yield name
+                    parts += [whole] if whole else []
+                case Excerpt(whole):
+                    parts.append(whole)
+                case Result(location):
+                    for call in self._flow.calls_at(held.function, location):
+                        callee = self._code.function(call.callee) if call.kind == "project" else None
+                        yield callee.name if callee else call.callee
+                        parts += [it.value for it in call.arguments] + ([call.receiver] if call.receiver else [])
+            before = dict.fromkeys([*map(held.beside, parts), *self._flow.step_back(held)])
+            pending += (it for it in before if it not in seen and len(seen) < _MAX_VALUES)
+            seen.update(before)
+
+
+def _held(visit: Visit, value: Origin) -> Held:
+    """With the arguments of the very calls that led to the visit."""
+    callers = [(it.caller.key, it.call.location) for it in visit.way() if it.caller and it.call]
+    return Held(value, visit.key, tuple(callers))

@@ -1,0 +1,133 @@
+"""Checks that a handler does not reach a call with some effect."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from conformance.analysis.branches import known_to, may_be_ruled_out, passes
+from conformance.analysis.changes import Changes, words_of
+from conformance.analysis.graph import Visit, handlers, walk
+from conformance.checking.kinds.base import Kind, Observation, Scope
+from conformance.checking.kinds.stdout import child_visits
+from conformance.languages.library import library_of
+from conformance.model.code import Call, Effect, Function
+from conformance.model.facts import Server, Tool
+from conformance.model.origins import Constant
+from conformance.model.spans import Span
+from conformance.model.subjects import Subject, server_subject, tools
+
+_Reached = Iterator[tuple[Visit, Call]]
+
+
+class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
+    subjects = ("server", "tool")
+    placeholders = ("callee", "handler")
+
+    effects: tuple[Effect, ...]
+    # Which code is judged: every handler; the tools that say they are read-only, without their one-time set-up;
+    # what runs on an event loop; or what runs while the process's own streams carry the protocol.
+    where: Literal["handlers", "read-only", "event-loop", "stdio"] = "handlers"
+    # A call is let be if one of these is a word in the name of its data, or of a helper on the way to it.
+    except_words: tuple[str, ...] = ()
+    except_helpers: tuple[str, ...] = ()  # these count in the name of a helper only
+
+    def observe(self, scope: Scope) -> Iterator[Observation]:
+        server = scope.server
+        if self.where == "stdio" and not (server.transport.kind == "stdio" and server.transport.certain):
+            return
+        judged = [(subject, tool) for subject, tool in tools(server) if self._judges(tool)]
+        if scope.subject == "tool":
+            for subject, tool in judged:
+                yield from self._findings(server, subject, self._from_tool(server, tool))
+        elif self.where == "read-only":
+            reached = (it for _, tool in judged for it in self._from_tool(server, tool))
+            yield from self._findings(server, server_subject(server), reached)
+        else:
+            yield from self._findings(server, server_subject(server), self._from(server, handlers(server)))
+
+    def _judges(self, tool: Tool) -> bool:
+        says_so = isinstance(tool.annotations, dict) and tool.annotations.get("readOnlyHint") is True
+        is_written = any(it in tool.places for it in ("annotations", "annotations.readOnlyHint"))
+        return tool.listed and tool.handler is not None and (self.where != "read-only" or (says_so and is_written))
+
+    def _findings(self, server: Server, subject: Subject, reached: _Reached) -> Iterator[Observation]:
+        found: dict[Span, Observation] = {}
+        changes: dict[str, Changes] = {}
+        for visit, call in reached if any(map(server.code.may_have, self.effects)) else ():
+            if call.kind == "project" or call.location in found:
+                continue
+            start = visit.way()[0]
+            if start.key not in changes:
+                changes[start.key] = Changes(server.code, library_of(server.language), start.key)
+            if self._has_effect(server, changes[start.key], visit, call):
+                values = {"callee": call.callee, "handler": start.function.name}
+                found[call.location] = Observation(subject, "fail", "", values, call.location, visit.path_to(call))
+        yield from [found[it] for it in sorted(found)] or [Observation(subject, "pass")]
+
+    def _has_effect(self, server: Server, changes: Changes, visit: Visit, call: Call) -> bool:
+        if {"writes", "deletes"}.isdisjoint(self.effects):
+            effects = {*call.effects, *library_of(server.language).effects(call)}
+        else:
+            effects = changes.effects(visit, call)
+        if effects.isdisjoint(self.effects):
+            return False
+        words = (word for name in changes.names(visit, call) for word in words_of(name))
+        return not self.except_words or not (
+            any(it in self.except_words for it in words) or changes.is_in_memory(visit, call)
+        )
+
+    def _from_tool(self, server: Server, tool: Tool) -> _Reached:
+        """Where one function answers for several tools, only the branch that names this one is surely its own."""
+        assert tool.handler is not None
+        key, name = tool.handler.function, tool.name
+        is_shared = sum(it.handler is not None and it.handler.function == key for it in server.tools) > 1
+        for visit, call in self._from(server, [key], name if is_shared and isinstance(name, str) else None):
+            places = [(it.caller, it.call) for it in visit.way() if it.caller and it.call] + [(visit, call)]
+            tests = (test for by, made in places for test in by.outline.tests_at(made.location))
+            if not is_shared or any(it.holds and name in it.values for it in tests):
+                yield visit, call
+
+    def _from(self, server: Server, starts: list[str], tool: str | None = None) -> _Reached:
+        code, names = server.code, {it.name for it in server.tools if isinstance(it.name, str)}
+
+        def is_made(visit: Visit, call: Call) -> bool:
+            if call.earlier or may_be_ruled_out(visit, call):
+                return False
+            if self.where == "event-loop" and visit.outline.defers(call.location):
+                return False
+            tests = visit.outline.tests_at(call.location) if tool or self.where == "read-only" else []
+            if tool and not all(passes(it, Constant(tool)) for it in tests if names.intersection(it.values)):
+                return False
+            return self.where != "read-only" or not any(it.form in ("setting", "missing") for it in tests)
+
+        def enters(visit: Visit, call: Call) -> bool:
+            callee = code.function(call.callee)
+            return callee is not None and is_made(visit, call) and self._follows(visit, call, callee)
+
+        if self.where == "event-loop":
+            starts = [it for it in starts if code.function(it) and code.outline(it).runs == "on-event-loop"]
+        visits = (
+            child_visits(server, starts)
+            if self.where == "stdio"
+            else walk(code, starts, knows=lambda visit, call: known_to(visit, call) if enters(visit, call) else None)
+        )
+        return ((visit, call) for visit in visits for call in visit.calls if call.kind != "project" and is_made(visit, call))
+
+    def _follows(self, visit: Visit, call: Call, callee: Function) -> bool:
+        if not {*self.except_words, *self.except_helpers}.isdisjoint(words_of(callee.name)):
+            return False
+        outline = visit.code.outline(call.callee)
+        if self.where == "event-loop":
+            return outline.runs != "elsewhere"
+        return self.where != "read-only" or not (outline.is_set_up or _has_rivals(visit, call))
+
+
+def _has_rivals(visit: Visit, call: Call) -> bool:
+    """Whether another function may be the one that is called there, as with a table of functions."""
+    code = visit.code
+    keys = [it.callee for it in visit.calls if it.location == call.location and it.kind == "project" and not it.earlier]
+    rivals = {
+        function.location
+        for key in keys
+        if (function := code.function(key)) and not (code.outline(key).is_set_up or code.outline(key).is_wrapper)
+    }
+    return len(rivals) > 1

@@ -1,0 +1,18 @@
+"""Whether the words of a result tell of a failure."""
+
+import re
+from collections.abc import Iterable
+
+_FAILURE = re.compile(
+    r"(?i)\b(?:errors?|erreur|fail(?:ed|ure)?|exception|unable to|could ?n[o']t|cannot|échec|impossible)\b|❌|错误|失败"
+)
+# A tool that probes or validates has done its job when it says no.
+_VERDICT = re.compile(
+    r"(?i)(?:is_?)?(?:(?:in)?valid|(?:un)?healthy|(?:dis)?connected|(?:un)?available|(?:un)?reachable"
+    r"|installed|authenticated|exists|down|offline)"
+)
+
+
+def tells_of_failure(texts: Iterable[str], *, shows_exception: bool) -> bool:
+    written = list(texts)
+    return not any(map(_VERDICT.fullmatch, written)) and (shows_exception or any(map(_FAILURE.search, written)))
