@@ -15,7 +15,9 @@ from conformance.model.patterns import matches
 
 _STATEMENTS: dict[Effect, re.Pattern[str]] = {
     "deletes": re.compile(r"(?i)\s*(?:delete\s+from|truncate\s|drop\s+(?:table|database|schema)\s)"),
-    "writes": re.compile(r"(?i)\s*(?:(?:insert|replace|merge)\s+(?:or\s+\w+\s+|ignore\s+)?into|update\s|alter\s+table)"),
+    "writes": re.compile(
+        r"(?i)\s*(?:(?:insert|replace|merge)\s+(?:or\s+\w+\s+|ignore\s+)?into|update\s|alter\s+table)"
+    ),
 }
 _METHODS: dict[str, Effect] = {"PUT": "writes", "PATCH": "writes", "DELETE": "deletes"}
 _TABLE = re.compile(r"(?i)\b(?:into|from|update|truncate|table)\s+(?:table\s+|if\s+exists\s+)?(\S+)")
@@ -57,14 +59,19 @@ class Changes:
         if not targets:
             first = call.arguments[:1]
             yield from (it.type for it in first)
-            targets = [it.value for it in first if not isinstance(it.value, Constant) or "/" in str(it.value.value)]
+            targets = [
+                it.value for it in first if not isinstance(it.value, Constant) or "/" in str(it.value.value)
+            ]
             targets += [call.receiver] if call.receiver and not any(it.on == "http" for it in rows) else []
         yield from islice(self._made_from([_held(visit, it) for it in targets]), _MAX_VALUES)
 
     def is_in_memory(self, visit: Visit, call: Call) -> bool:
         held = [_held(visit, it) for it in (call.receiver, *self._targets(call)) if it]
         names = islice(self._made_from(held), _MAX_VALUES)
-        return any(re.search(r":mem(?:ory)?:|(?:Bytes|String)IO|ByteArrayOutputStream|/dev/|devnull", it) for it in names)
+        return any(
+            re.search(r":mem(?:ory)?:|(?:Bytes|String)IO|ByteArrayOutputStream|/dev/|devnull", it)
+            for it in names
+        )
 
     def _targets(self, call: Call) -> list[Origin]:
         return next((selected(call, row.target) for row in self._library.rows(call) if row.target), [])
@@ -88,7 +95,9 @@ class Changes:
                     for call in self._flow.calls_at(held.function, location):
                         callee = self._code.function(call.callee) if call.kind == "project" else None
                         yield callee.name if callee else call.callee
-                        parts += [it.value for it in call.arguments] + ([call.receiver] if call.receiver else [])
+                        parts += [it.value for it in call.arguments] + (
+                            [call.receiver] if call.receiver else []
+                        )
             before = dict.fromkeys([*map(held.beside, parts), *self._flow.step_back(held)])
             pending += (it for it in before if it not in seen and len(seen) < _MAX_VALUES)
             seen.update(before)

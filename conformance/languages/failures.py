@@ -15,4 +15,6 @@ _VERDICT = re.compile(
 
 def tells_of_failure(texts: Iterable[str], *, shows_exception: bool) -> bool:
     written = list(texts)
-    return not any(map(_VERDICT.fullmatch, written)) and (shows_exception or any(map(_FAILURE.search, written)))
+    return not any(map(_VERDICT.fullmatch, written)) and (
+        shows_exception or any(map(_FAILURE.search, written))
+    )

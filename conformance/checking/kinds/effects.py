@@ -47,7 +47,11 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
     def _judges(self, tool: Tool) -> bool:
         says_so = isinstance(tool.annotations, dict) and tool.annotations.get("readOnlyHint") is True
         is_written = any(it in tool.places for it in ("annotations", "annotations.readOnlyHint"))
-        return tool.listed and tool.handler is not None and (self.where != "read-only" or (says_so and is_written))
+        return (
+            tool.listed
+            and tool.handler is not None
+            and (self.where != "read-only" or (says_so and is_written))
+        )
 
     def _findings(self, server: Server, subject: Subject, reached: _Reached) -> Iterator[Observation]:
         found: dict[Span, Observation] = {}
@@ -60,7 +64,9 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
                 changes[start.key] = Changes(server.code, library_of(server.language), start.key)
             if self._has_effect(server, changes[start.key], visit, call):
                 values = {"callee": call.callee, "handler": start.function.name}
-                found[call.location] = Observation(subject, "fail", "", values, call.location, visit.path_to(call))
+                found[call.location] = Observation(
+                    subject, "fail", "", values, call.location, visit.path_to(call)
+                )
         yield from [found[it] for it in sorted(found)] or [Observation(subject, "pass")]
 
     def _has_effect(self, server: Server, changes: Changes, visit: Visit, call: Call) -> bool:
@@ -108,9 +114,16 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         visits = (
             child_visits(server, starts)
             if self.where == "stdio"
-            else walk(code, starts, knows=lambda visit, call: known_to(visit, call) if enters(visit, call) else None)
+            else walk(
+                code, starts, knows=lambda visit, call: known_to(visit, call) if enters(visit, call) else None
+            )
         )
-        return ((visit, call) for visit in visits for call in visit.calls if call.kind != "project" and is_made(visit, call))
+        return (
+            (visit, call)
+            for visit in visits
+            for call in visit.calls
+            if call.kind != "project" and is_made(visit, call)
+        )
 
     def _follows(self, visit: Visit, call: Call, callee: Function) -> bool:
         if not {*self.except_words, *self.except_helpers}.isdisjoint(words_of(callee.name)):
@@ -124,10 +137,15 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
 def _has_rivals(visit: Visit, call: Call) -> bool:
     """Whether another function may be the one that is called there, as with a table of functions."""
     code = visit.code
-    keys = [it.callee for it in visit.calls if it.location == call.location and it.kind == "project" and not it.earlier]
+    keys = [
+        it.callee
+        for it in visit.calls
+        if it.location == call.location and it.kind == "project" and not it.earlier
+    ]
     rivals = {
         function.location
         for key in keys
-        if (function := code.function(key)) and not (code.outline(key).is_set_up or code.outline(key).is_wrapper)
+        if (function := code.function(key))
+        and not (code.outline(key).is_set_up or code.outline(key).is_wrapper)
     }
     return len(rivals) > 1

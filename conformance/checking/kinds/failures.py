@@ -21,7 +21,9 @@ class FlagsErrors(Kind, frozen=True, tag="flags-errors"):
         server, subject = scope.server, server_subject(scope.server)
         starts = [it.handler.function for it in server.tools if it.listed and it.handler]
         found: dict[Span, Observation] = {}
-        for visit in walk(server.code, starts, knows=lambda *step: frozenset() if _is_passed_on(*step) else None):
+        for visit in walk(
+            server.code, starts, knows=lambda *step: frozenset() if _is_passed_on(*step) else None
+        ):
             for each in visit.outline.returns:
                 if each.reports_failure and _is_plain(server.code, visit.key, each):
                     values = {"handler": visit.way()[0].function.name}

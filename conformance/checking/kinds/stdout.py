@@ -78,7 +78,9 @@ def child_visits(server: Server, starts: list[str]) -> Iterator[Visit]:
         server.code,
         early if server.transport.diverts_stdout == "while-serving" else [*starts, *early],
         knows=lambda visit, call: (
-            None if call.earlier or not server.code.function(call.callee) or may_be_ruled_out(visit, call) else known_to(visit, call)
+            None
+            if call.earlier or not server.code.function(call.callee) or may_be_ruled_out(visit, call)
+            else known_to(visit, call)
         ),
     )
 

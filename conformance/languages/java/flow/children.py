@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from conformance.languages.children import child_row, with_streams
 from conformance.languages.java.flow.mentions import nodes_spelling
 from conformance.languages.java.syntax.declarations import JavaFile
 from conformance.languages.library import library_of
 from conformance.model.code import Call
-from msgspec.structs import replace
 
 WORDS = ("inheritIO", "INHERIT")
 _GIVES_COMMAND = ("java.lang.ProcessBuilder.new", "java.lang.ProcessBuilder.command")
@@ -23,7 +24,9 @@ def with_children(file: JavaFile, calls: Sequence[Call]) -> Iterator[Call]:
     def is_redirected(call: Call) -> bool:
         """Its place starts with its receiver, so only its end tells what it is given."""
         return _method(call) in _REDIRECTS and not any(
-            call.location.contains(it) and it.end_line == call.location.end_line and it.end_column + 1 == call.location.end_column
+            call.location.contains(it)
+            and it.end_line == call.location.end_line
+            and it.end_column + 1 == call.location.end_column
             for it in inherits
         )
 
@@ -35,7 +38,9 @@ def with_children(file: JavaFile, calls: Sequence[Call]) -> Iterator[Call]:
             yield call
             continue
         command = [it.value for it in commands[0].arguments] if len(commands) == 1 else []
-        marked = with_streams(call, row, command, is_certain=call.conditional == any(it.conditional for it in commands))
+        marked = with_streams(
+            call, row, command, is_certain=call.conditional == any(it.conditional for it in commands)
+        )
         yield replace(
             marked,
             effects=tuple(it for it in marked.effects if it not in elsewhere),

@@ -107,9 +107,13 @@ class JavaCode:
         if key not in self._outlines:
             target = self._target(key)
             if target and target.method and target.method.body:
-                self._outlines[key] = OutlineWriter(self._sources, target.method, target.method.body).outline()
+                self._outlines[key] = OutlineWriter(
+                    self._sources, target.method, target.method.body
+                ).outline()
             else:
-                self._outlines[key] = Outline(is_set_up=not target or target.name in (INITIALISER, STATIC_INITIALISER))
+                self._outlines[key] = Outline(
+                    is_set_up=not target or target.name in (INITIALISER, STATIC_INITIALISER)
+                )
         return self._outlines[key]
 
     def declared(self) -> tuple[str, ...]:
@@ -120,7 +124,9 @@ class JavaCode:
 
     def may_have(self, effect: Effect) -> bool:
         texts = (it.file.source.text for it in self._names.classes.values())
-        return effect not in ("shares-input", "shares-output") or any(it in text for text in texts for it in WORDS)
+        return effect not in ("shares-input", "shares-output") or any(
+            it in text for text in texts for it in WORDS
+        )
 
     @cached_property
     def _every_key(self) -> tuple[str, ...]:

@@ -17,7 +17,17 @@ _SWITCHES_THREAD = frozenset(
     {"subscribeOn", "publishOn", "runSubscriptionOn", "emitOn", "executeBlocking", "supplyAsync", "runAsync"}
 )
 _RUNS_IN_TURN = frozenset(
-    {"item", "deferred", "fromCallable", "fromSupplier", "fromRunnable", "defer", "forEach", "map", "transform"}
+    {
+        "item",
+        "deferred",
+        "fromCallable",
+        "fromSupplier",
+        "fromRunnable",
+        "defer",
+        "forEach",
+        "map",
+        "transform",
+    }
 )
 _MAKES_DATA = frozenset(
     {"format", "formatted", "getMessage", "toString", "valueOf", "of", "success", "CallToolResult", "build"}
@@ -35,13 +45,19 @@ class OutlineWriter:
         # A lambda that is a handler comes wrapped in a method, whose body holds it directly.
         self._body = next(iter(body.of_kind("lambda_expression")), body)
         self._nodes = list(self._body.walk())
-        declared = (it.text_of("name") for it in self._nodes if it.kind.endswith(("declarator", "for_statement")))
+        declared = (
+            it.text_of("name") for it in self._nodes if it.kind.endswith(("declarator", "for_statement"))
+        )
         self._locals = {*declared, *(it.name for it in method.parameters)}
-        self._locals.update(it.text for each in self._nodes if (taken := each.get("parameters")) for it in taken.walk())
+        self._locals.update(
+            it.text for each in self._nodes if (taken := each.get("parameters")) for it in taken.walk()
+        )
 
     def outline(self) -> Outline:
         method, names = self._method, self._sources.names
-        written = (it for declared in (method, method.owner) for it in names.annotations(declared, method.owner))
+        written = (
+            it for declared in (method, method.owner) for it in names.annotations(declared, method.owner)
+        )
         marks = {dotted(node.get("name")).rpartition(".")[2] for _, node in written}
         is_reactive = _REACTIVE.fullmatch(names.type(method.node.get("type"), method.owner).name)
         on_loop = is_reactive or "NonBlocking" in marks
@@ -58,7 +74,9 @@ class OutlineWriter:
     def _deferred(self) -> Iterator[Node]:
         if any(it.text in _SWITCHES_THREAD for it in self._nodes):
             yield self._whole
-        in_turn = {it for each in self._nodes if _called(each) in _RUNS_IN_TURN for it in each.inside("arguments")}
+        in_turn = {
+            it for each in self._nodes if _called(each) in _RUNS_IN_TURN for it in each.inside("arguments")
+        }
         for node in self._nodes[1:]:
             if node.kind in (*_INNER, "method_reference") and node not in in_turn:
                 yield node
@@ -82,7 +100,9 @@ class OutlineWriter:
             if test and last and last.kind in _LEAVES:
                 # To refuse when something is not ready does not make the rest optional.
                 refuses = last.kind == "throw_statement"
-                tests = (it for it in self._tests(test, holds=False) if not (refuses and it.form == "setting"))
+                tests = (
+                    it for it in self._tests(test, holds=False) if not (refuses and it.form == "setting")
+                )
                 yield from self._branch(node.children[rank + 1 :], tests)
 
     def _tests(self, node: Node, *, holds: bool) -> Iterator[Test]:
@@ -110,7 +130,9 @@ class OutlineWriter:
 
     def _among(self, variable: Node, options: list[Node], *, holds: bool) -> Iterator[Test]:
         values = tuple(None if it.children else literal(it) for it in options)
-        known = [it is not None or node.kind == "null_literal" for it, node in zip(values, options, strict=True)]
+        known = [
+            it is not None or node.kind == "null_literal" for it, node in zip(values, options, strict=True)
+        ]
         if options and all(known) and variable.kind == "identifier":
             yield Test("among", variable.text, values, holds)
         else:

@@ -36,7 +36,9 @@ def transport_of(sources: Sources, framework: Framework) -> Transport:
 
 def _kind_of(sources: Sources, framework: Framework) -> Transport:
     if framework.name == "quarkus":  # it points System.out at nothing
-        built_with = [it for it in _QUARKUS_TRANSPORTS if sources.project.build_mentions(f"quarkus-mcp-server-{it}")]
+        built_with = [
+            it for it in _QUARKUS_TRANSPORTS if sources.project.build_mentions(f"quarkus-mcp-server-{it}")
+        ]
         return Transport(kind="stdio", certain=built_with == ["stdio"], diverts_stdout="always")
     files = sources.files
     names_http = any(map(_HTTP_PROVIDER.match, identifiers(files, "ServerTransport")))

@@ -1,19 +1,23 @@
 """Where a server listens, and whether anything checks its callers."""
 
+import ast
 from collections.abc import Iterator
 
 from conformance.languages.library import library_of
 from conformance.languages.python.frameworks.registry import Event, Reader, ServerState
 from conformance.languages.python.interpreter.objects import Library
-from conformance.languages.python.interpreter.values import Arguments, External, Instance, Value, primitive
-from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.interpreter.values import Arguments, External, Value, primitive
+from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Address
 from conformance.model.patterns import matches
+from conformance.source.files import SourceFile
 
 _NETWORK = library_of("python").network
 _AUTHENTICATING = ("auth", "token_verifier", "auth_server_provider", "auth_config")
-_HOOKS = frozenset({"add_middleware", "middleware", "Middleware", "BaseHTTPMiddleware", "Depends", "get_http_headers"})
+_HOOKS = frozenset(
+    {"add_middleware", "middleware", "Middleware", "BaseHTTPMiddleware", "Depends", "get_http_headers"}
+)
 _REFUSALS = frozenset({"unauthorized", "www-authenticate"})
 
 
@@ -42,12 +46,11 @@ def _hosts(reader: Reader, server: ServerState, starts: list[Event]) -> Iterator
     for start in starts:
         # An application is given a host only to know which requests to accept.
         if getattr(getattr(start.call.node, "func", None), "attr", "").startswith("run"):
-            settings = server.instance.values.get("settings")
-            assigned = settings.values.get("host") if isinstance(settings, Instance) else None
+            assigned = _assigned_hosts(start.call.file)
             if "host" in start.call.keywords or start.call.is_open:
                 yield start.call.keywords.get("host"), start.call
-            elif assigned is not None:
-                yield assigned, start.call
+            elif assigned:
+                yield assigned[-1], start.call
             else:
                 yield server.site.keywords.get("host"), server.site
     for event in reader.listeners:
@@ -55,6 +58,22 @@ def _hosts(reader: Reader, server: ServerState, starts: list[Event]) -> Iterator
             given = dict([*enumerate(event.call.positional), *event.call.keywords.items()])
             for row in (it for it in _NETWORK.listeners if matches(event.subject.name, it.names)):
                 yield from ((given[it], event.call) for it in row.host if it in given)
+
+
+def _assigned_hosts(file: SourceFile) -> list[Value]:
+    """As in `mcp.settings.host = ...`: a literal or the default of a variable, else None."""
+    module = parse(file).module if "settings.host" in file.text else None
+    found: list[Value] = []
+    for node in ast.walk(module) if module else ():
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith(".settings.host"):
+            match node.value:
+                case ast.Constant(host) | ast.Call(
+                    ast.Attribute(_, "getenv" | "get"), [_, ast.Constant(host)]
+                ):
+                    found.append(host)
+                case _:
+                    found.append(None)
+    return found
 
 
 def authenticates(reader: Reader, server: ServerState) -> bool:

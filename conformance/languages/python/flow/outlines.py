@@ -69,11 +69,15 @@ class OutlineWriter:
                 yield from self._branch(rest, self._tests(first, holds=isinstance(operator, ast.And)))
             case ast.Match(subject, cases):
                 for case in cases:
-                    options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+                    options = (
+                        case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+                    )
                     values = [it.value if isinstance(it, ast.MatchValue) else subject for it in options]
                     test = ast.Compare(subject, [ast.In()], [ast.Tuple(values)])
                     yield from self._branch(case.body, self._tests(test, holds=True))
-            case ast.ExceptHandler(ast.expr() as caught, _, block) if "FileNotFoundError" in ast.unparse(caught):
+            case ast.ExceptHandler(ast.expr() as caught, _, block) if "FileNotFoundError" in ast.unparse(
+                caught
+            ):
                 yield from self._branch(block, iter([Test("missing")]))
         for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
             for rank, statement in enumerate(block) if isinstance(block, list) else ():
@@ -117,7 +121,9 @@ class OutlineWriter:
         match node:
             case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.Is() | ast.IsNot()], [right]):
                 options = [right]
-            case ast.Compare(left, [ast.In() | ast.NotIn()], [ast.Tuple(held) | ast.List(held) | ast.Set(held)]):
+            case ast.Compare(
+                left, [ast.In() | ast.NotIn()], [ast.Tuple(held) | ast.List(held) | ast.Set(held)]
+            ):
                 options = held
             case _:
                 return None

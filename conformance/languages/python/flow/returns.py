@@ -28,7 +28,9 @@ def own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
 def returns_of(file: SourceFile, body: Sequence[ast.stmt]) -> tuple[Return, ...]:
     nodes = list(own_nodes(body))
     # An inner handler comes later, and so takes its own returns.
-    handlers = {it: each for each in nodes if isinstance(each, ast.ExceptHandler) for it in own_nodes(each.body)}
+    handlers = {
+        it: each for each in nodes if isinstance(each, ast.ExceptHandler) for it in own_nodes(each.body)
+    }
     return tuple(
         _return(file, node, node.value, handlers.get(node), nodes)
         for node in nodes
@@ -37,7 +39,11 @@ def returns_of(file: SourceFile, body: Sequence[ast.stmt]) -> tuple[Return, ...]
 
 
 def _return(
-    file: SourceFile, node: ast.Return, value: ast.expr, handler: ast.ExceptHandler | None, nodes: list[ast.AST]
+    file: SourceFile,
+    node: ast.Return,
+    value: ast.expr,
+    handler: ast.ExceptHandler | None,
+    nodes: list[ast.AST],
 ) -> Return:
     assigned = {
         target.id: each.value
@@ -49,12 +55,16 @@ def _return(
     value = assigned.get(value.id, value) if isinstance(value, ast.Name) else value
     value = value.value if isinstance(value, ast.Await) else value
     parts = list(ast.walk(value))
-    parts += [it for each in parts if isinstance(each, ast.Name) for it in ast.walk(assigned.get(each.id, each))]
+    parts += [
+        it for each in parts if isinstance(each, ast.Name) for it in ast.walk(assigned.get(each.id, each))
+    ]
     texts = [it.value for it in parts if isinstance(it, ast.Constant) and isinstance(it.value, str)]
     keywords = [it.arg for it in parts if isinstance(it, ast.keyword) and it.arg and not _is_false(it.value)]
     is_flagged = any(map(_ERROR_FLAG.fullmatch, (*texts, *keywords)))
     is_plain = not is_flagged and _is_data(value)
-    shows = bool(handler) and any(isinstance(it, ast.Name) and it.id == getattr(handler, "name", "") for it in parts)
+    shows = bool(handler) and any(
+        isinstance(it, ast.Name) and it.id == getattr(handler, "name", "") for it in parts
+    )
     return Return(
         span_of(file, node),
         is_plain,

@@ -34,8 +34,8 @@ from conformance.languages.python.interpreter.values import (
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.code import Call, Passed
-from conformance.model.origins import UNTRACED, Constant, Items, Origin
 from conformance.model.facts import Transport
+from conformance.model.origins import UNTRACED, Constant, Items, Origin
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -60,7 +60,9 @@ def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
     if callee.name in _OPENS_STDIO:
         reader.note(callee, call)
         return
-    is_diverted = any(isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts)
+    is_diverted = any(
+        isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts
+    )
     writes = not is_diverted and (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
     if (writes or child_row(_TABLE, callee.name)) and not call.is_open:
         # What follows a `yield` is the shutdown, unless it ends a `with` block on the way.
@@ -193,7 +195,11 @@ def transport_of(
     # Replacing the stream by hand leaves every write in doubt; the handlers' are still diverted.
     certain = bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files)
     transport = Transport(
-        kind="stdio", certain=certain, diverts_stdout="while-serving" if diverts else "never", addresses=addresses, authenticates=authenticates
+        kind="stdio",
+        certain=certain,
+        diverts_stdout="while-serving" if diverts else "never",
+        addresses=addresses,
+        authenticates=authenticates,
     )
     return transport, list(dict.fromkeys(filter(None, writes)))
 
@@ -235,8 +241,13 @@ def may_start_child(file: SourceFile) -> bool:
 def may_share_output(file: SourceFile) -> bool:
     """Most children are captured, and to see that here spares a walk from every handler."""
     for node in _nodes(file) if may_start_child(file) else ():
-        if isinstance(node, ast.Call) and {getattr(node.func, it, "") for it in ("id", "attr")} & _SHARES_OUTPUT:
-            is_other = ast.unparse(node.func).endswith(("platform.system", "mcp.run", "asyncio.run", "server.run"))
+        if (
+            isinstance(node, ast.Call)
+            and {getattr(node.func, it, "") for it in ("id", "attr")} & _SHARES_OUTPUT
+        ):
+            is_other = ast.unparse(node.func).endswith(
+                ("platform.system", "mcp.run", "asyncio.run", "server.run")
+            )
             kept = (it for it in node.keywords if it.arg in ("stdout", "capture_output"))
             if not is_other and all(ast.unparse(it.value) in ("None", "False") for it in kept):
                 return True
