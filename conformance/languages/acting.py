@@ -14,13 +14,6 @@ class Child(Record, frozen=True):
     command: tuple[Selector, ...] = ()
 
 
-class Commands(Record, frozen=True):
-    """Regular expressions for how a command line starts."""
-
-    printing: tuple[str, ...] = ()
-    silent: tuple[str, ...] = ()
-
-
 class Request(Record, frozen=True):
     """Calls that are told which HTTP method to use."""
 

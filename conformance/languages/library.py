@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import field
 
-from conformance.languages.acting import Child, Commands, Network
+from conformance.languages.acting import Child, Network
 from conformance.languages.printing import Logging, Selector, Streams
 from conformance.model.code import Call, Effect
 from conformance.model.origins import Constant, Origin
@@ -88,7 +88,6 @@ class Library(Record, frozen=True):
     callees: tuple[Callee, ...] = ()
     carriers: tuple[Carrier, ...] = ()
     children: tuple[Child, ...] = ()
-    commands: Commands = field(default_factory=Commands)
     network: Network = field(default_factory=Network)
     streams: Streams = field(default_factory=Streams)
     logging: Logging = field(default_factory=Logging)

@@ -2,9 +2,12 @@
 
 from conformance.checking.kinds.data_access import LoadsNoData
 from conformance.checking.kinds.delegation import Delegates
+from conformance.checking.kinds.effects import AvoidsEffects
+from conformance.checking.kinds.failures import FlagsErrors
 from conformance.checking.kinds.handlers import NotStub, Served, SignatureAgrees
 from conformance.checking.kinds.identity import NotIdentity
 from conformance.checking.kinds.invisible import Visible
+from conformance.checking.kinds.listening import GuardedBind
 from conformance.checking.kinds.paths import PortablePaths
 from conformance.checking.kinds.portability import Portable
 from conformance.checking.kinds.presence import AtLeastOne, Required
@@ -36,6 +39,9 @@ AnyKind = (
     | LoadsNoData
     | Delegates
     | QuietStdout
+    | AvoidsEffects
+    | FlagsErrors
+    | GuardedBind
     | PortablePaths
     | VersionRange
     | Served
