@@ -51,6 +51,7 @@ UnservedCause = Literal[
     "imported-back",  # the script
     "after-start",
     "other-server",
+    "listing-replaced",  # the handler that takes the place of its own
     "no-call-handler",  # listed all the same; the handler that is missing
     "not-dispatched",  # listed all the same; the dispatcher
     "not-wired",  # the class

@@ -1,5 +1,6 @@
 """The official SDK's low-level `Server`, whose own handlers return the listings."""
 
+import ast
 from functools import partial
 
 from conformance.languages.python.frameworks.functions import copy_component
@@ -18,6 +19,7 @@ from conformance.languages.python.frameworks.schemas import SchemaWriter
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
 from conformance.languages.python.interpreter.instances import FIELD
 from conformance.languages.python.interpreter.library.builtin import first, keep_keywords
+from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text
 from conformance.languages.python.interpreter.values import (
@@ -37,7 +39,8 @@ from conformance.languages.python.interpreter.values import (
     options_of,
     when_present,
 )
-from conformance.model.facts import Binding
+from conformance.languages.python.syntax.parsing import name_span
+from conformance.model.facts import Binding, Flaw
 
 library = Library()
 
@@ -88,6 +91,9 @@ def _run(reader: Reader, server: ServerState, call: Arguments) -> Value:
 
 
 def _set_handler(name: str, reader: Reader, server: ServerState, call: Arguments) -> Value:
+    earlier, later = server.handlers.get(name), call.get(0, "func")
+    if name in _LISTINGS and isinstance(earlier, Function) and isinstance(later, Function):
+        server.pending.append(partial(_list_replaced, reader, server, name, earlier, later))
     # Not undone with its branch: the listing is asked for after every branch has ended.
     server.handlers[name] = call.positional[-1] if call.positional else OPAQUE
     return server.handlers[name]
@@ -106,9 +112,28 @@ def _handler(server: ServerState, name: str) -> Value:
     return server.handlers.get(name)
 
 
-def _list(reader: Reader, server: ServerState, listing: str) -> None:
+def _list_replaced(
+    reader: Reader, server: ServerState, listing: str, earlier: Function, later: Function
+) -> None:
+    """A server keeps its last listing handler alone. A later one may still call the earlier."""
+    siblings = (
+        earlier.closure.function.node.body if earlier.closure.function else earlier.closure.module.tree.body
+    )
+    if not (isinstance(siblings, list) and earlier.node in siblings and later.node in siblings):
+        return
+    if earlier is later or any(
+        isinstance(it, ast.Name) and it.id == earlier.name for it in ast.walk(later.node)
+    ):
+        return
+    never = Condition("off")
+    reader.never_met[never] = Flaw("listing-replaced", name_span(later.file, later.node), later.name)
+    with reader.interpreter.machine.under(never):
+        _list(reader, server, listing, earlier)
+
+
+def _list(reader: Reader, server: ServerState, listing: str, handler: Value = None) -> None:
     _, type_name, answering = _LISTINGS[listing]
-    if (handler := _handler(server, listing)) is None:
+    if (handler := handler or _handler(server, listing)) is None:
         return
     site = call_at(handler) if isinstance(handler, Function) else server.site
     result = reader.interpreter.attempt(handler, site.replaced([OPAQUE, OPAQUE]))

@@ -22,7 +22,7 @@ from conformance.source.files import SourceFile
 # With any of these, code may be loaded or called without being named.
 _DYNAMIC = {
     *("import_module", "__import__", "pkgutil", "runpy", "spec_from_file_location", "SourceFileLoader"),
-    *("entry_points", "iter_entry_points", "pluggy", "exec", "eval", "FileSystemProvider", "getmembers"),
+    *("entry_points", "iter_entry_points", "pluggy", "exec", "FileSystemProvider", "getmembers"),
     *("globals", "import_string", "import_from_string"),
 }
 _SDK = re.compile(r"(?:mcp\.server|mcp\.types|fastmcp)\b")

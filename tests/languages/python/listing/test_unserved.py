@@ -71,3 +71,31 @@ def test_the_cause(files, cause):
 def test_a_server_that_surely_serves_nothing(source, is_empty):
     (server,) = servers({"server.py": source})
     assert server.surely_empty is is_empty
+
+
+DECORATED = """\
+from mcp.server import Server
+from mcp.types import Tool
+app = Server("shelf")
+@app.list_tools()
+async def first(): return [Tool(name="find", inputSchema={"type": "object", "properties": {"title": {}}})]
+"""
+SECOND = "@app.list_tools()\nasync def second(): return %s\n"
+CALL = "@app.call_tool()\nasync def call(name, arguments):\n    if name == %r: return arguments[%r]\n"
+
+
+@pytest.mark.parametrize(
+    ("rest", "causes"),
+    [
+        (CALL % ("find", "title"), []),
+        ("", ["no-call-handler"]),
+        (CALL % ("find", "book"), ["undeclared-key"]),
+        (CALL % ("find", "title") + CALL % ("count", "title"), ["not-dispatched"]),
+        (CALL % ("find", "title") + SECOND % "[]", ["listing-replaced"]),
+        (CALL % ("find", "title") + SECOND % "await first()", []),
+    ],
+)
+def test_low_level_decorators(rest, causes):
+    (server,) = servers({"server.py": DECORATED + rest})
+    (tool,) = server.tools
+    assert [it.cause for it in (tool.unserved, *tool.mismatches) if it] == causes
