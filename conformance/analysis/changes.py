@@ -51,23 +51,29 @@ class Changes:
         return found
 
     def names(self, visit: Visit, call: Call) -> Iterator[str]:
-        """What the code calls the data that the call changes: its table, or all that its path is made from."""
-        rows, targets = self._library.rows(call), self._targets(call)
+        """What the code calls the data that the call changes: its table, or what its path is made from."""
+        targets, first = self._targets(call), call.arguments[:1]
         if "runs-sql" in self._library.effects(call) and targets:
             yield from (match[1] for it in self._texts(visit, targets[:1]) if (match := _TABLE.search(it)))
             return
+        if not self._is_on_client(call):
+            yield from visit.outline.names.get(call.location.end, ())
         if not targets:
-            first = call.arguments[:1]
-            yield from (it.type for it in first)
-            targets = [
-                it.value for it in first if not isinstance(it.value, Constant) or "/" in str(it.value.value)
-            ]
-            targets += [call.receiver] if call.receiver and not any(it.on == "http" for it in rows) else []
+            yield from (it.type.rpartition(".")[2] for it in first)
+            targets = self._inputs(call, 1)
         yield from islice(self._made_from([_held(visit, it) for it in targets]), _MAX_VALUES)
+
+    def _is_on_client(self, call: Call) -> bool:
+        return any(it.on in ("sql", "http") for it in self._library.rows(call))
+
+    def _inputs(self, call: Call, count: int | None = None) -> list[Origin]:
+        """What a client of a database or a service is called, often a session, says nothing of the data."""
+        receivers = [call.receiver] if call.receiver and not self._is_on_client(call) else []
+        return [*(it.value for it in call.arguments[:count]), *receivers]
 
     def is_in_memory(self, visit: Visit, call: Call) -> bool:
         held = [_held(visit, it) for it in (call.receiver, *self._targets(call)) if it]
-        names = islice(self._made_from(held), _MAX_VALUES)
+        names = islice(self._made_from(held, skips_clients=False), _MAX_VALUES)
         return any(
             re.search(r":mem(?:ory)?:|(?:Bytes|String)IO|ByteArrayOutputStream|/dev/|devnull", it)
             for it in names
@@ -79,7 +85,7 @@ class Changes:
     def _texts(self, visit: Visit, values: list[Origin]) -> list[str]:
         return [it.text for value in values for it in Openings(self._flow).of(_held(visit, value))]
 
-    def _made_from(self, pending: list[Held]) -> Iterator[str]:
+    def _made_from(self, pending: list[Held], *, skips_clients: bool = True) -> Iterator[str]:
         seen = set(pending)
         for held in pending:
             origin, parts = held.origin, list(inside(held.origin))
@@ -94,10 +100,9 @@ class Changes:
                 case Result(location):
                     for call in self._flow.calls_at(held.function, location):
                         callee = self._code.function(call.callee) if call.kind == "project" else None
-                        yield callee.name if callee else call.callee
-                        parts += [it.value for it in call.arguments] + (
-                            [call.receiver] if call.receiver else []
-                        )
+                        steps = call.callee.removesuffix(".new").split(".")
+                        yield callee.name if callee else f"{steps[0]}.{steps[-1]}"
+                        parts += self._inputs(call) if skips_clients else selected(call, ("*", "this"))
             before = dict.fromkeys([*map(held.beside, parts), *self._flow.step_back(held)])
             pending += (it for it in before if it not in seen and len(seen) < _MAX_VALUES)
             seen.update(before)

@@ -47,6 +47,8 @@ class Outline(Struct, frozen=True, kw_only=True):
     branches: tuple[Branch, ...] = ()
     mentions: frozenset[Span] = frozenset()  # of functions that are named there, and not called
     deferred: tuple[Span, ...] = ()  # code that is handed to something else to run
+    # By where each call ends, the variables that are its receiver and its first argument.
+    names: dict[Span, tuple[str, ...]] = {}
     returns: tuple[Return, ...] = ()
 
     def tests_at(self, place: Span) -> list[Test]:

@@ -126,7 +126,8 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         )
 
     def _follows(self, visit: Visit, call: Call, callee: Function) -> bool:
-        if not {*self.except_words, *self.except_helpers}.isdisjoint(words_of(callee.name)):
+        own = words_of(callee.name.rpartition(".")[2])
+        if set(words_of(callee.name)) & set(self.except_words) or set(own) & set(self.except_helpers):
             return False
         outline = visit.code.outline(call.callee)
         if self.where == "event-loop":

@@ -68,6 +68,7 @@ class OutlineWriter:
             branches=tuple(it for each in self._nodes for it in self._branches(each)),
             mentions=frozenset(self._file.span(it).start for it in self._nodes if it.kind in _CALLS),
             deferred=tuple(map(self._file.span, self._deferred())),
+            names={self._file.span(it).end: _names(it) for it in self._nodes if it.kind in _CALLS},
             returns=tuple(self._returns(self._body, None)),
         )
 
@@ -185,6 +186,14 @@ def _called(node: Node) -> str:
     if node.kind == "object_creation_expression":
         return dotted(node.get("type")).rpartition(".")[2]
     return node.text_of("name") if node.kind == "method_invocation" else ""
+
+
+def _names(call: Node) -> tuple[str, ...]:
+    return tuple(
+        it.text
+        for it in (*call.inside("arguments")[:1], call.get("object"))
+        if it and it.kind == "identifier"
+    )
 
 
 def _flags_error(node: Node) -> bool:

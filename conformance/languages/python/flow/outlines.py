@@ -46,6 +46,7 @@ class OutlineWriter:
             branches=tuple(it for each in (node, *nodes) for it in self._branches(each)),
             mentions=frozenset(self._place(it) for it in self._env.body.uses if not _is_plain_call(it)),
             deferred=tuple(self._place(it) for it in nodes if isinstance(it, ast.Lambda)),
+            names={self._place(it).end: _names(it) for it in nodes if isinstance(it, ast.Call)},
             returns=returns_of(self._file, node.body),
         )
 
@@ -130,7 +131,12 @@ class OutlineWriter:
         known = [it if isinstance(it, ast.Constant) else self._variables.text_of(it) for it in options]
         values = [it.value for it in known if isinstance(it, ast.Constant | Constant)]
         scalars = tuple(it for it in values if isinstance(it, Scalar))
-        if len(scalars) < len(options) or not isinstance(left, ast.Name | ast.Attribute):
+        if len(scalars) < len(options):
+            return None
+        match left:
+            case ast.Call(ast.Attribute(left, "upper" | "lower")):
+                scalars += tuple(it.swapcase() for it in scalars if isinstance(it, str))
+        if not isinstance(left, ast.Name | ast.Attribute):
             return None
         is_negated = isinstance(node.ops[0], ast.NotEq | ast.IsNot | ast.NotIn)
         return Test("among", ast.unparse(left), scalars, holds != is_negated)
@@ -139,6 +145,11 @@ class OutlineWriter:
 def _last_name(node: ast.expr) -> str:
     named = node.func if isinstance(node, ast.Call) else node
     return str(getattr(named, "attr", None) or getattr(named, "id", ""))
+
+
+def _names(call: ast.Call) -> tuple[str, ...]:
+    parts = [*call.args[:1], *([call.func.value] if isinstance(call.func, ast.Attribute) else ())]
+    return tuple(it.id for it in parts if isinstance(it, ast.Name))
 
 
 def _is_plain_call(use: ast.expr) -> bool:

@@ -48,7 +48,7 @@ def _return(
     assigned = {
         target.id: each.value
         for each in (own_nodes(handler.body) if handler else nodes)
-        if isinstance(each, ast.Assign) and each.lineno < node.lineno
+        if isinstance(each, ast.Assign) and each.lineno <= node.lineno
         for target in each.targets
         if isinstance(target, ast.Name)
     }

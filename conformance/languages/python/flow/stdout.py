@@ -26,7 +26,6 @@ from conformance.languages.python.interpreter.values import (
     OPAQUE,
     Arguments,
     External,
-    Function,
     Module,
     Value,
     options_of,
@@ -74,9 +73,9 @@ def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
 
 def _ends_a_block(reader: Reader) -> bool:
     """Whether the one generator that is running was called by a `with` that ends without a pause."""
-    functions = (it.callee for it in reader.interpreter.within if isinstance(it.callee, Function))
-    generators = [it for it in functions if _yields([*ast.iter_child_nodes(it.node)])]
-    scope = reader.interpreter.last_scope.get(generators[0].node) if len(generators) == 1 else None
+    running = (node for node, count in reader.interpreter.running.items() if count)
+    generators = [it for it in running if _yields([*ast.iter_child_nodes(it)])]
+    scope = reader.interpreter.last_scope.get(generators[0]) if len(generators) == 1 else None
     return bool(scope and scope.called_at and scope.called_at.node in scope.called_at.file.derived(_managers))
 
 

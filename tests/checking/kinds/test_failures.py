@@ -1,0 +1,72 @@
+"""Caught exceptions that come back as results."""
+
+import pytest
+
+from tests.checking.kinds.programs import java, python, statuses
+
+RULE = "error-as-success"
+HELPERS = """
+from mcp.types import CallToolResult, TextContent
+def told(error):
+    return json.dumps({"error": str(error)})
+def flagged(error):
+    return CallToolResult(content=[], isError=True)
+def raised(error):
+    raise RuntimeError(error)
+def parse(text):
+    try:
+        return int(text)
+    except ValueError:
+        return "Error: not a number"
+"""
+
+
+@pytest.mark.parametrize(
+    ("handling", "found"),
+    [
+        ("return f'Error: {error}'", 1),
+        ("return str(error)", 1),
+        ("return 'Failed to find it'", 1),
+        ("return {'success': False, 'message': str(error)}", 1),
+        ("text = f'No: {error}'; return [TextContent(type='text', text=text)]", 1),
+        ("return CallToolResult(content=[str(error)], isError=False)", 1),
+        ("return told(error)", 1),
+        ("return flagged(error)", 0),
+        ("return raised(error)", 0),
+        ("return CallToolResult(content=[str(error)], isError=True)", 0),
+        ("return {'isError': True, 'content': str(error)}", 0),
+        ("raise RuntimeError(error)", 0),
+        ("return []", 0),
+        ("return 'unknown'", 0),
+        ("return {'valid': False, 'error': str(error)}", 0),
+    ],
+)
+def test_python(handling, found):
+    body = f"try:\n    return int(name)\nexcept ValueError as error:\n    {handling}"
+    assert statuses(RULE, python(body, HELPERS)) == ["fail"] * found
+
+
+@pytest.mark.parametrize(("body", "found"), [("return parse(name)", 1), ("return [len(parse(name))]", 0)])
+def test_a_helper_counts_when_its_result_is_passed_on(body, found):
+    assert statuses(RULE, python(body, HELPERS)) == ["fail"] * found
+
+
+@pytest.mark.parametrize(
+    ("handling", "found"),
+    [
+        ('return "Error: " + error.getMessage();', 1),
+        ('return Map.of("error", error.getMessage());', 1),
+        ("return ToolResponse.success(error.toString());", 1),
+        ("return told(error);", 1),
+        ("return new CallToolResult(error.getMessage(), false);", 1),
+        ("return new CallToolResult(error.getMessage(), true);", 0),
+        ("return CallToolResult.builder().addTextContent(error.getMessage()).isError(true).build();", 0),
+        ("return ToolResponse.error(error.getMessage());", 0),
+        ("throw new IllegalStateException(error);", 0),
+        ("return List.of();", 0),
+    ],
+)
+def test_java(handling, found):
+    body = f"try {{ return Integer.parseInt(name); }} catch (Exception error) {{ {handling} }}"
+    files = java(body, 'String told(Exception it) { return "No: " + it; }', result="Object")
+    assert statuses(RULE, files) == ["fail"] * found
