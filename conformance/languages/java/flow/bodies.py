@@ -187,6 +187,8 @@ class Body:
         written, full = f"{base.name}.{name}", f"{base.type.name or base.name}.{name}"
         if full in _STREAMS:
             return Value(Type(full))
+        if base.type.name == "java.util.concurrent.TimeUnit":  # a constant of it
+            return Value(base.type)
         if base.type.name:
             return Value(Type(full), name=written) if library.looks_like_type(name) else NOTHING
         if not name[:1].isupper():
