@@ -54,7 +54,7 @@ class Portable(Kind, frozen=True, tag="portable"):
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         for entry in entries(scope.server):
-            if entry.listing == "tools" and entry.primitive.presence != "off":
+            if entry.listing == "tools" and entry.may_be_accused:
                 faults = list(self._faults(entry))
                 is_known = isinstance(entry.json["inputSchema"], dict)
                 yield from faults or [Observation(entry.subject, "pass")] * is_known

@@ -108,17 +108,20 @@ class JsonPath(Kind, frozen=True, tag="json-path"):
         doubted = set()
         for outcome in self._outcomes(_document(scope.server, lists)):
             pointer, subject, place = outcome.pointer, subjects.server_subject(scope.server), None
+            cause = outcome.cause
             if len(pointer) > 1:
                 entry, pointer = lists[str(pointer[0])][int(pointer[1])], pointer[2:]
                 subject, place = _subject(scope.subject, entry, pointer) or subject, entry.place(pointer)
+                if entry.is_guess and isinstance(entry.primitive.name, Unknown):
+                    cause = entry.primitive.name
             elif pointer == ("instructions",):
                 place = scope.server.instructions_location
-            if not isinstance(outcome.cause, Unknown):
-                values = outcome.cause | {"path": dotted(pointer or outcome.pointer)}
+            if not isinstance(cause, Unknown):
+                values = cause | {"path": dotted(pointer or outcome.pointer)}
                 yield Observation(subject, "fail", "", values, place)
             elif subject.key not in doubted:
                 doubted.add(subject.key)
-                yield unknown_value(subject, outcome.cause, place)
+                yield unknown_value(subject, cause, place)
 
     def _outcomes(self, document: Json) -> Iterator[_Outcome]:
         watch = Watch()

@@ -29,6 +29,15 @@ class Entry(Struct, frozen=True):
     primitive: Primitive
     json: Json
 
+    @property
+    def is_guess(self) -> bool:
+        """It stands for whatever a registration that could not be followed may have been given."""
+        return self.primitive.presence == "conditional" and isinstance(self.primitive.name, Unknown)
+
+    @property
+    def may_be_accused(self) -> bool:
+        return self.primitive.presence != "off" and not self.is_guess
+
     def argument_at(self, pointer: Pointer) -> tuple[subjects.Subject, Argument] | None:
         arguments = getattr(self.primitive, "arguments", ())
         for rank, each in enumerate(() if isinstance(arguments, Unknown) else arguments):

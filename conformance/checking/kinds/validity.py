@@ -30,6 +30,7 @@ Case = Literal[
     "reference",
     "header",
     "uri",
+    "relative-template",
     "duplicate",
     "meta-key",
     "icon",
@@ -45,6 +46,7 @@ _DIALECTS = (
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*"
 # A space further on is left alone: some SDKs escape it before they serve the URI.
 _URI = re.compile(rf"{_SCHEME}:(?!//[^/?#{{]*\s)|(?:{_SCHEME}|\$)?\{{")
+_RELATIVE = re.compile(r"[^\s:/]*(?:/\S*)?")
 _HTTP_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 # Wider than the specification, to admit FastMCP's `_fastmcp` and OpenAI's `openai/toolInvocation/invoking`.
 _META_KEY = re.compile(r"[A-Za-z0-9._/-]*")
@@ -61,7 +63,7 @@ class ValidListing(Kind, frozen=True, tag="valid-listing"):
     allow: tuple[Case, ...] = ()  # the cases that are not reported
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
-        live = [entry for entry in entries(scope.server) if entry.primitive.presence != "off"]
+        live = [entry for entry in entries(scope.server) if entry.may_be_accused]
         duplicates = dict(_duplicates(live))
         for entry in live:
             faults = [*_faults(entry), *duplicates.get(entry.subject.key, ())]
@@ -89,7 +91,8 @@ def _faults(entry: Entry) -> Iterator[Fault]:
     yield from _header_faults(served.get("inputSchema"))
     for key in ("uri", "uriTemplate"):
         if isinstance(uri := served.get(key), str) and uri and not _URI.match(uri.strip()):
-            yield "uri", (key,), quoted(uri)
+            is_relative = key == "uriTemplate" and _RELATIVE.fullmatch(uri)
+            yield "relative-template" if is_relative else "uri", (key,), quoted(uri)
     for key in served["_meta"] if isinstance(served.get("_meta"), dict) else ():
         if not _META_KEY.fullmatch(key):
             yield "meta-key", ("_meta",), quoted(key)

@@ -44,3 +44,16 @@ def test_clients_are_chosen():
     assert seen.values["sources"].startswith("gemini-openapi: firebase.google.com")
     with pytest.raises(ValueError, match="unknown client 'opnai'; did you mean 'openai'"):
         observed(RULE, server, clients=("opnai",))
+
+
+def test_a_tuple_whose_schema_is_rewritten_is_not_accused():
+    for metadata in ("ask()", "Field(json_schema_extra=lambda schema: schema.update(items={}))"):
+        assert (
+            faults(RULE, fastmcp(f"@mcp.tool\ndef a(b: Annotated[tuple[int, int], {metadata}]): ...")) == []
+        )
+
+
+def test_a_function_that_may_not_be_a_tool_is_not_accused():
+    server = fastmcp("def a(b: tuple[int, int]): ...\nif ask():\n    mcp.tool(a, name=ask())")
+    assert faults(RULE, server) == []
+    assert [each.status for each in observed("tool-annotations", server)] == ["unknown"]

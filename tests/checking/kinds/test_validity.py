@@ -1,4 +1,8 @@
+import asyncio
+
 import pytest
+from fastmcp import FastMCP
+from pydantic import Field
 
 from conformance.model.protocol import tool_shape, usable_tool_shape
 from tests.checking.kinds.listings import fastmcp, faults, java_sdk, low_level, observed, taking
@@ -84,7 +88,7 @@ def test_output_schemas():
 @pytest.mark.parametrize(
     ("uri", "is_valid"),
     [
-        *((uri, False) for uri in ("books", "all books", "my_shelf://{n}", "/books/{n}", "a://my shelf")),
+        *((uri, False) for uri in ("books", "all books", "my_shelf://{n}", "my books/{n}", "a://my shelf")),
         *((uri, True) for uri in ("a+b.c-d://x", "urn:isbn:{n}", "file:///a b", "a://été", "{n}://x")),
     ],
 )
@@ -105,6 +109,12 @@ def test_uris(uri, is_valid):
 def test_duplicates(first, second, count):
     server = fastmcp(f"{first}\ndef a(): ...\n{second}\ndef b(): ...")
     assert [case for case, _ in faults(RULE, server)] == ["duplicate"] * count
+
+
+def test_a_template_with_no_scheme_is_reported_on_request():
+    server = fastmcp("@mcp.resource('/books/{n}')\ndef a(n): ...")
+    assert faults(RULE, server) == []
+    assert faults(RULE, server, allow=()) == [("relative-template", "uriTemplate")]
 
 
 def test_alternatives_are_not_duplicates():
@@ -133,3 +143,15 @@ def test_the_listing_is_not_mended_but_a_model_gets_a_usable_schema(build, schem
 def test_a_partly_known_schema_is_not_mended_either():
     (tool,) = low_level("{'properties': {'a': ask()}, 'required': ['b']}").tools
     assert tool_shape(tool)["inputSchema"] == {"properties": {"a": {}}, "required": ["b"]}
+
+
+@pytest.mark.parametrize("keywords", ["required=True", "type='text'", "example='a', strict=True"])
+def test_pydantic_copies_the_keywords_that_it_does_not_know(keywords):
+    source = f"@mcp.tool\ndef find(a: str = Field(description='Title', {keywords})): ..."
+    names = {"mcp": FastMCP("shelf"), "Field": Field}
+    with pytest.warns(DeprecationWarning, match="extra keyword"):
+        exec(source, names)
+    (real,) = asyncio.run(names["mcp"].list_tools())
+    server = fastmcp(source)
+    assert tool_shape(server.tools[0])["inputSchema"]["properties"] == real.parameters["properties"]
+    assert bool(faults(RULE, server)) == ("example" not in keywords)

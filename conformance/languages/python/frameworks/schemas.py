@@ -3,6 +3,8 @@
 The result is made of interpreter values, so project code can go on to edit it and each text keeps its origin.
 """
 
+import re
+
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.instances import FIELD, MODEL_BASES
 from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc
@@ -68,6 +70,13 @@ _CONSTRAINTS = {
     "multiple_of": "multipleOf",
     "pattern": "pattern",
 }
+# Any other keyword of pydantic's `Field` is copied into the schema.
+_FIELD_OPTIONS = re.compile(
+    r"default(_factory)?|\w*alias\w*|\w*title\w*|description|examples|exclude(_if)?|include|discriminator|deprecated"
+    r"|json_schema_extra|frozen|validate_default|repr|init(_var)?|kw_only|pattern|regex|strict|coerce_numbers_to_str"
+    r"|[gl][te]|multiple_of|allow_(inf_nan|mutation)|max_digits|decimal_places|m(in|ax)_(length|items)|union_mode"
+    r"|fail_fast|const|unique_items"
+)
 _LENGTHS = {"string": "Length", "array": "Items", "object": "Properties"}
 
 
@@ -162,6 +171,8 @@ class SchemaWriter:
                 self._constrain(schema, item)
             elif type(item) is Opaque:
                 schema.setdefault("description", item)
+            if not is_field(item) and not isinstance(item, str):
+                _doubt_items(schema)
         return schema
 
     def _of_type(self, annotation: Value) -> Schema:
@@ -265,6 +276,11 @@ class SchemaWriter:
             schema["examples"] = self._json(given["examples"])
         if isinstance(given.get("json_schema_extra"), dict):
             schema.update(given["json_schema_extra"])
+        elif given.get("json_schema_extra") is not None:
+            _doubt_items(schema)
+        if not given.get("json_schema_extra") and field.site:
+            extras = field.site.keywords.items()
+            schema.update({key: self._json(it) for key, it in extras if not _FIELD_OPTIONS.fullmatch(key)})
         choices = [it for it in _alternatives(schema) if it.get("type") != "null"]
         target = choices[0] if len(choices) == 1 else schema
         target.update({word: given[key] for key, word in _CONSTRAINTS.items() if given.get(key) is not None})
@@ -294,6 +310,13 @@ def _alternatives(schema: Schema) -> list[Schema]:
     """`json_schema_extra` may have put anything there."""
     given = schema.get("anyOf")
     return given if isinstance(given, list) and all(isinstance(it, dict) for it in given) else []
+
+
+def _doubt_items(schema: Schema) -> None:
+    """Code that is not followed has a hand in the schema, and may give a tuple the `items` that it lacks."""
+    for each in (schema, *_alternatives(schema)):
+        if "prefixItems" in each:
+            each.setdefault("items", OPAQUE)
 
 
 def _rejects_null(schema: Schema) -> bool:
