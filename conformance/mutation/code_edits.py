@@ -7,6 +7,7 @@ from string import Template
 from conformance.analysis.graph import calls_of, walk
 from conformance.edit.editor import DoesNotFit, fresh_name
 from conformance.languages.library import library_of
+from conformance.model.code import Effect
 from conformance.model.facts import Primitive, Server, Tool
 from conformance.model.spans import Edit, Span
 from conformance.mutation import operators as kinds
@@ -39,7 +40,7 @@ def insert_code(
     if snippet.decorator:
         yield own_signature(primitive, survey).decorate(filled(snippet.decorator))
     if promises := list(_promises(primitive, edit, server, survey)):
-        if harmless and _has_effects(primitive.handler.function, server):
+        if harmless and _effects(primitive.handler.function, server) - _allowed(edit):
             raise DoesNotFit  # the handler's own code might break the new promise
         yield from promises
     if snippet.statement:
@@ -69,10 +70,16 @@ def _promises(primitive: Primitive, edit: kinds.InsertCode, server: Server, surv
             yield from edit_listing(primitive, kinds.SetAnnotations(values=hints), server, survey)
 
 
-def _has_effects(function: str, server: Server) -> bool:
-    calls = calls_of(walk(server.code, [function]))
+def _allowed(edit: kinds.InsertCode) -> set[Effect]:
+    return {"prints"} if edit.asynchronous else {"prints", "reads", "blocks"}
+
+
+def _effects(function: str, server: Server) -> set[Effect]:
+    calls = calls_of(walk(server.code, [function], follows=lambda call, callee: not call.earlier))
     library = library_of(server.language)
-    return any(call.effects or call.possible_effects or library.effects(call) for call in calls)
+    return {
+        each for call in calls for each in (*call.effects, *call.possible_effects, *library.effects(call))
+    }
 
 
 def replace_code(

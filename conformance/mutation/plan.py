@@ -13,7 +13,7 @@ from conformance.model.facts import Reading, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutation.edits import edits_at
-from conformance.mutation.operators import Operator, Remove
+from conformance.mutation.operators import InsertCode, Operator, Remove
 from conformance.mutation.sites import Site, find_sites, primitives_of
 from conformance.mutation.survey import Survey
 from conformance.source.tree import Tree
@@ -86,6 +86,12 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
     return (lost or hidden) and mutant.is_valid(copy)
 
 
+def _makes_a_promise(operator: Operator) -> bool:
+    """A rule about read-only or asynchronous handlers does not judge one that the edit has yet to make so."""
+    edits = (operator.edit, *operator.also)
+    return any(isinstance(it, InsertCode) and (it.read_only or it.asynchronous) for it in edits)
+
+
 def _is_excused(operator: Operator, site: Site, settings: Settings) -> bool:
     """An argument that its tool's description explains loses nothing with its own description."""
     rule = settings.rules.get(operator.rule or "")
@@ -106,7 +112,11 @@ def _candidates(
                     find_sites(operator.subject, server, settings.required_tools, tree, settings.required)
                 )
             for site in sites[key]:
-                if operator.rule is not None and (operator.rule, site.subject.key) not in checked.passed:
+                judged = (operator.rule, site.subject.key)
+                is_clean = judged in checked.passed or (
+                    _makes_a_promise(operator) and judged not in failing[rank]
+                )
+                if operator.rule is not None and not is_clean:
                     continue
                 if any((rule, site.subject.key) in failing[rank] for rule in operator.unless_failing):
                     continue

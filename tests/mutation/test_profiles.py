@@ -63,6 +63,12 @@ def test_renaming_a_required_argument_is_not_harmless(subject):
     assert ("find_service" in owners, "get_owner" in owners) == (True, False)
 
 
+@pytest.mark.parametrize("sample", [FASTMCP, QUARKUS], ids=lambda path: path.name)
+def test_a_defect_may_bring_its_subject_under_the_rule(sample):
+    found = trials(open_tree(sample), load_settings("recommended"), "read-only-hint")
+    assert {each.outcome for each in found} == {"caught"}
+
+
 def test_a_scorer_answers_for_a_rule_with_no_weight_only_if_it_says_so():
     weighed = [name for name, rule in WORKSHOP.rules.items() if rule.weight]
     assert "server-starts" in WORKSHOP.rules.keys() - weighed
