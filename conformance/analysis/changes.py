@@ -60,7 +60,7 @@ class Changes:
             yield from visit.outline.names.get(call.location.end, ())
         if not targets:
             yield from (it.type.rpartition(".")[2] for it in first)
-            targets = self._inputs(call, 1)
+            targets = self._inputs(call, 1) or selected(call, ("this",))
         yield from islice(self._made_from([_held(visit, it) for it in targets]), _MAX_VALUES)
 
     def _is_on_client(self, call: Call) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 _FAILURE = re.compile(
-    r"(?i)\b(?:errors?|erreur|fail(?:ed|ure)?|exception|unable to|could ?n[o']t|cannot|échec|impossible)\b|❌|错误|失败"
+    r"(?i)\b(?:errors?|erreur|fail(?:ed|ure)?|exception|unable to|could ?n[o']t|cannot"
+    r"|échec|impossible)\b|❌|错误|失败"
 )
 # A tool that probes or validates has done its job when it says no.
 _VERDICT = re.compile(

@@ -23,7 +23,7 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
     placeholders = ("callee", "handler")
 
     effects: tuple[Effect, ...]
-    # Which code is judged: every handler; the tools that say they are read-only, without their one-time set-up;
+    # Which code is judged: every handler; the tools that say they are read-only, but for their set-up;
     # what runs on an event loop; or what runs while the process's own streams carry the protocol.
     where: Literal["handlers", "read-only", "event-loop", "stdio"] = "handlers"
     # A call is let be if one of these is a word in the name of its data, or of a helper on the way to it.
@@ -34,7 +34,7 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         server = scope.server
         if self.where == "stdio" and not (server.transport.kind == "stdio" and server.transport.certain):
             return
-        judged = [(subject, tool) for subject, tool in tools(server) if self._judges(tool)]
+        judged = [(subject, tool) for subject, tool in tools(server) if tool.listed and tool.handler]
         if scope.subject == "tool":
             for subject, tool in judged:
                 yield from self._findings(server, subject, self._from_tool(server, tool))
@@ -43,15 +43,6 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
             yield from self._findings(server, server_subject(server), reached)
         else:
             yield from self._findings(server, server_subject(server), self._from(server, handlers(server)))
-
-    def _judges(self, tool: Tool) -> bool:
-        says_so = isinstance(tool.annotations, dict) and tool.annotations.get("readOnlyHint") is True
-        is_written = any(it in tool.places for it in ("annotations", "annotations.readOnlyHint"))
-        return (
-            tool.listed
-            and tool.handler is not None
-            and (self.where != "read-only" or (says_so and is_written))
-        )
 
     def _findings(self, server: Server, subject: Subject, reached: _Reached) -> Iterator[Observation]:
         found: dict[Span, Observation] = {}
@@ -82,8 +73,10 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         )
 
     def _from_tool(self, server: Server, tool: Tool) -> _Reached:
-        """Where one function answers for several tools, only the branch that names this one is surely its own."""
+        """Of a function that answers for several tools, only the branch that names this one counts."""
         assert tool.handler is not None
+        if self.where == "read-only" and not _says_read_only(tool):
+            return
         key, name = tool.handler.function, tool.name
         is_shared = sum(it.handler is not None and it.handler.function == key for it in server.tools) > 1
         for visit, call in self._from(server, [key], name if is_shared and isinstance(name, str) else None):
@@ -133,6 +126,12 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         if self.where == "event-loop":
             return outline.runs != "elsewhere"
         return self.where != "read-only" or not (outline.is_set_up or _has_rivals(visit, call))
+
+
+def _says_read_only(tool: Tool) -> bool:
+    """A hint that the framework supplies has no place."""
+    is_written = any(it in tool.places for it in ("annotations", "annotations.readOnlyHint"))
+    return is_written and isinstance(tool.annotations, dict) and tool.annotations.get("readOnlyHint") is True
 
 
 def _has_rivals(visit: Visit, call: Call) -> bool:

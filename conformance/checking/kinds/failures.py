@@ -7,29 +7,37 @@ from conformance.checking.kinds.base import Kind, Observation, Scope
 from conformance.model.code import Call, Code
 from conformance.model.outlines import Return
 from conformance.model.results import Step
-from conformance.model.spans import Span
-from conformance.model.subjects import server_subject
+from conformance.model.subjects import Subject, tools
 
 _MAX_HELPERS = 3  # one within another, that build the result
 
 
 class FlagsErrors(Kind, frozen=True, tag="flags-errors"):
-    subjects = ("server",)
+    subjects = ("tool",)
     placeholders = ("handler",)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
-        server, subject = scope.server, server_subject(scope.server)
-        starts = [it.handler.function for it in server.tools if it.listed and it.handler]
-        found: dict[Span, Observation] = {}
-        for visit in walk(
-            server.code, starts, knows=lambda *step: frozenset() if _is_passed_on(*step) else None
-        ):
-            for each in visit.outline.returns:
-                if each.reports_failure and _is_plain(server.code, visit.key, each):
-                    values = {"handler": visit.way()[0].function.name}
-                    path = (*visit.path(), Step("return", each.location))
-                    found[each.location] = Observation(subject, "fail", "", values, each.location, path)
-        yield from [found[it] for it in sorted(found)] or [Observation(subject, "pass")]
+        answered: dict[str, list[Subject]] = {}
+        for subject, tool in tools(scope.server):
+            if tool.listed and tool.handler and scope.server.code.function(tool.handler.function):
+                answered.setdefault(tool.handler.function, []).append(subject)
+        for handler, subjects in answered.items():
+            found = {it.location: it for it in _failures(scope.server.code, handler, subjects)}
+            yield from found.values() or (Observation(it, "pass") for it in subjects)
+
+
+def _failures(code: Code, handler: str, subjects: list[Subject]) -> Iterator[Observation]:
+    """In a handler of several tools, a place is reported once: for the tool that its branch names, if any."""
+    for visit in walk(code, [handler], knows=lambda *step: frozenset() if _is_passed_on(*step) else None):
+        for each in visit.outline.returns:
+            if each.reports_failure and _is_plain(code, visit.key, each):
+                way, path = visit.way(), (*visit.path(), Step("return", each.location))
+                tests = way[0].outline.tests_at(path[1].location)
+                named = (
+                    it for it in subjects if any(test.holds and it.label in test.values for test in tests)
+                )
+                values = {"handler": way[0].function.name}
+                yield Observation(next(named, subjects[0]), "fail", "", values, each.location, path)
 
 
 def _is_passed_on(visit: Visit, call: Call) -> bool:

@@ -39,7 +39,8 @@ def java(body='return "";', members="", *, options="", result="String", beside="
         f"<groupId>io.quarkiverse.mcp</groupId><artifactId>quarkus-mcp-server-{transport}</artifactId>"
         "</dependency></dependencies></project>",
         "src/main/java/Shop.java": f"{_JAVA_IMPORTS}public class Shop {{\n{members}\n"
-        f'@Tool(description = "Find."{options})\n{result} find(String name) throws Exception {{\n{body}\n}}\n}}\n'
+        f'@Tool(description = "Find."{options})\n'
+        f"{result} find(String name) throws Exception {{\n{body}\n}}\n}}\n"
         f"{beside}",
     }
 

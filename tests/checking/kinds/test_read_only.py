@@ -70,7 +70,8 @@ def test_a_python_tool_that_changes_data(body, above):
         ("if not Path('a').exists():\n    save('a')", SAVE),
         (
             "load()",
-            f"{SAVE}\nready = False\ndef load():\n    global ready\n    if ready:\n        return\n    ready = True\n    save('a')",
+            f"{SAVE}\nready = False\ndef load():\n    global ready\n"
+            "    if ready:\n        return\n    ready = True\n    save('a')",
         ),
         ("Store()", "class Store:\n    def __init__(self):\n        Path('a').write_text('')"),
         ("tidy(name)", "def tidy(path, dry=True):\n    if not dry:\n        os.remove(path)"),
@@ -109,7 +110,8 @@ async def call(name, arguments):
     assert [it.subject.label for it in findings(RULE, {"server.py": source})] == ["drop"]
 
 
-SEND = """void send(String verb, String url) { if ("DELETE".equals(verb)) { HttpRequest.newBuilder().DELETE(); } }"""
+SEND = """void send(String verb, String url) {
+    if ("DELETE".equals(verb)) { HttpRequest.newBuilder().DELETE(); } }"""
 CLIENT = (
     "interface Api { @jakarta.ws.rs.DELETE void drop(String id); @jakarta.ws.rs.POST void ask(String id); }"
 )
@@ -153,7 +155,8 @@ CLIENT = (
         (
             "entries.save(name);",
             "AuditEntries entries;",
-            "interface AuditEntries extends org.springframework.data.repository.CrudRepository<String, Long> {}",
+            "interface AuditEntries extends "
+            "org.springframework.data.repository.CrudRepository<String, Long> {}",
             0,
         ),
     ],
