@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.languages import open_tree, read
+from conformance.languages import open_tree
 from conformance.source.tree import Tree
 from tests.mutation.support import OPERATORS, WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
@@ -12,13 +12,12 @@ def labels(source, *operator_ids):
     return [mutant.label for mutant in mutants_of(Tree.of({"server.py": HEADER + source}), *operator_ids)]
 
 
-def is_meant_for(server, operator):
-    codes = [edit.code for edit in (operator.edit, *operator.also) if hasattr(edit, "code")]
+def is_about_the_marks(operator):
+    """The rules with no weight are about shapes that not every sample has, such as a hand-written schema."""
+    needs_configuring = operator.subject in ("required-argument", "required-template", "required-prompt")
     return (
-        operator.concerns(WORKSHOP.rules)
-        and operator.subject not in ("required-argument", "required-template", "required-prompt")
-        and server.framework in (operator.frameworks or [server.framework])
-        and all(server.language in code for code in codes)
+        operator.concerns([name for name, rule in WORKSHOP.rules.items() if rule.weight])
+        and not needs_configuring
     )
 
 
@@ -26,8 +25,7 @@ def is_meant_for(server, operator):
 def test_every_operator_finds_a_site_in_each_good_sample(sample):
     operators = [mutant.operator for mutant in mutants_of(open_tree(sample))]
     no_site = set() if sample == FASTMCP else {"import-aliased"}
-    server = read(open_tree(sample)).servers[0]
-    in_profile = {name for name, each in OPERATORS.items() if is_meant_for(server, each)}
+    in_profile = {name for name, each in OPERATORS.items() if is_about_the_marks(each)}
     assert in_profile - {operator.id for operator in operators} == no_site
     kinds = [operator.kind for operator in operators]
     assert kinds.count("defect") >= 40

@@ -86,6 +86,16 @@ def test_a_harmless_operator_may_keep_to_the_rules_that_it_tempts():
     assert narrow.concerns(["tool-description", "path-escape"])
 
 
+def test_the_harmless_edits_that_mark_a_student_stay_the_same():
+    """One more would move every mark: a harmless operator for another rule must say so in `for-rules`."""
+    claimed = load_mapping("workshop").rules
+    assert sum(each.kind == "harmless" and each.concerns(claimed) for each in OPERATORS.values()) == 21
+
+
+def test_every_rule_in_for_rules_exists():
+    assert claims.refuse_unknown_rules(OPERATORS.values(), [], WORKSHOP) is None
+
+
 def test_a_slip_in_for_rules_is_refused():
     slipped = replace(OPERATORS["decoy-in-comment"], for_rules=("server-start",))
     with pytest.raises(UsageError, match="did you mean 'server-starts'"):
