@@ -1,10 +1,12 @@
 """Reads Java servers. A framework is one module that defines a `Framework`, listed in `_FRAMEWORKS`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from conformance.languages.java.compiler.failures import compile_failures
 from conformance.languages.java.flow.code import JavaCode
 from conformance.languages.java.flow.runtime import sdk_uses, transport_of
 from conformance.languages.java.frameworks.framework import Declaration, Framework, Instructions, Sources
@@ -14,12 +16,13 @@ from conformance.languages.java.frameworks.micronaut import MICRONAUT
 from conformance.languages.java.frameworks.quarkus.annotated import QUARKUS
 from conformance.languages.java.frameworks.sdk.registrations import SDK
 from conformance.languages.java.frameworks.spring.annotated import SPRING
+from conformance.languages.java.frameworks.stubs import stub_in
 from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject
 from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import declarations
-from conformance.model.facts import Primitive, Problem, Prompt, Reading, Resource, Server, Tool
+from conformance.model.facts import Failure, Primitive, Problem, Prompt, Reading, Resource, Server, Tool
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
 
@@ -75,16 +78,33 @@ class _ModuleReader:
         for framework in _FRAMEWORKS:
             for each in framework.declarations(self._sources):
                 leaders.setdefault(each.server, framework)
-                declared.setdefault(each.server, []).append(each)
+                declared.setdefault(each.server, []).append(self._with_stub(each))
+        failures = self._failures(leaders.values(), chain(*declared.values())) if declared else ()
         for name in sorted(declared):
-            yield self._server(leaders[name], name, declared[name])
+            yield self._server(leaders[name], name, declared[name], failures)
+
+    def _with_stub(self, declared: Declaration) -> Declaration:
+        stub = declared.primitive.handler and stub_in(self._sources.names, declared.method)
+        return replace(declared, primitive=replace(declared.primitive, stub=stub)) if stub else declared
+
+    def _failures(
+        self, frameworks: Iterable[Framework], declared: Iterable[Declaration]
+    ) -> tuple[Failure, ...]:
+        """One build makes all the module's servers, so each of them has these."""
+        refusals = dict.fromkeys(each.refusals for each in frameworks)
+        return (
+            *compile_failures(self._sources, {each.adapter.file for each in declared}),
+            *(failure for refused in refusals for failure in refused(self._sources)),
+        )
 
     def empty_servers(self) -> Iterator[Server]:
         framework = next(filter(self._sources.project.declares, _FRAMEWORKS), None)
         if self._whole and framework:
-            yield self._server(framework, "", [])
+            yield self._server(framework, "", [], self._failures([framework], []))
 
-    def _server(self, framework: Framework, name: str, own: list[Declaration]) -> Server:
+    def _server(
+        self, framework: Framework, name: str, own: list[Declaration], failures: tuple[Failure, ...]
+    ) -> Server:
         requirement = self._build.requirement(self._module, framework)
         if own:
             location = own[0].adapter.file.span(own[0].adapter.identifier)
@@ -106,6 +126,7 @@ class _ModuleReader:
             requirement=requirement,
             sources=tuple(file.source.path for file in self._sources.files),
             problems=self.problems,
+            failures=failures,
             transport=transport_of(self._sources, framework),
             sdk_uses=tuple(sdk_uses(self._sources.files)),
         )

@@ -18,6 +18,7 @@ from conformance.model.facts import (
     Argument,
     Binding,
     Data,
+    Flaw,
     Name,
     Presence,
     Primitive,
@@ -84,9 +85,12 @@ class Feature:
         self.places: dict[str, Span] = {}  # filled as the fields are read
 
     @classmethod
+    def found_in(cls, sources: Sources, classes: Iterable[Class]) -> list["Feature"]:
+        return [cls(sources, *marked) for marked in marked_methods(sources, classes, cls.kinds)]
+
+    @classmethod
     def declared_in(cls, sources: Sources, classes: Iterable[Class]) -> Iterator[Declaration]:
-        for marked in marked_methods(sources, classes, cls.kinds):
-            feature = cls(sources, *marked)
+        for feature in cls.found_in(sources, classes):
             primitive = feature.primitive()
             for server in feature.servers():
                 yield Declaration(primitive, feature.owner, feature.method, server)
@@ -109,6 +113,16 @@ class Feature:
 
     def presence(self) -> Presence:
         return "off" if self.owner.abstract else "served"
+
+    def unserved(self) -> Flaw | None:
+        return None
+
+    def mismatches(self) -> Iterator[Flaw]:
+        yield from ()
+
+    def is_never_injected(self, held: Type) -> bool:
+        """A later release may inject more of its own types, but none of the JDK's or the project's."""
+        return bool(held.name) and (held.name in self.names.classes or _is_of_the_jdk(held))
 
     def naming(self) -> tuple[Annotation | None, str]:
         """The annotation and the attribute that give the public name."""
@@ -135,6 +149,7 @@ class Feature:
         annotation, handler = self.annotation, handler_of(self.method)
         naming, attribute = self.naming()
         name = self.given_name(naming, attribute)
+        unserved = self.unserved()
         common: dict[str, Any] = {
             "name": self.method.name if name is None else name,
             "named_after_handler": name is None,
@@ -143,7 +158,9 @@ class Feature:
             "location": (naming and naming.place(attribute)) or handler.location,
             "declaration": annotation.span,
             "handler": handler,
-            "presence": self.presence(),
+            "presence": "off" if unserved else self.presence(),
+            "unserved": unserved,
+            "mismatches": tuple(self.mismatches()),
             "name_slot": self.name_slot(),
             "description_slot": annotation.slot(self.description_attribute),
             "annotations": self.annotations(),
@@ -225,8 +242,8 @@ class Feature:
         refused = tuple(
             f"{held.simple_name} {parameter.name}"
             for parameter in (self.method.parameters if self.strings_only else ())
-            if (held := self.type_of(parameter)).name and not self.is_injected(parameter)
-            if held != STRING and (held.name in self.names.classes or _is_of_the_jdk(held))
+            if (held := self.type_of(parameter)) != STRING and not self.is_injected(parameter)
+            if self.is_never_injected(held)
         )
         return replace(binding, unmatched_parameters=binding.unmatched_parameters or refused)
 

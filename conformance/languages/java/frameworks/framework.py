@@ -1,7 +1,7 @@
 """What a framework's module is given, and what it gives back."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -10,12 +10,36 @@ from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import Class, JavaFile, Method
 from conformance.languages.java.syntax.literals import Constant
-from conformance.model.facts import Handler, Name, Primitive, Text, Unknown
+from conformance.model.facts import Failure, Handler, Name, Primitive, Text, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 
+class Steps(Protocol):
+    def compiles(self, file: SourceFile) -> bool:
+        """Whether the build is sure to."""
+
+    def may_supply(self, name: str) -> bool:
+        """Whether a package of the project may have a type of that name that no source at hand declares."""
+
+    @property
+    def drops_parameter_names(self) -> bool: ...
+
+    @property
+    def is_unindexed(self) -> bool:
+        """It is a plain library of Quarkus applications, none of which looks for beans in it."""
+
+
 class Project(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def steps(self) -> Steps: ...
+
+    def version(self, framework: "Framework") -> str:
+        """As the dependency declares it, or ""."""
+
     def declares(self, framework: "Framework") -> bool | None:
         """Whether the build declares its server; None when there is no build file, or it does not tell."""
 
@@ -74,6 +98,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     constants: Mapping[str, Constant]
     declarations: Callable[[Sources], Iterator[Declaration]]
     instructions: Callable[[Sources, str], Instructions | None] = lambda sources, server: None
+    refusals: Callable[[Sources], Iterable[Failure]] = lambda sources: ()  # by its build or its start
 
 
 def configured_instructions(project: Project, key: str) -> Instructions | None:

@@ -95,6 +95,18 @@ class Gradle:
         """A project with no script of its own is configured from above."""
         return next(filter(None, (self._file(each, *SCRIPTS) for each in self._lineage(folder))), None)
 
+    def scripts(self, folder: str) -> list[SourceFile]:
+        return [file for each in self._lineage(folder) if (file := self._file(each, *SCRIPTS))]
+
+    def plugins(self, folder: str) -> list[str]:
+        """Those that the scripts name; one that is not named by its id is given as it is written."""
+        return [
+            next((word[1:-1] for word in each.words if _is_text(word)), "".join(each.words).strip("`"))
+            for file in self.scripts(folder)
+            for each in file.derived(_statements)
+            if each.within[-1:] == ("plugins",) or each.words[:1] == ["apply"]
+        ]
+
     def name(self, folder: str) -> str | None:
         for statement in self._read(folder, *_SETTINGS):
             match statement.words:

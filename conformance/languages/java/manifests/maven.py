@@ -150,6 +150,10 @@ class Reactor:
                     found.append(module)
         return found
 
+    def dependency_names(self, pom: Pom) -> list[str]:
+        used = self.modules_used(pom)
+        return [it.name for each in used for it, _ in self._dependencies(each, exported=each is not pom)]
+
     def declared(self, pom: Pom, wanted: re.Pattern[str]) -> tuple[Dependency, ...] | Unknown:
         """Every declaration that gives the module a wanted group:artifact; unknown if one may be hidden."""
         found: dict[Span, Dependency] = {}

@@ -28,8 +28,8 @@ class Module(Struct, eq=False):
 class Build:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._reactor = Reactor(tree)
-        self._gradle = Gradle(tree)
+        self.reactor = Reactor(tree)
+        self.gradle = Gradle(tree)
         self.modules: dict[str, Module] = {}
         for file in sorted(tree.ending(".java"), key=lambda file: file.name):
             folder = self._folder_of(file.name)
@@ -67,11 +67,11 @@ class Build:
     def name(self, module: Module) -> str:
         if module.script:
             return posixpath.basename(module.script.name).removesuffix(".java")
-        pom = self._reactor.poms.get(module.folder)
+        pom = self.reactor.poms.get(module.folder)
         if pom and pom.artifact and "${" not in pom.artifact:
             return pom.artifact
         return (
-            self._gradle.name(module.folder)
+            self.gradle.name(module.folder)
             or posixpath.basename(module.folder)
             or (self._tree.root.name if self._tree.root else "")
             or "server"
@@ -81,29 +81,29 @@ class Build:
         """Its own, then those of the modules that it may use."""
         if module.script:
             return module.files
-        pom = self._reactor.poms.get(module.folder)
+        pom = self.reactor.poms.get(module.folder)
         if pom and not pom.problem:
-            folders = [posixpath.dirname(each.file.name) for each in self._reactor.modules_used(pom)]
+            folders = [posixpath.dirname(each.file.name) for each in self.reactor.modules_used(pom)]
         else:
             folders = list(dict.fromkeys([module.folder, *self.modules]))
         return [file for folder in folders if folder in self.modules for file in self.modules[folder].files]
 
     def problems(self, module: Module) -> list[Problem]:
-        pom = self._reactor.poms.get(module.folder)
-        return [each.problem for each in self._reactor.lineage(pom) if each.problem] if pom else []
+        pom = self.reactor.poms.get(module.folder)
+        return [each.problem for each in self.reactor.lineage(pom) if each.problem] if pom else []
 
     def requirement(self, module: Module, framework: Framework) -> Requirement:
         declared: tuple[Dependency, ...] | Unknown = ()
-        file = module.manifest or self._gradle.script(module.folder)
+        file = module.manifest or self.gradle.script(module.folder)
         if module.script:
             declared = jbang.declared(self._tree, module.script, framework.artifacts)
-        elif pom := self._reactor.poms.get(module.folder):
-            declared = self._reactor.declared(pom, framework.artifacts)
+        elif pom := self.reactor.poms.get(module.folder):
+            declared = self.reactor.declared(pom, framework.artifacts)
         elif file:
             declared = (
                 Unknown(file.path)
                 if file.problem
-                else self._gradle.declared(module.folder, framework.artifacts)
+                else self.gradle.declared(module.folder, framework.artifacts)
             )
         marks = _SERVER_SIDE.get(framework.name)
         if marks and not any(mark in each.text for each in module.files for mark in marks):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from conformance.languages.java.frameworks.framework import Framework
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.settings_files import FILTERED, Entry, entries_of
+from conformance.languages.java.manifests.steps import BuildSteps
 from conformance.model.facts import Name, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -22,6 +23,12 @@ class ModuleProject:
         self._tree = tree
         self._build = build
         self._module = module
+        self.steps = BuildSteps(tree, build, module)
+
+    def version(self, framework: Framework) -> str:
+        declared = self._build.requirement(self._module, framework).declared
+        versions = set() if isinstance(declared, Unknown) else {each.version for each in declared}
+        return versions.pop() if len(versions) == 1 else ""
 
     def declares(self, framework: Framework) -> bool | None:
         framework = replace(framework, artifacts=framework.server_artifacts or framework.artifacts)
@@ -50,6 +57,10 @@ class ModuleProject:
             if posixpath.dirname(name) == folder and pattern.fullmatch(posixpath.basename(name))
             if (file := self._tree.find(name))
         ]
+
+    @property
+    def name(self) -> str:
+        return self._build.name(self._module)
 
     def build_mentions(self, text: str) -> bool:
         return self._module.manifest is not None and text in self._module.manifest.text

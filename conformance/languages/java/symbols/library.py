@@ -43,3 +43,25 @@ def well_known_types() -> frozenset[str]:
 def looks_like_type(name: str) -> bool:
     """Tells a library's types from its fields and packages, where only convention can."""
     return name[:1].isupper() and not name.isupper()
+
+
+@cache
+def later_types() -> dict[str, frozenset[str]]:
+    return {package: frozenset(types) for package, *types in _rows("later_types.txt")}
+
+
+@cache
+def whole_packages() -> dict[str, frozenset[str]]:
+    """The types of the JDK's and the frameworks' packages, in any known release."""
+    later = later_types()
+    return later | {name: types | later.get(name, frozenset()) for name, types in packages().items()}
+
+
+@cache
+def attributes() -> dict[str, dict[str, bool]]:
+    """By annotation: its attributes, and whether each must be written."""
+    return {
+        annotation: {each.rstrip("!"): each.endswith("!") for each in row[row.index(":") + 1 :]}
+        for row in _rows("attributes.txt")
+        for annotation in row[: row.index(":")]
+    }

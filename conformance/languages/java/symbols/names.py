@@ -47,7 +47,8 @@ class Names:
 
     def __init__(self, files: Iterable[JavaFile], packages: Mapping[str, frozenset[str]]) -> None:
         self.classes: dict[str, Class] = {}
-        self._packages = {**library.packages(), **packages}
+        self.ambiguous: set[str] = set()  # declared in two files
+        self.packages = {**library.packages(), **packages}
         self._own_packages: set[str] = set()
         self._unreadable: set[str] = set()
         self._resolved: dict[tuple[str, Class], str] = {}
@@ -63,7 +64,8 @@ class Names:
             if file.problem:
                 self._unreadable.add(file.source.name.rpartition("/")[2].removesuffix(".java"))
             for each in file.types:
-                self.classes.setdefault(each.qualified, each)
+                if self.classes.setdefault(each.qualified, each) is not each:
+                    self.ambiguous.add(each.qualified)
         self.files = list(dict.fromkeys(each.file for each in self.classes.values()))
         self._nested = {each.name for each in self.classes.values() if each.outer}
 
@@ -94,7 +96,7 @@ class Names:
                 return member
         for package in (file.package, *file.wildcards, *file.static_wildcards, "java.lang"):
             full = f"{package}.{name}" if package else name
-            if full in self.classes or name in self._packages.get(package, ()):
+            if full in self.classes or name in self.packages.get(package, ()):
                 return full
         if name in self._unreadable or not name[:1].isupper():
             return ""
@@ -105,7 +107,7 @@ class Names:
         unlisted = [
             package
             for package in file.wildcards
-            if package not in self._packages
+            if package not in self.packages
             and package not in self._own_packages
             and package not in self.classes
         ]

@@ -18,12 +18,15 @@ from conformance.languages.java.frameworks.framework import (
     configured_instructions,
 )
 from conformance.languages.java.frameworks.quarkus.managers import registrations
+from conformance.languages.java.frameworks.quarkus.refusals import refusals
 from conformance.languages.java.frameworks.schemas import OPTIONALS, schema_of
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.model.facts import (
     Argument,
     Data,
+    Failure,
+    Flaw,
     Name,
     Presence,
     Schema,
@@ -66,6 +69,7 @@ _CONDITIONS = {
     for package, what in (("profile", "Profile"), ("properties", "Property"))
     for word in ("If", "Unless")
 }
+_MAY_DISABLE = {*_CONDITIONS, "jakarta.enterprise.inject.Vetoed", "jakarta.enterprise.inject.Alternative"}
 
 
 def _declarations(sources: Sources) -> Iterator[Declaration]:
@@ -84,6 +88,21 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
                 yield replace(each, primitive=replace(each.primitive, presence="conditional"))
             elif switch != "false":
                 yield each
+
+
+def _refusals(sources: Sources) -> Iterator[Failure]:
+    features = [each for each in _Feature.found_in(sources, sources.classes) if _is_scanned(each)]
+    if features and not sources.project.sets("quarkus.arc.exclude-types"):
+        yield from refusals(sources, features, sources.project.version(QUARKUS))
+
+
+def _is_scanned(feature: Feature) -> bool:
+    owner = feature.owner
+    marks = feature.names.annotated(owner, owner).keys()
+    is_inner = owner.outer and "static" not in owner.keywords
+    return not (
+        owner.abstract or is_inner or owner.file.problem or marks & _MAY_DISABLE or feature.unserved()
+    )
 
 
 def _instructions(sources: Sources, server: str) -> Instructions | None:
@@ -116,6 +135,11 @@ class _Feature(Feature):
                 names = [each.source if isinstance(each, Unknown) else each or "" for each in bindings]
                 return list(dict.fromkeys("" if name == _DEFAULT_SERVER else name for name in names))
         return [""]
+
+    def unserved(self) -> Flaw | None:
+        if self.sources.project.steps.is_unindexed and not self.owner.abstract:
+            return Flaw("not-indexed", self.owner.file.span(self.owner.identifier), self.sources.project.name)
+        return None
 
     def presence(self) -> Presence:
         marks = self.names.annotated(self.owner, self.owner).keys()
@@ -248,4 +272,5 @@ QUARKUS = Framework(
     },
     declarations=_declarations,
     instructions=_instructions,
+    refusals=_refusals,
 )

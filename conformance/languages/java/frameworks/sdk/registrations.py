@@ -15,6 +15,7 @@ from conformance.languages.java.frameworks.framework import (
     handler_of,
 )
 from conformance.languages.java.frameworks.sdk.expressions import CALL, Expr, Resolver
+from conformance.languages.java.frameworks.sdk.keys import undeclared_keys
 from conformance.languages.java.frameworks.sdk.primitives import primitive, span_of
 from conformance.languages.java.frameworks.sdk.values import (
     RECORDS,
@@ -29,7 +30,7 @@ from conformance.languages.java.symbols.members import methods_named
 from conformance.languages.java.symbols.usage import nodes_near, uses_package
 from conformance.languages.java.syntax.declarations import Method, dotted
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.facts import Handler
+from conformance.model.facts import Handler, Tool
 from conformance.model.subjects import label_of
 
 _SERVER = "io.modelcontextprotocol.server"
@@ -196,6 +197,8 @@ class _Reader:
         method, handler = self._handler(given) if given else (self._enclosed(declaration, []), None)
         certain = all(map(self._is_certain, [declaration, *self._resolver.choices.values()]))
         declared = replace(declared, handler=handler, presence="served" if certain else "conditional")
+        if handler and isinstance(declared, Tool):
+            declared = replace(declared, mismatches=tuple(undeclared_keys(declared, method)))
         return Declaration(declared, method.owner, method)
 
     def _is_certain(self, origin: object) -> bool:

@@ -14,12 +14,26 @@ from conformance.languages.java.frameworks.framework import (
     configured_instructions,
 )
 from conformance.languages.java.frameworks.schemas import JACKSON, SWAGGER, Dialect, schema_of
-from conformance.languages.java.frameworks.spring.beans import WIRING_TYPES, Wiring, conditional, is_bean
+from conformance.languages.java.frameworks.spring.beans import (
+    WIRING_TYPES,
+    Wiring,
+    applications,
+    conditional,
+    is_bean,
+    is_scanned,
+    why_no_bean,
+    why_only_inherited,
+)
+from conformance.languages.java.frameworks.spring.refusals import (
+    missing_beans,
+    refused_providers,
+    refused_result,
+)
 from conformance.languages.java.frameworks.templates import bind_in_order
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.symbols.usage import uses_package
 from conformance.languages.java.syntax.declarations import Class, Variable
-from conformance.model.facts import Binding, Data, Name, Presence, Schema, Text, Unknown
+from conformance.model.facts import Binding, Data, Failure, Flaw, Name, Presence, Schema, Text, Unknown
 from conformance.model.spans import Slot
 
 _ROOTS = ("org.springaicommunity.mcp", "org.springframework.ai.mcp.annotation")
@@ -41,6 +55,8 @@ _SDK_CONTEXTS = {
 }
 _STARTERS = r"org\.springframework\.ai:spring-ai-(?:starter-mcp-server[\w-]*|mcp-server[\w-]*-starter)"
 _REACTIVE = {"reactor.core.publisher.Mono", "reactor.core.publisher.Flux", "org.reactivestreams.Publisher"}
+_FUTURES = {f"java.util.concurrent.{name}" for name in ("Future", "CompletableFuture", "CompletionStage")}
+_TWO_WAY = re.compile(r"Mcp(?:Sync|Async)(?:RequestContext|ServerExchange)")
 _SIMPLE_RESULT = re.compile(
     r"[a-z]+|java\.lang\.(?!Object|Iterable)\w+|java\.(?:math|time)\.\w+|java\.util\.(?:UUID|Date)|java\.net\.UR[IL]"
     r"|io\.modelcontextprotocol\.spec\.McpSchema\.CallToolResult"
@@ -58,6 +74,22 @@ _META_ATTRIBUTES = (
 
 class _Spring(Feature):
     unnamed = ("",)
+    pending: ClassVar[set[str]]  # results that it serialises as they are, without waiting
+
+    def mismatches(self) -> Iterator[Flaw]:
+        file, result = self.owner.file, self.result_type()
+        if (
+            self.kind == "Tool"
+            and result.name in self.pending
+            and not self.annotation.unknown("resultConverter")
+        ):
+            yield Flaw("not-awaited", file.span(self.method.identifier), result.simple_name)
+        if self.kind != "Resource" and self.sources.project.steps.drops_parameter_names:
+            for parameter in self.method.parameters:
+                named = self.given_name(self.mark(parameter, self.argument_annotation()))
+                if not named and not self.is_injected(parameter):
+                    yield Flaw("no-parameter-names", file.span(parameter.identifier))
+                    break
 
     def argument_annotation(self) -> str:
         return f"{self.annotation_name}Param"
@@ -96,6 +128,34 @@ class _McpFeature(_Spring):
     kinds: ClassVar = {f"{package}.Mcp{kind}": kind for package in _PACKAGES for kind in _KINDS}
     injected = _CONTEXTS | _SDK_CONTEXTS
     strings_only = True
+    pending: ClassVar = _FUTURES
+
+    def unserved(self) -> Flaw | None:
+        sources, owner = self.sources, self.owner
+        if flaw := why_no_bean(sources, owner) or why_only_inherited(sources, self.method):
+            return flaw
+        if owner.abstract or conditional(sources, owner, owner) or not self._is_set_up_by_files():
+            return None
+        place, result = owner.file.span(self.method.identifier), self.result_type()
+        mode = sources.project.setting("spring.ai.mcp.server.type", "sync")
+        if mode == "sync" and result.name in _REACTIVE:
+            return Flaw("reactive-on-sync", place)
+        is_plain = self.is_never_injected(result) or result.name.startswith("io.modelcontextprotocol.")
+        if mode == "async" and is_plain:
+            return Flaw("plain-on-async", place)
+        if sources.project.setting("spring.ai.mcp.server.protocol", "sse") == "stateless":
+            for parameter in self.method.parameters:
+                if _TWO_WAY.fullmatch(name := self.type_of(parameter).simple_name):
+                    return Flaw("stateless-exchange", owner.file.span(parameter.identifier), name)
+        return None
+
+    def _is_set_up_by_files(self) -> bool:
+        """The module is no library, and its code neither sets the server's type nor builds the providers."""
+        sources = self.sources
+        if not applications(sources) and not sources.project.configures("spring.ai.mcp.server"):
+            return False
+        words = ('"spring.ai.mcp.server.', "McpAnnotationProviders", "mcp.provider.", "annotation.provider.")
+        return not any(word in file.source.text for file in sources.files for word in words)
 
     def presence(self) -> Presence:
         if self.owner.abstract or not is_bean(self.sources, self.owner):
@@ -173,6 +233,7 @@ class _McpFeature(_Spring):
 class _ModelTool(_Spring):
     kinds: ClassVar = {_TOOL: "Tool"}
     injected = (_TOOL_CONTEXT,)
+    pending: ClassVar = _REACTIVE | _FUTURES
     schema_extras: ClassVar = {"additionalProperties": False}
 
     def description(self) -> Text:
@@ -199,10 +260,24 @@ def _declarations(sources: Sources) -> Iterator[Declaration]:
     if not (starter or configured or native or wiring.explicit or (starter is None and wiring.for_server)):
         return
     classes: list[Class] = list(dict.fromkeys([*sources.classes, *wiring.borrowed]))
+    annotated_twice = {each.method for each in native}
     for each in _ModelTool.declared_in(sources, classes):
         if presence := wiring.presence(each.adapter):
-            yield replace(each, primitive=replace(each.primitive, presence=presence))
+            is_lost = presence == "off" and each.method not in annotated_twice
+            unserved = wiring.why_unserved(each.method) if is_lost else None
+            yield replace(each, primitive=replace(each.primitive, presence=presence, unserved=unserved))
     yield from wiring.callbacks
+
+
+def _refusals(sources: Sources) -> Iterator[Failure]:
+    yield from missing_beans(sources)
+    for feature in _McpFeature.found_in(sources, sources.classes):
+        if is_scanned(sources, feature.owner) and feature.presence() == "served" and not feature.unserved():
+            yield from refused_result(feature)
+    if uses_package(sources.files, "org.springframework.ai.tool"):
+        tools = _ModelTool.found_in(sources, sources.classes)
+        is_milestone = sources.project.build_mentions("1.0.0-M")
+        yield from refused_providers(sources, Wiring(sources), tools, takes_any=is_milestone)
 
 
 SPRING = Framework(
@@ -224,6 +299,7 @@ SPRING = Framework(
     ),
     constants={},
     declarations=_declarations,
+    refusals=_refusals,
     instructions=lambda sources, _: configured_instructions(
         sources.project, "spring.ai.mcp.server.instructions"
     ),

@@ -1,6 +1,7 @@
 """Which classes Spring makes beans of, and which `@Tool` objects and callbacks reach its MCP server."""
 
 import re
+from functools import cached_property
 
 from conformance.languages.java.frameworks.framework import Declaration, Sources, handler_of
 from conformance.languages.java.frameworks.schemas import Dialect, schema_of
@@ -10,7 +11,8 @@ from conformance.languages.java.symbols.names import Type
 from conformance.languages.java.symbols.usage import nodes_near, uses_package
 from conformance.languages.java.syntax.declarations import Class, Declared, Method, dotted
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.facts import Argument, Name, Presence, Tool, Unknown
+from conformance.model.facts import Argument, Flaw, Name, Presence, Tool, Unknown
+from conformance.model.spans import Span
 
 _AI = "org.springframework.ai"
 _CONTEXT = "org.springframework.context.annotation"
@@ -31,8 +33,11 @@ _CONVERTER = f"{_AI}.mcp.McpToolUtils."
 _CONVERTED = ("ToolSpecification", "ToolRegistration")
 _MAY_NOT_RUN = ("lambda_expression", "if_statement", "ternary_expression", "switch_expression")
 _FACTORY_SIGNS = {"method_declaration": "type", "method_invocation": "object", "field_access": "object"}
-_OTHER_BEAN_SOURCES = ("ImportResource", "includeFilters")
+_OTHER_BEAN_SOURCES = ("ImportResource", "includeFilters", "registerBean", "registerBeanDefinition")
 _NO_STEREOTYPE = ("java.", "lombok.")
+_APPLICATION = "org.springframework.boot.autoconfigure.SpringBootApplication"
+_STEREOTYPES = {f"org.springframework.stereotype.{name}" for name in ("Component", "Service", "Repository")}
+_OWN_SCANS = ("ComponentScan", "scanBasePackage", "@Import")
 
 WIRING_TYPES = (*_SERVED, *_HELPERS)
 
@@ -53,6 +58,53 @@ def _may_be_made(sources: Sources, owner: Class) -> bool:
     ) or any(node.text == word for word in _OTHER_BEAN_SOURCES for node in nodes_near(files, word))
 
 
+def applications(sources: Sources) -> list[Class]:
+    """The module's own. One with none may be a library, which another configures and wires."""
+    files = (file for file in sources.files if "SpringBootApplication" in file.source.text)
+    return [it for file in files for it in file.types if _APPLICATION in sources.names.annotated(it, it)]
+
+
+def is_scanned(sources: Sources, owner: Class) -> bool:
+    """It is a plain component, and the application is sure to find it."""
+    marks = sources.names.annotated(owner, owner).keys()
+    if len(marks) != 1 or not marks <= _STEREOTYPES or owner.abstract or owner.outer:
+        return False
+    return any(
+        f"{owner.file.package}.".startswith(f"{each.file.package}.")
+        and not any(word in each.file.source.text for word in _OWN_SCANS)
+        for each in applications(sources)
+    )
+
+
+def why_no_bean(sources: Sources, owner: Class) -> Flaw | None:
+    """Nothing makes it one: it has no stereotype, or lies outside the packages that are scanned."""
+    names = sources.names
+    if owner.abstract or names.subclasses(owner) or not (roots := applications(sources)):
+        return None
+    if is_bean(sources, owner):
+        is_outside = names.annotated(owner, owner).keys() <= _STEREOTYPES and not any(
+            f"{owner.file.package}.".startswith(f"{each.file.package}.") or not each.file.package
+            for each in roots
+        )
+        if not is_outside or names.is_built(owner):
+            return None
+        if any(
+            word in file.source.text for file in names.files for word in (*_OWN_SCANS, "AutoConfiguration")
+        ):
+            return None
+    if _may_be_made(sources, owner):
+        return None
+    return Flaw("not-a-bean", owner.file.span(owner.identifier), owner.name)
+
+
+def why_only_inherited(sources: Sources, method: Method) -> Flaw | None:
+    owner, heirs = method.owner, sources.names.subclasses(method.owner)
+    if owner.kind != "class" or not owner.abstract or any(each.own_methods(method.name) for each in heirs):
+        return None
+    bean = next((each for each in heirs if not each.abstract and is_bean(sources, each)), None)
+    return Flaw("inherited", owner.file.span(method.identifier), bean.name) if bean else None
+
+
 def conditional(sources: Sources, declared: Declared, scope: Class) -> bool:
     return any(
         name.startswith("org.springframework.")
@@ -71,6 +123,8 @@ class Wiring:
         self.explicit = False  # the code itself converts callbacks for an MCP server
         self.borrowed: list[Class] = []  # handed over here, wherever they are declared
         self.callbacks: list[Declaration] = []
+        self.providers: list[tuple[Span, list[Class]]] = []  # sure to be built, with their objects
+        self._followed: set[Node] = set()
         for trace in traces(sources, ("ToolCallback", *_CONVERTED)):
             self._add(trace)
 
@@ -92,6 +146,30 @@ class Wiring:
         if any(each in self._sure.classes or each in possible for each in heirs):
             return "off"  # only the methods that the object's own class declares are scanned
         return None if self._has_model else "off"
+
+    def why_unserved(self, method: Method) -> Flaw | None:
+        """For a `@Tool` method that is off."""
+        sources, owner = self._sources, method.owner
+        if owner in self._sure.classes and not owner.abstract:
+            return why_no_bean(sources, owner)
+        if owner.abstract or sources.names.subclasses(owner):
+            return why_only_inherited(sources, method)
+        if not applications(sources) or self._may_be_wired_elsewhere:
+            return None
+        return Flaw("not-wired", owner.file.span(owner.identifier), owner.name)
+
+    @cached_property
+    def _may_be_wired_elsewhere(self) -> bool:
+        """By code that was not followed, or that looks for the annotation itself."""
+        files = self._sources.names.files
+        return any(
+            (node.text_of("name") == "toolObjects" and node not in self._followed)
+            or (dotted(node.get("object")) == "ToolCallbacks" and node not in self._followed)
+            or (node.kind == "method_reference" and dotted(node.children[0]) == "ToolCallbacks")
+            or (node.kind == "class_literal" and dotted(node) == "Tool")
+            or node.text_of("name") in ("toolObject", "defaultTools")
+            for node in nodes_near(files, "Tool")
+        )
 
     def _add(self, trace: Trace) -> None:
         method, names = trace.method, self._sources.names
@@ -118,6 +196,12 @@ class Wiring:
         for call in trace.calls_to(_TAKE_OBJECTS):
             trace.add_objects(call.inside("arguments"), self._sure if always(call) else self._unsure)
             trace.add_objects(call.inside("arguments"), here)
+            self._followed.add(call)
+            if own and always(call) and "try" not in {node.kind[:3] for node in method.node.walk()}:
+                given = Handed()
+                trace.add_objects(call.inside("arguments"), given)
+                place = method.owner.file.span(call.get("arguments") or call)
+                self.providers.append((place, sorted(given.classes, key=lambda each: each.qualified)))
         if own:
             self.borrowed += sorted(here.classes, key=lambda each: each.qualified)
             for call in trace.calls_to([f"{each}.builder" for each in _BUILT]):

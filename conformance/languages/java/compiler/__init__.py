@@ -1,0 +1,1 @@
+"""What javac certainly refuses, as far as that can be known without checking types."""
