@@ -1,4 +1,4 @@
-"""Calls to what a wholly known class lacks, results that are never returned, and fields that are never set."""
+"""Calls to what a wholly known class lacks, missing returns, and fields that are never set."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
