@@ -164,6 +164,12 @@ FailureCause = Literal[
     "prompt-argument",  # the argument `name` of the prompt `owner` is not a string
     "duplicate",  # `name` is declared twice
     "no-tool",  # `owner` is given to a provider of tools, and has none
+    "not-a-variable",  # the parameter `name` of the resource `owner` is no text variable of its URI
+    "no-bean",  # `owner` injects the class `name`, which is not a bean
+    "no-attribute",  # the annotation `owner` lacks its mandatory attribute `name`
+    "no-return",  # the method `owner` can end without a result
+    "never-set",  # the final field `name` is given no value
+    "file-name",  # the public class `owner` is in the file `name`
     "misuse",  # `name` is the error that the SDK gives for a well-known mistake
 ]
 
