@@ -64,6 +64,9 @@ FIND = "find"
 def text(value): return types.CallToolResult(content=[types.TextContent(type="text", text=value)])
 async def by_title(given): return text(given["title"])
 async def by_book(given): return text(given["book"])
+def sort(name):
+    if name == "a": return "first"
+    return "other"
 TABLE = {"search": by_title}
 GROWN = {"search": by_title}
 GROWN["find"] = by_title
@@ -97,6 +100,13 @@ DISPATCHERS = [
         "",
     ),
     ("try:\n  return await TABLE[name](args)\nexcept Exception:\n  return await by_title(args)", ""),
+    ("if name == 'a': return text('A')\nreturn text(args['title'] or 'book not found')", ""),
+    ("kind = sort(name)\nif kind == 'other': return text('B4')" + UNKNOWN, ""),
+    (
+        "if name == 'a': said = 'A'\nelse: said = f'Unknown tool: {name}'\n"
+        "return types.CallToolResult(content=text(said).content, is_error=True)",
+        "not-dispatched",
+    ),
     ("return await GROWN[name](args)", ""),
     ("return text(args['book'])", "undeclared-key"),
     ("if name == 'find': return await by_book(args)" + UNKNOWN, "undeclared-key"),

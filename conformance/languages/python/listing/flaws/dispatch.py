@@ -21,6 +21,7 @@ _PARTS: dict[tuple[Role | None, str], Role] = {
 _REFUSAL = re.compile(
     r"(?i)unknown|unsupported|unrecogni|no such|not (?:found|supported|implemented)|inconnu"
 )
+_PRIMITIVE = re.compile(r"(?i)\b(?:tool|prompt|outil)\b")
 _MAX_DEPTH = 3
 _MAX_STATEMENTS = 3_000
 
@@ -113,7 +114,7 @@ class Route:
             case ast.Return(value):
                 self.returns.append((frame, node, sure))
                 if value and not self._enter(frame, value, sure):
-                    self._scan(frame, value, sure, is_message=self._refuses(node, sure))
+                    self._scan(frame, value, sure, is_message=self._refuses(frame, node, sure))
                 return True
             case ast.Raise():
                 self.is_refused |= sure
@@ -127,13 +128,17 @@ class Route:
                 self.returns += [(frame, it, False) for it in inside_it]
         return False
 
-    def _refuses(self, node: ast.AST, sure: bool) -> bool:
-        texts = (it.value for it in ast.walk(node) if isinstance(it, ast.Constant))
-        refuses = not self.was_matched and any(isinstance(it, str) and _REFUSAL.search(it) for it in texts)
+    def _refuses(self, frame: Frame, node: ast.AST, sure: bool) -> bool:
+        """Whether it says that there is no such tool, as opposed to no such book."""
+        parts = list(ast.walk(node))
+        text = " ".join(str(it.value) for it in parts if isinstance(it, ast.Constant))
+        is_of_the_name = "name" in map(frame.role, parts) or _PRIMITIVE.search(text)
+        refuses = bool(not self.was_matched and is_of_the_name and _REFUSAL.search(text))
         self.is_refused |= refuses and sure
         return refuses
 
     def _assign(self, frame: Frame, target: str, value: ast.expr, sure: bool) -> bool:
+        in_else = self.was_compared  # above the tests, a refusal is only a default
         role, before = frame.role(value), frame.roles.get(target)
         if role and before in (None, role):
             frame.roles[target] = role
@@ -142,10 +147,10 @@ class Route:
             self.arguments_escape |= not (isinstance(value, ast.Dict) and not value.keys)
         elif before:
             self.is_lost = True
-        if not self._enter(frame, value, sure):
-            self._scan(
-                frame, value, sure, is_message=not isinstance(value, ast.Call) and self._refuses(value, False)
-            )
+        handed = {frame.role(it) for it in ast.walk(value)} - {None}
+        # What a function makes of the name alone may be what the handler goes by.
+        if handed == {"name"} or not self._enter(frame, value, sure):
+            self._scan(frame, value, sure, is_message=self._refuses(frame, value, sure and in_else))
         return False
 
     def _enter(self, frame: Frame, value: ast.expr, sure: bool) -> bool:
@@ -291,7 +296,7 @@ class Route:
         returned = [without_await(it.value) for it in frame.body.nodes if isinstance(it, ast.Return)]
         is_called = any(it in targets and frame.body.bindings[it] == 1 for it in called)
         others = [it for it in returned if it and called_name(it) not in targets]
-        return is_called and all(self._refuses(it, False) for it in others)
+        return is_called and all(self._refuses(frame, it, False) for it in others)
 
 
 def _written_table(body: Body, name: str) -> ast.expr | None:
