@@ -80,9 +80,10 @@ class OutlineWriter:
                 caught
             ):
                 yield from self._branch(block, iter([Test("missing")]))
-        for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
-            for rank, statement in enumerate(block) if isinstance(block, list) else ():
-                yield from self._branch(block[rank + 1 :], self._to_pass(statement))  # type: ignore[index]
+        for name in ("body", "orelse", "finalbody"):
+            if isinstance(statements := getattr(node, name, None), list):
+                for rank, statement in enumerate(statements):
+                    yield from self._branch(statements[rank + 1 :], self._to_pass(statement))
 
     def _to_pass(self, statement: ast.stmt) -> Iterator[Test]:
         """What must hold for the code after it to run."""
