@@ -23,7 +23,12 @@ def served(*parts):
 @pytest.mark.parametrize("sample", [FASTMCP, QUARKUS, SPRING], ids=lambda path: path.name)
 def test_every_defect_fits_and_is_caught(sample):
     tree = open_tree(sample)
-    names = {name for name, operator in OPERATORS.items() if operator.rule in RULES}
+    framework = read(tree).servers[0].framework
+    names = {
+        name
+        for name, operator in OPERATORS.items()
+        if operator.rule in RULES and framework in (operator.frameworks or [framework])
+    }
     planned = mutants(tree, *names)
     assert {mutant.operator.id for mutant in planned} == names
     for mutant in planned:
