@@ -33,7 +33,7 @@ def test_the_original_is_never_written_to(sample, tmp_path):
     assert state(tmp_path) == before
 
 
-@pytest.mark.parametrize(("columns", "bands"), [(80, 1), (50, 2)])
+@pytest.mark.parametrize(("columns", "bands"), [(80, 1), (50, 3)])
 def test_the_matrix_fits_the_terminal(columns, bands):
     matrix, _, rest = mutate(QUARKUS, *WORKSHOP, columns=columns).stdout.partition("✓ caught")
     assert max(map(len, matrix.splitlines())) <= columns

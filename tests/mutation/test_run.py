@@ -107,7 +107,8 @@ def test_a_file_that_does_not_parse_is_told(project):
 def test_a_scorer_that_is_always_green_misses_everything():
     proof = mutate(scorer=Command("true {}"))
     assert (outcomes(proof), proof.exit_status, proof.evidence) == (["missed"] * 2, 1, "exit_status")
-    assert ([each.id for each in proof.rules], proof.scorer) == (list(DEFAULT.rules), "true {}")
+    assert (proof.scorer, proof.unclaimed) == ("true {}", ("server-starts", "schema-valid"))
+    assert {each.id for each in proof.rules} == DEFAULT.rules.keys() - proof.unclaimed
 
 
 def test_a_scorer_that_is_always_red_is_refused():
