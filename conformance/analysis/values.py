@@ -73,7 +73,7 @@ class Flow:
                 return [
                     it for call in self.calls_at(held.function, location) for it in self._returned(held, call)
                 ]
-            case Field(name, _, Items(items, keys)) if name in keys:
+            case Field(name, _, Items(items, keys)) if name and name in keys:
                 return [held.beside(items[keys.index(name)])]
             case Field(name, key, of):
                 return [*self._stores.get(key, ()), *(self._parts(held, name, of) if of else ())]
@@ -81,7 +81,7 @@ class Flow:
 
     def _parts(self, held: Held, name: str, whole: Origin) -> list[Held]:
         """The same part of each thing that the whole may be."""
-        if isinstance(whole, Items) and not (whole.keys and name):
+        if isinstance(whole, Items) and not (whole.keys and all(whole.keys) and name):
             return [held.beside(whole)]
         if isinstance(whole, Field) and isinstance(whole.of, Field):  # or recursion would nest them for ever
             return []

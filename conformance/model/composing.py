@@ -56,11 +56,41 @@ def elements_of(container: Origin) -> tuple[Origin, ...]:
     return container.items if isinstance(container, Items) else (part_of(container),)
 
 
+def with_entry(mapping: Origin, key: str, value: Origin) -> Origin:
+    """A map with one more entry, which replaces that of the same known key."""
+    kept = [it for it in _entries(mapping) if not key or it[0] != key]
+    return _map([*kept, (key, value)])
+
+
+def merged(first: Origin, second: Origin) -> Origin:
+    """A map with the entries of both."""
+    return _map([*_entries(first), *_entries(second)])
+
+
+def is_map(origin: Origin) -> bool:
+    return isinstance(origin, Items) and bool(origin.keys)
+
+
+def _entries(mapping: Origin) -> list[tuple[str, Origin]]:
+    if isinstance(mapping, Items) and mapping.keys:
+        return list(zip(mapping.keys, mapping.items, strict=True))
+    return [("", each) for each in elements_of(mapping)]
+
+
+def _map(entries: Iterable[tuple[str, Origin]]) -> Origin:
+    by_key: dict[str, list[Origin]] = {}
+    for key, value in entries:
+        by_key.setdefault(key, []).append(value)
+    return items(map(either, by_key.values()), tuple(by_key))
+
+
 def either(origins: Iterable[Origin]) -> Origin:
     """What branches only add to keeps one beginning, or each branch would double its size."""
     options = list(dict.fromkeys(origins))
     if len(options) < 2:
         return one_of(options)
+    if all(is_map(each) or each == Items(()) for each in options):
+        return _map(entry for each in options for entry in _entries(each))
     if all(isinstance(each, Items) and not each.keys for each in options):
         start, endings = _shared_start([elements_of(each) for each in options])
         if () in endings:
@@ -115,8 +145,8 @@ def _outline(origin: Origin) -> Origin:
     match origin:
         case Joined((first, *_)):
             return Joined((first if isinstance(first, Constant) else UNTRACED, sources))
-        case Items():
-            return Items((sources,))
+        case Items(_, keys):
+            return Items((sources,), ("",) if keys else ())
         case Field(name, key):
             return Field(name, key, sources)
     return sources

@@ -7,6 +7,7 @@ from msgspec import Struct
 from conformance.model.spans import Span
 
 RECEIVER = "this"  # as a parameter's name: the object that a method was called on
+EACH = "<each>"  # as a field's name: any element of a list, or any key of a map
 _MAX_OPTIONS = 16
 
 
@@ -57,7 +58,7 @@ class Items(_Origin, frozen=True):
     """A list, an array or a map that holds these, in order."""
 
     items: "tuple[Origin, ...]"
-    keys: tuple[str, ...] = ()  # of a map, if they are all known
+    keys: tuple[str, ...] = ()  # of a map; "" for one that is not known
 
 
 class OneOf(_Origin, frozen=True):

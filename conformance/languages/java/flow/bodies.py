@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from conformance.languages.java.flow import operators
 from conformance.languages.java.flow.calls import INITIALISER, STATIC_INITIALISER, Calls, Site, Target
 from conformance.languages.java.flow.containers import container_call, new_container
+from conformance.languages.java.flow.constraints import constraint, is_closed
 from conformance.languages.java.flow.control import CONTROL, repeated
 from conformance.languages.java.flow.frame import Frame
 from conformance.languages.java.flow.generated import field_key
@@ -27,8 +28,8 @@ from conformance.languages.java.syntax.declarations import (
 )
 from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.composing import either, items, part_of
-from conformance.model.origins import Constant, Origin, Parameter, Result
+from conformance.model.composing import either, items, part_of, text_of
+from conformance.model.origins import EACH, UNTRACED, Constant, Origin, Parameter, Result
 
 _STREAMS = frozenset(f"java.lang.System.{name}" for name in ("out", "err", "in"))
 _STEPS = CONTROL | {
@@ -36,6 +37,7 @@ _STEPS = CONTROL | {
     "assignment_expression": operators.assignment,
     "update_expression": operators.increment,
 }
+_EQUALITIES = ("equals", "equalsIgnoreCase")
 _SCOPES = frozenset({"block", "catch_clause"})
 _INFERRED = ("var", "val", "lombok.val")
 _NOT_CODE = frozenset({"modifiers", "break_statement", "continue_statement", "type_arguments", "throws"})
@@ -73,6 +75,8 @@ class Body:
         for parameter in method.parameters if method else ():
             origin = injected_setting(sources, parameter, owner) or Parameter(parameter.name)
             self._declare(parameter, Value(origin=origin))
+            self.frame.parameters += (parameter.name,)
+            self.frame.checks += constraint(self._names, parameter, owner, origin)
 
     def evaluate(self, node: Node) -> Value:
         steps, value = [self._step(node)], None
@@ -81,16 +85,21 @@ class Body:
                 wanted = next(steps[-1]) if value is None else steps[-1].send(value)
             except StopIteration as finished:
                 steps.pop()
-                value = finished.value
+                value = self._typed(finished.value)
                 continue
             if wanted is None or wanted.kind in _NOT_CODE:
                 value = NOTHING
             elif not wanted.children:
-                value = self._leaf(wanted)
+                value = self._typed(self._leaf(wanted))
             else:
                 steps.append(self._step(wanted))
                 value = None
         return value or NOTHING
+
+    def _typed(self, value: Value) -> Value:
+        """A number or a date holds none of the text that it may have been parsed from."""
+        is_kept = isinstance(value.origin, Constant) or not is_closed(self._names, value.type)
+        return value if is_kept else replace(value, origin=UNTRACED)
 
     def _step(self, node: Node) -> Step:
         if step := _STEPS.get(node.kind):
@@ -163,6 +172,7 @@ class Body:
         else:
             self.calls.reads.setdefault(field.name, node)
         origin = part_of(None if is_static else receiver.origin, field.name, field_key(owner, field.name))
+        self.frame.checks += constraint(self._names, field, owner, origin)
         is_new = fixed is not None and fixed.kind == "object_creation_expression"
         return Value(held, origin, built=self._built(fixed, owner) if fixed and is_new else "")
 
@@ -236,13 +246,21 @@ class Body:
         call = self.calls.found[-1]
         callee = call.callee if call.kind == "external" else ""
         built = container_call(self.frame, callee, receiver, site.given, result) if callee else None
+        if name in _EQUALITIES and len(compared := [*([] if receiver.name else [receiver]), *site.given]) == 2:
+            value, option = sorted((it.origin for it in compared), key=lambda it: isinstance(it, Constant))
+            if text_of(option):
+                return Value(result, Result(site.location), selects=(value, items([option]), True))
+            if option == Constant(""):
+                return Value(result, checks=self.frame.looked_at(Value(origin=value), node))
         return built or Value(result, Result(site.location))
 
     def _elements(self, function: Node, count: int) -> list[Value]:
         """What the parameters of a lambda or a method reference are given."""
         container = self._containers.get(function, NOTHING)
         types = container.type.arguments if len(container.type.arguments) == count else (Type(),) * count
-        return [Value(each, part_of(container.origin)) for each in types]
+        is_entry = count == 2 and container.type.name.endswith("Map")
+        names = (EACH, "") if is_entry else ("",) * count
+        return [Value(each, part_of(container.origin, name)) for each, name in zip(types, names, strict=True)]
 
     def _reference(self, node: Node) -> Step:
         first, last = node.children[0], node.children[-1]
@@ -308,6 +326,8 @@ class Body:
         parameters = (written.children or [written]) if written else []
         around, frame.returned = frame.returned, []
         is_handler = node in self._handlers
+        if is_handler:
+            frame.parameters = tuple(it.text if it.kind == "identifier" else it.text_of("name") for it in parameters)
         conditional = node.kind == "lambda_expression" and not is_handler
         with frame.scope(), frame.branch(conditional=conditional) as changes:
             for parameter, element in zip(parameters, self._elements(node, len(parameters)), strict=True):
@@ -364,7 +384,8 @@ class Body:
             case "parenthesized_expression" | "expression_statement", [inner]:
                 return inner
             case "unary_expression", [inner] if node.text_of("operator") == "!":
-                return Value(checks=self.frame.looked_at(inner, node))
+                opposite = inner.selects and (*inner.selects[:2], not inner.selects[2])
+                return Value(checks=self.frame.looked_at(inner, node), selects=opposite)
             case "cast_expression", [inner]:
                 return Value(self._type(node.get("type")), inner.origin, built=inner.built, local=inner.local)
             case "class_literal", _:

@@ -8,15 +8,15 @@ from conformance.languages.java.flow.operators import change
 from conformance.languages.java.flow.values import NUMBERS, Value
 from conformance.languages.java.symbols.members import STRING
 from conformance.languages.java.symbols.names import Type
-from conformance.model.composing import elements_of, items, joined, text_of
-from conformance.model.origins import UNTRACED, Constant, Origin
+from conformance.model.composing import elements_of, items, joined, merged, part_of, text_of, with_entry
+from conformance.model.origins import EACH, UNTRACED, Constant, Origin
 
 _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _COLLECTION = re.compile(r"java\.util\.(?:concurrent\.)?\w*(?:List|Set|Map|Queue|Deque|Collection|Vector)")
 LISTINGS = {"java.util.List.of", "java.util.Set.of", "java.util.Arrays.asList"} | {
     f"java.util.Collections.{name}" for name in ("singleton", "singletonList")
 }
-_ADDERS = frozenset({"add", "addFirst", "addLast", "offer", "push", "set", "put", "putIfAbsent"})
+_ADDERS = frozenset({"add", "addFirst", "addLast", "offer", "push", "set"})
 _CONVERSION = re.compile(r"%(?:(\d{1,4})\$)?([-#+ 0,(<]*+)\d*+(?:\.\d+)?([tT]?[a-zA-Z%])")
 _MESSAGE_FIELD = re.compile(r"\{(\d{1,4})(?:,[^{}]*)?\}|'([^']*)'")
 
@@ -43,10 +43,12 @@ def container_call(
         is_spread = len(given) == 1 and given[0].type.name == "[]"
         return Value(result, origins[0] if is_spread else items(origins))
     if callee == "java.util.Map.of":
-        return Value(result, items(origins[1::2]))
+        return Value(result, items(origins[1::2], tuple(text_of(it) or "" for it in origins[:-1:2])))
+    if owner.endswith(("Map", "Map.Entry")) and _COLLECTION.match(owner):
+        return _on_map(frame, name, receiver, origins, result)
     if callee == "java.util.Collections.addAll" and given:
         change(frame, given[0], items([*elements_of(origins[0]), *origins[1:]]))
-    elif given and name in (*_ADDERS, "addAll", "putAll") and _COLLECTION.fullmatch(owner):
+    elif given and name in (*_ADDERS, "addAll") and _COLLECTION.fullmatch(owner):
         added = origins[-1:] if name in _ADDERS else elements_of(origins[-1])
         held = elements_of(receiver.origin)
         in_front = name in ("addFirst", "push") or (name == "add" and origins[:-1] == [Constant(0)])
@@ -56,6 +58,22 @@ def container_call(
     elif callee in ("java.lang.String.format", "java.text.MessageFormat.format") and given:
         has_locale = text_of(origins[0]) is None and given[0].type.name in ("", "java.util.Locale")
         return _formatted(given[has_locale:], is_message=owner != STRING.name)
+    return None
+
+
+def _on_map(frame: Frame, name: str, mapping: Value, given: list[Origin], result: Type) -> Value | None:
+    held = mapping.origin
+    match name, given:
+        case "put" | "putIfAbsent", [key, value]:
+            change(frame, mapping, with_entry(held, text_of(key) or "", value), mapping.built)
+        case "putAll", [other]:
+            change(frame, mapping, merged(held, other), mapping.built)
+        case "keySet", []:
+            return Value(result, items([part_of(held, EACH)]))
+        case "entrySet", []:
+            return Value(result, items([items([part_of(held, EACH), part_of(held)], ("getKey", "getValue"))]))
+        case "getKey" | "getValue", []:
+            return Value(result, part_of(held, name))
     return None
 
 

@@ -5,9 +5,12 @@ from collections.abc import Callable, Generator
 from conformance.languages.java.flow.frame import Changes, Frame
 from conformance.languages.java.flow.values import NOTHING, Step, Value, values_of
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.composing import either
+from conformance.model.code import Branch
+from conformance.model.composing import either, items
+from conformance.model.origins import UNTRACED, Constant, Origin
 
 _EXITS = ("return_statement", "throw_statement")
+_LABELS = ("string_literal", "identifier", "field_access")
 _JUMPS = (*_EXITS, "break_statement", "continue_statement", "yield_statement")
 
 
@@ -26,9 +29,12 @@ def _condition(frame: Frame, node: Node | None, *, equals: bool = False) -> Step
 
 
 def _choice(frame: Frame, node: Node) -> Step:
-    yield from _condition(frame, node.get("condition"))
+    condition = yield from _condition(frame, node.get("condition"))
     ways, values = [], []
-    for way in (node.get("consequence"), node.get("alternative")):
+    for way, holds in ((node.get("consequence"), True), (node.get("alternative"), False)):
+        if way and condition.selects:
+            value, options, matches = condition.selects
+            frame.branches.append(Branch(frame.file.span(way), value, options, matches == holds))
         with frame.branch() as changes:
             values.append((yield way))
         if not _ends_with(way, _EXITS):
@@ -47,7 +53,8 @@ def _assertion(frame: Frame, node: Node) -> Step:
 
 
 def _switch(frame: Frame, node: Node) -> Step:
-    yield from _condition(frame, node.get("condition"), equals=True)
+    subject = yield from _condition(frame, node.get("condition"), equals=True)
+    labels: list[Origin] = []  # of this case, and of those that fall into it
     cases = node.inside("body")
     has_default = any(not label.children for case in cases for label in case.of_kind("switch_label"))
     ways: list[Changes] = [] if has_default else [{}]
@@ -59,6 +66,12 @@ def _switch(frame: Frame, node: Node) -> Step:
                 frame.merge([{}, fallen])
                 values = yield from values_of(case.children)
             is_rule = case.kind == "switch_rule"
+            for label in case.of_kind("switch_label"):
+                written = yield from values_of(it for it in label.children if it.kind in _LABELS)
+                labels += [it.origin if isinstance(it.origin, Constant) else UNTRACED for it in written] or [UNTRACED]
+            if UNTRACED not in labels:
+                frame.branches.append(Branch(frame.file.span(case), subject.origin, items(labels)))
+            labels = [] if is_rule or _ends_with(case, _JUMPS) else labels
             if is_rule and case.children[-1].kind == "expression_statement":
                 frame.yielded.append(values[-1].origin)
             fallen = {} if is_rule or _ends_with(case, _JUMPS) else changes

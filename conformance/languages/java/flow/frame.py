@@ -11,7 +11,7 @@ from conformance.languages.java.flow.calls import Calls
 from conformance.languages.java.flow.values import Value
 from conformance.languages.java.syntax.declarations import JavaFile
 from conformance.languages.java.syntax.parsing import Node
-from conformance.model.code import Check, Store
+from conformance.model.code import Branch, Check, Store
 from conformance.model.composing import either
 from conformance.model.origins import Constant, Origin, Untraced
 
@@ -30,6 +30,8 @@ class Frame:
         self.locals: ChainMap[str, Local] = ChainMap()
         self.checks: list[Check] = []
         self.stores: list[Store] = []
+        self.branches: list[Branch] = []
+        self.parameters: tuple[str, ...] = ()
         self.returned: list[Origin] = []  # by the innermost function or lambda
         self.yielded: list[Origin] = []  # by the innermost switch
         self.in_loop = False
@@ -77,7 +79,7 @@ class Frame:
     def rehearsal(self) -> Iterator[None]:
         """What is recorded in it is forgotten."""
         calls = self.calls
-        records: list[list[Any]] = [calls.found, calls.targets, self.checks, self.stores, self.returned]
+        records: list[list[Any]] = [calls.found, calls.targets, self.checks, self.stores, self.branches, self.returned]
         lengths = [len(each) for each in records]
         yield
         for record, length in zip(records, lengths, strict=True):

@@ -1,5 +1,6 @@
 """The members that the compiler or Lombok writes, as far as they move a value to or from a field."""
 
+from conformance.languages.java.flow.constraints import constraint
 from conformance.languages.java.flow.values import THIS
 from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import Class, Variable
@@ -57,4 +58,5 @@ def generated_summary(names: Names, owner: Class, name: str) -> Summary:
         return Summary(result=THIS, stores=stores)
     # Lombok's fluent accessors read and write under one name.
     is_fluent = name == field.name and owner.kind != "record"
-    return Summary(result=Field(field.name, key, THIS), stores=stores if is_fluent else ())
+    read = Field(field.name, key, THIS)
+    return Summary(result=read, checks=constraint(names, field, declaring, read), stores=stores if is_fluent else ())

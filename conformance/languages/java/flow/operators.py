@@ -29,9 +29,16 @@ def operation(frame: Frame, node: Node) -> Step:
         return constant_value(constant)
     if sign not in _TESTS:
         return _sum(left, right) if sign == "+" else NOTHING
-    equals = sign in ("==", "!=") and Constant(None) not in (left.origin, right.origin)
+    equals = sign in ("==", "!=") and not {Constant(None), Constant("")} & {left.origin, right.origin}
     checks = (*frame.looked_at(left, node, equals=equals), *frame.looked_at(right, node, equals=equals))
-    return Value(checks=checks[:_MAX_CHECKS])
+    return Value(checks=checks[:_MAX_CHECKS], selects=_either_test(left, right) if sign == "||" else None)
+
+
+def _either_test(left: Value, right: Value) -> tuple[Origin, Origin, bool] | None:
+    match left.selects, right.selects:
+        case (value, first, True), (same, second, True) if value == same:
+            return value, items([*elements_of(first), *elements_of(second)]), True
+    return None
 
 
 def _sum(left: Value, right: Value) -> Value:

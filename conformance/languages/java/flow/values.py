@@ -34,6 +34,8 @@ class Value(Struct, frozen=True):
     built: str = ""  # the class after `new`, which may be narrower than the type
     local: str = ""  # the local variable that holds this very object
     checks: tuple[Check, ...] = ()  # what a comparison looked at
+    # Of a condition that holds just when a value is one of some options, or (False) just when it is not.
+    selects: tuple[Origin, Origin, bool] | None = None
 
 
 # A step yields the nodes whose values it needs, so that deep code never deepens Python's stack.

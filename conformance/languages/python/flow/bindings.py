@@ -2,12 +2,14 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from conformance.languages.python.interpreter.values import Bound, Function, Value
 from conformance.languages.python.syntax.parsing import is_main_guard
+from conformance.model.composing import items, merged, part_of, with_entry
+from conformance.model.origins import Origin
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
 _USES = (ast.Name, ast.Attribute, ast.Call)
@@ -50,6 +52,30 @@ def bound(function: Function, target: Value, given: Given) -> Iterator[tuple[str
             yield free[rank], node
     names += (it.arg for it in taken.kwonlyargs)
     yield from ((it.arg, it.value) for it in given.keywords if it.arg and it.arg in names)
+
+
+def passed_to(
+    function: Function, target: Value, given: Given, origin: Callable[[ast.expr], Origin]
+) -> dict[str, Origin]:
+    """What each parameter is given, with what `*` and `**` gather and spread."""
+    taken = function.node.args
+    placed = dict(bound(function, target, given))
+    found = {name: origin(node) for name, node in placed.items()}
+    extra = [it for it in given.positional if it not in placed.values()]
+    if taken.vararg and extra:
+        found[taken.vararg.arg] = items(
+            part_of(origin(it)) if isinstance(it, ast.Starred) else origin(it) for it in extra
+        )
+    gathered = items(())
+    for keyword in (it for it in given.keywords if it.arg not in placed):
+        value = origin(keyword.value)
+        if keyword.arg:
+            gathered = with_entry(gathered, keyword.arg, value)
+            continue
+        gathered = merged(gathered, value) if gathered != items(()) else value
+        named = (*taken.args[len(target.leading) if isinstance(target, Bound) else 0 :], *taken.kwonlyargs)
+        found = {it.arg: part_of(value, it.arg) for it in named} | found
+    return found | ({taken.kwarg.arg: gathered} if taken.kwarg and gathered != items(()) else {})
 
 
 class Body:

@@ -7,9 +7,10 @@ from string import Formatter
 from typing import Protocol
 
 from conformance.languages.python.syntax.parsing import span_of
-from conformance.model.code import Check, Store
-from conformance.model.composing import as_path, either, elements_of, excerpt, items, joined, part_of, text_of
+from conformance.model.code import Branch, Check, Store
+from conformance.model.composing import as_path, either, elements_of, excerpt, is_map, items, joined, merged, part_of, text_of, with_entry
 from conformance.model.origins import (
+    EACH,
     UNTRACED,
     Constant,
     Field,
@@ -18,12 +19,16 @@ from conformance.model.origins import (
     Result,
     inside,
 )
+from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 Variables = dict[str, Origin]
 
 _CONVERSION = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
-_ADDS = ("append", "add", "insert", "extend", "update")
+_ADDS = ("append", "add", "insert", "extend")
+_NUMERIC = tuple("dfeg%x")  # how the format of a number ends
+_EXITS = (ast.Return, ast.Raise, ast.Continue)
+_NOTHING = (Constant(""), Constant(None), Items(()))
 
 
 class Surroundings(Protocol):
@@ -41,12 +46,14 @@ class Trace:
         self.conditional: set[ast.AST] = set()  # the calls in a branch
         self.checks: list[Check] = []
         self.stores: list[Store] = []
+        self.branches: list[Branch] = []
         self.variables = dict(given)
         self._file = file
         self._around = around
         self._results: list[Origin] = []
         self._outer: set[str] = set()
         self._branches = 0
+        self._compared: dict[ast.expr, tuple[Origin, Origin]] = {}  # a value, with the options that it meets
         body = getattr(node, "body", [])
         if isinstance(body, ast.expr):
             self._results.append(self._of(body))
@@ -55,7 +62,7 @@ class Trace:
         self.result = either(self._results)
 
     def _run(self, body: Sequence[ast.stmt]) -> None:
-        for node in body:
+        for rank, node in enumerate(body):
             match node:
                 case ast.Expr(value):
                     self._of(value)
@@ -71,9 +78,12 @@ class Trace:
                     self._results.append(self._of(value))
                 case ast.If(test, then, otherwise) | ast.While(test, then, otherwise):
                     self._test(test)
+                    rest = body[rank + 1 :] if isinstance(then[-1], _EXITS) else ()
+                    self._branch(then, test, holds=True)
+                    self._branch([*otherwise, *rest], test, holds=False)
                     self._fork(then, otherwise)
                 case ast.For() | ast.AsyncFor():
-                    self._assign(node.target, part_of(self._of(node.iter)))
+                    self._iterate(node.target, node.iter)
                     self._fork(node.body, node.orelse, conditional=False)
                 case ast.With(managers, block) | ast.AsyncWith(managers, block):
                     for item in managers:
@@ -84,7 +94,7 @@ class Trace:
                     self._fork(node.orelse, *(each.body for each in node.handlers))
                     self._run(node.finalbody)
                 case ast.Match(subject, cases):
-                    self.checks.append(Check("equals", self._of(subject), span_of(self._file, subject)))
+                    self._match(subject, cases)
                     self._fork([], *(each.body for each in cases))
                 case ast.Assert(test):
                     self._test(test)
@@ -92,6 +102,47 @@ class Trace:
                     self._outer.update(names)
                 case ast.Raise(ast.expr() as value):
                     self._of(value)
+
+    def _iterate(self, target: ast.expr, source: ast.expr) -> None:
+        origin = self._of(source)
+        match target, source:
+            case ast.Tuple([key, value]), ast.Call(ast.Attribute(mapping, "items")):
+                self._assign(key, part_of(self.origins[mapping], EACH))
+                self._assign(value, part_of(self.origins[mapping]))
+            case ast.Tuple([rank, value]), ast.Call(ast.Name("enumerate"), [listed, *_]):
+                self._assign(rank, UNTRACED)
+                self._assign(value, part_of(self.origins[listed], EACH))
+            case _:
+                self._assign(target, part_of(origin, EACH))
+
+    def _match(self, subject: ast.expr, cases: list[ast.match_case]) -> None:
+        origin = self._of(subject)
+        self.checks.append(Check("equals", origin, span_of(self._file, subject)))
+        for case in cases:
+            patterns = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
+            options = (self._of(it.value) if isinstance(it, ast.MatchValue) else UNTRACED for it in patterns)
+            self.branches.append(Branch(self._region(case.body), origin, items(options)))
+
+    def _branch(self, block: Sequence[ast.stmt], test: ast.expr, *, holds: bool) -> None:
+        """Notes what must be so for the block to run, given whether the test holds there."""
+        match test:
+            case ast.UnaryOp(ast.Not(), operand):
+                self._branch(block, operand, holds=not holds)
+            case ast.BoolOp(operator, operands) if isinstance(operator, ast.And) == holds:
+                for operand in operands:
+                    self._branch(block, operand, holds=holds)
+            case ast.BoolOp(ast.Or(), operands) if all(map(_is_equality, operands)):
+                values, options = zip(*(self._compared[it] for it in operands), strict=True)
+                if len(set(values)) == 1:
+                    listed = items(it for each in options for it in inside(each))
+                    self.branches.append(Branch(self._region(block), values[0], listed))
+            case ast.Compare(_, [operator]) if block and test in self._compared:
+                matches = isinstance(operator, ast.Eq | ast.In) == holds
+                self.branches.append(Branch(self._region(block), *self._compared[test], matches))
+
+    def _region(self, block: Sequence[ast.stmt]) -> Span:
+        first, last = span_of(self._file, block[0]), span_of(self._file, block[-1])
+        return Span(first.path, first.line, first.column, last.end_line, last.end_column)
 
     def _fork(self, *blocks: Sequence[ast.stmt], conditional: bool = True) -> None:
         before, after = self.variables, []
@@ -117,8 +168,11 @@ class Trace:
             case ast.Name() | ast.Attribute():
                 if key := self._around.key_of(target):
                     self.stores.append(Store(key, origin))
-            case ast.Subscript(whole):
-                self._add(whole, [origin])
+            case ast.Subscript(ast.Name(name) as whole, index) if held := self.variables.get(name):
+                if isinstance(held, Items) and held.items and not held.keys:
+                    self._add(whole, [origin])
+                else:
+                    self._assign(whole, with_entry(held, text_of(self._of(index)) or "", origin))
             case ast.Tuple(parts) | ast.List(parts):
                 is_paired = isinstance(origin, Items) and len(origin.items) == len(parts)
                 for rank, part in enumerate(parts):
@@ -135,20 +189,28 @@ class Trace:
                     self._test(operand)
             case ast.UnaryOp(ast.Not(), operand):
                 self._test(operand)
-            case ast.Compare(left, [ast.In() | ast.NotIn()], [right]):
-                place = span_of(self._file, node)
-                self.checks += (
-                    Check("among", self._of(left), place),
-                    Check("contains", self._of(right), place),
-                )
-            case ast.Compare(left, [operator, *_], others):
-                place = span_of(self._file, node)
-                for origin in map(self._of, (left, *others)):
-                    if not isinstance(origin, Constant):
-                        equals = isinstance(operator, ast.Eq | ast.NotEq)
-                        self.checks.append(Check("equals" if equals else "truth", origin, place))
+            case ast.Compare():
+                self._compare(node)
             case _:
                 self.checks.append(Check("truth", self._of(node), span_of(self._file, node)))
+
+    def _compare(self, node: ast.Compare) -> None:
+        place, operator = span_of(self._file, node), node.ops[0]
+        left, right, *others = map(self._of, (node.left, *node.comparators))
+        if isinstance(operator, ast.In | ast.NotIn):
+            self._compared[node] = left, right
+            is_blank = isinstance(right, Items) and all(it in _NOTHING for it in right.items)
+            self.checks += (Check("truth" if is_blank else "among", left, place), Check("contains", right, place))
+            return
+        equals = isinstance(operator, ast.Eq | ast.NotEq)
+        if equals:
+            value, option = (right, left) if isinstance(left, Constant) else (left, right)
+            self._compared[node] = value, items([option])
+        is_subset = isinstance(node.left, ast.Call) and getattr(node.left.func, "id", "") == "set"
+        equals = is_subset or (equals and left not in _NOTHING and right not in _NOTHING)
+        for origin in (left, right, *others):
+            if not isinstance(origin, Constant):
+                self.checks.append(Check("equals" if equals else "truth", origin, place))
 
     def _of(self, node: ast.expr) -> Origin:
         match node:
@@ -164,25 +226,38 @@ class Trace:
                 origin, key = self._of(whole), self._of(index)
                 if isinstance(index, ast.Slice):
                     return excerpt(origin)
+                if not isinstance(key, Constant):  # a key that is missing raises
+                    self.checks.append(Check("among", key, span_of(self._file, node)))
                 return (isinstance(origin, Field) and self._around.text_of(node)) or part_of(
                     origin, text_of(key) or ""
                 )
+            case ast.Compare():
+                self._compare(node)
+            case ast.UnaryOp(ast.Not(), operand):
+                self._test(operand)
             case ast.JoinedStr(parts):
                 return joined(map(self._of, parts))
+            case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(form))])) if form.endswith(_NUMERIC):
+                self._of(value)
             case ast.FormattedValue(value) | ast.Await(value) | ast.Starred(value):
                 return self._of(value)
             case ast.BinOp(left, operator, right):
-                return self._operation(self._of(left), operator, self._of(right))
-            case ast.BoolOp(_, operands):
-                return either([self._of(each) for each in operands])
+                operands = self._of(left), self._of(right)
+                if isinstance(operator, ast.Sub | ast.BitAnd):  # of texts, only sets have these
+                    self.checks.append(Check("among", items(operands), span_of(self._file, node)))
+                return self._operation(operands[0], operator, operands[1])
+            case ast.BoolOp(_, options):
+                return either([self._of(each) for each in options])
             case ast.IfExp(test, then, otherwise):
                 self._test(test)
                 return either([self._of(then), self._of(otherwise)])
             case ast.List(held) | ast.Tuple(held) | ast.Set(held):
-                return items(map(self._of, held))
+                return items(part_of(self._of(it), EACH) if isinstance(it, ast.Starred) else self._of(it) for it in held)
             case ast.Dict(keys, held):
-                names = [text for key in keys if key and (text := text_of(self._of(key))) is not None]
-                return items(map(self._of, held), tuple(names) if len(names) == len(keys) else ())
+                mapping = items(())
+                for name, value in zip(keys, map(self._of, held), strict=True):
+                    mapping = with_entry(mapping, text_of(self._of(name)) or "", value) if name else merged(mapping, value)
+                return mapping
             case ast.NamedExpr(target, value):
                 self._assign(target, origin := self._of(value))
                 return origin
@@ -209,10 +284,13 @@ class Trace:
             origin = self._of(node.body)
         else:
             for loop in node.generators:
-                self._assign(loop.target, part_of(self._of(loop.iter)))
+                self._iterate(loop.target, loop.iter)
                 for test in loop.ifs:
                     self._test(test)
-            origin = items([self._of(node.value if isinstance(node, ast.DictComp) else node.elt)])
+            if isinstance(node, ast.DictComp):
+                origin = items([self._of(node.value)], ("",))
+            else:
+                origin = items([self._of(node.elt)])
         self.variables = before
         return origin
 
@@ -228,14 +306,21 @@ class Trace:
             method, first = node.func.attr, self.origins[given[0]] if given else UNTRACED
             if (text := text_of(receiver)) is not None:
                 if method == "join":
-                    parts = [it for each in elements_of(first) for it in (each, receiver)]
+                    listed = _iterated(first) if isinstance(first, Items) else (first,)
+                    parts = [it for each in listed for it in (each, receiver)]
                     return joined(parts[:-1] if parts[2:] else parts)
                 if method == "format":
                     named = {each.arg or "": self.origins[each.value] for each in node.keywords}
                     return _formatted(text, [self.origins[it] for it in node.args], named)
             elif method in _ADDS and node.args:
                 last = self.origins[node.args[-1]]
-                self._add(node.func.value, elements_of(last) if method in ("extend", "update") else (last,))
+                self._add(node.func.value, _iterated(last) if method == "extend" else (last,))
+            elif method == "update" and node.args and getattr(node.func.value, "id", "") in self.variables:
+                self._assign(node.func.value, merged(receiver, first))
+            elif method == "keys":
+                return items([part_of(receiver, EACH)])
+            elif method == "values":
+                return items([part_of(receiver)])
             elif method in ("get", "pop") and (key := text_of(first)):
                 return either([part_of(receiver, key), Result(span_of(self._file, node))])
         elif not isinstance(node.func, ast.Name):
@@ -253,6 +338,15 @@ class Trace:
         if isinstance(operator, ast.Mod) and (pattern := text_of(left)) is not None:
             return _interpolated(pattern, right)
         return UNTRACED
+
+
+def _is_equality(test: ast.expr) -> bool:
+    return isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq)
+
+
+def _iterated(collection: Origin) -> tuple[Origin, ...]:
+    is_list = isinstance(collection, Items) and not is_map(collection)
+    return inside(collection) if is_list else (part_of(collection, EACH),)
 
 
 def _scalar(value: object) -> Origin:

@@ -9,6 +9,7 @@ from conformance.languages.python.interpreter.imports import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.files import PATH
 from conformance.languages.python.interpreter.values import Class, Instance, Module, Value, primitive
 from conformance.model.code import Store
+from conformance.model.composing import joined
 from conformance.model.origins import RECEIVER, UNTRACED, Constant, Origin, Parameter, one_of
 
 
@@ -98,4 +99,5 @@ def _text(value: Value) -> Origin | None:
         value = str(value.state)
     if not isinstance(value, str):
         return None
-    return UNTRACED if value.startswith(VIRTUAL_ROOT.rstrip("/")) else Constant(str.__str__(value))
+    text, root = str.__str__(value), VIRTUAL_ROOT.rstrip("/")
+    return joined([UNTRACED, Constant(text.removeprefix(root))]) if text.startswith(root) else Constant(text)

@@ -1,0 +1,155 @@
+"""Follows a primitive's arguments, in the order of the code, to the sinks that they reach unchecked."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from conformance.analysis.arguments import Arguments, drawn_on, is_derived, subject_of
+from conformance.analysis.invocations import Invocation, Values
+from conformance.analysis.rows import Rows, given_to
+from conformance.analysis.spelling import Place, alternatives, places, shell_lines
+from conformance.languages.library import library_of
+from conformance.languages.sinks import Sanitiser, Sink, Use
+from conformance.model.code import Call, Check
+from conformance.model.composing import text_of
+from conformance.model.facts import Primitive, Server
+from conformance.model.origins import Constant, Items, Joined, Origin, one_of
+from conformance.model.patterns import matches
+from conformance.model.results import Step
+
+_MAX_INVOCATIONS = 3_000
+
+
+class Arrival(Struct, frozen=True):
+    """A value that a sink is given."""
+
+    use: Use
+    call: Call
+    path: tuple[Step, ...]  # from the handler to the call
+    places: tuple[Place, ...]  # of everything in it that comes from an argument
+    free: frozenset[str]  # those of them that are free text, and were not checked
+    is_own: bool  # False: the handler serves others too, and the way here may be theirs
+
+
+class Taint:
+    """Of one primitive, whose handler's code is at hand."""
+
+    def __init__(self, server: Server, primitive: Primitive, sinks: Rows[Sink], sanitisers: Rows[Sanitiser]) -> None:
+        assert primitive.handler
+        key = primitive.handler.function
+        self._code, self._sinks = server.code, sinks
+        self._name = _letters(str(primitive.name))
+        self._arguments = Arguments(primitive, server.code.summary(key).parameters)
+        self._values = Values(server.code, library_of(server.language), sanitisers, self._arguments)
+        self._checked: set[str] = set()
+        self._declared: set[str] = set()  # restricted with all their parts
+        self._seen: set[Invocation] = set()
+        self.arrivals: list[Arrival] = []
+        if any(any(drawn_on(it)) for it in self._arguments.given.values()):
+            is_shared = sum(bool(it.handler and it.handler.function == key) for it in server.primitives) > 1
+            start = Invocation(server.code, key, self._arguments.given, None)
+            self._run(start, (Step(primitive.handler.name, primitive.handler.location),), is_own=not is_shared)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self._seen) < _MAX_INVOCATIONS
+
+    def _run(self, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
+        self._seen.add(at)
+        summary, values = at.summary, self._values
+        branches = [(it, values.is_taken(it, at)) for it in summary.branches]
+        events: list[Call | Check] = [*summary.checks, *(it for it in summary.calls if not it.earlier)]
+        for event in sorted(events, key=_moment):
+            around = [(it, is_taken) for it, is_taken in branches if it.region.contains(event.location)]
+            if any(is_taken is False for _, is_taken in around):
+                continue
+            if isinstance(event, Check):
+                self._check(event, at)
+                continue
+            rivals = [it for it in at.calls[event.location] if it.kind == "project" and it.arguments]
+            named = [it for it in rivals if self._name in _letters(self._label(it))] if not is_own else []
+            if event in named or not (named and event in rivals):
+                is_chosen = event in named or any(is_taken and it.matches for it, is_taken in around)
+                self._call(event, at, path, is_own=is_own or is_chosen)
+
+    def _check(self, check: Check, at: Invocation) -> None:
+        value = self._values.of(check.value, at)
+        paths = [it for it in drawn_on(value) if check.test != "truth" or is_derived(it)]
+        if check.test == "contains" and paths and self._looks_for_a_word(check, value, at):
+            return
+        (self._declared if check.test == "declared" else self._checked).update(map(subject_of, paths))
+
+    def _looks_for_a_word(self, check: Check, value: Origin, at: Invocation) -> bool:
+        """To look for a key in a map, or for LIMIT in a statement, restricts nothing."""
+        sought = (it.value for it in at.summary.checks if it.location == check.location and it.test == "among")
+        is_word = any((text_of(self._values.of(it, at)) or "").strip().isidentifier() for it in sought)
+        return is_word and any(isinstance(it, Joined | Items) for it in alternatives(value))
+
+    def _call(self, call: Call, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
+        values = self._values
+        path = (*path, Step(self._label(call), call.location))
+        for sink in self._sinks.naming(call):
+            for use, value in self._taken(sink, call, at):
+                found = [it for it in places(value) if re.search(sink.text, it.before)]
+                if free := frozenset(it.path for it in found if self._is_free(it.path)):
+                    self.arrivals.append(Arrival(use, call, path, tuple(found), free, is_own))
+        rows = list(values.sanitisers(call, at))
+        for row, given in rows:
+            if row.does == "check":
+                self._checked.update(subject_of(path) for it in given for path in drawn_on(it))
+        if call.kind != "project" or not self.is_complete or not self._may_carry(call, at):
+            return
+        if (callee := values.invoked(call, at)) and callee not in self._seen:
+            self._run(callee, path, is_own=is_own)
+            if not call.constructs:
+                values.stored |= {key: values.of(it, callee) for key, it in callee.stores.items()}
+        if callee and call.validates:
+            kept = set(drawn_on(values.of(callee.summary.result, callee)))
+            lost = (path for it in callee.given.values() for path in drawn_on(it) if path not in kept)
+            self._declared.update(map(subject_of, lost))
+
+    def _may_carry(self, call: Call, at: Invocation) -> bool:
+        """Whether the callee may come by an argument: it is given one, or one was left in a field."""
+        held = [self._values.of(it, at) for it in given_to(call, ("this", "*"))]
+        holder: Invocation | None = at
+        while holder:
+            held += (self._values.of(it, holder) for it in holder.stores.values())
+            holder = holder.caller
+        paths = (path for it in (*held, *self._values.stored.values()) for path in drawn_on(it))
+        return any(subject_of(it) not in self._checked for it in paths)
+
+    def _taken(self, sink: Sink, call: Call, at: Invocation) -> Iterator[tuple[Use, Origin]]:
+        if sink.first_argument and not any(matches(it.type, sink.first_argument) for it in call.arguments[:1]):
+            return
+        given = [self._values.of(it, at) for it in given_to(call, sink.arguments)]
+        switch = [self._values.of(it, at) for it in given_to(call, (sink.shell,))] if sink.shell else []
+        if sink.use != "command":
+            yield from ((sink.use, it) for it in given)
+        elif given and any(isinstance(it, Constant) and it.value for it in switch):
+            # Of a list, the shell reads only the first item.
+            yield "shell", one_of(it.items[0] if isinstance(it, Items) and it.items else it for it in alternatives(given[0]))
+        else:
+            yield from (("shell", it) for it in shell_lines(given))
+
+    def _is_free(self, path: str) -> bool:
+        subject = subject_of(path)
+        if subject in self._checked or any(f"{subject}.".startswith(f"{it}.") for it in self._declared):
+            return False
+        return self._arguments.is_text(path)
+
+    def _label(self, call: Call) -> str:
+        function = self._code.function(call.callee) if call.kind == "project" else None
+        return function.name if function else call.callee
+
+
+def _moment(event: Call | Check) -> tuple[int, int]:
+    """A call runs after its arguments. A check counts from the start of its line, as in `a if b else c`."""
+    place = event.location
+    if isinstance(event, Check):
+        return (0 if event.test == "declared" else place.line), 0
+    return place.end_line, place.end_column
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
