@@ -149,7 +149,8 @@ class Values:
         """The rows that hold for a call, each with the values that it is about."""
         for row in self._sanitisers.naming(call):
             first = text_of(self.of(call.arguments[0].value, at)) if row.text and call.arguments else None
-            if not row.text or (call.arguments and (first is None or re.search(row.text, first))):
+            may_match = bool(call.arguments) and row.does == "clean" if first is None else re.search(row.text, first)
+            if not row.text or may_match:
                 yield row, [self.of(it, at) for it in given_to(call, row.arguments)]
 
     def _result(self, call: Call, at: Invocation) -> Origin:

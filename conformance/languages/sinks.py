@@ -44,7 +44,9 @@ class Sink(_Calls, frozen=True):
 
 
 class Sanitiser(_Calls, frozen=True):
-    """What some calls do to a text. With `text`, not when their first argument is fixed and has no match."""
+    """What some calls do to a text. With `text`, only if their first argument has a match, or for
+    `clean` may have one.
+    """
 
     does: Literal[
         "clean",  # the result is safe, and a test of the result is a check of the text

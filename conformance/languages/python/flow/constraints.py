@@ -7,7 +7,7 @@ from conformance.languages.python.flow.bindings import Given
 from conformance.languages.python.flow.inference import Env, Inference
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.values import Class, Function, Instance, Subscripted, Value
-from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.parsing import name_span
 from conformance.model.code import Call, Check, Passed
 from conformance.model.composing import items, part_of
 from conformance.model.origins import Origin, Parameter
@@ -35,7 +35,7 @@ class Constraints:
     def of_handler(self, env: Env) -> None:
         function = env.scope.function
         assert function is not None
-        place = span_of(function.file, function.node).start
+        place = name_span(function.file, function.node)
         is_screened = any(_screens(it) for it in self._decorators(function))
         for name in sorted(env.body.parameters):
             if is_screened:

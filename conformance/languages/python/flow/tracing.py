@@ -239,6 +239,8 @@ class Trace:
                 return joined(map(self._of, parts))
             case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(form))])) if form.endswith(_NUMERIC):
                 self._of(value)
+            case ast.FormattedValue(value, conversion) if conversion == ord("r"):  # it is quoted
+                self._of(value)
             case ast.FormattedValue(value) | ast.Await(value) | ast.Starred(value):
                 return self._of(value)
             case ast.BinOp(left, operator, right):
@@ -381,7 +383,7 @@ def _interpolated(pattern: str, values: Origin) -> Origin:
         )
         parts += [
             Constant(pattern[done : match.start()]),
-            value if value and match[2] in "sra%" else UNTRACED,
+            value if value and match[2] in "s%" else UNTRACED,
         ]
         done = match.end()
     return joined((*parts, Constant(pattern[done:])))

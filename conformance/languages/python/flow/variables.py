@@ -33,6 +33,14 @@ class Variables:
             found[function.node.args.args[0].arg] = Parameter(RECEIVER)
         return found | {name: one_of((found[name], it)) for name, it in unspelled.items() if name in found}
 
+    def in_order(self) -> list[str]:
+        """Its parameters, without the receiver."""
+        function = self._env.scope.function
+        if function is None:
+            return []
+        names = [it.arg for it in (*function.node.args.posonlyargs, *function.node.args.args)]
+        return names[bool(function.owner and function.binding != "static") :]
+
     def defaults(self) -> dict[str, Origin]:
         """Those that are known texts."""
         written = self._env.scope.function.defaults.items() if self._env.scope.function else ()
