@@ -12,7 +12,18 @@ from conformance.model.origins import EACH, UNTRACED, Constant, Excerpt, Origin,
 
 _DERIVED = "~"  # in front of a path: a value that was worked out from it, and does not hold its text
 _REQUEST, _ALL = Parameter("<request>"), Parameter("<arguments>")
-_CLOSED_FORMATS = ("date", "date-time", "time", "duration", "uuid", "uuid4", "ipv4", "ipv6", "hostname", "email")
+_CLOSED_FORMATS = (
+    "date",
+    "date-time",
+    "time",
+    "duration",
+    "uuid",
+    "uuid4",
+    "ipv4",
+    "ipv6",
+    "hostname",
+    "email",
+)
 _MAX_NESTING = 6
 
 
@@ -52,7 +63,9 @@ class Arguments:
             # The handler's own types speak where a schema is not known.
             self.given = {it.parameter: self._value(it.name, it.schema) for it in declared if it.parameter}
             if declared and parameters and not self.given:
-                known = (it for it in declared if isinstance(primitive, Prompt) or isinstance(it.schema, dict))
+                known = (
+                    it for it in declared if isinstance(primitive, Prompt) or isinstance(it.schema, dict)
+                )
                 self._schemas[_ALL.name] = {"properties": {it.name: it.schema for it in known}}
                 is_map = "name" in parameters[0] or not re.search("(?i)req|params", parameters[-1])
                 self.given = {parameters[0]: self._name, parameters[-1]: _ALL if is_map else _REQUEST}
@@ -117,4 +130,6 @@ class Arguments:
 def _key(fields: dict[str, Any], name: str) -> str | None:
     """A field may be served in another case than it is written in."""
     plain = name.replace("_", "").lower()
-    return name if name in fields else next((it for it in fields if it.replace("_", "").lower() == plain), None)
+    return (
+        name if name in fields else next((it for it in fields if it.replace("_", "").lower() == plain), None)
+    )

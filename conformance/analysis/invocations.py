@@ -51,7 +51,9 @@ class Invocation:
 
 
 class Values:
-    def __init__(self, code: Code, library: Library, sanitisers: Rows[Sanitiser], arguments: Arguments) -> None:
+    def __init__(
+        self, code: Code, library: Library, sanitisers: Rows[Sanitiser], arguments: Arguments
+    ) -> None:
         self._code, self._library, self._sanitisers, self._arguments = code, library, sanitisers, arguments
         self._invocations: dict[object, Invocation] = {}
         self._depth = 0
@@ -91,7 +93,11 @@ class Values:
             return None
         if value in options.items:
             return branch.matches
-        return not branch.matches if options.items and all(isinstance(it, Constant) for it in options.items) else None
+        return (
+            not branch.matches
+            if options.items and all(isinstance(it, Constant) for it in options.items)
+            else None
+        )
 
     def _worked_out(self, origin: Origin, at: Invocation) -> Origin:
         match origin:
@@ -149,14 +155,20 @@ class Values:
         """The rows that hold for a call, each with the values that it is about."""
         for row in self._sanitisers.naming(call):
             first = text_of(self.of(call.arguments[0].value, at)) if row.text and call.arguments else None
-            may_match = bool(call.arguments) and row.does == "clean" if first is None else re.search(row.text, first)
+            may_match = (
+                bool(call.arguments) and row.does == "clean" if first is None else re.search(row.text, first)
+            )
             if not row.text or may_match:
                 yield row, [self.of(it, at) for it in given_to(call, row.arguments)]
 
     def _result(self, call: Call, at: Invocation) -> Origin:
         for row, values in self.sanitisers(call, at):
             if row.does != "check":
-                return UNTRACED if row.does == "nothing" else _derived(map(_start, values) if row.does == "check-start" else values)
+                return (
+                    UNTRACED
+                    if row.does == "nothing"
+                    else _derived(map(_start, values) if row.does == "check-start" else values)
+                )
         if call.earlier:  # the constructor that a class is supplied with
             return self.of(call.arguments[0].value, at)
         if callee := self.invoked(call, at):
@@ -211,7 +223,11 @@ def _derived(values: Iterable[Origin], call: Call | None = None) -> Origin:
         return one_of(map(derived, paths))
     names = [it.name if isinstance(it, Field) else text_of(it) for it in given[:1]]
     is_named = call and call.kind != "project"
-    return Field(".".join(filter(None, [*names, call.callee.rpartition(".")[2]]))[-60:]) if call and is_named else UNTRACED
+    return (
+        Field(".".join(filter(None, [*names, call.callee.rpartition(".")[2]]))[-60:])
+        if call and is_named
+        else UNTRACED
+    )
 
 
 def _choice(values: Iterable[Origin]) -> Origin:

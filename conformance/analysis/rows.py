@@ -30,7 +30,9 @@ class Rows(Generic[Row]):
             return [row for row in self._rows if matches(call.callee, row.names)]
         function = self._code.function(call.callee)
         names = _dotted_names(function) if function else []
-        return [row for row in self._rows if not row.of_library and any(matches(it, row.names) for it in names)]
+        return [
+            row for row in self._rows if not row.of_library and any(matches(it, row.names) for it in names)
+        ]
 
 
 def _dotted_names(function: Function) -> list[str]:

@@ -7,7 +7,17 @@ from msgspec import Struct
 
 from conformance.analysis.arguments import is_derived, subject_of
 from conformance.model.composing import joined, text_of
-from conformance.model.origins import Constant, Excerpt, Field, Items, Joined, OneOf, Origin, Parameter, inside
+from conformance.model.origins import (
+    Constant,
+    Excerpt,
+    Field,
+    Items,
+    Joined,
+    OneOf,
+    Origin,
+    Parameter,
+    inside,
+)
 
 _MAX_BEGINNINGS = 8
 _MAX_LENGTH = 2_000

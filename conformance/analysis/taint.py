@@ -35,11 +35,13 @@ class Arrival(Struct, frozen=True):
 class Taint:
     """Of one primitive, whose handler's code is at hand."""
 
-    def __init__(self, server: Server, primitive: Primitive, sinks: Rows[Sink], sanitisers: Rows[Sanitiser]) -> None:
+    def __init__(
+        self, server: Server, primitive: Primitive, sinks: Rows[Sink], sanitisers: Rows[Sanitiser]
+    ) -> None:
         assert primitive.handler
         key = primitive.handler.function
         self._code, self._sinks = server.code, sinks
-        self._name = _letters(str(primitive.name))
+        self._name, self._served = _letters(str(primitive.name)), Constant(str(primitive.name))
         self._arguments = Arguments(primitive, server.code.summary(key).parameters)
         self._values = Values(server.code, library_of(server.language), sanitisers, self._arguments)
         self._checked: set[str] = set()
@@ -49,7 +51,9 @@ class Taint:
         if any(any(drawn_on(it)) for it in self._arguments.given.values()):
             is_shared = sum(bool(it.handler and it.handler.function == key) for it in server.primitives) > 1
             start = Invocation(server.code, key, self._arguments.given, None)
-            self._run(start, (Step(primitive.handler.name, primitive.handler.location),), is_own=not is_shared)
+            self._run(
+                start, (Step(primitive.handler.name, primitive.handler.location),), is_own=not is_shared
+            )
 
     @property
     def is_complete(self) -> bool:
@@ -70,8 +74,10 @@ class Taint:
             rivals = [it for it in at.calls[event.location] if it.kind == "project" and it.arguments]
             named = [it for it in rivals if self._name in _letters(self._label(it))] if not is_own else []
             if event in named or not (named and event in rivals):
-                is_chosen = event in named or any(is_taken and it.matches for it, is_taken in around)
-                self._call(event, at, path, is_own=is_own or is_chosen)
+                # A branch on the primitive's name that could not be decided may be another's.
+                on_name = [it for branch, it in around if values.of(branch.value, at) == self._served]
+                is_chosen = bool(on_name) and on_name[-1] is True and len(rivals) < 2
+                self._call(event, at, path, is_own=is_own or is_chosen or event in named)
 
     def _check(self, check: Check, at: Invocation) -> None:
         value = self._values.of(check.value, at)
@@ -82,7 +88,9 @@ class Taint:
 
     def _looks_for_a_word(self, check: Check, value: Origin, at: Invocation) -> bool:
         """To look for a key in a map, or for LIMIT in a statement, restricts nothing."""
-        sought = (it.value for it in at.summary.checks if it.location == check.location and it.test == "among")
+        sought = (
+            it.value for it in at.summary.checks if it.location == check.location and it.test == "among"
+        )
         is_word = any((text_of(self._values.of(it, at)) or "").strip().isidentifier() for it in sought)
         return is_word and any(isinstance(it, Joined | Items) for it in alternatives(value))
 
@@ -120,7 +128,9 @@ class Taint:
         return any(subject_of(it) not in self._checked for it in paths)
 
     def _taken(self, sink: Sink, call: Call, at: Invocation) -> Iterator[tuple[Use, Origin]]:
-        if sink.first_argument and not any(matches(it.type, sink.first_argument) for it in call.arguments[:1]):
+        if sink.first_argument and not any(
+            matches(it.type, sink.first_argument) for it in call.arguments[:1]
+        ):
             return
         given = [self._values.of(it, at) for it in given_to(call, sink.arguments)]
         switch = [self._values.of(it, at) for it in given_to(call, (sink.shell,))] if sink.shell else []
@@ -128,7 +138,12 @@ class Taint:
             yield from ((sink.use, it) for it in given)
         elif given and any(isinstance(it, Constant) and it.value for it in switch):
             # Of a list, the shell reads only the first item.
-            yield "shell", one_of(it.items[0] if isinstance(it, Items) and it.items else it for it in alternatives(given[0]))
+            yield (
+                "shell",
+                one_of(
+                    it.items[0] if isinstance(it, Items) and it.items else it for it in alternatives(given[0])
+                ),
+            )
         else:
             yield from (("shell", it) for it in shell_lines(given))
 

@@ -41,7 +41,9 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server = scope.server
         sinks = Rows(server.code, (it for it in self.sinks if not self.uses or it.use in ("any", *self.uses)))
-        sanitisers = Rows(server.code, (it for it in self.sanitisers if not it.against or {*it.against} & {*self.uses}))
+        sanitisers = Rows(
+            server.code, (it for it in self.sanitisers if not it.against or {*it.against} & {*self.uses})
+        )
         declared: list[tuple[Subject, Primitive]] = [*listing.tools(server)]
         if scope.subject == "declaration":
             declared += [*listing.resources(server), *listing.prompts(server)]
@@ -55,9 +57,15 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
                 }
                 yield from reversed(found.values())
                 if not found:
-                    yield Observation(subject, "pass") if taint.is_complete else undecided(subject, "unknown", "")
+                    yield (
+                        Observation(subject, "pass")
+                        if taint.is_complete
+                        else undecided(subject, "unknown", "")
+                    )
 
-    def _faults(self, arrival: Arrival, subject: Subject, primitive: Primitive, server: Server) -> Iterator[Observation]:
+    def _faults(
+        self, arrival: Arrival, subject: Subject, primitive: Primitive, server: Server
+    ) -> Iterator[Observation]:
         if any(self._is_meant(arrival, place, server) for place in arrival.places):
             return
         for place in arrival.places:
@@ -68,9 +76,13 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
             if arrival.is_own or _takers(root, primitive, server) == 1:
                 text = place.text if len(place.text) <= _SHOWN else f"…{place.text[-_SHOWN:]}"
                 values = {"argument": quoted(name), "callee": arrival.path[-1].name, "text": quoted(text)}
-                start = next((it.location for it in _arguments(primitive) if it.name == root), primitive.location)
+                start = next(
+                    (it.location for it in _arguments(primitive) if it.name == root), primitive.location
+                )
                 case = arrival.use if arrival.use in self.cases else ""
-                yield Observation(subject, "fail", case, values, arrival.call.location, (Step(name, start), *arrival.path))
+                yield Observation(
+                    subject, "fail", case, values, arrival.call.location, (Step(name, start), *arrival.path)
+                )
 
     def _is_meant(self, arrival: Arrival, place: Place, server: Server) -> bool:
         """A sink that hands a client the whole by design has nothing left to protect."""

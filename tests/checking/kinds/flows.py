@@ -16,7 +16,7 @@ def accused(server):
 
 
 def table(text):
-    """Rows of `use: code`, where the use is `ok` for code that is fine. A deeper line goes on with its row."""
+    """Rows of `use: code`, with `ok` for code that is fine. A deeper line goes on with its row."""
     rows = []
     for line in dedent(text).strip().splitlines():
         if line.startswith(" "):

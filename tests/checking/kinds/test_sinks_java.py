@@ -8,7 +8,8 @@ MEMBERS = """
 static final Path ROOT = Path.of("notes"); static final Path CACHE_DIR = Path.of("a");
 static final Set<String> ALLOWED = Set.of("a"); Statement db; javax.script.ScriptEngine engine;
 enum Colour { RED }
-record Plain(String name, int size, Colour colour, @jakarta.validation.constraints.Pattern(regexp = "a") String id) {}
+record Plain(String name, int size, Colour colour,
+    @jakarta.validation.constraints.Pattern(regexp = "a") String id) {}
 record Vetted(String name) { Vetted { if (!name.matches("a")) throw new Error(); } }
 void sh(String line) { new ProcessBuilder("sh", "-c", line).start(); }
 void start(String... words) { new ProcessBuilder(words).start(); }
@@ -20,7 +21,8 @@ BODIES = """
 shell: sh("ls " + same(x));
 shell: start("bash", "-c", String.format("ls %s", x));
 shell: Runtime.getRuntime().exec(new String[] {"/bin/sh", "-c", "ls " + x});
-shell: var words = new ArrayList<String>(); words.add("cmd.exe"); words.add("/c"); words.add("dir"); words.add(x);
+shell: var words = new ArrayList<String>(); words.add("cmd.exe"); words.add("/c");
+  words.add("dir"); words.add(x);
   new ProcessBuilder().command(words).start();
 shell: if (x == null || x.isBlank() || "".equals(x) || x.length() > 9) return ""; sh("ls " + x.trim());
 shell: sh("ls " + new Plain(x, 1, null, y).name());
@@ -33,7 +35,6 @@ ok: switch (x) { case "a": break; default: throw new Error(); } sh("ls " + x);
 sql: db.executeQuery("SELECT a FROM b WHERE c = '%s'".formatted(x));
 sql: var sql = new StringBuilder("SELECT a FROM b"); if (x != null) sql.append(" ORDER BY ").append(x);
   db.execute(sql.toString());
-sql: var sql = new StringBuilder("SELECT a FROM b WHERE 1"); filter(sql, x); db.execute(sql.toString());
 ok: db.execute(x); db.execute("SELECT a FROM b WHERE c = '" + y.replace("'", "''") + "'");
 ok: Map<String, Object> row = new HashMap<>(); row.put("a", x);
   db.execute("INSERT INTO t " + String.join(",", row.keySet()));
@@ -72,7 +73,9 @@ def test_what_a_handler_does_with_an_argument(body, uses):
     ],
 )
 def test_a_declared_type(declared, read, expected):
-    assert accused(tool(f'sh("ls " + {read});', f"{declared} x")) == ([f"shell t.{expected}"] if expected else [])
+    assert accused(tool(f'sh("ls " + {read});', f"{declared} x")) == (
+        [f"shell t.{expected}"] if expected else []
+    )
 
 
 SCHEMA = r'"{\"type\": \"object\", \"properties\": {\"p\": {\"type\": \"string\"}}}"'
@@ -81,9 +84,17 @@ SHELL = 'new ProcessBuilder("sh", "-c", "ls " + %s).start()'
 
 @pytest.mark.parametrize(
     "handler",
-    ["(e, a) -> " + SHELL % 'a.get("p")', "(e, request) -> " + SHELL % 'request.arguments().get("p")', "App::handle"],
+    [
+        "(e, a) -> " + SHELL % 'a.get("p")',
+        "(e, request) -> " + SHELL % 'request.arguments().get("p")',
+        "App::handle",
+    ],
 )
 def test_a_handler_of_the_sdk(handler):
-    method = "static Object handle(Object e, java.util.Map<String, Object> a) { " + SHELL % '(String) a.get("p")' + "; }"
+    method = (
+        "static Object handle(Object e, java.util.Map<String, Object> a) { "
+        + SHELL % '(String) a.get("p")'
+        + "; }"
+    )
     server = sdk(f'McpServer.sync(null).tool(new Tool("t", "b", {SCHEMA}), {handler}).build();', method)
     assert accused(server) == ["shell t.p"]

@@ -122,7 +122,8 @@ ok: row = {}
   if y: row["b"] = y
   db.execute("UPDATE t SET " + ", ".join(f"{k} = ?" for k in row) + ",".join(row.keys()) + ",".join(row))
   for k, v in row.items(): db.execute(f"UPDATE t SET {k} = ?", (v,))
-ok: if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (x,)).fetchone(): db.execute(f"SELECT * FROM {x}")
+ok: if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (x,)).fetchone():
+    db.execute(f"SELECT * FROM {x}")
 code: eval(x)
 code: exec(f"a = {x}")
 ok: eval(f"len({x!r})")
@@ -224,7 +225,8 @@ async def call(name, arguments):
 @pytest.mark.parametrize(
     "dispatch",
     [
-        "if name == 'safe': assert arguments['name'] == 'a'\nelif name == 'risky': do_risky(arguments['name'], 1)",
+        "if name == 'safe': assert arguments['name'] == 'a'\n"
+        "elif name == 'risky': do_risky(arguments['name'], 1)",
         "if name == 'safe': return\nif 'name' in arguments: os.system('ls ' + arguments.get('name', ''))",
         "match name:\n case 'safe': do_safe(**arguments)\n case 'risky': do_risky(**arguments)",
         "{'safe': do_safe, 'risky': do_risky}[name](**arguments)",

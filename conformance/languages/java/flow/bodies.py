@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from conformance.languages.java.flow import operators
 from conformance.languages.java.flow.calls import INITIALISER, STATIC_INITIALISER, Calls, Site, Target
-from conformance.languages.java.flow.containers import container_call, new_container
 from conformance.languages.java.flow.constraints import constraint, is_closed
+from conformance.languages.java.flow.containers import container_call, new_container
 from conformance.languages.java.flow.control import CONTROL, repeated
 from conformance.languages.java.flow.frame import Frame
 from conformance.languages.java.flow.generated import field_key
@@ -246,7 +246,10 @@ class Body:
         call = self.calls.found[-1]
         callee = call.callee if call.kind == "external" else ""
         built = container_call(self.frame, callee, receiver, site.given, result) if callee else None
-        if name in _EQUALITIES and len(compared := [*([] if receiver.name else [receiver]), *site.given]) == 2:
+        if (
+            name in _EQUALITIES
+            and len(compared := [*([] if receiver.name else [receiver]), *site.given]) == 2
+        ):
             value, option = sorted((it.origin for it in compared), key=lambda it: isinstance(it, Constant))
             if text_of(option):
                 return Value(result, Result(site.location), selects=(value, items([option]), True))
@@ -327,7 +330,9 @@ class Body:
         around, frame.returned = frame.returned, []
         is_handler = node in self._handlers
         if is_handler:
-            frame.parameters = tuple(it.text if it.kind == "identifier" else it.text_of("name") for it in parameters)
+            frame.parameters = tuple(
+                it.text if it.kind == "identifier" else it.text_of("name") for it in parameters
+            )
         conditional = node.kind == "lambda_expression" and not is_handler
         with frame.scope(), frame.branch(conditional=conditional) as changes:
             for parameter, element in zip(parameters, self._elements(node, len(parameters)), strict=True):

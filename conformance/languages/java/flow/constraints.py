@@ -32,7 +32,7 @@ def constraint(names: Names, variable: Variable, owner: Class, value: Origin) ->
 
 
 def _is_examined(component: str, owner: Class) -> bool:
-    """Whether a record's compact constructor, which runs on what a client sends, does more than require it."""
+    """Whether a record's compact constructor, which a client's value meets, does more than require it."""
     compact = (it.node for it in owner.constructors if it.node.kind == "compact_constructor_declaration")
     return any(
         call.text_of("name") not in _REQUIRING and any(it.text == component for it in call.walk())

@@ -68,7 +68,9 @@ def _switch(frame: Frame, node: Node) -> Step:
             is_rule = case.kind == "switch_rule"
             for label in case.of_kind("switch_label"):
                 written = yield from values_of(it for it in label.children if it.kind in _LABELS)
-                labels += [it.origin if isinstance(it.origin, Constant) else UNTRACED for it in written] or [UNTRACED]
+                labels += [it.origin if isinstance(it.origin, Constant) else UNTRACED for it in written] or [
+                    UNTRACED
+                ]
             if UNTRACED not in labels:
                 frame.branches.append(Branch(frame.file.span(case), subject.origin, items(labels)))
             labels = [] if is_rule or _ends_with(case, _JUMPS) else labels

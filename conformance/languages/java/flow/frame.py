@@ -79,7 +79,14 @@ class Frame:
     def rehearsal(self) -> Iterator[None]:
         """What is recorded in it is forgotten."""
         calls = self.calls
-        records: list[list[Any]] = [calls.found, calls.targets, self.checks, self.stores, self.branches, self.returned]
+        records: list[list[Any]] = [
+            calls.found,
+            calls.targets,
+            self.checks,
+            self.stores,
+            self.branches,
+            self.returned,
+        ]
         lengths = [len(each) for each in records]
         yield
         for record, length in zip(records, lengths, strict=True):

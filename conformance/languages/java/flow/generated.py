@@ -59,4 +59,6 @@ def generated_summary(names: Names, owner: Class, name: str) -> Summary:
     # Lombok's fluent accessors read and write under one name.
     is_fluent = name == field.name and owner.kind != "record"
     read = Field(field.name, key, THIS)
-    return Summary(result=read, checks=constraint(names, field, declaring, read), stores=stores if is_fluent else ())
+    return Summary(
+        result=read, checks=constraint(names, field, declaring, read), stores=stores if is_fluent else ()
+    )

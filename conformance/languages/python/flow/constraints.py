@@ -67,7 +67,9 @@ class Constraints:
             written = decorator.func if isinstance(decorator, ast.Call) else decorator
             named = self._inference.values(written, self._inference.env_of(method.closure.module))
             if any(getattr(it, "name", "").endswith("validator") for it in named):
-                fields = [str(it.value) for it in getattr(decorator, "args", ()) if isinstance(it, ast.Constant)]
+                fields = [
+                    str(it.value) for it in getattr(decorator, "args", ()) if isinstance(it, ast.Constant)
+                ]
                 whole = not fields
                 for name in fields:
                     self._validator(method, part_of(model, name.strip("*")), place)
@@ -86,7 +88,9 @@ class Constraints:
         self, annotation: ast.expr, default: list[ast.AST], env: Env, value: Origin, place: Span, depth: int
     ) -> None:
         declared = self._inference.interpreter.annotation(annotation, env.scope)
-        keywords = (it.arg for node in (annotation, *default) for it in ast.walk(node) if isinstance(it, ast.keyword))
+        keywords = (
+            it.arg for node in (annotation, *default) for it in ast.walk(node) if isinstance(it, ast.keyword)
+        )
         if "pattern" in keywords or not self._may_be_text(declared, value, place, depth):
             self.checks.append(Check("declared", value, place))
 
@@ -137,7 +141,9 @@ def _restricts(mark: Value) -> bool:
 def _screens(decorator: ast.AST) -> bool:
     """Whether its wrapper picks among the arguments that it passes on, as one that validates them does."""
     nodes = list(ast.walk(decorator))
-    gathered = {it.arg for node in nodes if isinstance(node, ast.arguments) for it in (node.vararg, node.kwarg) if it}
+    gathered = {
+        it.arg for node in nodes if isinstance(node, ast.arguments) for it in (node.vararg, node.kwarg) if it
+    }
     wholes = [it.value for it in nodes if isinstance(it, ast.Subscript | ast.Attribute)]
     wholes += [it.iter for it in nodes if isinstance(it, ast.For | ast.comprehension)]
     binds = any(isinstance(it, ast.Attribute) and it.attr in ("bind", "bind_partial") for it in nodes)

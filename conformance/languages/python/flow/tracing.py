@@ -8,7 +8,19 @@ from typing import Protocol
 
 from conformance.languages.python.syntax.parsing import span_of
 from conformance.model.code import Branch, Check, Store
-from conformance.model.composing import as_path, either, elements_of, excerpt, is_map, items, joined, merged, part_of, text_of, with_entry
+from conformance.model.composing import (
+    as_path,
+    either,
+    elements_of,
+    excerpt,
+    is_map,
+    items,
+    joined,
+    merged,
+    part_of,
+    text_of,
+    with_entry,
+)
 from conformance.model.origins import (
     EACH,
     UNTRACED,
@@ -200,7 +212,10 @@ class Trace:
         if isinstance(operator, ast.In | ast.NotIn):
             self._compared[node] = left, right
             is_blank = isinstance(right, Items) and all(it in _NOTHING for it in right.items)
-            self.checks += (Check("truth" if is_blank else "among", left, place), Check("contains", right, place))
+            self.checks += (
+                Check("truth" if is_blank else "among", left, place),
+                Check("contains", right, place),
+            )
             return
         equals = isinstance(operator, ast.Eq | ast.NotEq)
         if equals:
@@ -237,7 +252,9 @@ class Trace:
                 self._test(operand)
             case ast.JoinedStr(parts):
                 return joined(map(self._of, parts))
-            case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(form))])) if form.endswith(_NUMERIC):
+            case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(form))])) if form.endswith(
+                _NUMERIC
+            ):
                 self._of(value)
             case ast.FormattedValue(value, conversion) if conversion == ord("r"):  # it is quoted
                 self._of(value)
@@ -254,11 +271,18 @@ class Trace:
                 self._test(test)
                 return either([self._of(then), self._of(otherwise)])
             case ast.List(held) | ast.Tuple(held) | ast.Set(held):
-                return items(part_of(self._of(it), EACH) if isinstance(it, ast.Starred) else self._of(it) for it in held)
+                return items(
+                    part_of(self._of(it), EACH) if isinstance(it, ast.Starred) else self._of(it)
+                    for it in held
+                )
             case ast.Dict(keys, held):
                 mapping = items(())
                 for name, value in zip(keys, map(self._of, held), strict=True):
-                    mapping = with_entry(mapping, text_of(self._of(name)) or "", value) if name else merged(mapping, value)
+                    mapping = (
+                        with_entry(mapping, text_of(self._of(name)) or "", value)
+                        if name
+                        else merged(mapping, value)
+                    )
                 return mapping
             case ast.NamedExpr(target, value):
                 self._assign(target, origin := self._of(value))
