@@ -112,7 +112,13 @@ def library_options() -> dict[str, Any]:
     for row in rows:
         if row.on:
             loaders.setdefault((row.on, row.first_argument), []).extend(row.names)
+    sinks = [
+        *filter(None, (row.as_sink() for row in rows)),
+        *(it for each in libraries() for it in each.sinks),
+    ]
     return {
+        "sinks": [to_builtins(it) | {"of-library": True} for it in sinks],
+        "sanitisers": [to_builtins(it) for library in libraries() for it in library.sanitisers],
         "data": {
             "loaders": [
                 {"category": category, "callees": names, "first-argument": types}

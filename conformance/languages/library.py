@@ -10,6 +10,7 @@ from msgspec import field
 
 from conformance.languages.acting import Child, Network
 from conformance.languages.printing import Logging, Selector, Streams
+from conformance.languages.sinks import Sanitiser, Sink, Use
 from conformance.model.code import Call, Effect
 from conformance.model.origins import Constant, Origin
 from conformance.model.patterns import Patterns, matches
@@ -39,6 +40,7 @@ class Carrier(Record, frozen=True):
     joins: bool = False
     as_path: bool = False
     stays_under: bool = False  # in that path, a later part that is absolute does not start anew
+    picks: Literal["by-key", "by-method"] | None = None  # of the first, the part that the call names
     in_part: bool = False  # some of the text may be cut or replaced: how the result starts is not known
 
 
@@ -71,6 +73,20 @@ class Callee(Record, frozen=True):
             case [Constant(str(mode))]:  # "r:xz" names a compression
                 yield "writes" if re.match(r"\w*[wax+]", mode) else "reads"
 
+    def as_sink(self) -> Sink | None:
+        use: Use
+        if self.shell is True or "starts-process" in self.effects:
+            use = "shell" if self.shell is True else "command"
+        elif "runs-sql" in self.effects or "evaluates" in self.effects:
+            use = "sql" if "runs-sql" in self.effects else "code"
+        elif self.on == "file":
+            use = "path"
+        else:
+            return None
+        keyword = self.shell if isinstance(self.shell, str) else ""
+        sink = Sink(self.names, self.target, use=use, first_argument=self.first_argument, shell=keyword)
+        return sink if self.target else None
+
     def uses_shell(self, call: Call) -> bool:
         """Whether it certainly does."""
         if isinstance(self.shell, bool):
@@ -87,6 +103,8 @@ class Library(Record, frozen=True):
     value_methods: Patterns = ()  # they belong to strings and collections
     callees: tuple[Callee, ...] = ()
     carriers: tuple[Carrier, ...] = ()
+    sinks: tuple[Sink, ...] = ()  # beside the targets of `callees`
+    sanitisers: tuple[Sanitiser, ...] = ()  # for a call's result, the first row that names it counts
     children: tuple[Child, ...] = ()
     network: Network = field(default_factory=Network)
     streams: Streams = field(default_factory=Streams)

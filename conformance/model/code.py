@@ -62,6 +62,7 @@ class Check(Struct, frozen=True):
         "equals",
         "among",  # whether it is in a collection
         "contains",  # whether something is in it
+        "declared",  # its type or an annotation restricts it, with all its parts
     ]
     value: Origin
     location: Span

@@ -32,6 +32,7 @@ class Argument(Struct, frozen=True, kw_only=True):
     description: Text
     required: bool | Unknown
     location: Span
+    parameter: str = ""  # the handler's, which takes it; "" when the handler is given the whole request
     schema: Schema | Unknown = Unknown()  # its JSON Schema, without the description
     assumed: tuple[str, ...] = ()
     description_slot: Slot | None = None

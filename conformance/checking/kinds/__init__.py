@@ -13,6 +13,7 @@ from conformance.checking.kinds.portability import Portable
 from conformance.checking.kinds.presence import AtLeastOne, Required
 from conformance.checking.kinds.project import DependencyDeclared, Parses, Starts
 from conformance.checking.kinds.queries import JsonPath
+from conformance.checking.kinds.sinks import NoFlow
 from conformance.checking.kinds.stdout import QuietStdout
 from conformance.checking.kinds.templates import UriBinding
 from conformance.checking.kinds.texts import Informative, MaxLength, Pattern
@@ -43,6 +44,7 @@ AnyKind = (
     | FlagsErrors
     | GuardedBind
     | PortablePaths
+    | NoFlow
     | VersionRange
     | Served
     | SignatureAgrees

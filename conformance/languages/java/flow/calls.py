@@ -99,7 +99,17 @@ class Calls:
             Passed(each.origin, str(each.type), parameters[rank] if rank < len(parameters) else "")
             for rank, each in enumerate(site.given)
         )
-        self.found.append(Call(kind, callee, site.location, arguments, site.receiver, self.conditions > 0))
+        self.found.append(
+            Call(
+                kind,
+                callee,
+                site.location,
+                arguments,
+                site.receiver,
+                self.conditions > 0,
+                constructs=site.name == "new",
+            )
+        )
 
     def reach(self, target: Target, site: Site) -> None:
         if (

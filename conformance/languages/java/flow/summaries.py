@@ -57,7 +57,8 @@ class Summariser:
             return Summarised(generated_summary(self._names, owner, target.name), body.calls)
         calls = tuple(map(self._console.marked, body.calls.found))
         checks, stores = (tuple(dict.fromkeys(body.frame.checks)), tuple(dict.fromkeys(body.frame.stores)))
-        return Summarised(Summary(calls, result, checks, stores), body.calls)
+        branches, parameters = tuple(body.frame.branches), body.frame.parameters
+        return Summarised(Summary(calls, result, checks, stores, branches, parameters), body.calls)
 
     def _construct(self, constructor: Method, body: Body, site: Site) -> None:
         owner = constructor.owner

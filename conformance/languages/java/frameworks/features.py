@@ -275,6 +275,7 @@ class Feature:
             description=description,
             required=self.required(parameter, annotation),
             location=self.owner.file.span(parameter.identifier),
+            parameter=parameter.name,
             schema=self.schema(parameter, annotation),
             description_slot=slot,
         )

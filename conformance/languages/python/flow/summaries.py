@@ -8,7 +8,8 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from conformance.languages.python.flow.bindings import Given, bound
+from conformance.languages.python.flow.bindings import Given, passed_to
+from conformance.languages.python.flow.constraints import Constraints, fields_given
 from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
 from conformance.languages.python.flow.inference import Env, Inference, type_name
 from conformance.languages.python.flow.provenance import Provenance, Routine
@@ -70,11 +71,18 @@ class SummaryWriter:
         self._variables = Variables(project.inference, env)
         given = self._variables.parameters(is_handler=env.scope.function in project.handlers)
         self._trace = Trace(self._file, env.node, given, self._variables)
+        self._parameters = tuple(self._variables.in_order())
+        self._constraints = Constraints(project.inference, project.key)
+        if env.scope.function in project.handlers:
+            self._constraints.of_handler(env)
 
     def summary(self) -> Summary:
         trace = self._trace
         stores = (*trace.stores, *self._variables.left(trace.variables))
-        return Summary(tuple(dict.fromkeys(self._calls())), trace.result, tuple(trace.checks), stores)
+        written = list(self._calls())
+        calls = tuple(dict.fromkeys((*written, *self._constraints.calls)))
+        checks = (*trace.checks, *self._constraints.checks)
+        return Summary(calls, trace.result, checks, stores, tuple(trace.branches), self._parameters)
 
     def _calls(self) -> Iterator[Call]:
         env, body, key = self._env, self._env.body, self._project.key
@@ -126,7 +134,7 @@ class SummaryWriter:
     def _to_project(self, function: Function, target: Value, use: ast.expr) -> Call:
         given = self._given(use)
         runs = self._inference.called(function, target, given, self._env)
-        arguments = {name: self._origin(node) for name, node in bound(function, target, given)}
+        arguments = passed_to(function, target, given, self._origin)
         if not any(isinstance(it, ast.Starred) for it in given.positional) and all(
             it.arg for it in given.keywords
         ):
@@ -137,11 +145,15 @@ class SummaryWriter:
 
     def _construction(self, cls: Class, use: ast.expr) -> Iterator[Call]:
         location = self._place(use)
-        yield Call("project", self._project.key(self._inference.env_of(cls)), location, earlier=True)
+        fields = fields_given(cls, self._given(use), self._origin)
+        self._constraints.of_construction(cls, fields, location.end)
+        body = self._project.key(self._inference.env_of(cls))
+        yield Call("project", body, location, (Passed(fields),), earlier=True, constructs=True)
         made = self._inference.built(cls, self._given(use), self._env)
         for name in CONSTRUCTORS:
             if isinstance(constructor := self._interpreter.attribute(cls, name, None), Function):
-                yield self._to_project(constructor, Bound(constructor, (made,)), use)
+                call = self._to_project(constructor, Bound(constructor, (made,)), use)
+                yield replace(call, constructs=name == "__init__")
         for runs in self._implicit.on_construction(cls):
             yield marked(self._file, Call("project", self._project.key(runs), location))
 

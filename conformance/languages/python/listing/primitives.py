@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.operators import contains
 from conformance.languages.python.interpreter.values import (
@@ -144,6 +146,8 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         else fields.get("parameters")
     )
     arguments = _arguments(schema, common["location"])
+    if item.owner.framework.name != "mcp-lowlevel" and not isinstance(arguments, Unknown):
+        arguments = tuple(replace(it, parameter=it.name) for it in arguments)
     if spec.kind == "prompt":
         return Prompt(**common, arguments=arguments)
     extras = (
