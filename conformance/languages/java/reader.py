@@ -1,5 +1,6 @@
 """Reads Java servers. A framework is one module that defines a `Framework`, listed in `_FRAMEWORKS`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TypeVar
@@ -39,6 +40,7 @@ _FRAMEWORKS = (
 )
 _PACKAGES = {name: types for framework in _FRAMEWORKS for name, types in framework.packages.items()}
 _CONSTANTS = {name: value for framework in _FRAMEWORKS for name, value in framework.constants.items()}
+_MAY_REGISTER = re.compile(r"Manager|Specification|Registration|Callback|McpServer|Mcp\w*Client")
 
 
 def read_java(tree: Tree) -> Reading:
@@ -102,6 +104,13 @@ class _ModuleReader:
         if self._whole and framework:
             yield self._server(framework, "", [], self._failures([framework], []))
 
+    def _is_all_in_sight(self) -> bool:
+        """No other module, generated class or registering code can add a primitive."""
+        sources = self._sources
+        if self.problems or len(self._build.modules) > 1 or not sources.project.steps.is_closed:
+            return False
+        return not any(_MAY_REGISTER.search(file.source.text) for file in sources.files)
+
     def _server(
         self, framework: Framework, name: str, own: list[Declaration], failures: tuple[Failure, ...]
     ) -> Server:
@@ -127,6 +136,7 @@ class _ModuleReader:
             sources=tuple(file.source.path for file in self._sources.files),
             problems=self.problems,
             failures=failures,
+            surely_empty=not own and self._is_all_in_sight(),
             transport=transport_of(self._sources, framework),
             sdk_uses=tuple(sdk_uses(self._sources.files)),
         )

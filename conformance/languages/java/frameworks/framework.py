@@ -23,6 +23,10 @@ class Steps(Protocol):
         """Whether a package of the project may have a type of that name that no source at hand declares."""
 
     @property
+    def is_closed(self) -> bool:
+        """Nothing is generated, or taken from a module that is not at hand."""
+
+    @property
     def drops_parameter_names(self) -> bool: ...
 
     @property

@@ -63,14 +63,14 @@ class BuildSteps:
         return self._compiles_as_usual and file.name.startswith(self._in_module("src/main/java/"))
 
     def may_supply(self, name: str) -> bool:
-        if not self._is_closed:
+        if not self.is_closed:
             return True
         root = self._tree.root
         on_disk = (each.relative_to(root).as_posix() for each in root.glob(f"**/{name}.java")) if root else ()
         return any(each not in self._tree.files for each in on_disk)
 
     @cached_property
-    def _is_closed(self) -> bool:
+    def is_closed(self) -> bool:
         """Nothing is generated, written in another language, or taken from a module that is not at hand."""
         if not self._compiles_as_usual or self._mentions(_GENERATORS) or self._tree.unread:
             return False

@@ -137,9 +137,11 @@ class _Feature(Feature):
         return [""]
 
     def unserved(self) -> Flaw | None:
-        if self.sources.project.steps.is_unindexed and not self.owner.abstract:
-            return Flaw("not-indexed", self.owner.file.span(self.owner.identifier), self.sources.project.name)
-        return None
+        owner, project = self.owner, self.sources.project
+        place = owner.file.span(owner.identifier)
+        if "abstract" in owner.keywords and not self.names.subclasses(owner):
+            return Flaw("not-a-bean", place, owner.name)
+        return Flaw("not-indexed", place, project.name) if project.steps.is_unindexed else None
 
     def presence(self) -> Presence:
         marks = self.names.annotated(self.owner, self.owner).keys()
