@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: setup maven-slips accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -57,6 +57,10 @@ real-mutants: $(READY)
 BASE ?= HEAD
 regressions: $(READY)
 	$(BIN)/python benchmarks/regressions.py $(BASE)
+
+# Seeded slips in the Java samples, judged by the real build. Needs Maven and a JDK.
+maven-slips: $(READY)
+	$(BIN)/python benchmarks/maven_slips.py --seed $(SEED)
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
