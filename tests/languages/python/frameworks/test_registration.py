@@ -246,7 +246,7 @@ def test_low_level_schemas_that_hide_their_arguments():
     """
     flat, bare = server_of(source, head="").tools
     assert plain(flat.arguments) == UNKNOWN
-    assert [(it.name, it.description, it.required) for it in bare.arguments] == [("text", None, True)]
+    assert (bare.arguments, bare.input_schema["required"]) == ((), ["text"])
 
 
 def test_a_wrapper_without_wraps_gives_every_tool_its_name():
