@@ -15,6 +15,7 @@ from conformance.model.code import Branch, Call, Code
 from conformance.model.composing import as_path, either, excerpt, items, joined, text_of
 from conformance.model.origins import (
     EACH,
+    LEFT_IN,
     RECEIVER,
     UNTRACED,
     Constant,
@@ -105,6 +106,9 @@ class Values:
                 return at.given.get(name) or Field(name)
             case Result(place):
                 return _choice(self._result(call, at) for call in _producers(at.calls.get(place, [])))
+            case Field(name, _, Result(place)) if name.startswith(LEFT_IN):
+                callees = filter(None, (self.invoked(call, at) for call in at.calls.get(place, [])))
+                return _choice(self.of(it.stores.get(name, UNTRACED), it) for it in callees)
             case Field():
                 return self._field(origin, at)
             case Excerpt(text):

@@ -35,6 +35,8 @@ ok: switch (x) { case "a": break; default: throw new Error(); } sh("ls " + x);
 sql: db.executeQuery("SELECT a FROM b WHERE c = '%s'".formatted(x));
 sql: var sql = new StringBuilder("SELECT a FROM b"); if (x != null) sql.append(" ORDER BY ").append(x);
   db.execute(sql.toString());
+sql: var sql = new StringBuilder("SELECT a FROM b WHERE 1"); filter(sql, x); db.execute(sql.toString());
+ok: var sql = new StringBuilder("SELECT a FROM b WHERE 1"); filter(sql, "a"); db.execute(sql.toString());
 ok: db.execute(x); db.execute("SELECT a FROM b WHERE c = '" + y.replace("'", "''") + "'");
 ok: Map<String, Object> row = new HashMap<>(); row.put("a", x);
   db.execute("INSERT INTO t " + String.join(",", row.keySet()));

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from conformance.languages.java.flow import operators
 from conformance.languages.java.flow.calls import INITIALISER, STATIC_INITIALISER, Calls, Site, Target
 from conformance.languages.java.flow.constraints import constraint, is_closed
-from conformance.languages.java.flow.containers import container_call, new_container
+from conformance.languages.java.flow.containers import container_call, left_in_builders, new_container
 from conformance.languages.java.flow.control import CONTROL, repeated
 from conformance.languages.java.flow.frame import Frame
 from conformance.languages.java.flow.generated import field_key
@@ -244,6 +244,8 @@ class Body:
         if setting := requested_setting(self._sources, receiver, site.given):
             return Value(result, setting)
         call = self.calls.found[-1]
+        if call.kind == "project":
+            left_in_builders(self.frame, call, site.given)
         callee = call.callee if call.kind == "external" else ""
         built = container_call(self.frame, callee, receiver, site.given, result) if callee else None
         if (

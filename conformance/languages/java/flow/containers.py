@@ -8,8 +8,18 @@ from conformance.languages.java.flow.operators import change
 from conformance.languages.java.flow.values import NUMBERS, Value
 from conformance.languages.java.symbols.members import STRING
 from conformance.languages.java.symbols.names import Type
-from conformance.model.composing import elements_of, items, joined, merged, part_of, text_of, with_entry
-from conformance.model.origins import EACH, UNTRACED, Constant, Origin
+from conformance.model.code import Call, Store
+from conformance.model.composing import (
+    either,
+    elements_of,
+    items,
+    joined,
+    merged,
+    part_of,
+    text_of,
+    with_entry,
+)
+from conformance.model.origins import EACH, LEFT_IN, UNTRACED, Constant, Field, Origin, Result
 
 _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _COLLECTION = re.compile(r"java\.util\.(?:concurrent\.)?\w*(?:List|Set|Map|Queue|Deque|Collection|Vector)")
@@ -29,6 +39,14 @@ def new_container(built: Type, given: Sequence[Value]) -> Origin | None:
     if _COLLECTION.fullmatch(built.name):
         return content[0] if content else items(())
     return None
+
+
+def left_in_builders(frame: Frame, call: Call, given: Sequence[Value]) -> None:
+    """A project's method may add to the builders that it is given."""
+    for value, passed in zip(given, call.arguments, strict=False):
+        if value.local and value.type.name in _BUILDERS:
+            left = Field(LEFT_IN + passed.name, of=Result(call.location))
+            change(frame, value, either([value.origin, left]))
 
 
 def container_call(
@@ -90,6 +108,8 @@ def _on_builder(frame: Frame, name: str, builder: Value, given: list[Origin]) ->
         case _:
             return None
     change(frame, builder, text)
+    if builder.local in frame.parameters:
+        frame.stores.append(Store(LEFT_IN + builder.local, text))
     return Value(builder.type, text, local=builder.local)
 
 

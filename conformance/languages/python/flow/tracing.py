@@ -277,12 +277,11 @@ class Trace:
                 )
             case ast.Dict(keys, held):
                 mapping = items(())
-                for name, value in zip(keys, map(self._of, held), strict=True):
-                    mapping = (
-                        with_entry(mapping, text_of(self._of(name)) or "", value)
-                        if name
-                        else merged(mapping, value)
-                    )
+                for written, entry in zip(keys, map(self._of, held), strict=True):
+                    if written:
+                        mapping = with_entry(mapping, text_of(self._of(written)) or "", entry)
+                    else:
+                        mapping = merged(mapping, entry)
                 return mapping
             case ast.NamedExpr(target, value):
                 self._assign(target, origin := self._of(value))
