@@ -118,7 +118,12 @@ def library_options() -> dict[str, Any]:
     ]
     return {
         "sinks": [to_builtins(it) | {"of-library": True} for it in sinks],
-        "sanitisers": [to_builtins(it) for library in libraries() for it in library.sanitisers],
+        "sanitisers": [
+            # A project's own `exists` or `filter` is read, not taken for a library's.
+            to_builtins(it) | {"of-library": any(name.startswith("**") for name in it.names)}
+            for library in libraries()
+            for it in library.sanitisers
+        ],
         "data": {
             "loaders": [
                 {"category": category, "callees": names, "first-argument": types}
