@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from conformance.analysis.changes import words_of
 from conformance.analysis.graph import Visit, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope
 from conformance.model.code import Call, Code
@@ -16,10 +17,18 @@ class FlagsErrors(Kind, frozen=True, tag="flags-errors"):
     subjects = ("tool",)
     placeholders = ("handler",)
 
+    except_words: tuple[str, ...] = ()  # in the name of a tool whose job is to say whether something works
+
     def observe(self, scope: Scope) -> Iterator[Observation]:
         answered: dict[str, list[Subject]] = {}
         for subject, tool in tools(scope.server):
-            if tool.listed and tool.handler and scope.server.code.function(tool.handler.function):
+            is_probe = any(it in self.except_words for it in words_of(subject.label))
+            if (
+                not is_probe
+                and tool.listed
+                and tool.handler
+                and scope.server.code.function(tool.handler.function)
+            ):
                 answered.setdefault(tool.handler.function, []).append(subject)
         for handler, subjects in answered.items():
             found = {it.location: it for it in _failures(scope.server.code, handler, subjects)}

@@ -70,3 +70,7 @@ def test_java(handling, found):
     body = f"try {{ return Integer.parseInt(name); }} catch (Exception error) {{ {handling} }}"
     files = java(body, 'String told(Exception it) { return "No: " + it; }', result="Object")
     assert statuses(RULE, files) == ["fail"] * found
+
+
+def test_a_probe_has_done_its_job_when_it_reports_a_failure():
+    assert statuses(RULE, python("return parse(name)", HELPERS, options="name='check_health'")) == []

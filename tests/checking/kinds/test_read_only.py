@@ -60,6 +60,7 @@ def test_a_python_tool_that_changes_data(body, above):
         ("run(name)", SQL),
         ("run('CREATE TABLE IF NOT EXISTS loans (id)')", SQL),
         ("run('INSERT INTO audit_log VALUES (1)')", SQL),
+        ("run('INSERT INTO search_index VALUES (1)')", SQL),
         ("sqlite3.connect(':memory:').execute('INSERT INTO loans VALUES (1)')", ""),
         ("save('calls.log')", SAVE),
         ("save(CACHE / name)", f"CACHE = Path.home() / 'shop'\n{SAVE}"),
