@@ -3,7 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.mentions import called_name, statements_in
@@ -16,7 +16,7 @@ from conformance.languages.python.interpreter.values import (
     Module,
     Value,
 )
-from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.parsing import FunctionNode, span_of
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -52,6 +52,19 @@ def _rebound_globals(file: SourceFile) -> frozenset[str]:
     return frozenset(name for it in found for name in it.names)
 
 
+@lru_cache(maxsize=256)  # a dispatcher's helpers are followed once for each tool
+def _bindings(function: FunctionNode) -> Counter[str]:
+    names = [it.arg for it in ast.walk(function.args) if isinstance(it, ast.arg)]
+    for node in own_nodes([function.body] if isinstance(function, ast.Lambda) else function.body):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.append(node.id)
+        elif isinstance(node, ast.alias):
+            names.append(node.asname or node.name.partition(".")[0])
+        elif isinstance(name := getattr(node, "name", None), str):
+            names.append(name)
+    return Counter(names)
+
+
 class Body:
     def __init__(self, interpreter: Interpreter, function: Function, leading: tuple[Value, ...]) -> None:
         self.interpreter, self.function = interpreter, function
@@ -73,15 +86,7 @@ class Body:
     @cached_property
     def bindings(self) -> Counter[str]:
         """How many times each local name is bound."""
-        names = [it.arg for it in ast.walk(self.function.node.args) if isinstance(it, ast.arg)]
-        for node in self.nodes:
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                names.append(node.id)
-            elif isinstance(node, ast.alias):
-                names.append(node.asname or node.name.partition(".")[0])
-            elif isinstance(name := getattr(node, "name", None), str):
-                names.append(name)
-        return Counter(names)
+        return _bindings(self.function.node)
 
     @property
     def is_generator(self) -> bool:
