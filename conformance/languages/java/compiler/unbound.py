@@ -106,7 +106,8 @@ def _bad_import(sources: Sources, package: str, name: str) -> tuple[FailureCause
         )
     if package in names.packages or not name:
         return None
-    homes = [each for each, types in names.packages.items() if name in types]
+    tables = (names.packages, library.whole_packages())
+    homes = [each for table in tables for each, types in table.items() if name in types]
     homes += [each.file.package for each in names.classes.values() if each.name == name]
     homes += [each.rpartition(".")[0] for each in library.well_known_types() if each.endswith(f".{name}")]
     similar = package not in homes and _one_slip_from(package, homes)

@@ -16,7 +16,7 @@ _ONE_NAMESPACE = re.compile(r"1\.(?:\d|10)\..*")  # releases in which all server
 
 def refusals(sources: Sources, features: Sequence[Feature], version: str) -> Iterator[Failure]:
     """Of the annotated methods of classes that are sure to be beans."""
-    taken = set()
+    taken: set[tuple[object, ...]] = set()
     for feature in features:
         yield from _refused_method(feature)
         name, file = feature.given_name(feature.annotation) or feature.method.name, feature.owner.file
