@@ -72,7 +72,8 @@ def _input_schema(tool: Tool, doubts: list[str]) -> Schema:
     if not isinstance(served, dict):
         return _of_arguments(tool, doubts)
     if not unknown_parts(served):
-        return served
+        usual = _of_arguments(tool, [])
+        return usual if usual == served else served  # keys stay in the order that stored listings have
     schema = _of_arguments(tool, doubts)  # which names the doubts by argument
     if "required" in served and not unknown_parts(served["required"]):
         schema["required"] = served["required"]
