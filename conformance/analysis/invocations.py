@@ -133,6 +133,10 @@ class Values:
         return self._part(whole, field.name)
 
     def _part(self, whole: Origin, name: str) -> Origin:
+        if name.isdecimal() and not isinstance(whole, OneOf):  # a position
+            if isinstance(whole, Items) and not whole.keys:
+                return _choice(whole.items[int(name) : int(name) + 1])
+            name = name if isinstance(whole, Items) else ""
         is_any = name in ("", EACH)
         match whole:
             case OneOf(options):

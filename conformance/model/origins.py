@@ -32,7 +32,7 @@ class Parameter(_Origin, frozen=True):
 class Field(_Origin, frozen=True):
     """A variable that outlives the call, or a part of another value: an attribute, an entry, an element."""
 
-    name: str  # "" for any entry or element
+    name: str  # "" for any entry or element; digits for a position
     key: str = ""  # the stores that may fill it have this key; "" when its declaration is not known
     of: "Origin | None" = None  # None for a static field, or a variable of a module
 

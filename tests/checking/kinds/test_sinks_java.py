@@ -41,6 +41,7 @@ ok: db.execute(x); db.execute("SELECT a FROM b WHERE c = '" + y.replace("'", "''
 ok: Map<String, Object> row = new HashMap<>(); row.put("a", x);
   db.execute("INSERT INTO t " + String.join(",", row.keySet()));
   for (Map.Entry<String, Object> it : row.entrySet()) db.execute("UPDATE t SET " + it.getKey());
+code: new javax.script.ScriptEngineManager().getEngineByName("js").eval(x);
 code: engine.eval(x);
 path: Files.readString(ROOT.resolve(x + ".md").normalize());
 path: File file = new File("data", x); if (file.exists()) new FileReader(file);

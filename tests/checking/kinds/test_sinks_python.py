@@ -124,6 +124,14 @@ ok: row = {}
   for k, v in row.items(): db.execute(f"UPDATE t SET {k} = ?", (v,))
 ok: if db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (x,)).fetchone():
     db.execute(f"SELECT * FROM {x}")
+ok: for k, v in (("a", x), ("b", y)): db.execute(f"UPDATE t SET {k} = ?", (v,))
+ok: pairs = [("a = ?", x)]; db.execute("SELECT a FROM b WHERE " + " AND ".join(p[0] for p in pairs))
+sql: for k, v in [("a", x)]: db.execute(f"UPDATE t SET {k} = {v}")
+ok: def build(it): return "SELECT a FROM b WHERE c = ?", [it]
+  sql, bound = build(x); db.execute(sql + " LIMIT 1", bound)
+sql: def build(it): return f"SELECT a FROM {it}", []
+  sql, bound = build(x); db.execute(sql, bound)
+ok: db.execute("INSERT INTO t " + ",".join(dict(a=x)))
 code: eval(x)
 code: exec(f"a = {x}")
 ok: eval(f"len({x!r})")

@@ -188,7 +188,7 @@ class Trace:
             case ast.Tuple(parts) | ast.List(parts):
                 is_paired = isinstance(origin, Items) and len(origin.items) == len(parts)
                 for rank, part in enumerate(parts):
-                    self._assign(part, inside(origin)[rank] if is_paired else part_of(origin))
+                    self._assign(part, inside(origin)[rank] if is_paired else part_of(origin, str(rank)))
 
     def _add(self, collection: ast.expr, added: Sequence[Origin]) -> None:
         if isinstance(collection, ast.Name) and (held := self.variables.get(collection.id)):
@@ -244,7 +244,7 @@ class Trace:
                 if not isinstance(key, Constant):  # a key that is missing raises
                     self.checks.append(Check("among", key, span_of(self._file, node)))
                 return (isinstance(origin, Field) and self._around.text_of(node)) or part_of(
-                    origin, text_of(key) or ""
+                    origin, str(key.value) if isinstance(key, Constant) else ""
                 )
             case ast.Compare():
                 self._compare(node)
@@ -350,6 +350,8 @@ class Trace:
                 return either([part_of(receiver, key), Result(span_of(self._file, node))])
         elif not isinstance(node.func, ast.Name):
             self._of(node.func)
+        elif node.func.id == "dict" and not node.args:
+            return items((self.origins[it] for it in given), tuple(it.arg or "" for it in node.keywords))
         return Result(span_of(self._file, node))
 
     @staticmethod
