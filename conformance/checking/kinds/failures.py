@@ -23,9 +23,11 @@ class FlagsErrors(Kind, frozen=True, tag="flags-errors"):
         answered: dict[str, list[Subject]] = {}
         for subject, tool in tools(scope.server):
             is_probe = any(it in self.except_words for it in words_of(subject.label))
+            # One with a doubtful presence and no known name may be any function at all.
+            is_tool = tool.presence == "served" or (tool.listed and isinstance(tool.name, str))
             if (
-                not is_probe
-                and tool.listed
+                is_tool
+                and not is_probe
                 and tool.handler
                 and scope.server.code.function(tool.handler.function)
             ):

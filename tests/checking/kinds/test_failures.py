@@ -74,3 +74,8 @@ def test_java(handling, found):
 
 def test_a_probe_has_done_its_job_when_it_reports_a_failure():
     assert statuses(RULE, python("return parse(name)", HELPERS, options="name='check_health'")) == []
+
+
+def test_a_function_that_may_not_be_a_tool_is_not_accused():
+    above = f"{HELPERS}\nimport plugins\nif plugins.wanted():\n    mcp.add_tool(parse, name=plugins.name())"
+    assert statuses(RULE, python(above=above)) == []
