@@ -184,7 +184,7 @@ def test_a_rest_clients_chain_resolves():
 
 def test_the_text_that_spring_makes_up_for_a_prompt_argument_does_not_pass(tmp_path):
     (tmp_path / "Mcp.java").write_text(
-        IMPORTS + "@Service class Mcp { @McpPrompt String ask(String topic) {} }"
+        IMPORTS + "@Service class Mcp { @McpPrompt String ask(String topic) { return topic; } }"
     )
     result = CliRunner().invoke(main, ["check", str(tmp_path), "--format", "json"])
     assert [each["rule"] for each in json.loads(result.stdout)["findings"]] == ["argument-description"]
