@@ -30,9 +30,7 @@ def test_every_defect_fits_and_is_caught(sample):
         if operator.rule in RULES and framework in (operator.frameworks or [framework])
     }
     planned = mutants(tree, *names)
-    # Java's annotations cannot add a keyword to an argument's schema.
-    no_site = set() if sample == FASTMCP else {"argument-example-hides-tags"}
-    assert names - {mutant.operator.id for mutant in planned} == no_site
+    assert {mutant.operator.id for mutant in planned} == names
     for mutant in planned:
         findings = check_sources(mutant.apply(tree), DEFAULT).findings
         accused = {(found.rule, found.subject.key) for found in findings if found.status == "fail"}
