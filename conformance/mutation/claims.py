@@ -85,9 +85,9 @@ def refuse_unknown_rules(added: Iterable[Operator], claimed: Iterable[str], sett
     """A slip in `for-rules` would keep a harmless operator from ever being tried."""
     known = [*claimed, *settings.rules, *settings.inactive]
     for operator in added:
-        for rule in operator.for_rules:
+        for rule in (*operator.for_rules, *operator.not_for_rules):
             if rule not in known:
-                raise UsageError(f"{operator.id}: for-rules: {unknown_choice('rule', rule, set(known))}")
+                raise UsageError(f"{operator.id}: {unknown_choice('rule', rule, set(known))}")
 
 
 def plan(tree: Tree, reading: Reading, settings: Settings, operators: Sequence[Operator]) -> list[Mutant]:

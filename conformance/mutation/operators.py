@@ -312,10 +312,11 @@ class Operator(Record, frozen=True):
     unless_failing: tuple[str, ...] = ()  # a subject with a finding of one of these rules is no site
     frameworks: tuple[str, ...] = ()  # it applies to these alone; none: to all
     for_rules: tuple[str, ...] = ()  # a harmless one is tried only on a scorer that claims one of these
+    not_for_rules: tuple[str, ...] = ()  # and that claims none of these, which the edit does break
 
     def __post_init__(self) -> None:
-        if self.rule and self.for_rules:
-            raise ValueError("for-rules is for harmless operators; a defect has its rule")
+        if self.rule and (self.for_rules or self.not_for_rules):
+            raise ValueError("for-rules and not-for-rules are for harmless operators")
         for subjects in map(_subjects_for, (self.edit, *self.also)):
             if self.subject not in subjects:
                 raise ValueError(f"this edit needs one of these subjects: {', '.join(sorted(subjects))}")
@@ -323,7 +324,8 @@ class Operator(Record, frozen=True):
     def concerns(self, rules: Collection[str]) -> bool:
         """Whether it is tried on a scorer that claims these."""
         aimed_at = (self.rule,) if self.rule else self.for_rules
-        return not aimed_at or any(rule in rules for rule in aimed_at)
+        is_wanted = not aimed_at or any(rule in rules for rule in aimed_at)
+        return is_wanted and not any(rule in rules for rule in self.not_for_rules)
 
     @property
     def kind(self) -> Literal["defect", "harmless"]:

@@ -96,6 +96,11 @@ def test_every_rule_in_for_rules_exists():
     assert claims.refuse_unknown_rules(OPERATORS.values(), [], WORKSHOP) is None
 
 
+def test_a_guarded_read_is_harmless_only_where_a_handler_may_read():
+    guarded = OPERATORS["argument-kept-in-folder"]
+    assert [guarded.concerns(load_settings(name).rules) for name in ("recommended", "all")] == [True, False]
+
+
 def test_a_slip_in_for_rules_is_refused():
     slipped = replace(OPERATORS["decoy-in-comment"], for_rules=("server-start",))
     with pytest.raises(UsageError, match="did you mean 'server-starts'"):
