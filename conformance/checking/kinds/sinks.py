@@ -51,7 +51,7 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
             if primitive.handler and server.code.function(primitive.handler.function):
                 taint = Taint(server, primitive, sinks, sanitisers)
                 found = {
-                    (it.location, it.values["argument"]): it
+                    (it.case, it.values["argument"], it.values["text"]): it
                     for arrival in reversed(taint.arrivals)
                     for it in self._faults(arrival, subject, primitive, server)
                 }
