@@ -53,6 +53,8 @@ class Interpreter:
         # What it has met.
         self.modules: dict[Place, Module] = {}
         self.visited: set[ast.AST] = set()  # calls and decorators
+        # What each attribute was taken from, and what each call called; opaque where that varied.
+        self.operands: dict[ast.expr, Value] = {}
         self.last_function: dict[ast.AST, Function] = {}
         self.last_scope: dict[ast.AST, Scope] = {}  # of each function that ran
         self.last_instance: dict[Class, Instance] = {}

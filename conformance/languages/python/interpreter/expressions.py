@@ -81,7 +81,24 @@ def _name(interpreter: Interpreter, node: ast.Name, scope: Scope) -> Value:
 def _attribute(interpreter: Interpreter, node: ast.Attribute, scope: Scope) -> Value:
     if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "super":
         return _from_super(interpreter, node.attr, scope)
-    return interpreter.attribute(interpreter.evaluate(node.value, scope), node.attr)
+    return interpreter.attribute(_operand(interpreter, node, node.value, scope), node.attr)
+
+
+def _operand(interpreter: Interpreter, node: ast.expr, part: ast.expr, scope: Scope) -> Value:
+    value = interpreter.evaluate(part, scope)
+    known = interpreter.operands.setdefault(node, value)
+    if known is not value and _sort(known) != _sort(value):
+        interpreter.operands[node] = OPAQUE
+    return value
+
+
+def _sort(value: Value) -> object:
+    """Equal for values that have the same members and take the same arguments."""
+    if isinstance(value, External):
+        return value.name, value.made_from is None
+    if isinstance(value, Bound):
+        return _sort(value.callee), len(value.leading), value.keywords is None
+    return (_sort(value.cls),) if isinstance(value, Instance) else id(value)
 
 
 def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
@@ -104,7 +121,7 @@ def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
 
 def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
     interpreter.visited.add(node)
-    callee = interpreter.evaluate(node.func, scope)
+    callee = _operand(interpreter, node, node.func, scope)
     before = interpreter.machine.assuming
     if (
         isinstance(callee, External)

@@ -1,0 +1,1 @@
+"""What certainly raises between the launch of a server and its first listing."""
