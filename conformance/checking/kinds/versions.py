@@ -1,11 +1,12 @@
 """Checks the declared range of an SDK against the parts of it that the code uses."""
 
+import re
 from collections.abc import Iterator
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted
 from conformance.languages import named
 from conformance.languages.version_ranges import admits
-from conformance.model.facts import Dependency, Unknown
+from conformance.model.facts import Dependency, SdkGap, Unknown
 from conformance.model.patterns import Patterns, matches, refuse_malformed
 from conformance.model.subjects import server_subject
 from conformance.source.records import Record
@@ -27,17 +28,41 @@ class Change(Record, frozen=True):
 
 class VersionRange(Kind, frozen=True, tag="version-range"):
     subjects = ("server",)
-    cases = ("added",)
+    cases = ("added", "absent", "newest", "older")
     placeholders = ("name", "declared", "version")
 
     changes: tuple[Change, ...]
+    older_releases: bool = False  # also report what only releases older than a fresh install's refuse
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
+        listed = list(self._listed(scope))
+        yield from listed
+        lines = {(it.location.path, it.location.line) for it in listed if it.location}
+        gaps = [it for it in scope.server.sdk_gaps if (it.location.path, it.location.line) not in lines]
+        newest = [it for it in gaps if it.is_newest]
+        # One bound mends them all, so one finding for each side is enough.
+        if newest and not any(it.status == "fail" and it.case != "added" for it in listed):
+            yield _gap(scope, newest[0], "newest")
+        older = [it for it in gaps if not it.is_newest]
+        if older and self.older_releases:
+            yield _gap(scope, max(older, key=_rank), "older")
+
+    def _listed(self, scope: Scope) -> Iterator[Observation]:
         declared = scope.server.requirement.declared
         if not isinstance(declared, Unknown):
             for change in self.changes:
                 if not any(matches(it.name, change.unless_declared) for it in declared):
                     yield from _across(scope, change, declared)
+
+
+def _rank(gap: SdkGap) -> list[int]:
+    return [int(it) for it in re.findall(r"\d+", gap.release)]
+
+
+def _gap(scope: Scope, gap: SdkGap, case: str) -> Observation:
+    declared = quoted(f"{gap.declared.name} {gap.declared.version}".strip())
+    values = {"name": gap.name, "declared": declared, "version": gap.release}
+    return Observation(server_subject(scope.server), "fail", case, values, gap.location)
 
 
 def _release(change: Change, declared: Dependency) -> str | None:
@@ -63,7 +88,8 @@ def _across(scope: Scope, change: Change, declared: tuple[Dependency, ...]) -> I
     older, newer = all(sides.older for _, sides in known), all(sides.newer for _, sides in known)
     first = known[0][0]
     shown = quoted(f"{first.name} {first.version}".strip())
-    for case, is_open, names in (("", newer, change.removed), ("added", older, change.added)):
+    too_old = "added" if newer else "absent"
+    for case, is_open, names in (("", newer, change.removed), (too_old, older, change.added)):
         use = next((it for it in server.sdk_uses if matches(it.name, names)), None)
         if is_open and use:
             values = {"name": use.name, "declared": shown, "version": _release(change, first) or ""}

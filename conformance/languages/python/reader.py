@@ -19,9 +19,10 @@ from conformance.languages.python.listing.flaws import with_flaws
 from conformance.languages.python.listing.merging import Listed, top_level_listings
 from conformance.languages.python.listing.orphans import Orphans
 from conformance.languages.python.listing.primitives import primitives
-from conformance.languages.python.listing.refusals import refusals
+from conformance.languages.python.listing.refusals import with_refusals
 from conformance.languages.python.listing.sdk_uses import sdk_uses
 from conformance.languages.python.manifests import Manifest, project_folders, read_manifest
+from conformance.languages.python.startup.launches import Startup
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
@@ -53,7 +54,9 @@ def read_python(tree: Tree) -> Reading:
         reader = Reader(layout, full_library(), manifest)
         found = list(_servers(reader, files, tuple(problems)))
         servers += found
-        stray += [] if found else [*problems, *(it.as_problem() for it in refusals(reader, files))]
+        if not found:
+            failures = Startup(reader, files).without_server() if _uses_framework(files) else ()
+            stray += [*problems, *(it.as_problem() for it in with_refusals(failures, reader, files))]
     return Reading(tuple(servers), tuple(stray))
 
 
@@ -64,13 +67,17 @@ def _with_cause(tree: Tree, problem: Problem) -> Problem:
 
 
 def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
-    if not any(file.derived(_names_framework) for file in reader.interpreter.layout.tree.ending(".py")):
+    if not _uses_framework(reader.interpreter.layout.tree.ending(".py")):
         return
     Discovery(reader, files).run()
     own = set(files)
     for state, listing in top_level_listings(reader):
         if state.site.file in own or any(item.site.file in own for item in listing):
             yield _server(reader, state, listing, files, problems)
+
+
+def _uses_framework(files: list[SourceFile]) -> bool:
+    return any(file.derived(_names_framework) for file in files)
 
 
 def _names_framework(file: SourceFile) -> bool:
@@ -92,6 +99,7 @@ def _server(
     declaring = [module_of(item.site.file) for item in by_function if item.site.decorated]
     own = {state.site.file, *(it.site.file for it in listing)}
     own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
+    outcome = Startup(reader, files).of(state)
     transport, early_writes = transport_of(reader, state, own, files)
     code = ProjectCode(
         reader, module_of(state.site.file), [item.spec.handler for item in listing], declaring, early_writes
@@ -112,7 +120,8 @@ def _server(
         requirement=_requirement(reader.manifest, state),
         sources=tuple(file.path for file in files),
         problems=problems,
-        failures=refusals(reader, files),
+        failures=with_refusals(outcome.failures, reader, files),
+        sdk_gaps=outcome.gaps,
         transport=transport,
         surely_empty=Orphans(reader).is_surely_empty(state),
         sdk_uses=tuple(sdk_uses(state, own)),

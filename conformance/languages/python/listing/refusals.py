@@ -18,14 +18,18 @@ _MISPLACED = {
 }
 
 
-def refusals(reader: Reader, files: list[SourceFile]) -> tuple[Failure, ...]:
-    """After the project has been evaluated."""
+def with_refusals(
+    failures: tuple[Failure, ...], reader: Reader, files: list[SourceFile]
+) -> tuple[Failure, ...]:
+    """After the project has been evaluated. A refusal says more than another failure on its line."""
     found = [problem for file in files for problem in _imports(reader, file)]
     found += [
         Failure(cause="misuse", name=error, location=span_of(call.file, call.node))
         for call, error in reader.refused
         if call.file in files
     ]
+    lines = {(it.location.path, it.location.line) for it in found}
+    found += [it for it in failures if (it.location.path, it.location.line) not in lines]
     return tuple(dict.fromkeys(found))
 
 

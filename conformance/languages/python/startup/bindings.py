@@ -11,7 +11,9 @@ from conformance.languages.python.syntax.spelling import spelling
 from conformance.source.files import SourceFile
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_BINDS_UNSEEN = frozenset(["globals", "locals", "vars", "exec", "eval", "f_globals", "modules", "global_enum"])
+_BINDS_UNSEEN = frozenset(
+    ["globals", "locals", "vars", "exec", "eval", "f_globals", "modules", "global_enum"]
+)
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

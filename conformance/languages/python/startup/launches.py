@@ -74,7 +74,11 @@ class Startup:
                 command = interpreter.modules[place].values.get(name)
                 found.append(Launch(place.file, command=command if isinstance(command, Function) else None))
         scripts = [it for it in self.files if it.derived(_has_main_guard)]
-        return found or [Launch(it, is_script=True) for it in ([home] if home in scripts else scripts)] or [Launch(home)]
+        return (
+            found
+            or [Launch(it, is_script=True) for it in ([home] if home in scripts else scripts)]
+            or [Launch(home)]
+        )
 
     def _walk(self, launch: Launch, home: SourceFile, later: list[Value]) -> list[Fault]:
         way = Way(self.uses, self._annotations_are_lazy)
@@ -107,7 +111,9 @@ def _imports_a_server(file: SourceFile) -> bool:
 
 
 def _builds_a_server(file: SourceFile) -> bool:
-    return any(it.builds_server and _SERVER_IMPORT.search(ast.unparse(it.node)) for it in file.derived(sites_in))
+    return any(
+        it.builds_server and _SERVER_IMPORT.search(ast.unparse(it.node)) for it in file.derived(sites_in)
+    )
 
 
 def _has_main_guard(file: SourceFile) -> bool:

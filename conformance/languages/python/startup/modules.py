@@ -35,21 +35,31 @@ class Modules:
         if not level and (parts[0] in sys.stdlib_module_names or parts[0] in SDKS):
             return None
         known, parent = len(parts) - 1, None
-        while known >= (not level) and not (parent := self.layout.resolve(".".join(parts[:known]), importer.name, level)):
+        while known >= (not level) and not (
+            parent := self.layout.resolve(".".join(parts[:known]), importer.name, level)
+        ):
             known -= 1
         if self._changes_imports:
             return None
         if parent is None:
             if not self._nothing_supplies(parts[0]):
                 return None
-            near = {*sys.stdlib_module_names, *(self._supplied or ()), *self._names_in(folder_of(importer.name))}
-            return Failure(cause="unsupplied-module", name=parts[0], similar=similar(parts[0], near), location=place)
+            near = {
+                *sys.stdlib_module_names,
+                *(self._supplied or ()),
+                *self._names_in(folder_of(importer.name)),
+            }
+            return Failure(
+                cause="unsupplied-module", name=parts[0], similar=similar(parts[0], near), location=place
+            )
         if parent.folder is None or self.may_hold(parent.folder, parts[known]):
             return None
         meant = similar(parts[known], self._names_in(parent.folder))
         # The name of the project's folder may also be that of a library, which is then what is meant.
         is_own = level or meant or (parent.file and importer.name.startswith(parent.folder))
-        if (level > importer.name.count("/") + 1) or not (is_own or self._nothing_supplies(parts[0], is_own=True)):
+        if (level > importer.name.count("/") + 1) or not (
+            is_own or self._nothing_supplies(parts[0], is_own=True)
+        ):
             return None
         if not level and any(parts[0] in it.name.replace("-", "_") for it in self.manifest.dependencies):
             return None
@@ -66,12 +76,18 @@ class Modules:
             return True
         entries += self._names_in(folder)
         is_native = any(self.tree.find(it) for it in ("Cargo.toml", "CMakeLists.txt", "meson.build"))
-        return is_native or bool(_WRITTEN_BY_A_BUILD.fullmatch(name)) or any(it.partition(".")[0] == name for it in entries)
+        return (
+            is_native
+            or bool(_WRITTEN_BY_A_BUILD.fullmatch(name))
+            or any(it.partition(".")[0] == name for it in entries)
+        )
 
     @cached_property
     def _changes_imports(self) -> bool:
         return any(
-            _CHANGES_IMPORTS & (names := spelling(it).names) or {"sys", "modules"} <= names or "__path__ =" in it.text
+            _CHANGES_IMPORTS & (names := spelling(it).names)
+            or {"sys", "modules"} <= names
+            or "__path__ =" in it.text
             for it in self.tree.ending(".py")
         )
 

@@ -43,7 +43,11 @@ class Sdk:
         names = _standard_names(owner)
         meant = "" if name in names else similar(name, names)
         is_slip = meant and abs(len(meant) - len(name)) <= 1
-        return Failure(cause="sdk-name", owner=owner, name=name, similar=meant, location=place) if is_slip else None
+        return (
+            Failure(cause="sdk-name", owner=owner, name=name, similar=meant, location=place)
+            if is_slip
+            else None
+        )
 
     def call(self, callee: str, node: ast.Call, place: Callable[[ast.AST], Span]) -> Fault | None:
         shown = callee.rpartition(".")[2]
@@ -81,10 +85,17 @@ class Sdk:
         mark = re.match(r"\*+|_|", written)
         fact = f"-{kind}{mark[0] if mark else ''}"
         failure = Failure(cause="signature", owner=handler, name=written, location=place)
-        return self._judge(server, f"{handler}({written})", place, lambda it: fact in it.facts(server), lambda _: failure)
+        return self._judge(
+            server, f"{handler}({written})", place, lambda it: fact in it.facts(server), lambda _: failure
+        )
 
     def _judge(
-        self, dotted: str, use: str, place: Span, fails: Callable[[Release], bool], failure: Callable[[Release], Failure]
+        self,
+        dotted: str,
+        use: str,
+        place: Span,
+        fails: Callable[[Release], bool],
+        failure: Callable[[Release], Failure],
     ) -> Fault | None:
         sdk = dotted.partition(".")[0]
         if sdk not in SDKS or not any(map(fails, read_releases(sdk))):
@@ -97,7 +108,13 @@ class Sdk:
         versions, newest = admitted.failing(fails) if admitted.declaration and having else ([], False)
         if not versions or admitted.declaration is None:
             return None
-        return SdkGap(name=use, location=place, declared=admitted.declaration, release=f"{sdk} {versions[-1]}", is_newest=newest)
+        return SdkGap(
+            name=use,
+            location=place,
+            declared=admitted.declaration,
+            release=f"{sdk} {versions[-1]}",
+            is_newest=newest,
+        )
 
 
 def _lacks_any(release: Release, dotted: str) -> bool:

@@ -9,7 +9,15 @@ from conformance.languages.python.frameworks.registry import Reader, server_of
 from conformance.languages.python.interpreter.instances import MODEL_BASES
 from conformance.languages.python.interpreter.layout import Place
 from conformance.languages.python.interpreter.mentions import called_name
-from conformance.languages.python.interpreter.values import Bound, Class, External, Function, Instance, Module, Value
+from conformance.languages.python.interpreter.values import (
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    Module,
+    Value,
+)
 from conformance.languages.python.startup.bindings import (
     FUNCTIONS,
     bound_by,
@@ -39,7 +47,9 @@ class Uses:
         self.operands = reader.interpreter.operands
         self.sdk, self.modules = Sdk(reader.manifest), Modules(self.layout, reader.manifest)
         # The interpreter lets a server stand for these parts of it.
-        self._server_parts = {it.rpartition(".")[2] for it in self.interpreter.library.properties if "mcp" in it}
+        self._server_parts = {
+            it.rpartition(".")[2] for it in self.interpreter.library.properties if "mcp" in it
+        }
 
     def _sources(self, word: str) -> Iterator[SourceFile]:
         files = (*self.layout.tree.ending(".py"), *self.layout.tree.found_unlisted())
@@ -60,7 +70,11 @@ class Uses:
         span = span_of(file, alias if member else node)
         if place := self.layout.resolve(dotted, file.name, level):
             # A folder of the project may only share its name with a library.
-            is_own = level or place.file or any(similar(member, [it[:-3]]) for it in self.layout.names_in(place.folder or ""))
+            is_own = (
+                level
+                or place.file
+                or any(similar(member, [it[:-3]]) for it in self.layout.names_in(place.folder or ""))
+            )
             return self._module_member(place, member, span) if member and is_own else None
         if failure := self.modules.failure(dotted, level, file, span_of(file, node)):
             return failure
@@ -77,7 +91,9 @@ class Uses:
         names = place.file.derived(module_names) if place.file else Counter[str]()
         if name in names or name.startswith("__") or (place.file and is_open(place.file)):
             return None
-        if place.folder is not None and (self.layout.child(place.folder, name) or self.modules.may_hold(place.folder, name)):
+        if place.folder is not None and (
+            self.layout.child(place.folder, name) or self.modules.may_hold(place.folder, name)
+        ):
             return None
         owner = self.layout.module_name(place.file.name if place.file else f"{place.folder}__init__.py")
         if self.is_ever_set(name) or any(map(sets_by_name, self._sources(owner.rpartition(".")[2]))):
@@ -93,7 +109,11 @@ class Uses:
         span, fault = span_of(file, node), None
         cls = receiver.cls if isinstance(receiver, Instance) else receiver
         if isinstance(receiver, Module):
-            if name not in receiver.values and receiver.file.text and not self._has_alternative(receiver.name):
+            if (
+                name not in receiver.values
+                and receiver.file.text
+                and not self._has_alternative(receiver.name)
+            ):
                 return self._module_member(self.layout.place_of(receiver.file), name, span)
             return None
         owner = self._library_owner(node, file)
@@ -161,11 +181,17 @@ class Uses:
         given = node.args
         named = (*given.posonlyargs, *given.args, *given.kwonlyargs)
         # The SDK fills a context or a dependency by itself, whatever its name.
-        plain = [it for it in named if it.arg[0] == "_" and getattr(it.annotation, "id", "") in ("str", "int", "bool")]
+        plain = [
+            it
+            for it in named
+            if it.arg[0] == "_" and getattr(it.annotation, "id", "") in ("str", "int", "bool")
+        ]
         for stars, parameter in (("*", given.vararg), ("**", given.kwarg), *(("", it) for it in plain)):
             if parameter is None:
                 continue
-            fault = self.sdk.parameter(server, written.attr, node.name, stars + parameter.arg, span_of(file, parameter))
+            fault = self.sdk.parameter(
+                server, written.attr, node.name, stars + parameter.arg, span_of(file, parameter)
+            )
             if fault and not self._has_alternative(server) and not self.is_ever_set(written.attr):
                 return fault
         return None
@@ -212,7 +238,9 @@ def _unknown_keyword(node: ast.Call, taken: set[str], name: str, file: SourceFil
     for it in node.keywords:
         if it.arg and it.arg not in taken:
             meant = similar(it.arg, taken)
-            return Failure(cause="keyword", owner=name, name=it.arg, similar=meant, location=span_of(file, it))
+            return Failure(
+                cause="keyword", owner=name, name=it.arg, similar=meant, location=span_of(file, it)
+            )
     return None
 
 
@@ -223,7 +251,9 @@ def _record_call(node: ast.Call, cls: Class, file: SourceFile) -> Failure | None
     return _unknown_keyword(node, fields, cls.node.name, file)
 
 
-def _misfit(node: ast.Call, taken: ast.arguments, leading: int, name: str, file: SourceFile) -> Failure | None:
+def _misfit(
+    node: ast.Call, taken: ast.arguments, leading: int, name: str, file: SourceFile
+) -> Failure | None:
     by_keyword = {it.arg for it in (*taken.args, *taken.kwonlyargs)}
     if not taken.kwarg and (failure := _unknown_keyword(node, by_keyword, name, file)):
         return failure
@@ -232,8 +262,12 @@ def _misfit(node: ast.Call, taken: ast.arguments, leading: int, name: str, file:
         return None
     places, count = [it.arg for it in (*taken.posonlyargs, *taken.args)], leading + len(node.args)
     required = places[count : len(places) - len(taken.defaults)]
-    required += [it.arg for it, default in zip(taken.kwonlyargs, taken.kw_defaults, strict=True) if not default]
+    required += [
+        it.arg for it, default in zip(taken.kwonlyargs, taken.kw_defaults, strict=True) if not default
+    ]
     twice = keywords.intersection(places[len(taken.posonlyargs) : count])
     if twice or not keywords.issuperset(required) or (count > len(places) and not taken.vararg):
-        return Failure(cause="arguments", owner=name, name=f"({ast.unparse(taken)})", location=span_of(file, node))
+        return Failure(
+            cause="arguments", owner=name, name=f"({ast.unparse(taken)})", location=span_of(file, node)
+        )
     return None

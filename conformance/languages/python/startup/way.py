@@ -30,12 +30,16 @@ from conformance.model.facts import Failure
 from conformance.source.files import SourceFile
 
 # Other platforms, newer Pythons and gettext have some of their own.
-_ALWAYS_BOUND = frozenset([*dir(builtins), "WindowsError", "PythonFinalizationError", "exit", "quit", "help", "_"])
+_ALWAYS_BOUND = frozenset(
+    [*dir(builtins), "WindowsError", "PythonFinalizationError", "exit", "quit", "help", "_"]
+)
 _MAY_BLOCK = re.compile(r"run|run_\w*(?:async|forever|complete|app)|serve\w*|exec[lv]\w*")
 _RUNNERS = ("asyncio.run", "anyio.run", "trio.run", "uvloop.run")
 _EXITS = ("exit", "_exit", "quit")
 _HARMLESS_HANDLERS = ("KeyboardInterrupt", "CancelledError")
-_KEEPS_THE_BODY = re.compile(r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache")
+_KEEPS_THE_BODY = re.compile(
+    r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache"
+)
 _MAX_DEPTH = 60
 
 
@@ -76,7 +80,9 @@ class Way:
                     continue
                 # A compound statement, or `:=`, may use what it binds.
                 names = set(bound_by([statement]))
-                if not isinstance(statement, (*FUNCTIONS, ast.ClassDef)) and not _is_simple_assignment(statement):
+                if not isinstance(statement, (*FUNCTIONS, ast.ClassDef)) and not _is_simple_assignment(
+                    statement
+                ):
                     bound |= names
                 self._statement(statement, _Place(file))
                 bound |= names
@@ -99,7 +105,10 @@ class Way:
         if not isinstance(node, FUNCTIONS) or (isinstance(node, ast.AsyncFunctionDef) and not is_awaited):
             return
         decorators = (ast.unparse(getattr(it, "func", it)).rpartition(".")[2] for it in node.decorator_list)
-        if not all(_KEEPS_THE_BODY.fullmatch(it) or (function.is_entry and it in ("option", "argument")) for it in decorators):
+        if not all(
+            _KEEPS_THE_BODY.fullmatch(it) or (function.is_entry and it in ("option", "argument"))
+            for it in decorators
+        ):
             return
         if not is_awaited and any(isinstance(it, ast.Yield | ast.YieldFrom) for it in own_nodes(node.body)):
             return
@@ -123,7 +132,7 @@ class Way:
 
     def _statement(self, node: ast.stmt, place: _Place) -> None:
         if getattr(node, "type_params", None) or type(node).__name__ == "TypeAlias":
-            return
+            return None
         match node:
             case ast.Import() | ast.ImportFrom():
                 self._import(node, place.file)
@@ -131,7 +140,9 @@ class Way:
                 return self._definition(node, place)
             case ast.ClassDef():
                 self._expressions([*node.decorator_list, *node.bases, *node.keywords], place)
-                return self._block(node.body, _Place(place.file, (place.local or frozenset()).union(bound_by(node.body))))
+                return self._block(
+                    node.body, _Place(place.file, (place.local or frozenset()).union(bound_by(node.body)))
+                )
             case ast.If(test) | ast.While(test) | ast.For(_, test) | ast.Match(test):
                 self._expressions([test], place)
             case ast.Try() if all(_lets_errors_through(it) for it in node.handlers):
@@ -158,7 +169,9 @@ class Way:
 
     def _cannot_swallow(self, manager: ast.expr) -> bool:
         callee = self.operands.get(manager)
-        return isinstance(callee, External) and bool(re.match(r"mcp\.|builtins\.open$|pathlib\.", callee.name))
+        return isinstance(callee, External) and bool(
+            re.match(r"mcp\.|builtins\.open$|pathlib\.", callee.name)
+        )
 
     def _may_not_go_on(self, node: ast.stmt) -> bool:
         """A guard that raises or exits does not count: a server that serves got past it."""
@@ -208,7 +221,9 @@ class Way:
             later = frozenset(place.file.derived(module_names))
             self._expressions(nodes, _Place(place.file, later | place.local if place.local else later))
 
-    def _expressions(self, nodes: Iterable[ast.AST | None], place: _Place, *, is_awaited: bool = False) -> None:
+    def _expressions(
+        self, nodes: Iterable[ast.AST | None], place: _Place, *, is_awaited: bool = False
+    ) -> None:
         for node in nodes:
             if isinstance(node, ast.Name):
                 if isinstance(node.ctx, ast.Load):

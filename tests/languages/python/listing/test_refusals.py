@@ -12,8 +12,8 @@ LOW_LEVEL = "from mcp.server import Server\napp = Server('demo')\n"
 
 def refused(source, **others):
     findings = check_sources(tree_of(source, "", **others), load_settings()).findings
-    invalid = [it for it in findings if it.rule == "source-parses"]
-    assert all(it.message == "this file stops the server as it starts" for it in invalid)
+    invalid = [it for it in findings if it.rule == "server-starts"]
+    assert all(it.message == "the server cannot start" for it in invalid)
     return [(it.found.partition(":")[0], it.location.line) for it in invalid]
 
 

@@ -1,0 +1,44 @@
+import logging
+import os
+from typing import Annotated, Literal
+
+import httpx
+from mcp.server.fastmcp import Context, FastMCP
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+logging.basicConfig(level=logging.WARNING)
+logger = logging.getLogger(__name__)
+BASE = os.environ.get("WEATHER_URL", "https://weather.example").rstrip("/")
+mcp = FastMCP("weather", instructions="Forecasts by city.")
+
+
+async def fetch(path: str) -> dict:
+    async with httpx.AsyncClient(timeout=10) as client:
+        return (await client.get(f"{BASE}/{path}")).json()
+
+
+@mcp.tool(annotations=ToolAnnotations(readOnlyHint=True))
+async def get_forecast(
+    city: Annotated[str, Field(description="Name of the city, in English")],
+    ctx: Context,
+    unit: Annotated[Literal["C", "F"], Field(description="Celsius or Fahrenheit")] = "C",
+) -> str:
+    """Give tomorrow's forecast for one city."""
+    await ctx.info(city)
+    return str(await fetch(f"{city}?unit={unit}"))
+
+
+@mcp.resource("weather://units", mime_type="text/plain")
+def units() -> str:
+    """The units in which temperatures are given."""
+    return "C, F"
+
+
+def main() -> None:
+    logger.info("starting")
+    mcp.run(transport="stdio")
+
+
+if __name__ == "__main__":
+    main()
