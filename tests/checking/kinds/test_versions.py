@@ -12,8 +12,8 @@ def removed(declared):
     return fails("", 7, name="sdk.Old", declared=declared, version="2")
 
 
-def added(declared):
-    return fails("added", 8, name="sdk.New", declared=declared, version="2")
+def added(declared, case="added"):
+    return fails(case, 8, name="sdk.New", declared=declared, version="2")
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def added(declared):
     [
         ([("sdk", "")], [removed("'sdk'"), added("'sdk'")]),
         ([("other", ""), ("sdk", ">=2")], [removed("'sdk >=2'"), passes()]),
-        ([("sdk", ">=1"), ("sdk", "<2")], [passes(), added("'sdk >=1'")]),
+        ([("sdk", ">=1"), ("sdk", "<2")], [passes(), added("'sdk >=1'", "absent")]),
         ([("sdk", ""), ("bundle", "")], []),
         ([("other", "")], []),
     ],

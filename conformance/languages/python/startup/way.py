@@ -33,6 +33,7 @@ from conformance.source.files import SourceFile
 _ALWAYS_BOUND = frozenset(
     [*dir(builtins), "WindowsError", "PythonFinalizationError", "exit", "quit", "help", "_"]
 )
+_IMPLICIT = re.compile(r"__[a-z]\w*[a-z]__")
 _MAY_BLOCK = re.compile(r"run|run_\w*(?:async|forever|complete|app)|serve\w*|exec[lv]\w*")
 _RUNNERS = ("asyncio.run", "anyio.run", "trio.run", "uvloop.run")
 _EXITS = ("exit", "_exit", "quit")
@@ -217,9 +218,19 @@ class Way:
     def _annotations(self, nodes: list[ast.expr | None], place: _Place, *, is_resolved: bool) -> None:
         """`is_resolved`: the SDK evaluates them even if Python does not."""
         if is_resolved or not (self.annotations_are_lazy or place.file.derived(_postpones_annotations)):
+            self._note_modules(nodes, place)
             # From Python 3.14 on, they may name what is defined further down.
             later = frozenset(place.file.derived(module_names))
             self._expressions(nodes, _Place(place.file, later | place.local if place.local else later))
+
+    def _note_modules(self, annotations: list[ast.expr | None], place: _Place) -> None:
+        """The interpreter reads only the annotations that a listing needs."""
+        module = self.uses.interpreter.modules.get(self.layout.place_of(place.file))
+        for node in own_nodes(filter(None, annotations)):
+            name = getattr(node.value, "id", "") if isinstance(node, ast.Attribute) else ""
+            is_global = name not in (place.local or ()) and place.file.derived(module_names)[name] == 1
+            if module and is_global and isinstance(node, ast.Attribute):
+                self.operands.setdefault(node, module.values.get(name))
 
     def _expressions(
         self, nodes: Iterable[ast.AST | None], place: _Place, *, is_awaited: bool = False
@@ -248,7 +259,7 @@ class Way:
     def _name(self, node: ast.Name, place: _Place) -> None:
         name, file = node.id, place.file
         known = self._bound[file] if file in self._bound else file.derived(module_names)
-        if name in known or name in (place.local or ()) or name in _ALWAYS_BOUND or name.startswith("__"):
+        if name in known or name in (place.local or ()) or name in _ALWAYS_BOUND or _IMPLICIT.fullmatch(name):
             return
         if not is_open(file) and not self.uses.is_ever_set(name):
             meant = similar(name, [*known, *(place.local or ()), *_ALWAYS_BOUND])

@@ -1,0 +1,31 @@
+"""What certainly raises as a server starts, and what only may."""
+
+import pytest
+
+from tests.languages.python.support import server_of
+
+MANIFEST = {"requirements.txt": "fastmcp>=4,<5"}
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("print(nothing)", "unbound-name"),
+        ("import psycopg", "unsupplied-module"),
+        ("from store import lod", "missing-member"),
+        ("from fastmcp import Contxt", "sdk-name"),
+        ("mcp.tool(nmae='x')(one)", "keyword"),
+        ("one(1)", "arguments"),
+        ("@mcp.tool\ndef find(**filters): pass", "signature"),
+    ],
+)
+def test_a_fault_counts_only_on_the_certain_way(source, cause):
+    def causes(text):
+        return [it.cause for it in server_of(text, store="def load(): pass", **MANIFEST).failures]
+
+    inside = source.replace("\n", "\n  ")
+    assert causes(source) == [cause]
+    assert causes(f"try:\n  {inside}\nexcept Exception: pass") == []
+    assert causes(f"if os.getenv('X'):\n  {inside}") == []
+    assert causes(f"def unused():\n  {inside}") == []
+    assert causes(f"mcp.run()\n{source}") == []
