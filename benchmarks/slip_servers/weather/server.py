@@ -1,21 +1,14 @@
 import logging
-import os
 from typing import Annotated, Literal
 
-import httpx
+from forecasts import fetch
 from mcp.server.fastmcp import Context, FastMCP
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 logging.basicConfig(level=logging.WARNING)
 logger = logging.getLogger(__name__)
-BASE = os.environ.get("WEATHER_URL", "https://weather.example").rstrip("/")
 mcp = FastMCP("weather", instructions="Forecasts by city.")
-
-
-async def fetch(path: str) -> dict:
-    async with httpx.AsyncClient(timeout=10) as client:
-        return (await client.get(f"{BASE}/{path}")).json()
 
 
 @mcp.tool(annotations=ToolAnnotations(readOnlyHint=True))

@@ -66,7 +66,7 @@ def _key(version: str) -> tuple[int, ...]:
 
 def _standing_for(sdk: str, versions: Iterable[str]) -> list[Release]:
     """A version that was not read may be like the one read before it, or like the one after."""
-    read, found = read_releases(sdk), set()
+    read, found = read_releases(sdk), set[Release]()
     keys = [_key(it.version) for it in read]
     for key in map(_key, versions):
         before = [it for it, its in zip(read, keys, strict=True) if its <= key][-1:]

@@ -128,7 +128,9 @@ class Uses:
         receiver = self.operands.get(node)
         if isinstance(receiver, External):
             return receiver.name if receiver.made_from is None else ""
-        if not (server_of(receiver) and receiver.site) or self._server_parts & spelling(file).names:
+        if not (isinstance(receiver, Instance) and server_of(receiver) and receiver.site):
+            return ""
+        if self._server_parts & spelling(file).names:
             return ""
         built_by = self.operands.get(receiver.site.node)
         if isinstance(built_by, External):  # a factory may give a subclass
@@ -144,7 +146,7 @@ class Uses:
         callee = self.operands.get(node)
         if not (dotted := self._library_callee(node.func, callee, file)):
             return self._own_call(node, callee, file)
-        fault = self.sdk.call(dotted, node, partial(span_of, file))  # type: ignore[arg-type]
+        fault = self.sdk.call(dotted, node, partial(span_of, file))
         is_replaced = fault and (self.is_ever_set(called_name(node)) or self._has_alternative(dotted))
         return None if is_replaced else fault
 

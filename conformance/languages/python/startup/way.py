@@ -212,6 +212,10 @@ class Way:
         named = (*given.posonlyargs, *given.args, *given.kwonlyargs)
         self._annotations([it.annotation for it in named], place, is_resolved=is_tool)
         self._annotations([node.returns], place, is_resolved=False)
+        module = self.uses.interpreter.modules.get(self.layout.place_of(place.file))
+        for it in node.decorator_list if module and place.local is None else ():
+            if module and isinstance(it, ast.Name) and place.file.derived(module_names)[it.id] == 1:
+                self.follow(module.values.get(it.id), is_awaited=False)
         if innermost:
             self._note(self.uses.handler(node, place.file))
 
@@ -294,8 +298,10 @@ def _lets_errors_through(handler: ast.ExceptHandler) -> bool:
 
 def _surely_evaluated(node: ast.AST) -> Iterable[ast.AST]:
     match node:
-        case ast.BoolOp([first, *_]) | ast.IfExp(first):
-            return [first]
+        case ast.BoolOp(values):
+            return values[:1]
+        case ast.IfExp(test):
+            return [test]
         case ast.Compare(left, _, [first, *_]):
             return [left, first]
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
