@@ -29,3 +29,16 @@ def test_a_fault_counts_only_on_the_certain_way(source, cause):
     assert causes(f"if os.getenv('X'):\n  {inside}") == []
     assert causes(f"def unused():\n  {inside}") == []
     assert causes(f"mcp.run()\n{source}") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "count"),
+    [
+        ("nothing or 1", 1),
+        ("os.name or nothing", 0),
+        ("1 if os.name else nothing", 0),
+        ("lambda: nothing", 0),
+    ],
+)
+def test_only_the_first_part_of_a_choice_surely_runs(source, count):
+    assert len(server_of(source).failures) == count

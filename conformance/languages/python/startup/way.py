@@ -298,7 +298,7 @@ def _lets_errors_through(handler: ast.ExceptHandler) -> bool:
 
 def _surely_evaluated(node: ast.AST) -> Iterable[ast.AST]:
     match node:
-        case ast.BoolOp(values):
+        case ast.BoolOp(_, values):
             return values[:1]
         case ast.IfExp(test):
             return [test]
