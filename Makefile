@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: setup maven-slips accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: slips sdk-tables setup maven-slips accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -61,6 +61,14 @@ regressions: $(READY)
 # Seeded slips in the Java samples, judged by the real build. Needs Maven and a JDK.
 maven-slips: $(READY)
 	$(BIN)/python benchmarks/maven_slips.py --seed $(SEED)
+
+# The Python figure of docs/reference/starting.md.
+slips: $(READY)
+	$(BIN)/python benchmarks/slips.py $(SEED) 30
+
+# After a release of mcp, fastmcp or pydantic.
+sdk-tables: $(READY)
+	$(BIN)/python scripts/sdk_tables.py
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
