@@ -69,16 +69,13 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     passed: set[tuple[str, str]] = set()
     statuses: dict[str, RuleStatus] = {}
     shares: dict[str, float] = {}
-    names_mismatches = any(isinstance(rule.check, SignatureAgrees) for rule in settings.rules.values())
-    phantoms = phantom_arguments(server) if names_mismatches else set()
+    observed = _observations(server, settings)
+    failing = [
+        rule for rule, observations in observed.items() if any(it.status == "fail" for it in observations)
+    ]
+    errors = {rule for rule in failing if settings.rules[rule].severity == "error"}
     for rule in settings.rules.values():
-        scope = Scope(server, rule.subject, settings.required_tools, settings.required)
-        observations = [
-            it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only
-        ]
-        observations += _taken_over(rule, server.failures, settings)
-        if isinstance(rule.check, Informative):
-            observations = [it for it in observations if it.subject.key not in phantoms]
+        observations = [it for it in observed[rule.id] if rule.gives_way_to.get(it.case) not in errors]
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}
@@ -87,7 +84,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
         if judged:
             shares[rule.id] = len(passing) / len(judged)
-    score, capped_by = scoring.capped(scoring.score(server, shares, settings), statuses, settings)
+    score, capped_by = scoring.capped(scoring.score(server, shares, settings), failing, settings)
     return ServerReport(
         name=server.name,
         language=server.language,
@@ -101,6 +98,19 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         passed=frozenset(passed),
         forfeited=scoring.forfeited(server, settings),
     )
+
+
+def _observations(server: Server, settings: Settings) -> dict[str, list[Observation]]:
+    names_mismatches = any(isinstance(rule.check, SignatureAgrees) for rule in settings.rules.values())
+    phantoms = phantom_arguments(server) if names_mismatches else set()
+    observed = {}
+    for rule in settings.rules.values():
+        scope = Scope(server, rule.subject, settings.required_tools, settings.required)
+        found = [it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only]
+        found += _taken_over(rule, server.failures, settings)
+        left_out = phantoms if isinstance(rule.check, Informative) else set()
+        observed[rule.id] = [it for it in found if it.subject.key not in left_out]
+    return observed
 
 
 def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:

@@ -47,6 +47,8 @@ class Rule(Record, frozen=True, kw_only=True):
     cap: Score | None = None  # the best score of a server that fails it
     case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
     certain_only: bool = False  # it says nothing of a subject that it cannot decide
+    # By case, a rule that names the same fault more exactly. Where it fails, this one keeps only its cap.
+    gives_way_to: dict[str, str] = field(default_factory=dict)
     check: AnyKind
     text: dict[Lang, Wording]
     examples: dict[LanguageName, Example] = field(default_factory=dict)
@@ -56,7 +58,7 @@ class Rule(Record, frozen=True, kw_only=True):
             raise ValueError(f"this kind of check applies to: {', '.join(self.check.subjects)}")
         if "en" not in self.text:
             raise ValueError("table 'text.en' is missing")
-        _refuse_unknown("case", self.case_severities, self.check.cases)
+        _refuse_unknown("case", [*self.case_severities, *self.gives_way_to], self.check.cases)
         placeholders = ("subject", *self.check.placeholders)
         for wording in self.text.values():
             _refuse_unknown("case", wording.cases, self.check.cases)

@@ -35,9 +35,9 @@ def score(server: Server, shares: Mapping[str, float], settings: Settings) -> fl
     return _rounded(MAX_SCORE * (earned / total)) if total else 0.0
 
 
-def capped(points: float, statuses: Mapping[str, RuleStatus], settings: Settings) -> tuple[float, str | None]:
+def capped(points: float, failing: Iterable[str], settings: Settings) -> tuple[float, str | None]:
     """The score under the caps of the rules that fail, and the rule that lowers it most."""
-    failed = (settings.rules[rule] for rule, status in statuses.items() if status == "fail")
+    failed = (settings.rules[rule] for rule in failing)
     caps = [(rule.cap, rule.id) for rule in failed if rule.cap is not None and rule.cap < points]
     return min(caps) if caps else (points, None)
 

@@ -71,6 +71,7 @@ MismatchCause = Literal[
     "no-parameter-names",
     "not-awaited",  # the callee, or the type of the result
     "output-mismatch",  # the result
+    "unstructured",  # the statement that returns text alone, under an output schema
 ]
 StubCause = Literal["not-implemented", "returns-null", "empty"]  # detail: the function that is the stub
 

@@ -6,6 +6,7 @@ from conformance.checking import check_sources
 from conformance.checking.settings import Flags, settings_for
 from conformance.model.errors import UsageError
 from conformance.report.check import text
+from conformance.source.data import shipped
 from conformance.source.tree import Tree
 
 SERVER = '''from fastmcp import FastMCP
@@ -62,3 +63,27 @@ def test_a_profile_sets_options_and_the_configuration_has_the_last_word(tmp_path
 def test_the_default_profile_says_that_the_safety_rules_did_not_run(tmp_path, profile, is_told):
     _, shown = checked(tmp_path, BAD_NAME, f"profile = '{profile}'")
     assert ("The safety rules did not run" in shown) == is_told
+
+
+@pytest.mark.parametrize(
+    ("config", "failing"), [("", "tool-name-unique"), ("ignore = ['tool-name-unique']", "server-starts")]
+)
+def test_a_fault_that_stops_the_server_is_named_once_and_still_caps(tmp_path, config, failing):
+    tool = (
+        '@Tool(name = "count", description = "Counts the items on the shelves.") String {}() {{ return ""; }}'
+    )
+    source = f"import io.quarkiverse.mcp.server.Tool;\nclass Shop {{ {tool.format('a')} {tool.format('b')} }}"
+    report, _ = checked(tmp_path, {"Shop.java": source}, config)
+    assert ({each.rule for each in report.findings}, report.score) == ({failing}, 4)
+
+
+def test_a_file_that_misuses_the_sdk_still_fails_without_server_starts(tmp_path):
+    files = {"server.py": "from mcp import FastMCP\nmcp = FastMCP('shop')"}
+    for config, failing in (("", "server-starts"), ("select = ['source-parses']", "source-parses")):
+        assert {each.rule for each in checked(tmp_path, files, config)[0].findings} == {failing}
+
+
+def test_an_own_rule_keeps_running_when_a_namesake_ships(tmp_path):
+    own = (shipped("rules") / "tool-name-snake-case.toml").read_text("utf-8")
+    stored = {"own/tool-count.toml": own.replace('"tool-name-snake-case"', '"tool-count"')}
+    assert checked(tmp_path, BAD_NAME, "rule-folders = ['own']", **stored)[0].rules["tool-count"] == "fail"

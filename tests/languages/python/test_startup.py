@@ -42,3 +42,22 @@ def test_a_fault_counts_only_on_the_certain_way(source, cause):
 )
 def test_only_the_first_part_of_a_choice_surely_runs(source, count):
     assert len(server_of(source).failures) == count
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def first[T](rows: list[T]) -> T: ...",
+        "class Box[T: int, *Ts, **P](list[T]):\n  held: T\n  def get(self) -> tuple[*Ts]: ...",
+        "type Rows[T] = list[T]",
+    ],
+)
+def test_a_type_parameter_is_bound(source):
+    assert [it.name for it in server_of(f"{source}\nmissing").failures] == ["missing"]
+
+
+@pytest.mark.parametrize(
+    "source", ["type Rows = list[Later]", "type Tree = list[Tree] | Leaf\nclass Leaf: ..."]
+)
+def test_an_alias_is_worked_out_only_when_it_is_used(source):
+    assert not server_of(source).failures

@@ -44,6 +44,12 @@ def module_names(file: SourceFile) -> Counter[str]:
     return Counter([*bound_by(module.body if module else ()), *file.derived(declared_global)])
 
 
+def type_parameters(file: SourceFile) -> frozenset[str]:
+    """Those of any function, class or alias in the file."""
+    declared = (each.name for it in statements_in(file) for each in getattr(it, "type_params", ()))
+    return frozenset([*declared, *getattr(parse(file).module, "type_parameters", ())])
+
+
 def declared_global(file: SourceFile) -> frozenset[str]:
     return frozenset(name for it in statements_in(file) if isinstance(it, ast.Global) for name in it.names)
 

@@ -22,6 +22,7 @@ from conformance.languages.python.startup.bindings import (
     module_names,
     own_nodes,
     similar,
+    type_parameters,
 )
 from conformance.languages.python.startup.sdk import Fault
 from conformance.languages.python.startup.uses import Uses
@@ -132,7 +133,8 @@ class Way:
             self._statement(statement, place)
 
     def _statement(self, node: ast.stmt, place: _Place) -> None:
-        if getattr(node, "type_params", None) or type(node).__name__ == "TypeAlias":
+        is_alias = type(node).__name__ == "TypeAlias" or hasattr(node, "is_alias")
+        if is_alias or getattr(node, "type_params", None):
             return None
         match node:
             case ast.Import() | ast.ImportFrom():
@@ -265,7 +267,7 @@ class Way:
         known = self._bound[file] if file in self._bound else file.derived(module_names)
         if name in known or name in (place.local or ()) or name in _ALWAYS_BOUND or _IMPLICIT.fullmatch(name):
             return
-        if not is_open(file) and not self.uses.is_ever_set(name):
+        if not (is_open(file) or self.uses.is_ever_set(name) or name in file.derived(type_parameters)):
             meant = similar(name, [*known, *(place.local or ()), *_ALWAYS_BOUND])
             self._note(Failure(cause="unbound-name", name=name, similar=meant, location=span_of(file, node)))
 

@@ -25,6 +25,10 @@ def parse_newer_syntax(text: str) -> ast.Module | None:
     lowered = lowering.result()
     compile(lowered, "<source>", "exec", dont_inherit=True)
     module = ast.parse(lowered)
+    module.type_parameters = lowering.type_parameters  # type: ignore[attr-defined]
+    for node in ast.walk(module) if lowering.alias_lines else ():
+        if isinstance(node, ast.Assign) and node.lineno in lowering.alias_lines:
+            node.is_alias = True  # type: ignore[attr-defined]
     return _Graft(lowering.strings).visit(module) if lowering.strings else module
 
 
@@ -39,6 +43,8 @@ class _Lowering(libcst.CSTVisitor):
         self.text = text
         self.module = module
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self.type_parameters: set[str] = set()  # their declarations are blanked
+        self.alias_lines: set[int] = set()  # of `type` statements, which become assignments
         self.patches: list[tuple[int, int, str]] = []
         self.strings: dict[tuple[int, int], ast.expr] = {}  # by line and byte column
 
@@ -55,6 +61,7 @@ class _Lowering(libcst.CSTVisitor):
         return self.line_starts[start.line - 1] + start.column, self.line_starts[end.line - 1] + end.column
 
     def visit_TypeParameters(self, node: libcst.TypeParameters) -> bool:
+        self.type_parameters.update(each.param.name.value for each in node.params)
         start, end = self._offsets(node)
         self.patches.append((start, end, _blank(self.text[start:end], "\\\n")))
         return False
@@ -62,6 +69,7 @@ class _Lowering(libcst.CSTVisitor):
     def visit_TypeAlias(self, node: libcst.TypeAlias) -> None:
         start, end = self._offsets(node)[0], self._offsets(node.name)[1]
         name = node.name.value
+        self.alias_lines.add(self.text.count("\n", 0, start) + 1)
         self.patches.append((start, end, name + _blank(self.text[start : end - len(name)], "\\\n")))
 
     def visit_ExceptHandler(self, node: libcst.ExceptHandler | libcst.ExceptStarHandler) -> None:

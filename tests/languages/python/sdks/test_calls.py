@@ -128,7 +128,7 @@ CASES = [
     ),
     *((LOW_LEVEL % indent(code, "    "), cause) for code, cause in DISPATCHERS),
     ((LOW_LEVEL % "").replace(", on_call_tool=call", ""), "no-call-handler"),
-    (PROMISING % "    return text('B4')", "output-mismatch"),
+    (PROMISING % "    return text('B4')", "unstructured"),
     (PROMISING % "    return types.CallToolResult(content=[], structured_content=args)", ""),
 ]
 

@@ -105,7 +105,7 @@ def _results(route: Route, tool: Tool) -> Iterator[Flaw]:
         if frame.body.is_async and (flaw := not_awaited(frame.body, statement)):
             yield flaw
         elif isinstance(tool.output_schema, dict) and _is_unstructured(frame.body, statement.value):
-            yield Flaw("output-mismatch", frame.body.span(statement), shortened(ast.unparse(statement)))
+            yield Flaw("unstructured", frame.body.span(statement), shortened(ast.unparse(statement)))
 
 
 def _is_unstructured(body: Body, value: ast.expr | None, depth: int = 2) -> bool:
