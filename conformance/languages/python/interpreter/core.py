@@ -58,6 +58,7 @@ class Interpreter:
         self.last_function: dict[ast.AST, Function] = {}
         self.last_scope: dict[ast.AST, Scope] = {}  # of each function that ran
         self.last_instance: dict[Class, Instance] = {}
+        self.marks: set[str] = set()  # attributes that the project has put on its functions and classes
         self.skipped: list[statements.Skipped] = []
         self.branch_ends: dict[Condition, tuple[ast.stmt, calls.Frame]] = {}  # of those that may not run
         self.wasteful: set[ast.AST] = set()  # functions that used up an allowance and registered nothing
