@@ -143,6 +143,7 @@ class Resource(Primitive, frozen=True, kw_only=True):
     binding: Binding | Unknown
     mime_type: Text = None
     uri_slot: Slot | None = None
+    is_given_any_uri: bool = False  # no router stands before its handler, which gets what a client asks for
     uri_decides_kind: bool = True  # False: the declaration says whether it is a template
 
     @property

@@ -139,6 +139,7 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
             binding=spec.binding or unknown(spec.handler if isinstance(written, str) else written),
             mime_type=text_fact(fields.get("mime_type")),
             uri_slot=slot_of(written),
+            is_given_any_uri=item.owner.framework.name == "mcp-lowlevel",
         )
     schema = (
         either_spelling(item.component, "inputSchema", "input_schema")
