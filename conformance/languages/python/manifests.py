@@ -1,6 +1,8 @@
 """What a Python project declares: dependencies, locked versions and commands."""
 
 import ast
+import configparser
+import contextlib
 import posixpath
 import re
 import tomllib
@@ -27,11 +29,18 @@ _DEVELOPMENT_GROUP = re.compile("dev|test|doc|lint|typ")
 _CONDA_LISTS = (("dependencies",), ("dependencies", "pip"))
 
 
+class EntryPoint(Struct, frozen=True):
+    group: str
+    name: str
+    target: str  # `module` or `module:attribute`
+
+
 class Manifest(Struct, kw_only=True):
     location: Span | None = None
     dependencies: list[Dependency] = field(default_factory=list)
     locked: dict[str, str] = field(default_factory=dict)
     commands: list[tuple[str, str]] = field(default_factory=list)  # (module, function)
+    entry_points: list[EntryPoint] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     includes: list[str] = field(default_factory=list)  # other requirements files, by their names in the tree
     complete: bool = True  # False when it may declare more than could be read
@@ -44,8 +53,8 @@ def project_folders(tree: Tree) -> list[str]:
         folder, _, base = name.rpartition("/")
         if base == "METADATA" and folder.endswith(".dist-info"):
             folder = folder.rpartition("/")[0]
-        elif base not in MANIFESTS or f"{folder}/__init__.py" in tree.files:
-            continue
+        elif base not in MANIFESTS or (base != "pyproject.toml" and f"{folder}/__init__.py" in tree.files):
+            continue  # a package may well hold a list of requirements, or a module named setup
         folders.add(folder and f"{folder}/")
     return sorted(folders)
 
@@ -67,6 +76,7 @@ def read_manifest(tree: Tree, folder: str, sources: Iterable[SourceFile]) -> Man
         dependencies=[dependency for part in parts for dependency in part.dependencies],
         locked={name: version for part in parts for name, version in part.locked.items()},
         commands=[command for part in parts for command in part.commands],
+        entry_points=list(dict.fromkeys(it for part in parts for it in part.entry_points)),
         problems=[problem for part in parts for problem in part.problems],
         complete=all(part.complete for part in parts),
     )
@@ -167,7 +177,31 @@ def _metadata(file: SourceFile) -> Manifest:
             location=Span(file.path), dependencies=_lines(file, r"^Requires-Dist:(.*)\n?", 0, headers_end)
         )
     section = file.text.partition("[console_scripts]")[2].partition("\n[")[0]
-    return Manifest(commands=_COMMAND.findall(section))
+    return Manifest(commands=_COMMAND.findall(section), entry_points=_entry_points(_sections(file.text)))
+
+
+def _sections(text: str) -> dict[str, dict[str, str]]:
+    parser = configparser.ConfigParser(delimiters=("=",), interpolation=None, strict=False)
+    parser.optionxform = str  # type: ignore[assignment,method-assign]  # names keep their case
+    try:
+        parser.read_string(text)
+    except (configparser.Error, AttributeError):  # the latter for a continued line that has no key
+        return {}
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def _entry_points(groups: dict[str, Any]) -> list[EntryPoint]:
+    """A group is a table, a list of `name = target` lines, or such lines as one text."""
+    found = []
+    for group, given in groups.items():
+        lines = given.splitlines() if isinstance(given, str) else given if isinstance(given, list) else []
+        pairs = given.items() if isinstance(given, dict) else (str(it).partition("=")[::2] for it in lines)
+        found += [
+            EntryPoint(group, str(name).strip(), target.partition("[")[0].replace(" ", ""))
+            for name, target in pairs
+            if isinstance(target, str) and target
+        ]
+    return found
 
 
 def _lock(file: SourceFile) -> Manifest:
@@ -222,6 +256,7 @@ def _toml(file: SourceFile) -> Manifest:
         location=Span(file.path),
         dependencies=dependencies,
         commands=[command for script in scripts for command in _COMMAND.findall(str(script))],
+        entry_points=_entry_points(_table(project, "entry-points") | _table(poetry, "plugins")),
         complete="dependencies" not in str(project.get("dynamic")),
     )
 
@@ -264,7 +299,17 @@ def _setup_py(file: SourceFile) -> Manifest:
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return Manifest(location=Span(file.path), complete=False)
     commands = re.findall(r"""["'][\w.-]+\s*=\s*([\w.]+):([\w.]+)["']""", file.text)
-    return Manifest(location=Span(file.path), dependencies=list(_quoted(file, listed)), commands=commands)
+    groups = {}
+    for node in nodes:
+        if isinstance(node, ast.keyword) and node.arg == "entry_points":
+            with contextlib.suppress(ValueError, TypeError, RecursionError):
+                groups = _table(ast.literal_eval(_assigned(node.value, nodes)))
+    return Manifest(
+        location=Span(file.path),
+        dependencies=list(_quoted(file, listed)),
+        commands=commands,
+        entry_points=_entry_points(groups),
+    )
 
 
 def _assigned(value: ast.expr, nodes: list[ast.AST]) -> ast.expr:
@@ -278,10 +323,16 @@ def _assigned(value: ast.expr, nodes: list[ast.AST]) -> ast.expr:
 
 def _setup_cfg(file: SourceFile) -> Manifest:
     block = re.search(r"^install_requires\s*=(.*(?:\n+[ \t]+.*)*)", file.text, re.MULTILINE)
+    points = _entry_points(_sections(file.text).get("options.entry_points", {}))
     if block is None:
-        return Manifest()
+        return Manifest(entry_points=points)
     dependencies = _lines(file, r"(?:^|(?<==))[ \t]+(\w.*)", *block.span(1))
-    return Manifest(location=Span(file.path), dependencies=dependencies, complete="file:" not in block[1])
+    return Manifest(
+        location=Span(file.path),
+        dependencies=dependencies,
+        entry_points=points,
+        complete="file:" not in block[1],
+    )
 
 
 # Often a description of the author's machine, so they count only where nothing else declares anything.

@@ -40,7 +40,6 @@ def read_python(tree: Tree) -> Reading:
     for file in tree.ending(".py"):
         if tree.in_focus(file.name):
             projects[max((it for it in folders if file.name.startswith(it)), key=len)].append(file)
-    layout = Layout(tree, folders)
     servers: list[Server] = []
     stray: list[Problem] = []
     for folder, files in projects.items():
@@ -51,7 +50,7 @@ def read_python(tree: Tree) -> Reading:
             *(problem for file in files if (problem := parse(file).problem)),
             *(_with_cause(tree, it) for it in manifest.problems),
         ]
-        reader = Reader(layout, full_library(), manifest)
+        reader = Reader(Layout(tree, folders, folder), full_library(), manifest)
         found = list(_servers(reader, files, tuple(problems)))
         servers += found
         if not found:
@@ -67,7 +66,7 @@ def _with_cause(tree: Tree, problem: Problem) -> Problem:
 
 
 def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, ...]) -> Iterator[Server]:
-    if not _uses_framework(reader.interpreter.layout.tree.ending(".py")):
+    if not _uses_framework(reader.interpreter.layout.sources):
         return
     Discovery(reader, files).run()
     own = set(files)

@@ -6,6 +6,7 @@ from conformance.languages.python.flow import stdout, structured_logs
 from conformance.languages.python.frameworks import (
     adk,
     arcade,
+    entry_points,
     fastapi_mcp,
     fastmcp,
     fastmcp_extras,
@@ -21,6 +22,6 @@ from conformance.languages.python.interpreter.objects import Library
 def full_library() -> Library:
     library = standard_library()
     frameworks = (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp)
-    for module in (*frameworks, lost, stdout, structured_logs):
+    for module in (*frameworks, entry_points, lost, stdout, structured_logs):
         library.include(module.library.for_observer())
     return library

@@ -247,6 +247,10 @@ library.aliases |= {
     "mcp.server.InitializationOptions": _OPTIONS,
     "mcp_types": TYPES,
 }
+# The SDK's modules import it for their own use, and projects take it from there.
+for _module in ("", ".lowlevel.server", ".stdio", ".sse", ".session"):
+    library.aliases[f"mcp.server{_module}.types"] = TYPES
+library.lacking |= {f"{_SERVER}.{kind}" for kind in _KINDS.values()}
 library.aliases |= {"pydantic.fields.Field": FIELD, "pydantic.ConfigDict": "builtins.dict"}
 for _name in _KINDS:
     library.models[f"{TYPES}.{_name}.__init__"] = partial(_initialise, _name)

@@ -54,6 +54,7 @@ class Declaration(Struct, eq=False):
     component: Instance
     conditions: tuple[Condition, ...]
     site: Arguments
+    reading: Activity | None = None  # within one, code is read as often as it runs
 
 
 class Mount(Struct, eq=False):
@@ -176,7 +177,8 @@ class Reader:
             component = self.unknown_component(site, kind, component)
         self._declared[site.node] += 1
         if self._declared[site.node] <= _MAX_REPEATS:
-            server.entries.append(Declaration(component, self.interpreter.conditions, site))
+            reading = self.interpreter.within[-1] if self.interpreter.within else None
+            server.entries.append(Declaration(component, self.interpreter.conditions, site, reading))
             self.interpreter.machine.last_progress = self.interpreter.machine.steps
         elif (server, site.node) not in self._cut_short:
             self._cut_short.add((server, site.node))

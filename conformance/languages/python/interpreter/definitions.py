@@ -53,6 +53,8 @@ def set_attribute(interpreter: Interpreter, owner: Value, name: str, value: Valu
     for option in options_of(owner):
         if isinstance(option, Namespace):
             interpreter.machine.store(option, name, value)
+        if isinstance(option, Function | Class):
+            interpreter.marks.add(name)
 
 
 def _set_item(interpreter: Interpreter, collection: Value, index: Value, value: Value) -> None:

@@ -1,8 +1,10 @@
 """Finds the file that a module name stands for."""
 
 import ast
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from msgspec import Struct
@@ -44,8 +46,11 @@ def _imports_by_package(statement: ast.AST, package: str) -> bool:
 
 
 class Layout:
-    def __init__(self, tree: Tree, project_folders: list[str]) -> None:
+    def __init__(self, tree: Tree, project_folders: list[str], home: str = "") -> None:
+        """`home` is the folder of the project that is being read."""
         self.tree = tree
+        self.home = home
+        self._projects = project_folders
         self._roots = [folder + below for folder in project_folders for below in ("", "src/")]
         self._folders = {""}
         for name in tree.files:
@@ -53,7 +58,38 @@ class Layout:
                 while (name := folder_of(name)) not in self._folders:
                     self._folders.add(name)
         self._run_as_scripts = cache(self._holds_scripts)
+        self._edits_search_path = cache(self._mentions_search_path)
         self._resolved: dict[tuple[str, str, int], Place | None] = {}
+
+    def project_of(self, name: str) -> str:
+        return max((it for it in self._projects if name.startswith(it)), key=len, default="")
+
+    @cached_property
+    def _files_by_project(self) -> dict[str, list[SourceFile]]:
+        files: dict[str, list[SourceFile]] = {}
+        for file in self.tree.ending(".py"):
+            files.setdefault(self.project_of(file.name), []).append(file)
+        return files
+
+    @cached_property
+    def sources(self) -> list[SourceFile]:
+        """Of the home project and of those that it imports from. Its other neighbours say nothing of it."""
+        used = [self.home]
+        for project in used:  # it grows
+            for file in self._files_by_project.get(project, ()):
+                if len(used) < len(self._files_by_project):
+                    used += sorted({self.project_of(it.name) for it in self._imported_by(file)} - {*used})
+        return [file for project in used for file in self._files_by_project.get(project, ())]
+
+    def _imported_by(self, file: SourceFile) -> Iterator[SourceFile]:
+        for statement in statements_in(file):
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                base, level = getattr(statement, "module", None) or "", getattr(statement, "level", 0)
+                for alias in statement.names:
+                    place = self.resolve(f"{base}.{alias.name}".lstrip("."), file.name, level)
+                    place = place or (self.resolve(base, file.name, level) if base else None)
+                    if place and place.file:
+                        yield place.file
 
     def place_of(self, file: SourceFile) -> Place:
         is_package = file.name.rpartition("/")[2] == "__init__.py"
@@ -87,7 +123,7 @@ class Layout:
     def module_name(self, file_name: str) -> str:
         """Its name from the project's root, or from the folder above its package if that is `src`."""
         root = max((root for root in self._roots if file_name.startswith(root)), key=len, default="")
-        if root and self._initialiser(root):
+        if root not in self._projects and self._initialiser(root):
             root = folder_of(root)
         parts = file_name.removeprefix(root).removesuffix(".py").split("/")
         return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
@@ -108,12 +144,15 @@ class Layout:
         ancestors = [folder]
         while ancestors[-1]:
             ancestors.append(folder_of(ancestors[-1]))
+        project = self.project_of(folder)
         candidates = [*(it for it in ancestors if not self._initialiser(it)), *self._roots]
         is_standard = dotted.partition(".")[0] in sys.stdlib_module_names
         if not is_standard and self._run_as_scripts(folder):
             candidates += ancestors
-        if not is_standard and self._edits_search_path:
-            candidates += sorted(it for it in self._folders if not self._initialiser(it))
+        if not is_standard and self._edits_search_path(project):
+            candidates += self._plain_folders
+        # What the project finds by itself comes first, so that its neighbours change nothing.
+        candidates.sort(key=lambda it: not it.startswith(project))
         found = [place for start in candidates if (place := self._descend(start, dotted))]
         namespaces = found if not is_standard and dotted != "mcp" else []
         return next((place for place in found if place.file), next(iter(namespaces), None))
@@ -129,12 +168,15 @@ class Layout:
         )
 
     @cached_property
-    def _edits_search_path(self) -> bool:
+    def _plain_folders(self) -> list[str]:
+        return sorted(it for it in self._folders if not self._initialiser(it))
+
+    def _mentions_search_path(self, project: str) -> bool:
         return any(
             isinstance(node, ast.Attribute)
             and getattr(node.value, "attr", "") == "path"
             and ast.unparse(node.value).endswith("sys.path")
-            for file in self.tree.ending(".py")
+            for file in self._files_by_project.get(project, ())
             if "sys.path" in file.text
             for node in nodes_in(file)
         )
@@ -144,6 +186,16 @@ class Layout:
         for part in dotted.split(".") if dotted else ():
             place = self.child(place.folder, part) if place and place.folder is not None else None
         return place
+
+    def entries_in(self, folder: str) -> list[str]:
+        """All that is directly inside a folder, data included; folders end with a slash."""
+        below = (name.removeprefix(folder) for name in self.tree.files if name.startswith(folder))
+        names = {"".join(name.partition("/")[:2]) for name in below}
+        if (root := self.tree.root) is not None:
+            with contextlib.suppress(OSError, ValueError):
+                if stays_inside(root / folder, root):
+                    names |= {it.name + "/" * it.is_dir() for it in (root / folder).iterdir()}
+        return sorted(names - {"__pycache__/"})
 
     def names_in(self, folder: str) -> list[str]:
         """The Python files and folders directly inside a folder; folders end with a slash."""

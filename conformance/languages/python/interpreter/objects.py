@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 import typing
 from collections.abc import Callable
 from functools import cache
@@ -50,6 +51,13 @@ M = TypeVar("M", bound=Model)
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
 _NOWHERE = ast.Constant(None, lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
 _MAX_DOTS = 12
+# What Python, or a library's decorator that is not followed, may have put on a function.
+_GIVEN_TO_FUNCTIONS = {
+    *dir(lambda: None),
+    *("__signature__", "__wrapped__", "__type_params__", "__annotate__", "__isabstractmethod__"),
+    *("__deprecated__", "__override__", "__final__", "__fastmcp__", "__click_params__"),
+}
+_SOUNDS_PRIVATE = re.compile(r"(?i)^_|tool|mcp")
 
 
 class Library:
@@ -60,6 +68,7 @@ class Library:
         self.properties: dict[str, Callable[[Any, Instance], Value]] = {}
         self.constants: dict[str, Value] = {}
         self.aliases: dict[str, str] = {}  # another way to import it -> its one name
+        self.lacking: set[str] = set()  # methods that do not exist: their models report the mistake
         self.opaque_methods: dict[str, Model] = {}  # called on a receiver that is not known
         self.on_escape: list[Callable[[Any, Value, Arguments], None]] = []  # a call that is not followed
 
@@ -75,6 +84,7 @@ class Library:
         self.properties |= other.properties
         self.constants |= other.constants
         self.aliases |= other.aliases
+        self.lacking |= other.lacking
         self.opaque_methods |= other.opaque_methods
         self.on_escape += other.on_escape
 
@@ -85,7 +95,7 @@ class Library:
             return lambda interpreter, *rest: model(interpreter.observer, *rest)
 
         library = Library()
-        library.constants, library.aliases = self.constants, self.aliases
+        library.constants, library.aliases, library.lacking = self.constants, self.aliases, self.lacking
         library.models = {name: adapted(it) for name, it in self.models.items()}
         library.properties = {name: adapted(it) for name, it in self.properties.items()}
         library.opaque_methods = {name: adapted(it) for name, it in self.opaque_methods.items()}
@@ -136,6 +146,22 @@ def _starred(interpreter: Interpreter, module: Module, name: str) -> Value:
 
 def attribute(interpreter: Interpreter, value: Value, name: str, missing: Value = OPAQUE) -> Value:
     """`missing` is returned when the attribute surely does not exist."""
+    found = _attribute(interpreter, value, name, missing)
+    return missing if missing is not OPAQUE and _is_lacking(interpreter, value, name, found) else found
+
+
+def _is_lacking(interpreter: Interpreter, value: Value, name: str, found: Value) -> bool:
+    """A library's objects have neither the project's own marks nor the methods known to be lacking."""
+    if isinstance(found, Bound) and isinstance(found.callee, External):
+        return found.callee.name in interpreter.library.lacking
+    if name not in interpreter.marks or name in _GIVEN_TO_FUNCTIONS or not _SOUNDS_PRIVATE.search(name):
+        return False
+    if isinstance(value, External):  # a wrapper may have copied the mark from what it was given
+        return not any(isinstance(it, Function | Bound | Class) for it in value.made_from or ())
+    return isinstance(value, Subscripted) or (isinstance(found, External) and found.name.endswith(f".{name}"))
+
+
+def _attribute(interpreter: Interpreter, value: Value, name: str, missing: Value) -> Value:
     if isinstance(value, Module):
         return _module_attribute(interpreter, value, name, missing)
     if isinstance(value, External):
@@ -270,7 +296,7 @@ def _function_attribute(interpreter: Interpreter, function: Function, name: str,
             return Native(lambda _: function)
         case "__signature__" | "__wrapped__":
             return missing
-    return OPAQUE if function.is_entry or name.startswith("__") else missing
+    return OPAQUE if function.is_entry or name in _GIVEN_TO_FUNCTIONS else missing
 
 
 def _docstring(node: Any, scope: Scope) -> str | None:

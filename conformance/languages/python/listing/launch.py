@@ -59,7 +59,7 @@ def _is_imported_below(reader: Reader, entry: Declaration, script: Module, start
         return False
     is_late = [
         file is script.file and statement in script.tree.body and statement.lineno > start.lineno
-        for file in reader.interpreter.layout.tree.ending(".py")
+        for file in reader.interpreter.layout.sources
         for name, statement in file.derived(imports_in)
         if name == stem(entry.site.file)
     ]

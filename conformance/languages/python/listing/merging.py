@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -12,10 +13,14 @@ from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.operators import safely
 from conformance.languages.python.interpreter.values import (
     OPAQUE,
+    SCALARS,
     Arguments,
+    Bound,
     Class,
     Instance,
+    Opaque,
     Value,
+    is_plain,
     options_of,
     primitive,
     when_present,
@@ -37,6 +42,7 @@ class Listed(Struct, frozen=True):
     standing: Standing
     owner: ServerState
     flaw: Flaw | None = None  # why the structure keeps it from being served
+    reading: object = None  # as in its declaration
 
     @property
     def spec(self) -> Spec:
@@ -141,7 +147,8 @@ def _fold(
             fields = entry.component.values
             enabled = reader.interpreter.truth(fields.get("enabled", True))
             own: Standing = "served" if enabled else "off" if enabled is False else "conditional"
-            items = [Listed(entry.component, entry.site, fields.get("name"), fields.get("uri"), own, server)]
+            name, uri = fields.get("name"), fields.get("uri")
+            items = [Listed(entry.component, entry.site, name, uri, own, server, reading=entry.reading)]
         elif entry.server in (*parents, server):
             continue
         elif len(parents) > 16 or folds[entry] >= _MAX_FOLDS:
@@ -196,17 +203,22 @@ def _switched(server: ServerState, position: int, item: Listed) -> Standing:
 def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
     """One entry for each declaration, however many times it was read, and one served for each name."""
     best: dict[object, Listed] = {}
-    repeats: Counter[object] = Counter()
+    namesakes: dict[object, dict[object, int]] = {}
     for item in listing:
         # Only two that are surely both served clash; otherwise they are alternatives for one name.
-        is_alternative = item.public and item.standing != "served" and unwrapped(item.spec.handler) is None
+        is_listed = item.owner.framework.name == "mcp-lowlevel"
+        has_own_code = not is_listed and unwrapped(item.spec.handler) is not None
+        is_alternative = item.public and item.standing != "served" and not has_own_code
         key: object = (item.spec.kind, None if is_alternative else item.origin, item.public)
-        if item.public and item.standing == "served" and item.owner.framework.name == "mcp-lowlevel":
-            # Its listing is asked for once, so a helper that made two namesakes was not merely read twice.
-            repeats[id(item.owner), key] += 1
-            key = (key, rank) if (rank := repeats[id(item.owner), key]) > 1 else key
+        if item.public and item.standing == "served":
+            # Within one reading, a helper that made two namesakes was not merely read twice.
+            seen = namesakes.setdefault((item.owner, item.reading, key), {})
+            rank = seen.setdefault(len(seen) if is_listed else _substance(item), len(seen))
+            key = (key, rank) if rank else key
         if key not in best or _BEST_FIRST.index(item.standing) < _BEST_FIRST.index(best[key].standing):
             best[key] = item
+        elif is_alternative and is_listed and item.standing == best[key].standing == "conditional":
+            best[key] = _either_variant(best[key], item)
     really_reached = {
         (it.spec.kind, mark) for it in best.values() if it.standing in _REACHED for mark in _marks(it)
     }
@@ -228,6 +240,34 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
         else item
         for item in kept
     ]
+
+
+def _substance(item: Listed) -> object:
+    """Registering the very same thing again loses nothing."""
+    handler, description = item.spec.handler, item.component.values.get("description")
+    parts = [handler]
+    if isinstance(handler, Bound):
+        parts = [handler.callee, *handler.leading, *(handler.keywords or {}).values()]
+    return tuple(it if isinstance(it, SCALARS) else id(it) for it in parts), (
+        description if isinstance(description, str) else None
+    )
+
+
+def _either_variant(first: Listed, second: Listed) -> Listed:
+    """What they differ in is not known."""
+    merged = copy(first.component)
+    merged.values = dict(merged.values)
+    for name in merged.values.keys() | second.component.values.keys():
+        ours, theirs = merged.values.get(name), second.component.values.get(name)
+        if not _is_alike(ours, theirs):
+            merged.values[name] = Opaque(second.site.node, second.site.file)
+    return structs.replace(first, component=merged)
+
+
+def _is_alike(ours: Value, theirs: Value) -> bool:
+    if isinstance(ours, Instance) and isinstance(theirs, Instance) and ours is not theirs:
+        ours, theirs = ours.values, theirs.values
+    return ours is theirs or (is_plain([ours, theirs]) and bool(ours == theirs))
 
 
 def _marks(item: Listed) -> list[object]:

@@ -67,7 +67,7 @@ def _is_from_sdk(statement: ast.Import | ast.ImportFrom) -> bool:
 def may_use_a_runner(reader: Reader) -> bool:
     """Whether the project tells of `fastmcp run` or `mcp run`, which import whatever file they are given."""
     tree = reader.interpreter.layout.tree
-    folders = {"", *(folder_of(it.site.file.name) for it in reader.servers)}
+    folders = {reader.interpreter.layout.home, *(folder_of(it.site.file.name) for it in reader.servers)}
     notes = (tree.find(folder + name) for folder in folders for name in _LAUNCH_NOTES)
     return any(tree.find(f"{it}fastmcp.json") for it in folders) or any(
         it and _RUNNER.search(it.text) for it in notes
@@ -81,7 +81,7 @@ class Orphans:
 
     @cached_property
     def _files(self) -> list[SourceFile]:
-        return list(self.interpreter.layout.tree.ending(".py"))
+        return self.interpreter.layout.sources
 
     @property
     def _is_all_in_sight(self) -> bool:

@@ -3,6 +3,7 @@
 from conformance.languages.python.interpreter.library import (
     builtin,
     containers,
+    documents,
     files,
     implicit,
     reflection,
@@ -14,6 +15,6 @@ from conformance.languages.python.interpreter.objects import Library
 
 def standard_library() -> Library:
     library = Library()
-    for module in (builtin, containers, files, implicit, reflection, settings, text):
+    for module in (builtin, containers, documents, files, implicit, reflection, settings, text):
         library.include(module.library)
     return library

@@ -1,7 +1,7 @@
 """Paths, and the project's own files: descriptions and tool lists are sometimes kept in them."""
 
-import json
 import posixpath
+import re
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import PurePosixPath
@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.imports import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.builtin import first
-from conformance.languages.python.interpreter.objects import Library
+from conformance.languages.python.interpreter.objects import Library, Model
 from conformance.languages.python.interpreter.operators import as_text, safely
 from conformance.languages.python.interpreter.values import (
     OPAQUE,
@@ -24,7 +24,9 @@ library = Library()
 
 PATH = "pathlib.Path"
 library.aliases |= {"pathlib.PurePath": PATH, "pathlib.PosixPath": PATH}
+library.aliases["importlib_resources"] = "importlib.resources"
 _MAX_PATH = 4096
+_MAX_FOLDERS = 500  # that one search may list
 _OPEN_FILE = "builtins.open"
 
 
@@ -95,22 +97,34 @@ for _name in ("abspath", "realpath", "normpath"):
 
 @library.model("importlib.resources.files")
 def _package_folder(interpreter: Interpreter, call: Arguments) -> Value:
-    package = interpreter.imported(first(call), call.file) if isinstance(first(call), str) else first(call)
+    package = call.get(0, "package", call.get(None, "anchor")) or interpreter.module_of(call.file)
+    package = interpreter.imported(package, call.file) if isinstance(package, str) else package
     location = PurePosixPath(VIRTUAL_ROOT + package.file.name) if isinstance(package, Module) else None
     return _path(interpreter, location and location.parent)
 
 
 @library.model(f"{PATH}.read_text")
 def _read(interpreter: Interpreter, call: Arguments) -> Value:
-    name = name_in_tree(first(call))
+    return _text_at(interpreter, first(call))
+
+
+def _text_at(interpreter: Interpreter, path: Value) -> Value:
+    name = name_in_tree(path)
     file = interpreter.layout.tree.find(name) if name else None
     return file.text if file and not file.problem else OPAQUE
 
 
-@library.model(f"{PATH}.exists", f"{PATH}.is_file", "os.path.exists", "os.path.isfile")
-def _exists(interpreter: Interpreter, call: Arguments) -> Value:
+def _is_there(kinds: tuple[str, ...], interpreter: Interpreter, call: Arguments) -> Value:
+    """What the project does not hold may be made later."""
     name = name_in_tree(first(call))
-    return True if name and interpreter.layout.tree.find(name) else OPAQUE
+    if name and interpreter.layout.tree.find(name):
+        return "file" in kinds
+    return "folder" in kinds if name and interpreter.layout.entries_in(f"{name}/") else OPAQUE
+
+
+for _name, _kinds in {"exists": ("file", "folder"), "is_file": ("file",), "is_dir": ("folder",)}.items():
+    for _owner in (f"{PATH}.{_name}", f"os.path.{_name.replace('_', '')}"):
+        library.models[_owner] = partial(_is_there, _kinds)
 
 
 @library.model(_OPEN_FILE, f"{PATH}.open")
@@ -125,33 +139,102 @@ def _read_open(interpreter: Interpreter, call: Arguments) -> Value:
     return _read(interpreter, call.replaced([getattr(first(call), "state", None)]))
 
 
-@library.model("json.load")
-def _load_json(interpreter: Interpreter, call: Arguments) -> Value:
-    return safely(json.loads, _read_open(interpreter, call))
+def text_of(interpreter: Interpreter, source: Value) -> Value:
+    """What a parser gets from a text, from bytes or from an open file."""
+    if isinstance(source, Instance) and source.is_a(_OPEN_FILE):
+        return _text_at(interpreter, source.state)
+    return safely(source.decode) if isinstance(source, bytes) else source
+
+
+@library.model(f"{PATH}.read_bytes")
+def _read_bytes(interpreter: Interpreter, call: Arguments) -> Value:
+    text = _read(interpreter, call)
+    return safely(text.encode) if isinstance(text, str) else OPAQUE
+
+
+def _resource(reading: Model, interpreter: Interpreter, call: Arguments) -> Value:
+    """The older functions, which take a package and a name in it."""
+    folder = _package_folder(interpreter, call)
+    return reading(
+        interpreter, call.replaced([_join(interpreter, call.replaced([folder, call.get(1, "resource")]))])
+    )
+
+
+library.models["pkgutil.get_data"] = partial(_resource, _read_bytes)
+for _name, _model in {
+    "read_text": _read,
+    "read_binary": _read_bytes,
+    "open_text": _open,
+    "open_binary": _open,
+    "path": _join,
+}.items():
+    library.models[f"importlib.resources.{_name}"] = partial(_resource, _model)
+library.models["importlib.resources.as_file"] = _join
+
+
+def _matches(interpreter: Interpreter, folder: str, steps: list[str]) -> list[str] | None:
+    """Names below the folder that fit a pattern; None if the search is too long."""
+    found: set[str] = set()
+    pending = [("", 0)]
+    for way, position in pending:  # it grows
+        entries = interpreter.layout.entries_in(folder + way)
+        interpreter.machine.steps += 10 + len(entries)
+        if len(pending) > _MAX_FOLDERS:
+            return None
+        step, is_last = steps[position], position == len(steps) - 1
+        if step == "**" and not is_last:
+            pending += [(way, position + 1), *((way + it, position) for it in entries if it.endswith("/"))]
+            continue
+        fitting = [way + it for it in entries if fnmatchcase(it.rstrip("/"), step)]
+        if is_last:
+            found.update(it.rstrip("/") for it in fitting)
+        else:
+            pending += [(it, position + 1) for it in fitting if it.endswith("/")]
+    return sorted(found)
+
+
+def _search(interpreter: Interpreter, start: Value, pattern: Value) -> list[str] | None:
+    """None where the project holds no such data: it may be put there later."""
+    folder = folder_in_tree(start)
+    if folder is None or not isinstance(pattern, str) or len(pattern) > _MAX_PATH or pattern.endswith("**"):
+        return None
+    names = _matches(interpreter, folder, pattern.split("/"))
+    return names if names or pattern.endswith(".py") else None
+
+
+def _paths(interpreter: Interpreter, start: Value, pattern: Value) -> Value:
+    names = _search(interpreter, start, pattern)
+    return (
+        OPAQUE if names is None else [_path(interpreter, PurePosixPath(as_text(start), it)) for it in names]
+    )
 
 
 @library.model(f"{PATH}.glob")
 def _glob(interpreter: Interpreter, call: Arguments) -> Value:
-    """Only scans for modules are followed: the tree does not list other files."""
-    folder, pattern = folder_in_tree(first(call)), call.get(1, "pattern")
-    if folder is None or not isinstance(pattern, str) or not pattern.endswith(".py") or "/" in pattern:
-        return OPAQUE
-    names = [name for name in interpreter.layout.names_in(folder) if fnmatchcase(name, pattern)]
-    return [_path(interpreter, PurePosixPath(VIRTUAL_ROOT + folder + name)) for name in names]
+    return _paths(interpreter, first(call), call.get(1, "pattern"))
 
 
-@library.model("os.listdir")
-def _listdir(interpreter: Interpreter, call: Arguments) -> Value:
-    folder = folder_in_tree(first(call))
-    names = [] if folder is None else [name.rstrip("/") for name in interpreter.layout.names_in(folder)]
-    return names if any(name.endswith(".py") for name in names) else OPAQUE
+@library.model(f"{PATH}.rglob")
+def _glob_below(interpreter: Interpreter, call: Arguments) -> Value:
+    return _paths(interpreter, first(call), safely("**/".__add__, call.get(1, "pattern")))
 
 
 @library.model(f"{PATH}.iterdir")
 def _iterdir(interpreter: Interpreter, call: Arguments) -> Value:
-    names = _listdir(interpreter, call)
-    return (
-        [_path(interpreter, PurePosixPath(as_text(first(call)), name)) for name in names]
-        if isinstance(names, list)
-        else OPAQUE
-    )
+    return _paths(interpreter, first(call), "*")
+
+
+@library.model("os.listdir")
+def _listdir(interpreter: Interpreter, call: Arguments) -> Value:
+    return _search(interpreter, first(call), "*") or OPAQUE
+
+
+@library.model("glob.glob", "glob.iglob")
+def _glob_text(interpreter: Interpreter, call: Arguments) -> Value:
+    pattern = as_text(first(call))
+    if not isinstance(pattern, str) or call.keywords.keys() - {"recursive"}:
+        return OPAQUE
+    start = re.split(r"[*?\[]", pattern)[0].rpartition("/")[0]
+    rest = pattern[len(start) + 1 :]
+    names = _search(interpreter, start, rest if call.keywords.get("recursive") else rest.replace("**", "*"))
+    return OPAQUE if names is None else [f"{start}/{it}" for it in names if "/." not in f"/{it}"]

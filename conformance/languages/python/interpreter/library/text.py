@@ -96,7 +96,6 @@ def _pure(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
 
 library.models |= {
     "json.dumps": partial(_pure, json.dumps),
-    "json.loads": partial(_pure, json.loads),
     "textwrap.shorten": partial(_pure, textwrap.shorten),
     "textwrap.fill": partial(_pure, textwrap.fill),
 }
