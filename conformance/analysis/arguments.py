@@ -5,6 +5,7 @@ An argument, or a part of one, is a `Parameter` named by its path: `filter.colum
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from conformance.model.facts import Primitive, Prompt, Resource, Tool, Unknown
@@ -12,6 +13,8 @@ from conformance.model.origins import EACH, UNTRACED, Constant, Excerpt, Origin,
 
 _DERIVED = "~"  # in front of a path: a value that was worked out from it, and does not hold its text
 _REQUEST, _ALL = Parameter("<request>"), Parameter("<arguments>")
+_URI = Parameter("uri")
+_URI_PARTS = ("path", "host", "hostname", "netloc", "query", "fragment")
 _CLOSED_FORMATS = (
     "date",
     "date-time",
@@ -27,13 +30,13 @@ _CLOSED_FORMATS = (
 _MAX_NESTING = 6
 
 
-def drawn_on(value: Origin) -> Iterator[str]:
+@lru_cache(maxsize=16384)
+def drawn_on(value: Origin) -> tuple[str, ...]:
     """The paths of the arguments in it, derived ones included."""
-    pending = [value]
-    for each in pending:
-        if isinstance(each, Parameter):
-            yield each.name
-        pending += [each.of] if isinstance(each, Excerpt) else inside(each)
+    if isinstance(value, Parameter):
+        return (value.name,)
+    parts = (value.of,) if isinstance(value, Excerpt) else inside(value)
+    return tuple(dict.fromkeys(path for it in parts for path in drawn_on(it)))
 
 
 def derived(path: str) -> Parameter:
@@ -55,7 +58,11 @@ class Arguments:
         self._extras = primitive.schema_extras if isinstance(primitive, Tool) else {}
         self._schemas: dict[str, Any] = {}
         self.given: dict[str, Origin] = {}  # to the handler's parameters
-        if isinstance(primitive, Resource) and not isinstance(primitive.binding, Unknown):
+        self.is_uri = isinstance(primitive, Resource) and primitive.is_given_any_uri
+        if self.is_uri and parameters:
+            self._schemas |= {_ALL.name: {"properties": {_URI.name: {}}}, _URI.name: {"type": "string"}}
+            self.given = {parameters[-1]: _REQUEST if re.search("(?i)req|params", parameters[-1]) else _URI}
+        elif isinstance(primitive, Resource) and not isinstance(primitive.binding, Unknown):
             names = [it for it in primitive.binding.variables if it in parameters]
             self.given = {name: self._value(name, {}) for name in names}
         elif isinstance(primitive, Tool | Prompt) and not isinstance(primitive.arguments, Unknown):
@@ -72,6 +79,8 @@ class Arguments:
 
     def part(self, whole: Parameter, name: str) -> Origin | None:
         """A field, an element or a key of an argument. None when the argument is a text."""
+        if self.is_uri and whole == _URI and name in ("scheme", *_URI_PARTS):
+            return UNTRACED if name == "scheme" else Excerpt(whole)
         if whole in (_REQUEST, _ALL):
             fields = self._schemas[_ALL.name]["properties"]
             if name == "name" and (whole == _REQUEST or name not in fields):

@@ -149,6 +149,10 @@ class Values:
                 return _choice(it for key, it in zip(keys, held, strict=True) if name in ("", key))
             case Excerpt() if is_any:  # one of the pieces that it was split into
                 return whole
+            case Excerpt(Parameter() as text) if self._arguments.is_uri and (
+                part := self._arguments.part(text, name)
+            ):
+                return part
             case Parameter(path) if not is_derived(path) and (part := self._arguments.part(whole, name)):
                 return part
         if not any(drawn_on(whole)):
@@ -171,6 +175,8 @@ class Values:
 
     def _result(self, call: Call, at: Invocation) -> Origin:
         for row, values in self.sanitisers(call, at):
+            if row.does == "check-start" and self._arguments.is_uri:  # of its scheme, or of its route
+                return UNTRACED
             if row.does != "check":
                 return (
                     UNTRACED

@@ -1,12 +1,14 @@
 """Follows a primitive's arguments, in the order of the code, to the sinks that they reach unchecked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec import Struct
 
 from conformance.analysis.arguments import Arguments, drawn_on, is_derived, subject_of
 from conformance.analysis.invocations import Invocation, Values
+from conformance.analysis.reach import Reach, Source
 from conformance.analysis.rows import Rows, given_to
 from conformance.analysis.spelling import Place, alternatives, places, shell_lines
 from conformance.languages.library import library_of
@@ -14,7 +16,7 @@ from conformance.languages.sinks import Sanitiser, Sink, Use
 from conformance.model.code import Call, Check
 from conformance.model.composing import text_of
 from conformance.model.facts import Primitive, Server
-from conformance.model.origins import Constant, Items, Joined, Origin, one_of
+from conformance.model.origins import LEFT_IN, Constant, Field, Items, Joined, Origin, Parameter, one_of
 from conformance.model.patterns import matches
 from conformance.model.results import Step
 
@@ -33,27 +35,30 @@ class Arrival(Struct, frozen=True):
 
 
 class Taint:
-    """Of one primitive, whose handler's code is at hand."""
+    """Of one primitive, whose handler's code is at hand.
+
+    Checks, and calls that lead to no sink, can only clear an argument. They wait until one is at a sink.
+    """
 
     def __init__(
-        self, server: Server, primitive: Primitive, sinks: Rows[Sink], sanitisers: Rows[Sanitiser]
+        self, server: Server, primitive: Primitive, reach: Reach, sanitisers: Rows[Sanitiser]
     ) -> None:
         assert primitive.handler
         key = primitive.handler.function
-        self._code, self._sinks = server.code, sinks
+        self._code, self._reach = server.code, reach
         self._name, self._served = _letters(str(primitive.name)), Constant(str(primitive.name))
         self._arguments = Arguments(primitive, server.code.summary(key).parameters)
         self._values = Values(server.code, library_of(server.language), sanitisers, self._arguments)
         self._checked: set[str] = set()
         self._declared: set[str] = set()  # restricted with all their parts
         self._seen: set[Invocation] = set()
+        self._waiting: list[Callable[[], None]] | None = []  # None while they are caught up with
         self.arrivals: list[Arrival] = []
-        if any(any(drawn_on(it)) for it in self._arguments.given.values()):
+        if any(map(drawn_on, self._arguments.given.values())):
             is_shared = sum(bool(it.handler and it.handler.function == key) for it in server.primitives) > 1
+            is_own = self._arguments.is_uri or not is_shared
             start = Invocation(server.code, key, self._arguments.given, None)
-            self._run(
-                start, (Step(primitive.handler.name, primitive.handler.location),), is_own=not is_shared
-            )
+            self._run(start, (Step(primitive.handler.name, primitive.handler.location),), is_own=is_own)
 
     @property
     def is_complete(self) -> bool:
@@ -61,23 +66,58 @@ class Taint:
 
     def _run(self, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
         self._seen.add(at)
-        summary, values = at.summary, self._values
-        branches = [(it, values.is_taken(it, at)) for it in summary.branches]
+        summary = at.summary
         events: list[Call | Check] = [*summary.checks, *(it for it in summary.calls if not it.earlier)]
+        sources = self._sources(at)
         for event in sorted(events, key=_moment):
-            around = [(it, is_taken) for it, is_taken in branches if it.region.contains(event.location)]
-            if any(is_taken is False for _, is_taken in around):
-                continue
-            if isinstance(event, Check):
-                self._check(event, at)
-                continue
-            rivals = [it for it in at.calls[event.location] if it.kind == "project" and it.arguments]
-            named = [it for it in rivals if self._name in _letters(self._label(it))] if not is_own else []
-            if event in named or not (named and event in rivals):
-                # A branch on the primitive's name that could not be decided may be another's.
-                on_name = [it for branch, it in around if values.of(branch.value, at) == self._served]
-                is_chosen = bool(on_name) and on_name[-1] is True and len(rivals) < 2
-                self._call(event, at, path, is_own=is_own or is_chosen or event in named)
+            if self._waiting is None:
+                self._meet(event, at, path, is_own=is_own)
+            elif isinstance(event, Call) and self._reach.matters(at.key, event, sources):
+                self._meet(event, at, path, is_own=is_own)
+                sources = self._sources(at)
+            else:
+                self._waiting.append(partial(self._meet, event, at, path, is_own=is_own))
+
+    def _sources(self, at: Invocation) -> list[Source]:
+        """The parameters and the fields that hold some of an argument that is not yet checked."""
+        held: list[tuple[Source, Origin]] = [(Parameter(name), it) for name, it in at.given.items()]
+        held += ((Field("", key), it) for key, it in self._fields(at) if not key.startswith(LEFT_IN))
+        return [
+            source
+            for source, value in held
+            if any(not is_derived(it) and subject_of(it) not in self._checked for it in drawn_on(value))
+        ]
+
+    def _fields(self, at: Invocation) -> Iterator[tuple[str, Origin]]:
+        holder: Invocation | None = at
+        while holder:
+            yield from ((key, self._values.of(it, holder)) for key, it in holder.stores.items())
+            holder = holder.caller
+        yield from self._values.stored.items()
+
+    def _catch_up(self) -> None:
+        if waiting := self._waiting:
+            self._waiting = None
+            for meet in waiting:
+                meet()
+            self._waiting = []
+
+    def _meet(self, event: Call | Check, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
+        values = self._values
+        branches = (it for it in at.summary.branches if it.region.contains(event.location))
+        around = [(it, values.is_taken(it, at)) for it in branches]
+        if any(is_taken is False for _, is_taken in around):
+            return
+        if isinstance(event, Check):
+            self._check(event, at)
+            return
+        rivals = [it for it in at.calls[event.location] if it.kind == "project" and it.arguments]
+        named = [it for it in rivals if self._name in _letters(self._label(it))] if not is_own else []
+        if event in named or not (named and event in rivals):
+            # A branch on the primitive's name that could not be decided may be another's.
+            on_name = [it for branch, it in around if values.of(branch.value, at) == self._served]
+            is_chosen = bool(on_name) and on_name[-1] is True and len(rivals) < 2
+            self._call(event, at, path, is_own=is_own or is_chosen or event in named)
 
     def _check(self, check: Check, at: Invocation) -> None:
         value = self._values.of(check.value, at)
@@ -97,9 +137,11 @@ class Taint:
     def _call(self, call: Call, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
         values = self._values
         path = (*path, Step(self._label(call), call.location))
-        for sink in self._sinks.naming(call):
+        for sink in self._reach.sinks.naming(call):
             for use, value in self._taken(sink, call, at):
                 found = [it for it in places(value) if re.search(sink.text, it.before)]
+                if any(self._is_free(it.path) for it in found):
+                    self._catch_up()
                 if free := frozenset(it.path for it in found if self._is_free(it.path)):
                     self.arrivals.append(Arrival(use, call, path, tuple(found), free, is_own))
         rows = list(values.sanitisers(call, at))
@@ -120,11 +162,8 @@ class Taint:
     def _may_carry(self, call: Call, at: Invocation) -> bool:
         """Whether the callee may come by an argument: it is given one, or one was left in a field."""
         held = [self._values.of(it, at) for it in given_to(call, ("this", "*"))]
-        holder: Invocation | None = at
-        while holder:
-            held += (self._values.of(it, holder) for it in holder.stores.values())
-            holder = holder.caller
-        paths = (path for it in (*held, *self._values.stored.values()) for path in drawn_on(it))
+        held += (it for _, it in self._fields(at))
+        paths = (path for it in held for path in drawn_on(it))
         return any(subject_of(it) not in self._checked for it in paths)
 
     def _taken(self, sink: Sink, call: Call, at: Invocation) -> Iterator[tuple[Use, Origin]]:

@@ -28,7 +28,9 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
     where: Literal["handlers", "read-only", "event-loop", "stdio"] = "handlers"
     # A call is let be if one of these is a word in the name of its data, or of a helper on the way to it.
     except_words: tuple[str, ...] = ()
-    except_helpers: tuple[str, ...] = ()  # these count in the name of a helper only
+    except_helpers: tuple[
+        str, ...
+    ] = ()  # these count in a helper's name only; "load config" needs both words
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server = scope.server
@@ -119,8 +121,9 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         )
 
     def _follows(self, visit: Visit, call: Call, callee: Function) -> bool:
-        own = words_of(callee.name.rpartition(".")[2])
-        if set(words_of(callee.name)) & set(self.except_words) or set(own) & set(self.except_helpers):
+        own = set(words_of(callee.name.rpartition(".")[2]))
+        is_excepted = any(own.issuperset(it.split()) for it in self.except_helpers)
+        if is_excepted or set(words_of(callee.name)) & set(self.except_words):
             return False
         outline = visit.code.outline(call.callee)
         if self.where == "event-loop":

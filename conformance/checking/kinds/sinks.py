@@ -7,14 +7,16 @@ from typing import Literal
 from msgspec import field
 
 from conformance.analysis.arguments import is_derived, subject_of
+from conformance.analysis.graph import handlers
+from conformance.analysis.reach import Reach
 from conformance.analysis.rows import Rows
 from conformance.analysis.spelling import Place
 from conformance.analysis.taint import Arrival, Taint
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided
-from conformance.languages.library import library_of
+from conformance.languages.library import libraries, library_of
 from conformance.languages.sinks import Sanitiser, Sink, Use, refuse_bad_expression
 from conformance.model import subjects as listing
-from conformance.model.facts import Argument, Primitive, Prompt, Server, Tool, Unknown
+from conformance.model.facts import Argument, Primitive, Prompt, Resource, Server, Tool, Unknown
 from conformance.model.results import Step
 from conformance.model.subjects import Subject
 
@@ -40,7 +42,9 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server = scope.server
-        sinks = Rows(server.code, (it for it in self.sinks if not self.uses or it.use in ("any", *self.uses)))
+        wanted = (it for it in self.sinks if not self.uses or it.use in ("any", *self.uses))
+        sinks = Rows(server.code, (it for it in wanted if not _is_foreign(it, server.language)))
+        reach = Reach(server.code, handlers(server), sinks)
         sanitisers = Rows(
             server.code, (it for it in self.sanitisers if not it.against or {*it.against} & {*self.uses})
         )
@@ -48,12 +52,14 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
         if scope.subject == "declaration":
             declared += [*listing.resources(server), *listing.prompts(server)]
         for subject, primitive in declared:
-            if primitive.handler and server.code.function(primitive.handler.function):
-                taint = Taint(server, primitive, sinks, sanitisers)
+            if _shares_its_uri(primitive, server):
+                yield Observation(subject, "pass")
+            elif primitive.handler and server.code.function(primitive.handler.function):
+                taint = Taint(server, primitive, reach, sanitisers)
                 found = {
-                    (it.case, it.values["argument"], it.values["text"]): it
+                    (it.case, it.values["argument"], it.location): it
                     for arrival in reversed(taint.arrivals)
-                    for it in self._faults(arrival, subject, primitive, server)
+                    for it in reversed([*self._faults(arrival, subject, primitive, server)])
                 }
                 yield from reversed(found.values())
                 if not found:
@@ -66,6 +72,8 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
     def _faults(
         self, arrival: Arrival, subject: Subject, primitive: Primitive, server: Server
     ) -> Iterator[Observation]:
+        if arrival.use == "path" and isinstance(primitive, Resource) and primitive.is_given_any_uri:
+            return  # the SDK may have taken the dots out of it
         if any(self._is_meant(arrival, place, server) for place in arrival.places):
             return
         for place in arrival.places:
@@ -92,6 +100,19 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
         if arrival.use == "path" and "writes" in library_of(server.language).effects(arrival.call):
             expressions.append(self.by_design.get("written-path"))
         return any(it and re.search(it, place.text) for it in expressions)
+
+
+def _is_foreign(sink: Sink, language: str) -> bool:
+    """A bare name in another language's table means something else here, as `update` does."""
+    tables = [it for it in libraries() if any(row.names == sink.names for row in it.sinks)]
+    return sink.of_library and bool(tables) and library_of(language) not in tables
+
+
+def _shares_its_uri(primitive: Primitive, server: Server) -> bool:
+    """A handler that is given any URI answers for it once, under the first of its resources."""
+    if not (isinstance(primitive, Resource) and primitive.is_given_any_uri and primitive.handler):
+        return False
+    return primitive is not next(it for it in server.resources if it.handler == primitive.handler)
 
 
 def _is_inside(use: Use, place: Place) -> bool:

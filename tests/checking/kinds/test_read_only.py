@@ -41,6 +41,8 @@ SAVE = "def save(path):\n    with open(path, 'w') as file:\n        file.write('
             "store.drop(name)",
             "class Store:\n    def drop(self, key):\n        Path(key).unlink()\nstore = Store()",
         ),
+        ("save_config(name)", "def save_config(text):\n    Path('a').write_text(text)"),
+        ("load_orders(name)", "def load_orders(path):\n    os.remove(path)"),
         ("tidy(name, dry=False)", "def tidy(path, dry=True):\n    if not dry:\n        os.remove(path)"),
     ],
 )
@@ -52,6 +54,12 @@ def test_a_python_tool_that_changes_data(body, above):
     ("body", "above"),
     [
         ("return open(name).read()", ""),
+        ("load_config(name)", "def load_config(old):\n    if old:\n        shutil.copy2('a', 'b')"),
+        (
+            "options(name)",
+            f"{SAVE}\nKEPT = None\ndef options(old):\n    global KEPT\n    if KEPT is not None:\n"
+            "        if not old:\n            return KEPT\n    save('a')\n    KEPT = {}\n    return KEPT",
+        ),
         ("requests.post(name)", ""),
         ("send('GET', name)", REQUEST),
         ("send(name)", BRANCHES),

@@ -39,7 +39,9 @@ class OutlineWriter:
         parent = self._env.parent
         return Outline(
             runs="on-event-loop" if is_async else "in-turn" if in_turn else "elsewhere",
-            is_set_up=node.name in CONSTRUCTORS or any(map(_RUNS_ONCE.fullmatch, decorators)),
+            is_set_up=node.name in CONSTRUCTORS
+            or any(map(_RUNS_ONCE.fullmatch, decorators))
+            or _keeps_its_result(nodes),
             is_wrapper="wraps" in decorators or bool(node.args.vararg and parent and parent.scope.function),
             raises=any(isinstance(it, ast.Raise) for it in nodes),
             defaults=dict(_defaults(node.args)),
@@ -141,6 +143,18 @@ class OutlineWriter:
             return None
         is_negated = isinstance(node.ops[0], ast.NotEq | ast.IsNot | ast.NotIn)
         return Test("among", ast.unparse(left), scalars, holds != is_negated)
+
+
+def _keeps_its_result(nodes: list[ast.AST]) -> bool:
+    """It fills a variable of its module, and gives that back at once when it is already filled."""
+    shared = {name for it in nodes if isinstance(it, ast.Global) for name in it.names}
+    for node in nodes if shared else ():
+        match node:
+            case ast.If(ast.Name(name) | ast.Compare(ast.Name(name), [ast.IsNot()])) if name in shared:
+                results = (it.value for it in own_nodes(node.body) if isinstance(it, ast.Return))
+                if any(isinstance(it, ast.Name) and it.id == name for it in results):
+                    return True
+    return False
 
 
 def _last_name(node: ast.expr) -> str:

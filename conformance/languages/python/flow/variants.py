@@ -20,7 +20,7 @@ from conformance.languages.python.interpreter.values import (
 Values = list[Value]  # empty when nothing is known
 Shapes = dict[object, Value]  # by what tells them apart, values that stand for all of their shape
 
-_MAX_NAME_PARTS = 12  # recursion may lengthen a name for ever
+_MAX_NAME_PARTS = 12
 _MAX_ENTRIES = 64
 _MAX_NESTING = 2
 
@@ -57,7 +57,7 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
         elif isinstance(value, External):
             # A console or a handler is made from the stream that it writes to.
             made = value.made_from and tuple(filter(_is_named_object, value.made_from[:1]))
-            if value.name.count(".") < _MAX_NAME_PARTS and not _is_entry(value):
+            if not (_is_endless(value.name) or _is_entry(value)):
                 found[value.name, made and made[0].name] = External(value.name, made)
         elif isinstance(value, Bound):
             parts = [it for it in (value.callee, *value.leading) if not isinstance(it, Bound)]
@@ -73,6 +73,12 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
 def _is_large_table(collection: Value) -> bool:
     """It was built at start-up, so every caller that has it gives the same one."""
     return len(collection) > _MAX_ENTRIES and not isinstance(collection, Display)
+
+
+def _is_endless(name: str) -> bool:
+    """Recursion, as in `show(node.parent)`, lengthens a name for ever."""
+    parts = name.split(".")
+    return len(parts) > _MAX_NAME_PARTS or (len(parts) > 3 and parts[-1] in parts[2:-1])
 
 
 def _is_entry(value: External) -> bool:
