@@ -14,7 +14,10 @@ from conformance.checking.kinds.texts import Informative
 from conformance.checking.rules import Rule
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
-from conformance.checking.wording import unknown_cases
+from conformance.checking.translation import Words
+from conformance.checking.unknowns import advice_case, cause_key
+from conformance.checking.wording import Case, unknown_cases
+from conformance.languages.unread import UnreadSdk, unread_sdks
 from conformance.model.facts import Failure, Reading, Server
 from conformance.model.results import Finding, Notice, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
@@ -50,9 +53,19 @@ def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFinding
             *_taken_over(rule, failures, settings),
         )
     )
-    return TreeFindings(
-        Tree(tree.root, [], tree.focus), servers, stray, tuple(comments.notices()), comments.refuted()
+    notices = (*comments.notices(), *(_unread_notice(sdk, settings) for sdk in unread_sdks(tree)))
+    return TreeFindings(Tree(tree.root, [], tree.focus), servers, stray, notices, comments.refuted())
+
+
+def _unread_notice(sdk: UnreadSdk, settings: Settings) -> Notice:
+    say = Words(settings.lang)
+    message = say(
+        "{path} declares {package}, an MCP SDK for {language} that is not read: that project is not checked",
+        path=sdk.location.path,
+        package=sdk.package,
+        language=sdk.language,
     )
+    return Notice("unread-sdk", message, sdk.location)
 
 
 def _taken_over(rule: Rule, failures: Iterable[Failure], settings: Settings) -> Iterable[Observation]:
@@ -79,18 +92,20 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         faults = [seen for seen in observations if seen.status != "pass"]
         judged = {seen.subject.key for seen in observations}
         passing = judged - {seen.subject.key for seen in faults}
-        findings += [_finding(server.name, rule, seen, tree, settings) for seen in faults]
+        findings += [_finding(server, rule, seen, tree, settings) for seen in faults]
         passed.update((rule.id, key) for key in passing)
         statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
         if judged:
             shares[rule.id] = len(passing) / len(judged)
     score, capped_by = scoring.capped(scoring.score(server, shares, settings), failing, settings)
+    unnamed = scoring.has_only_unnamed_tools(server)
     return ServerReport(
         name=server.name,
         language=server.language,
         framework=server.framework,
         location=server.location,
-        verdict=scoring.server_verdict(findings, score, settings),
+        verdict=scoring.server_verdict(findings, score, settings, unnamed=unnamed),
+        unnamed=unnamed,
         score=score,
         capped_by=capped_by,
         rules=statuses,
@@ -113,17 +128,18 @@ def _observations(server: Server, settings: Settings) -> dict[str, list[Observat
     return observed
 
 
-def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:
+def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:
     wording = rule.wording(settings.lang)
     values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary} | seen.values
     if seen.status == "unknown":
         shared = unknown_cases(settings.lang)
-        parts = wording.phrase(values, shared[seen.case], shared["unknown"])
+        advice = Case(fix=shared[advice_case(seen, server) if server else seen.case].fix)
+        parts = wording.phrase(values, advice, shared[seen.case], shared["unknown"])
     else:
         parts = wording.phrase(values, wording.cases.get(seen.case))
     location = seen.location or seen.subject.location
     return Finding(
-        server=server,
+        server=server.name if server else None,
         subject=seen.subject,
         rule=rule.id,
         severity=rule.case_severities.get(seen.case, rule.severity),
@@ -135,6 +151,7 @@ def _finding(server: str | None, rule: Rule, seen: Observation, tree: Tree, sett
         location=location,
         source_line=_source_line(tree, location),
         call_path=seen.call_path,
+        cause=cause_key(seen, server) if server and seen.status == "unknown" else "",
     )
 
 
@@ -157,5 +174,5 @@ def with_waivers(
         statuses[rule] = scoring.worst_status(
             ["pass", *(found.status for found in left if found.rule == rule)]
         )
-    verdict = scoring.server_verdict(left, server.score, settings)
+    verdict = scoring.server_verdict(left, server.score, settings, unnamed=server.unnamed)
     return replace(server, findings=left, waived=(*server.waived, *waived), rules=statuses, verdict=verdict)

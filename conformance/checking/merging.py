@@ -1,7 +1,7 @@
 """Merges the findings of several trees, each under its own settings and baseline, into one report."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from conformance.checking import scoring
 from conformance.checking.baseline import Baseline
 from conformance.checking.findings import TreeFindings, with_waivers
 from conformance.checking.settings import Settings
+from conformance.checking.translation import Words
 from conformance.model.results import Finding, Notice, Report, ServerReport
 from conformance.model.spans import Span
 
@@ -75,6 +76,19 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
     return _report(tuple(servers), tuple(stray), tuple(notices), settings)
 
 
+def _unnamed_notices(servers: Sequence[ServerReport], settings: Settings) -> Iterator[Notice]:
+    """Says why a server is incomplete when no finding is left to say so."""
+    say = Words(settings.lang)
+    for server in servers:
+        if server.unnamed and scoring.verdict(server.findings, settings) == "pass":
+            message = say(
+                "none of the tools of server '{name}' in {path} could be named, so it cannot pass",
+                name=server.name,
+                path=server.location.path,
+            )
+            yield Notice("unnamed-tools", message, server.location)
+
+
 def _report(
     servers: tuple[ServerReport, ...],
     stray: tuple[Finding, ...],
@@ -84,7 +98,7 @@ def _report(
     verdicts = [server.verdict for server in servers]
     if stray and servers:
         verdicts.append(scoring.verdict(stray, settings))
-    if settings.strict and any(notice.kind != "stale-baseline" for notice in notices):
+    if any(scoring.blocks(notice, settings) for notice in notices):
         verdicts.append("fail")
     verdict = scoring.worst_verdict(verdicts)
     rules = {rule: scoring.worst_status(server.rules[rule] for server in servers) for rule in settings.rules}
@@ -98,6 +112,6 @@ def _report(
         rules=rules,
         servers=servers,
         stray_findings=stray,
-        notices=notices,
+        notices=(*notices, *_unnamed_notices(servers, settings)),
         exit_status=scoring.exit_status(verdict, findings, settings),
     )

@@ -6,7 +6,7 @@ from typing import Literal
 from conformance.checking.kinds.presence import listed
 from conformance.checking.settings import MAX_SCORE, Settings
 from conformance.model.facts import Server
-from conformance.model.results import Finding, RuleStatus, Verdict
+from conformance.model.results import Finding, Notice, RuleStatus, Verdict
 
 _STATUSES: tuple[RuleStatus, ...] = ("not_applicable", "pass", "unknown", "fail")
 _VERDICTS: tuple[Verdict, ...] = ("pass", "incomplete", "fail")
@@ -61,8 +61,25 @@ def verdict(findings: Sequence[Finding], settings: Settings) -> Verdict:
     return "incomplete" if any(found.status == "unknown" for found in findings) else "pass"
 
 
-def server_verdict(findings: Sequence[Finding], points: float, settings: Settings) -> Verdict:
-    return "fail" if below_minimum(points, settings) else verdict(findings, settings)
+def has_only_unnamed_tools(server: Server) -> bool:
+    tools = server.tools
+    return any(it.listed for it in tools) and not any(isinstance(it.name, str) for it in tools)
+
+
+def server_verdict(
+    findings: Sequence[Finding], points: float, settings: Settings, *, unnamed: bool
+) -> Verdict:
+    """`unnamed`: none of its tools could be named, which no waiver and no choice of rules turns into a pass."""
+    if below_minimum(points, settings):
+        return "fail"
+    return worst_verdict([verdict(findings, settings), "incomplete" if unnamed else "pass"])
+
+
+def blocks(notice: Notice, settings: Settings) -> bool:
+    """Whether it is enough to make the run exit 1."""
+    if notice.kind == "unread-sdk":
+        return settings.strict and settings.strict_on_unread
+    return settings.strict and notice.kind != "stale-baseline"
 
 
 def exit_status(overall: Verdict, findings: Iterable[Finding], settings: Settings) -> Literal[0, 1]:

@@ -1,6 +1,7 @@
 """The files under one path that the user gave."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -31,9 +32,16 @@ class Tree:
         self._skips = Skips()
         self._conventions: Sequence[Conventions] = ()
         self.unread: dict[str, Problem] = {}  # by name: what may hold sources, and is not among the files
+        self.noted: list[SourceFile] = []  # under the path, with a name that `open` was told to look out for
 
     @classmethod
-    def open(cls, given: str | Path, skips: Skips, conventions: Sequence[Conventions]) -> "Tree":
+    def open(
+        cls,
+        given: str | Path,
+        skips: Skips,
+        conventions: Sequence[Conventions],
+        notable: re.Pattern[str] | None = None,
+    ) -> "Tree":
         path = Path(os.path.abspath(given))  # noqa: PTH100  (resolve() would rename a linked path)
         if not os.path.lexists(path):
             raise UsageError(f"{given}: no such file or folder")
@@ -49,17 +57,32 @@ class Tree:
         deep = is_folder or root != path.parent or has_manifest(root, conventions)
         tree = cls(root, [], focus)
         tree._skips, tree._conventions = skips, conventions
-        tree._fill(root, deep)
+        tree._fill(root, deep, notable)
         return tree
 
-    def _fill(self, root: Path, deep: bool) -> None:
+    def _fill(self, root: Path, deep: bool, notable: re.Pattern[str] | None) -> None:
         shown, most = _shown_prefix(root), self._skips.max_files
 
         def unread(name: str, cause: str) -> None:
             if self.in_focus(name):
                 self.unread[name] = Problem("unreadable", cause, Span(shown + name))
 
-        names = list(walk(root, self._conventions, self.focus, deep=deep, skips=self._skips, unread=unread))
+        def note(name: str) -> None:
+            if self.in_focus(name) and stays_inside(root / name, root):
+                self.noted.append(self._on_disk(root, name, shown))
+
+        names = list(
+            walk(
+                root,
+                self._conventions,
+                self.focus,
+                deep=deep,
+                skips=self._skips,
+                unread=unread,
+                notable=notable,
+                note=note,
+            )
+        )
         sources = [name for name in names if self._conventions_of(name)]
         past = sorted(sources, key=lambda name: not self.in_focus(name))[most:]
         if past:
@@ -154,7 +177,7 @@ class Tree:
         """The same place, with these files listed."""
         copy = Tree(self.root, files, self.focus)
         copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
-        copy._conventions = self._conventions
+        copy._conventions, copy.noted = self._conventions, self.noted
         return copy
 
 

@@ -50,10 +50,13 @@ def walk(
     deep: bool = True,
     skips: Skips | None = None,
     unread: Callable[[str, str], None] = lambda name, cause: None,
+    notable: re.Pattern[str] | None = None,
+    note: Callable[[str], None] = lambda name: None,
 ) -> Iterator[str]:
     """Names relative to the root, sorted. Nothing on the way to `focus` is skipped: the user asked for it.
 
     `unread` is told of what may hold sources and cannot be entered, and why.
+    `note` is told of each file whose own name is `notable`, be it a source or not.
     """
     skips = skips or Skips()
     excluded = _exclusion(root, focus, skips)
@@ -76,6 +79,8 @@ def walk(
             is_folder = entry.is_dir(follow_symlinks=False)
             if not asked and excluded(name + "/" * is_folder):
                 continue
+            if notable and notable.match(entry.name) and entry.is_file() and not _ignored(name, ignores):
+                note(name)
             if is_folder:
                 if asked or (
                     deep and not _skips_folder(root, name, conventions) and not _ignored(f"{name}/", ignores)

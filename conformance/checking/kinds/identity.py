@@ -85,6 +85,18 @@ def _opening(text: Text) -> str:
     return _SENTENCE_END.split(text.strip())[0] if isinstance(text, str) else ""
 
 
+def _is_no_key(schema: object) -> bool:
+    """A record, a list or a switch: the tool is given data about somebody, not a key to reach theirs by."""
+    if not isinstance(schema, dict):
+        return False
+    options = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
+    if isinstance(options, list):
+        return all(map(_is_no_key, options))
+    declared = schema.get("type", "object" if "$ref" in schema or "properties" in schema else None)
+    types = declared if isinstance(declared, list) else [declared]
+    return all(each in ("object", "array", "boolean", "null") for each in types)
+
+
 class NotIdentity(Kind, frozen=True, tag="not-identity"):
     """No argument of a tool says who the caller is. Those of a prompt are filled in by a person."""
 
@@ -116,7 +128,7 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
         clause = _line(_CLAUSE_END.split(_opening(argument.description))[0])
         if re.match(phrases.callers_identifier + phrases.phrase_end, clause):
             return "description"
-        if not re.fullmatch(phrases.identifier, name):
+        if not re.fullmatch(phrases.identifier, name) or _is_no_key(argument.schema):
             return None
         if isinstance(purpose, Unknown):
             return purpose

@@ -9,17 +9,32 @@ from conformance.analysis.values import Flow, Held
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unless_unread
 from conformance.checking.kinds.loaders import DataTable
 from conformance.languages.library import Library, library_of, selected
+from conformance.languages.printing import Selector
 from conformance.model.code import Call
 from conformance.model.facts import Server
+from conformance.model.origins import Origin
+from conformance.model.patterns import Patterns, matches, refuse_malformed
 from conformance.model.spans import Span
 from conformance.model.subjects import server_subject
+from conformance.source.records import Record
 
 _PERSONAL = re.compile(
     r"(?:file:|jdbc:\w+:(?:file:)?|(?:sqlite|duckdb)[+\w]*:///(?=/|\w:))?"
     r"(?:/+(?:home|Users|mnt/[a-z]/Users)/(?P<account>[^/]+)|/*[A-Za-z]:[\\/]+(?P<folder>[^\\/]+))"
 )
+_ON_DISK = ("file", "sql", "classpath")
 # A constant that such a path may be made from.
 _BEGINNING = re.compile(r"\A(?:[\w+:]+:)?/*(?:/home|/Users|/mnt|(?<![^/:])[A-Za-z]:(?:[\\/]|\Z))")
+
+
+class WorkingFolder(Record, frozen=True):
+    """Calls that set the folder from which relative paths start."""
+
+    callees: Patterns
+    folder: tuple[Selector, ...]
+
+    def __post_init__(self) -> None:
+        refuse_malformed(self.callees)
 
 
 class PortablePaths(Kind, frozen=True, tag="portable-paths"):
@@ -28,6 +43,7 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
 
     data: DataTable
     shared_folders: tuple[str, ...] = ()  # under /home, /Users or a drive, and nobody's own
+    working_folders: tuple[WorkingFolder, ...] = ()
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server, subject = scope.server, server_subject(scope.server)
@@ -52,12 +68,7 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
         self, call: Call, function: str, openings: Openings, library: Library
     ) -> Iterator[str]:
         category = self.data.category(call)
-        if category not in ("file", "sql", "classpath"):
-            return
-        targets = [row.target for row in library.rows(call) if row.target]
-        # What is written, or run as a query, may spell a path too.
-        is_query = "runs-sql" in library.effects(call)
-        values = selected(call, ("this",) if is_query else targets[0] if targets else ("this", "*"))
+        values = [*self._entered(call), *(_opened_by(call, library) if category in _ON_DISK else ())]
         given = [[it.text for it in openings.of(Held(value, function))] for value in values]
         shared = [each.lower() for each in self.shared_folders]
         for text in (text for texts in given for text in texts):
@@ -65,3 +76,16 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
             match = _PERSONAL.match(text) if category != "classpath" or text.startswith("file:") else None
             if match and (match["account"] or match["folder"]).lower() not in shared:
                 yield text
+
+    def _entered(self, call: Call) -> list[Origin]:
+        rows = (
+            it for it in self.working_folders if call.kind == "external" and matches(call.callee, it.callees)
+        )
+        return [value for row in rows for value in selected(call, row.folder)]
+
+
+def _opened_by(call: Call, library: Library) -> list[Origin]:
+    targets = [row.target for row in library.rows(call) if row.target]
+    # What is written, or run as a query, may spell a path too.
+    is_query = "runs-sql" in library.effects(call)
+    return selected(call, ("this",) if is_query else targets[0] if targets else ("this", "*"))

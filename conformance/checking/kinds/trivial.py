@@ -35,6 +35,9 @@ class Vocabulary(Record, frozen=True):
     filler: Words = ()
     stop_words: Words = ()
     leading_labels: Words = ()  # labels that never qualify the next word: "Paramètre name"
+    owners: Words = ()  # what an argument belongs to: tool, function
+    owner_links: Words = ()  # lead to one, as stop words do: passed, required
+    demonstratives: Words = ()  # show that the owner is the text's own: this
     translations: tuple[tuple[str, str], ...] = ()  # a word says no more in another language
 
 
@@ -116,7 +119,26 @@ def _emptiness(said: Words, names: Words, vocabulary: Vocabulary, labels: Words)
     held_key = len(letters) > 4 and letters.isalpha() and len(set(letters)) == 1
     if held_key or _word_set(vocabulary.stop_words, vocabulary.filler, labels).issuperset(said):
         return "filler"
-    return None
+    return _emptiness_before_owner(said, names, vocabulary, labels)
+
+
+def _emptiness_before_owner(said: Words, names: Words, vocabulary: Vocabulary, labels: Words) -> str | None:
+    """Sees through the end of "The name parameter for this tool".
+
+    "The name of the tool" has no label, and "A parameter of the function" may speak of another function.
+    """
+    if said[-1] not in _word_set(vocabulary.owners):
+        return None
+    links = _word_set(vocabulary.stop_words, vocabulary.owner_links, vocabulary.demonstratives)
+    start = said[:-1]
+    while start and start[-1] in links:
+        start = start[:-1]
+    between, own_labels = said[len(start) : -1], _word_set(labels)
+    if not between or own_labels.isdisjoint(start) or start[-1] in _word_set(vocabulary.owners):
+        return None
+    if _word_set(vocabulary.demonstratives).isdisjoint(between) and (links | own_labels).issuperset(start):
+        return None
+    return _emptiness(start, names, vocabulary, labels)
 
 
 def _without_label(said: Words, labels: frozenset[str], vocabulary: Vocabulary) -> Words:

@@ -15,7 +15,7 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def render(report: Report, settings: Settings) -> str:
     say = Words(settings.lang)
     lines = [_annotation(each, say) for each in hosted_remarks(report, settings) if not each.waiver]
-    lines += [f"{say.label(report.verdict)} {tally(report, settings)}", caveat(report, settings)]
+    lines += [f"{say.label(report.verdict)} {tally(report, settings, folds=False)}", caveat(report, settings)]
     return "".join(f"{line}\n" for line in lines if line)
 
 

@@ -4,6 +4,7 @@ from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.report.check import summary
+from conformance.report.check.folding import folded
 from conformance.report.check.remarks import Remark, about, gravest_first, remarks
 from conformance.report.html import render_page
 
@@ -16,16 +17,20 @@ def render(report: Report, settings: Settings) -> str:
 
 def page_values(report: Report, settings: Settings) -> dict[str, object]:
     """What page.html needs, and so do the pages that extend it."""
+    say = Words(settings.lang)
     groups: dict[bool, dict[str, list[Remark]]] = {False: {}, True: {}}
-    for remark in gravest_first(remarks(report, settings)):
+    for remark in gravest_first(folded(remarks(report, settings), say)):
         groups[bool(remark.waiver)].setdefault(remark.rule, []).append(remark)
     return {
         "lang": settings.lang,
-        "say": Words(settings.lang),
+        "say": say,
         "report": report,
         "settings": settings,
         "summary": summary,
         "active": groups[False],
+        # A rule's own group where it has one, else the one that names it.
+        "group_of": {rule: key for key, listed in groups[False].items() for it in listed for rule in it.rules}
+        | {key: key for key in groups[False]},
         "waived": groups[True],
         "about": about,
         "source_parts": _source_parts,

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking import Settings
-from conformance.checking.scoring import below_minimum, exit_status, verdict
+from conformance.checking.scoring import below_minimum, blocks, exit_status, verdict
 from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
 from conformance.model.spans import Span
@@ -21,12 +21,15 @@ from conformance.report.terminal import place, safe
 Level = Literal["error", "warning", "unknown"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "unknown")
 MIN_SCORE = "min-score"
+SEVERAL_RULES = "several-rules"
 # What is reported under an id that no rule file has.
 _OTHER_SUMMARIES = {
     MIN_SCORE: "a server reaches the minimum score",
     "unused-suppression": "a suppression comment waives a finding",
     "malformed-suppression": "a suppression comment names a rule and gives a reason",
     "stale-baseline": "a baseline entry waives a finding",
+    "unread-sdk": "each project that declares an MCP SDK is read",
+    "unnamed-tools": "at least one tool of a server can be named",
 }
 
 
@@ -45,6 +48,8 @@ class Remark(Struct, frozen=True, kw_only=True):
     call_path: tuple[Step, ...] = ()
     waiver: Waived | None = None
     fingerprint: str = ""
+    cause: str = ""  # of an unknown: see Finding
+    rules: tuple[str, ...] = ()  # once folded, the rules that it stands for
 
     def details(self, say: Words) -> list[tuple[str, str]]:
         """Labelled lines, safe to print."""
@@ -116,6 +121,7 @@ def of_finding(finding: Finding, settings: Settings, server: ServerReport | None
         notes=(("expected", finding.expected), ("found", finding.found), ("fix", finding.fix)),
         source_line=finding.source_line,
         call_path=finding.call_path,
+        cause=finding.cause,
     )
 
 
@@ -128,9 +134,12 @@ def _remarks(report: Report, settings: Settings) -> Iterator[Remark]:
         if below_minimum(server.score, settings):
             yield _low_score(server, settings)
     for notice in report.notices:
-        blocks = settings.strict and notice.kind != "stale-baseline"
         yield Remark(
-            rule=notice.kind, level="warning", message=notice.message, location=notice.location, blocks=blocks
+            rule=notice.kind,
+            level="unknown" if notice.kind == "unnamed-tools" else "warning",
+            message=notice.message,
+            location=notice.location,
+            blocks=blocks(notice, settings),
         )
 
 

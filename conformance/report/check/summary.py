@@ -5,16 +5,20 @@ from collections import Counter
 from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
+from conformance.report.check.folding import folded
 from conformance.report.check.remarks import LEVELS, remarks
 from conformance.report.terminal import safe
 
 _SAFETY_RULES = {"argument-injection", "path-escape"}
 
 
-def tally(report: Report, settings: Settings) -> str:
-    """What follows the verdict: `2 errors, 1 warning (profile default)`."""
+def tally(report: Report, settings: Settings, *, folds: bool = True) -> str:
+    """What follows the verdict: `2 errors, 1 warning (profile default)`. It counts the entries shown."""
     say = Words(settings.lang)
-    levels = Counter(remark.level for remark in remarks(report, settings) if not remark.waiver)
+    listed = remarks(report, settings)
+    levels = Counter(
+        remark.level for remark in (folded(listed, say) if folds else listed) if not remark.waiver
+    )
     counts = ", ".join(say.counted(levels[level], level) for level in LEVELS if levels[level])
     facts = [counts or say("no finding")]
     waivers = Counter(waived.by for waived in report.waived)

@@ -10,6 +10,7 @@ from conformance.checking.scoring import below_minimum
 from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.excerpt import excerpt
+from conformance.report.check.folding import folded
 from conformance.report.check.remarks import Remark, remarks
 from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally, unchecked_safety
 from conformance.report.terminal import STATUS_STYLES, console, inert, place, print_lines, safe
@@ -30,7 +31,7 @@ def render(report: Report, settings: Settings) -> str:
 
 def report_lines(report: Report, settings: Settings, width: int) -> Iterator[Text]:
     say = Words(settings.lang)
-    for remark in remarks(report, settings):
+    for remark in folded(remarks(report, settings), say):
         if not remark.waiver:
             yield from _remark_lines(remark, say, width)
             yield Text()
