@@ -69,7 +69,7 @@ def has_only_unnamed_tools(server: Server) -> bool:
 def server_verdict(
     findings: Sequence[Finding], points: float, settings: Settings, *, unnamed: bool
 ) -> Verdict:
-    """`unnamed`: none of its tools could be named, which no waiver and no choice of rules turns into a pass."""
+    """`unnamed`: none of its tools could be named, which no waiver or choice of rules makes a pass."""
     if below_minimum(points, settings):
         return "fail"
     return worst_verdict([verdict(findings, settings), "incomplete" if unnamed else "pass"])

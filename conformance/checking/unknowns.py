@@ -19,6 +19,8 @@ def advice_case(seen: Observation, server: Server) -> str:
     origin, place = origin_of(source.strip("'")), seen.location or seen.subject.location
     if origin == "environment":
         return origin
+    if server.out_of_steps:
+        return "budget"
     if place.path in limited:
         return "limit"
     unnamed = (it for it in server.primitives if isinstance(it.name, Unknown) and it.handler is None)

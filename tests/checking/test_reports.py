@@ -30,7 +30,8 @@ def test_an_undecided_finding_says_what_the_rule_wants():
         "could not decide for 'handle'",
         "a tool's public name is in snake_case",
         "'ask()', which cannot be worked out without running the code",
-        "write the value as a literal or a constant of the project",
+        "it comes from a library, or from other code that was not followed: "
+        "write the result as a constant of the project, or check it on the running server",
         "",
     )
 

@@ -103,3 +103,25 @@ def test_an_identity_that_cannot_be_read():
         asked(key="tool#2/0"),
         passes("tool#2/1"),
     ]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "object"},
+        {"type": ["array", "null"]},
+        {"$ref": "#/$defs/Customer"},
+        {"anyOf": [{"$ref": "#/$defs/Customer"}, {"type": "null"}]},
+    ],
+)
+def test_a_payload_is_no_identity_unless_it_is_said_to_be_the_caller(schema):
+    assert judged("Add to the invoices.", "customer", None, schema=schema) == ("pass", "")
+    assert judged("Update my orders.", "customer", None, schema=schema) == ("pass", "")
+    assert judged(None, "current_user", None, schema=schema) == ("fail", "name")
+
+
+@pytest.mark.parametrize(
+    "schema", [{}, {"type": "integer"}, {"anyOf": [{"type": "object"}, {"type": "string"}]}]
+)
+def test_what_may_be_a_key_is_judged(schema):
+    assert judged("Add to the invoices.", "customer", None, schema=schema) == ("fail", "holding")

@@ -101,3 +101,22 @@ def test_trivial(subject, name, text, expected):
 )
 def test_informative(subject, name, text):
     assert fault(subject, name, text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The name parameter for this tool.", "name"),
+        ("The name argument passed to the function", "name"),
+        ("Name value required by this prompt", "name"),
+        ("Le paramètre name de cet outil", "name"),
+        ("A parameter for this tool", "filler"),
+        ("The name of the tool", None),
+        ("The name of this tool", None),
+        ("A parameter of the function", None),
+        ("Parameter name for the tool", None),
+        ("The team name parameter for this tool", None),
+    ],
+)
+def test_saying_whose_parameter_it_is_adds_nothing(text, expected):
+    assert fault("argument", "name", text) == expected
