@@ -13,6 +13,7 @@ from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.merging import Group, baseline_text, merge
 from conformance.checking.settings import Settings, SettingsByPath
 from conformance.languages.parts import Part, parts
+from conformance.languages.unread import UnreadSdk, unread_sdks
 from conformance.model.code import StoredCode
 from conformance.model.errors import NoServerError, UsageError
 from conformance.model.facts import Reading
@@ -20,12 +21,15 @@ from conformance.model.results import Report
 from conformance.source.tree import Tree
 from conformance.source.writing import write_whole
 
+_MOST_NAMED = 5
+
 
 class _WorkerResult(Struct, frozen=True):
     findings: TreeFindings
     sources: int
     has_server: bool  # or a broken file that may be one
     parts: Sequence[Part]  # the projects of a folder that holds many, which are still to be checked
+    unread: Sequence[UnreadSdk] = ()
 
 
 def check_sources(
@@ -70,7 +74,7 @@ def _check_paths(
     for (path, settings), first in zip(tasks, of_paths, strict=True):
         results = [first, *islice(of_parts, len(first.parts))]
         if not any(each.has_server for each in results):
-            raise _no_server(path, sum(each.sources for each in results), settings)
+            raise _no_server(path, sum(each.sources for each in results), first.unread, settings)
         groups.setdefault(id(settings), Group(settings, [])).trees.extend(each.findings for each in results)
     return list(groups.values())
 
@@ -94,7 +98,9 @@ def _open_and_check(place: str | Path | Part, settings: Settings) -> _WorkerResu
         tree = tree.holding([])
     reading = languages.read(tree)
     has_server = bool(reading.servers or reading.stray_problems)
-    return _WorkerResult(apply_rules(tree, reading, settings), _count_sources(tree), has_server, left)
+    return _WorkerResult(
+        apply_rules(tree, reading, settings), _count_sources(tree), has_server, left, unread_sdks(tree)
+    )
 
 
 def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
@@ -102,7 +108,7 @@ def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree,
     tree = languages.open_tree(path, settings.skips if settings else None)
     reading = languages.read(tree)
     if not reading.servers and not reading.stray_problems:
-        raise _no_server(path, _count_sources(tree), settings)
+        raise _no_server(path, _count_sources(tree), unread_sdks(tree), settings)
     return tree, reading
 
 
@@ -116,7 +122,9 @@ def _count_sources(tree: Tree) -> int:
     return sum(tree.in_focus(file.name) for file in tree.ending(*languages.SUFFIXES))
 
 
-def _no_server(path: str | Path, sources: int, settings: Settings | None) -> NoServerError:
+def _no_server(
+    path: str | Path, sources: int, unread: Sequence[UnreadSdk], settings: Settings | None
+) -> NoServerError:
     *others, last = (language.name.title() for language in languages.LANGUAGES)
     cause = (
         f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
@@ -125,4 +133,10 @@ def _no_server(path: str | Path, sources: int, settings: Settings | None) -> NoS
     )
     if settings and settings.skips.exclude:
         cause += ", once the configured excludes are left out"
+    for sdk in unread[:_MOST_NAMED]:
+        cause += (
+            f"; {sdk.location.path} declares {sdk.package}, an MCP SDK for {sdk.language} that is not read"
+        )
+    if len(unread) > _MOST_NAMED:
+        cause += f"; so do {len(unread) - _MOST_NAMED} more"
     return NoServerError(f"{path}: no MCP server found: {cause}")

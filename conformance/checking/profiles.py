@@ -44,6 +44,7 @@ class Profile(Record, frozen=True):
     summary: dict[Lang, str]
     rules: dict[str, Selection] = field(default_factory=dict)
     extends: str | None = None
+    strict_on_unread: bool | None = None  # whether --strict fails on a project whose SDK is not read
 
 
 def profile_paths(own_folders: Sequence[Path] = ()) -> dict[str, Path]:
@@ -67,4 +68,5 @@ def load_profile(name: str, own_folders: Sequence[Path] = (), heirs: tuple[str, 
     if profile.extends is None:
         return profile
     inherited = load_profile(profile.extends, own_folders, (*heirs, name))
-    return replace(profile, rules=inherited.rules | profile.rules)
+    strict = inherited.strict_on_unread if profile.strict_on_unread is None else profile.strict_on_unread
+    return replace(profile, rules=inherited.rules | profile.rules, strict_on_unread=strict)

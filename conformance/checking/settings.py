@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     required_tools: tuple[str, ...] = ()
     required: Requirements = Requirements()  # arguments, templates and prompts
     strict: bool = False
+    strict_on_unread: bool = False  # `strict` also fails on a project whose SDK is not read
     min_score: float | None = None
     zero_without: dict[str, PrimitiveKind] = {}  # by rule id
     lang: Lang = "en"
@@ -85,6 +86,7 @@ class SettingsByPath:
             rules=first.rules | rules,
             zero_without={rule: kind for each in every for rule, kind in each.zero_without.items()},
             strict=all(each.strict for each in every),
+            strict_on_unread=all(each.strict_on_unread for each in every),
             min_score=first.min_score if all(each.min_score == first.min_score for each in every) else None,
         )
 
@@ -132,6 +134,7 @@ def resolve(file: ConfigFile, flags: Flags) -> Settings:
         required_tools=tools,
         required=config.require,
         strict=config.strict if flags.strict is None else flags.strict,
+        strict_on_unread=bool(load_profile(profile, own_folders(file)).strict_on_unread),
         min_score=config.min_score if flags.min_score is None else flags.min_score,
         zero_without={rule: use.zero_without for rule, use in selections.items() if use.zero_without},
         lang=flags.lang or config.lang,

@@ -7,6 +7,7 @@ from conformance.edit.editor import Editor
 from conformance.languages.java.language import JAVA
 from conformance.languages.python.language import PYTHON
 from conformance.languages.record import Language
+from conformance.languages.unread import manifest_names
 from conformance.model.facts import Reading
 from conformance.model.spans import Span
 from conformance.source import conventions
@@ -64,7 +65,7 @@ def is_package(folder: Path) -> bool:
 
 
 def open_tree(path: str | Path, skips: Skips | None = None) -> Tree:
-    return Tree.open(path, skips or Skips(), LANGUAGES)
+    return Tree.open(path, skips or Skips(), LANGUAGES, manifest_names())
 
 
 def editor_for(file: SourceFile) -> Editor | None:

@@ -271,6 +271,7 @@ class Server(Struct, frozen=True, kw_only=True):
     transport: Transport = Transport(kind="http", certain=False)
     sdk_uses: tuple[SdkUse, ...] = ()
     sdk_gaps: tuple[SdkGap, ...] = ()
+    out_of_steps: bool = False  # the budget for following its start-up code was spent
     surely_empty: bool = False  # it declares nothing, and no code that was not followed can add to it
 
     @property

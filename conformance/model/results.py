@@ -32,6 +32,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     location: Span
     source_line: str = ""  # the text of the location's first line
     call_path: tuple[Step, ...] = ()
+    cause: str = ""  # of an unknown: equal for the findings on a server that one value leaves undecided
 
 
 class Waived(Struct, frozen=True):
@@ -43,9 +44,11 @@ class Waived(Struct, frozen=True):
 
 
 class Notice(Struct, frozen=True):
-    """A suppression comment or a baseline entry that waives nothing."""
+    """What belongs to no rule: a comment or a baseline entry that waives nothing, or what went unchecked."""
 
-    kind: Literal["unused-suppression", "malformed-suppression", "stale-baseline"]
+    kind: Literal[
+        "unused-suppression", "malformed-suppression", "stale-baseline", "unread-sdk", "unnamed-tools"
+    ]
     message: str
     location: Span
 
@@ -63,6 +66,7 @@ class ServerReport(Struct, frozen=True, kw_only=True):
     capped_by: str | None = None  # the failing rule whose cap is the score
     forfeited: tuple[str, ...] = ()  # rules that earn nothing, for want of a tool or a template
     waived: tuple[Waived, ...] = ()  # not among the findings
+    unnamed: bool = False  # it has tools, and none of them could be named
 
 
 class Report(Struct, frozen=True, kw_only=True):

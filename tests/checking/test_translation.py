@@ -29,7 +29,7 @@ COMPUTED = {
     **dict.fromkeys(["state(each)", "state(submission)"], ("graded", "unreadable", "no mark")),
     "settings.zero_without[rule_id]": ["tool", "template", "prompt"],
     "status": ["pass", "fail", "warning", "unknown", "waived", "n/a"],
-    "label": ["expected", "found", "fix", "Mean", "Median"],
+    "label": ["expected", "found", "fix", "undecided", "also for", "Mean", "Median"],
     "title": ["Name", "Moodle id", "Status", "Mark", "Out of"],
     "meaning": ["everything passes", "this share passes", "nothing passes", "unknown", "n/a"],
 }

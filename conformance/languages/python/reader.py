@@ -122,6 +122,7 @@ def _server(
         failures=with_refusals(outcome.failures, reader, files),
         sdk_gaps=outcome.gaps,
         transport=transport,
+        out_of_steps=reader.interpreter.machine.exhausted,
         surely_empty=Orphans(reader).is_surely_empty(state),
         sdk_uses=tuple(sdk_uses(state, own)),
     )
