@@ -64,6 +64,9 @@ class Project(Protocol):
     def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
         """The files of that name at the root of the class path."""
 
+    def resource(self, path: str) -> SourceFile | None:
+        """The file at that place on the class path."""
+
     def build_mentions(self, text: str) -> bool: ...
 
     def setting(self, key: str, default: str) -> Name:

@@ -58,6 +58,10 @@ class ModuleProject:
             if (file := self._tree.find(name))
         ]
 
+    def resource(self, path: str) -> SourceFile | None:
+        inside = posixpath.normpath(f"/{path}").lstrip("/")
+        return self._tree.find(posixpath.join(self._module.folder, "src/main/resources", inside))
+
     @property
     def name(self) -> str:
         return self._build.name(self._module)

@@ -196,6 +196,23 @@ def _add_class(file: JavaFile, node: Node, outer: Class | None) -> None:
             _add_member(owner, member)
 
 
+def anonymous_class(body: Node, supertype: Node, outer: Class) -> Class:
+    """Its file does not list it."""
+    owner = Class(
+        node=body,
+        identifier=outer.identifier,
+        file=outer.file,
+        outer=outer,
+        qualified=f"{outer.qualified}${body.start}",
+        kind="class",
+        supertypes=[supertype],
+    )
+    for member in body.children:
+        if member.kind not in TYPE_KINDS:
+            _add_member(owner, member)
+    return owner
+
+
 def _parameters(node: Node) -> list[Variable]:
     written = [each for each in node.inside("parameters") if each.kind != "receiver_parameter"]
     return [variable for each in written for variable in variables(each) if variable.name != "this"]
