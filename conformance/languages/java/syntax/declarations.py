@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from conformance.languages.java.syntax.parsing import Node, parse
+from conformance.languages.java.syntax.refusals import syntax_problem
 from conformance.model.facts import Problem
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -99,7 +100,7 @@ class Class(Declared, eq=False, kw_only=True):
 
 def declarations(source: SourceFile) -> JavaFile:
     syntax = source.derived(parse)
-    file = JavaFile(source, syntax.problem)
+    file = JavaFile(source, source.derived(syntax_problem))
     for child in syntax.root.children:
         for node in child.children if child.kind == "ERROR" else [child]:
             if node.kind == "package_declaration" and node.children:

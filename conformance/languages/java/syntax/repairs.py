@@ -12,6 +12,8 @@ _BLANKED = re.compile(
     r"\A#![^\n]*|\x1a\s*\Z|\bimport\s+module\s+[\w.]+\s*;"
     r"|(?:@[\w.]+\s*(?:\([^()]*\)\s*)?){1,8}(?=\.\.\.)"  # annotated varargs
 )
+_REPEATED_U = re.compile(r"\\\\|\\u(u+)(?=[0-9a-fA-F]{4})")
+_OCTAL_SEPARATORS = re.compile(r"(?<![\w$.])0(_+)(?=[0-7_]*[0-7][lL]?\b)")
 _LATE_CONSTRUCTOR_CALL = re.compile(r"[;}]\s*(super|this)\s*\(")
 _PATTERN = re.compile(r"\b(?:instanceof|case)\s+(?:final\s+)?[\w$.]+(?:\s*<[\w$.,?<>\s]*>)?\s*")
 _FURTHER_PATTERNS = re.compile(r"(?:(?<=\))|_)\s*(,[\w$.,?<>()\s]*?[_)]\s*)(?:->|:|when\b)")
@@ -51,6 +53,9 @@ def without_newer_syntax(text: str) -> str:
 
     for found in _BLANKED.finditer(code):
         fill(*found.span(), " ")
+    for found in (*_REPEATED_U.finditer(text), *_OCTAL_SEPARATORS.finditer(code)):
+        if found[1]:
+            fill(*found.span(1), "0")
     for found in _UNICODE_ESCAPE.finditer(code):
         if found[1]:
             meant = as_ascii(chr(int(found[1], 16)))
