@@ -22,7 +22,8 @@ from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject
 from conformance.languages.java.symbols.names import Names
-from conformance.languages.java.syntax.declarations import declarations
+from conformance.languages.java.syntax.declarations import JavaFile, declarations
+from conformance.languages.java.syntax.refusals import release_problem
 from conformance.model.facts import Failure, Primitive, Problem, Prompt, Reading, Resource, Server, Tool
 from conformance.model.spans import Span
 from conformance.source.tree import Tree
@@ -69,9 +70,15 @@ class _ModuleReader:
         files = [file.derived(declarations) for file in module.files if tree.in_focus(file.name)]
         self._sources = Sources(files, names, Values(names, _CONSTANTS), ModuleProject(tree, build, module))
         self.problems: tuple[Problem, ...] = (
-            *(file.problem for file in files if file.problem),
+            *filter(None, map(self._problem, files)),
             *build.problems(module),
         )
+
+    def _problem(self, file: JavaFile) -> Problem | None:
+        steps = self._sources.project.steps
+        if file.problem or not (steps.compiles(file.source) and steps.release):
+            return file.problem
+        return release_problem(file.source, steps.release)
 
     def servers(self) -> Iterator[Server]:
         """Frameworks that share a module share its servers; the first with a declaration leads."""

@@ -101,6 +101,25 @@ def test_valid_java_is_not_accused(text):
     assert problem_in(text) is None
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_refused"),
+    [
+        ("<maven.compiler.release>17</maven.compiler.release>", True),
+        (
+            "<java.version>1.8</java.version><maven.compiler.source>${java.version}</maven.compiler.source>",
+            True,
+        ),
+        ("<java.version>17</java.version><maven.compiler.release>25</maven.compiler.release>", False),
+        ("<java.version>17</java.version><maven.compiler.release>${jdk}</maven.compiler.release>", False),
+        ("", False),
+    ],
+)
+def test_a_compact_file_needs_a_recent_release(settings, is_refused):
+    pom = f"<project><artifactId>a</artifactId><properties>{settings}</properties></project>"
+    reading = read_java(Tree.of({"pom.xml": pom, "src/main/java/A.java": "void main() {}"}))
+    assert bool(reading.stray_problems) == is_refused
+
+
 def test_a_refused_file_keeps_its_tools():
     text = HEADER + in_class(r'@Tool(description = "Lists") String list() { return "C:\data"; }')
     server = only_server(Tree.of({"A.java": text}))

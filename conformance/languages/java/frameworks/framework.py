@@ -16,6 +16,10 @@ from conformance.source.files import SourceFile
 
 
 class Steps(Protocol):
+    @property
+    def release(self) -> int | None:
+        """Of Java, if the build says which."""
+
     def compiles(self, file: SourceFile) -> bool:
         """Whether the build is sure to."""
 

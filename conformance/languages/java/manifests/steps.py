@@ -6,6 +6,7 @@ from functools import cached_property
 
 from conformance.languages.java.manifests.maven import Pom
 from conformance.languages.java.manifests.modules import Build, Module
+from conformance.languages.java.manifests.releases import latest_release
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -61,6 +62,10 @@ class BuildSteps:
 
     def compiles(self, file: SourceFile) -> bool:
         return self._compiles_as_usual and file.name.startswith(self._in_module("src/main/java/"))
+
+    @cached_property
+    def release(self) -> int | None:
+        return latest_release(self._manifests)
 
     def may_supply(self, name: str) -> bool:
         if not self.is_closed:
