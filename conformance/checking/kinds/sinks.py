@@ -56,12 +56,12 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
                 yield Observation(subject, "pass")
             elif primitive.handler and server.code.function(primitive.handler.function):
                 taint = Taint(server, primitive, reach, sanitisers)
-                found = {
-                    (it.case, it.values["argument"], it.location): it
-                    for arrival in reversed(taint.arrivals)
-                    for it in reversed([*self._faults(arrival, subject, primitive, server)])
-                }
-                yield from reversed(found.values())
+                found = _distinct(
+                    it
+                    for arrival in taint.arrivals
+                    for it in self._faults(arrival, subject, primitive, server)
+                )
+                yield from found
                 if not found:
                     yield (
                         Observation(subject, "pass")
@@ -100,6 +100,17 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
         if arrival.use == "path" and "writes" in library_of(server.language).effects(arrival.call):
             expressions.append(self.by_design.get("written-path"))
         return any(it and re.search(it, place.text) for it in expressions)
+
+
+def _distinct(faults: Iterator[Observation]) -> list[Observation]:
+    """An argument is reported once for a sink, and once for a text that several sinks are given."""
+    kept, seen = [], set[object]()
+    for fault in faults:
+        marks = {(fault.case, fault.values["argument"], it) for it in (fault.location, fault.values["text"])}
+        if seen.isdisjoint(marks):
+            kept.append(fault)
+            seen |= marks
+    return kept
 
 
 def _is_foreign(sink: Sink, language: str) -> bool:

@@ -56,9 +56,14 @@ def test_a_routed_resource_is_not_given_any_uri():
 
 
 def test_a_sink_is_reported_once_for_an_argument_whatever_the_folder():
-    body = "(Path('a' if os.environ else 'b') / x).read_text()\n    (Path('a') / x).unlink()"
+    body = "(Path('a' if os.environ else 'b') / x).read_text()\n    (Path('c') / x).unlink()"
     first, second = faults(server_of(TOOL.format("", body)))
     assert second.location.line == first.location.line + 1
+
+
+def test_a_text_is_reported_once_whichever_sink_takes_it():
+    body = "os.system(f'ls {x}') if os.environ else os.popen(f'ls {x}')"
+    assert accused(server_of(TOOL.format("", body))) == ["shell find.x"]
 
 
 def test_helpers_that_lead_to_no_sink_do_not_use_up_the_limit():
