@@ -94,6 +94,9 @@ class Feature:
             primitive = feature.primitive()
             for server in feature.servers():
                 yield Declaration(primitive, feature.owner, feature.method, server)
+            for server in feature.possible_servers():
+                possible = replace(primitive, presence="conditional") if primitive.listed else primitive
+                yield Declaration(possible, feature.owner, feature.method, server)
 
     def read(self, node: Node) -> Annotation:
         return Annotation(node, self.owner, self.sources.values)
@@ -110,6 +113,10 @@ class Feature:
 
     def servers(self) -> list[str]:
         return [""]
+
+    def possible_servers(self) -> list[str]:
+        """Further ones, which a setting may add."""
+        return []
 
     def presence(self) -> Presence:
         return "off" if self.owner.abstract else "served"

@@ -17,6 +17,7 @@ from conformance.languages.java.frameworks.framework import (
     Sources,
     configured_instructions,
 )
+from conformance.languages.java.frameworks.quarkus import bindings
 from conformance.languages.java.frameworks.quarkus.managers import registrations
 from conformance.languages.java.frameworks.quarkus.refusals import refusals
 from conformance.languages.java.frameworks.schemas import OPTIONALS, schema_of
@@ -54,7 +55,7 @@ _INJECTED = {f"{_PACKAGE}.{name}" for name in _INJECTED_HERE.split()} | {
     f"{_NEUTRAL}.{name}" for name in _INJECTED_NEUTRAL.split()
 }
 _OTHER_TYPES = (
-    "McpServer McpServers ToolManager PromptManager ResourceManager ResourceTemplateManager ToolResponse"
+    "McpServers ToolManager PromptManager ResourceManager ResourceTemplateManager ToolResponse"
     " ToolCallException McpException Content TextContent ImageContent AudioContent EmbeddedResource Role"
     " PromptMessage PromptResponse ResourceContents TextResourceContents BlobResourceContents"
     " ResourceResponse InitialResponseInfo"
@@ -63,7 +64,6 @@ _ICONS, _META_FIELDS = (
     [f"{root}.{name}" for root in (_PACKAGE, _NEUTRAL)] for name in ("Icons", "MetaField")
 )
 _PROMISES = ("io.smallrye.mutiny.Uni", "java.util.concurrent.CompletionStage")
-_DEFAULT_SERVER = "<default>"
 _CONDITIONS = {
     f"io.quarkus.arc.{package}.{word}Build{what}"
     for package, what in (("profile", "Profile"), ("properties", "Property"))
@@ -122,19 +122,14 @@ class _Feature(Feature):
     injected = _INJECTED
     strings_only = True
 
+    def _bound(self) -> dict[str, bool]:
+        return bindings.Bindings(self, self.sources.project.version(QUARKUS)).servers()
+
     def servers(self) -> list[str]:
-        for declared in (self.method, self.owner):
-            bindings = [
-                self.read(node).text("value")
-                for name, written in self.names.annotations(declared, self.owner)
-                if name in (f"{_PACKAGE}.McpServer", f"{_PACKAGE}.McpServers")
-                for node in written.walk()
-                if node.kind == "annotation" and (node is not written or name.endswith("Server"))
-            ]
-            if bindings:
-                names = [each.source if isinstance(each, Unknown) else each or "" for each in bindings]
-                return list(dict.fromkeys("" if name == _DEFAULT_SERVER else name for name in names))
-        return [""]
+        return [name for name, is_certain in self._bound().items() if is_certain]
+
+    def possible_servers(self) -> list[str]:
+        return [name for name, is_certain in self._bound().items() if not is_certain]
 
     def unserved(self) -> Flaw | None:
         owner, project = self.owner, self.sources.project
@@ -264,12 +259,12 @@ QUARKUS = Framework(
         (
             *_FEATURES,
             *(f"{name}Arg" for name in _FEATURES),
-            *(*_INJECTED, *_ICONS, *_META_FIELDS),
+            *(*_INJECTED, *_ICONS, *_META_FIELDS, *bindings.ANNOTATIONS),
             *(f"{_PACKAGE}.{name}" for name in _OTHER_TYPES.split()),
         )
     ),
     constants={
-        f"{_PACKAGE}.McpServer.DEFAULT": _DEFAULT_SERVER,
+        **{f"{name}.DEFAULT": bindings.DEFAULT_SERVER for name in bindings.ANNOTATIONS},
         **{f"{name}{suffix}.ELEMENT_NAME": ELEMENT_NAME for name in _FEATURES for suffix in ("", "Arg")},
     },
     declarations=_declarations,

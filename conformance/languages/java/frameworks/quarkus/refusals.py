@@ -1,17 +1,15 @@
 """What the extension refuses as Quarkus builds the application."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from conformance.languages.java.frameworks.features import Feature
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.frameworks.injection import unsatisfied
+from conformance.languages.java.frameworks.quarkus.bindings import SWITCH, Bindings, has_one_binding
 from conformance.languages.java.frameworks.templates import variables_in
 from conformance.languages.java.symbols.members import STRING
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.model.facts import Failure
-
-_ONE_NAMESPACE = re.compile(r"1\.(?:\d|10)\..*")  # releases in which all servers share their names
 
 
 def refusals(sources: Sources, features: Sequence[Feature], version: str) -> Iterator[Failure]:
@@ -20,7 +18,10 @@ def refusals(sources: Sources, features: Sequence[Feature], version: str) -> Ite
     for feature in features:
         yield from _refused_method(feature)
         name, file = feature.given_name(feature.annotation) or feature.method.name, feature.owner.file
-        servers = [""] if _ONE_NAMESPACE.fullmatch(version) else feature.servers()
+        if Bindings(feature, version).is_refused():
+            place = file.span(feature.method.identifier)
+            yield Failure(cause="server-bindings", location=place, owner=feature.method.name, name=SWITCH)
+        servers = [""] if has_one_binding(version) else feature.servers()
         # With no build, two files may be two programs.
         program = None if sources.project.steps.compiles(file.source) else file
         keys = {(feature.kind, name, server, program) for server in servers}
