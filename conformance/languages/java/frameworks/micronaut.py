@@ -1,6 +1,7 @@
 """Micronaut MCP: primitives declared by annotations."""
 
 import re
+from collections.abc import Iterator
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -12,8 +13,15 @@ from conformance.languages.java.frameworks.features import (
     Kind,
     packages_of,
 )
-from conformance.languages.java.frameworks.framework import Framework
+from conformance.languages.java.frameworks.framework import Declaration, Framework, Sources
+from conformance.languages.java.frameworks.micronaut_tools import (
+    CONSTANTS,
+    TYPES,
+    bean_presence,
+    interface_tools,
+)
 from conformance.languages.java.frameworks.schemas import ARRAYS
+from conformance.languages.java.frameworks.templates import bind_with_operators
 from conformance.languages.java.interpreter.annotations import Annotation
 from conformance.languages.java.syntax.declarations import Variable
 from conformance.model.facts import Argument, Binding, Data, Presence, Schema, Text, Unknown
@@ -38,10 +46,11 @@ class _Feature(Feature):
     injected = _INJECTED
 
     def presence(self) -> Presence:
-        marks = self.names.annotated(self.owner, self.owner)
-        if self.owner.abstract or not marks or "io.micronaut.context.annotation.Requires" in marks:
-            return "conditional"  # a subclass or a factory may make a bean of it
-        return "served"
+        return bean_presence(self.sources, self.owner)
+
+    def is_injected(self, parameter: Variable) -> bool:
+        """A prompt is given its context and request too, but lists them among its arguments."""
+        return self.kind != "Prompt" and super().is_injected(parameter)
 
     def annotations(self) -> Data | Unknown:
         hints = super().annotations()
@@ -62,7 +71,7 @@ class _Feature(Feature):
         return super().mime_type() or "text/plain"
 
     def bind(self, uri: str, parameters: tuple[str, ...]) -> Binding:
-        binding = super().bind(uri, parameters)
+        binding = bind_with_operators(uri, parameters)
         return replace(binding, unmatched_variables=()) if self.takes(_READ_REQUEST) else binding
 
     def arguments(self) -> tuple[Argument, ...] | Unknown:
@@ -87,13 +96,18 @@ class _Feature(Feature):
         return {"type": _TYPE_NAMES.get(kind, kind)}
 
 
+def _declarations(sources: Sources) -> Iterator[Declaration]:
+    yield from _Feature.declared_in(sources, sources.classes)
+    yield from interface_tools(sources)
+
+
 _ANNOTATIONS = (*_Feature.kinds, f"{_PACKAGE}.ToolArg", f"{_PACKAGE}.PromptArg")
 
 MICRONAUT = Framework(
     name="micronaut",
     expected="io.micronaut.mcp:micronaut-mcp-server-java-sdk",
     artifacts=re.compile(r"io\.micronaut\.mcp:micronaut-mcp-server[\w-]*"),
-    packages=packages_of(_ANNOTATIONS),
-    constants={f"{name}.ELEMENT_NAME": ELEMENT_NAME for name in _ANNOTATIONS},
-    declarations=lambda sources: _Feature.declared_in(sources, sources.classes),
+    packages=packages_of((*_ANNOTATIONS, *TYPES)),
+    constants={f"{name}.ELEMENT_NAME": ELEMENT_NAME for name in _ANNOTATIONS} | CONSTANTS,
+    declarations=_declarations,
 )

@@ -1,4 +1,4 @@
-"""URI templates whose variables are plain `{name}`s, and how they meet a handler's parameters."""
+"""URI templates, and how their variables meet a handler's parameters."""
 
 import re
 
@@ -22,6 +22,14 @@ def bind(uri: str, parameters: tuple[str, ...]) -> Binding:
             each for each in re.findall(r"\{[^{}]*\}", uri) if each[1:-1] not in variables
         ),
     )
+
+
+def bind_with_operators(uri: str, parameters: tuple[str, ...]) -> Binding:
+    """Also takes `{+path}`, `{.ext}`, `{parts*}` and `{id:pattern}`.
+
+    The SDK routes no URI to `{/path}`, and Micronaut never fills a query or a fragment.
+    """
+    return bind(re.sub(r"\{[+.]?(\w+)(?:\*|:[^{}/]+)?\}", r"{\1}", uri, flags=re.ASCII), parameters)
 
 
 def bind_all(uri: str) -> Binding:

@@ -1,4 +1,4 @@
-"""Which servers a method is bound to by `@McpServer`. Since release 1.11, a class's bindings add to its own."""
+"""Which servers `@McpServer` binds a method to. Since release 1.11, its class adds to its own bindings."""
 
 import re
 
