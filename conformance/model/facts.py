@@ -166,6 +166,7 @@ FailureCause = Literal[
     "return-type",  # the handler `owner` may not return the type `name`
     "prompt-argument",  # the argument `name` of the prompt `owner` is not a string
     "duplicate",  # `name` is declared twice
+    "server-bindings",  # the handler `owner` is bound to several servers, and the setting `name` is not true
     "no-tool",  # `owner` is given to a provider of tools, and has none
     "not-a-variable",  # the parameter `name` of the resource `owner` is no text variable of its URI
     "no-bean",  # `owner` injects the class `name`, which is not a bean
