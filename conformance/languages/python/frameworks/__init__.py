@@ -12,6 +12,7 @@ from conformance.languages.python.frameworks import (
     fastmcp_extras,
     lowlevel,
     official,
+    own_listings,
 )
 from conformance.languages.python.frameworks import unfollowed as lost
 from conformance.languages.python.interpreter.library import standard_library
@@ -22,6 +23,6 @@ from conformance.languages.python.interpreter.objects import Library
 def full_library() -> Library:
     library = standard_library()
     frameworks = (official, fastmcp, fastmcp_extras, lowlevel, arcade, adk, fastapi_mcp)
-    for module in (*frameworks, entry_points, lost, stdout, structured_logs):
+    for module in (*frameworks, entry_points, own_listings, lost, stdout, structured_logs):
         library.include(module.library.for_observer())
     return library

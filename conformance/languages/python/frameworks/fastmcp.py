@@ -18,6 +18,7 @@ from conformance.languages.python.frameworks.functions import (
     seen_through,
 )
 from conformance.languages.python.frameworks.official import RESOURCE_CLASSES, RUN_METHODS, static_resource
+from conformance.languages.python.frameworks.openapi import tool_names
 from conformance.languages.python.frameworks.outputs import fastmcp_output
 from conformance.languages.python.frameworks.registry import (
     Framework,
@@ -167,6 +168,11 @@ def _generated(reader: Reader, call: Arguments) -> Value:
     server = _new_server(
         reader, call.replaced([instance], {key: call.keywords.get(key) for key in ("name", "instructions")})
     )
+    # Older versions make resources of some routes.
+    if reader.version("fastmcp") >= (2, 8) and (names := tool_names(call)):
+        for name in names:
+            reader.declare(server, OPAQUE, call).values["name"] = name
+        return instance
     backend = call.get(0, "backend")
     _mount(reader, server, call.replaced([backend if server_of(backend) else OPAQUE]))
     return instance

@@ -112,4 +112,8 @@ for _module in _MIXINS:
 for _module in ("fastmcp.tools", "fastmcp.tools.tool", "fastmcp.tools.base"):
     library.models[f"{_module}.Tool.from_tool"] = _from_tool
     library.models[f"{_module}.Tool.__init__"] = _construct_tool
+for _module in ("fastmcp.tools", "fastmcp.tools.tool", "fastmcp.tools.function_tool"):
+    library.models[f"{_module}.FunctionTool.__init__"] = _construct_tool
+for _module in ("fastmcp.tools", "fastmcp.tools.base", "mcpserver.tools", "mcpserver.tools.base"):
+    library.models[f"mcp.server.{_module}.Tool.__init__"] = _construct_tool
 library.models["fastmcp.tools.tool_transform.TransformedTool.from_tool"] = _from_tool

@@ -156,6 +156,21 @@ def _list(reader: Reader, server: ServerState, listing: str, handler: Value = No
     )
 
 
+def list_tools_with(reader: Reader, outer: ServerState, handler: Value) -> ServerState:
+    """The low-level server inside a high-level one. What answers its calls is not known."""
+    inner = ServerState(
+        framework=LOW_LEVEL,
+        instance=Instance(reader.interpreter.machine.clock, External(_SERVER)),
+        name=outer.name,
+        site=outer.site,
+        given=outer.given,
+        handlers={"list_tools": handler, "call_tool": OPAQUE},
+        takes_snake_case=outer.takes_snake_case,
+    )
+    _list(reader, inner, "list_tools")
+    return inner
+
+
 def _items(reader: Reader, result: Value, key: str) -> Value:
     if isinstance(result, Instance) and result.is_a(f"{TYPES}.ServerResult") and result.site:
         result = result.site.get(0, "root")
@@ -171,6 +186,12 @@ def _field(fields: dict[str, Value], snake_case: str, missing: Value = None) -> 
 def _initialise(type_name: str, reader: Reader, call: Arguments) -> None:
     item = call.positional[0]
     missing = OPAQUE if call.is_open else None
+    if isinstance(item.cls, Class) and not call.is_open:  # a subclass may give its fields defaults
+        declared = {
+            name: owner.values[name] for name, owner in item.cls.fields().items() if name in owner.values
+        }
+        defaults = {name: reader.interpreter.default_of(it, OPAQUE) for name, it in declared.items()}
+        call = call.replaced(call.positional, defaults | call.keywords)
     item.values.update(
         dict.fromkeys(("name", "title", "description", "output_schema", *DETAILS), missing) | call.keywords
     )
@@ -194,6 +215,19 @@ def _validate(type_name: str, reader: Reader, call: Arguments) -> Value:
     given = call.replaced([], {key: value for key, value in fields.items() if isinstance(key, str)})
     given.is_open = len(given.keywords) < len(fields)
     return reader.interpreter.call(External(f"{TYPES}.{type_name}"), given)
+
+
+def _unvalidated(type_name: str, reader: Reader, call: Arguments) -> Value:
+    return reader.interpreter.call(External(f"{TYPES}.{type_name}"), call)
+
+
+def _dump(reader: Reader, call: Arguments) -> Value:
+    item = first(call)
+    spec = spec_of(item)
+    if spec is None or spec.options.is_open or call.keywords.keys() - {"exclude_none", "by_alias", "mode"}:
+        return OPAQUE
+    changed = {name: it for name in ("name", "title", "description") if (it := item.values.get(name))}
+    return {name: item.values.get(name, it) for name, it in spec.options.keywords.items()} | changed
 
 
 def _prompt_schema(reader: Reader, arguments: Value) -> Value:
@@ -256,6 +290,8 @@ for _name in _KINDS:
     library.models[f"{TYPES}.{_name}.__init__"] = partial(_initialise, _name)
     library.models[f"{TYPES}.{_name}.model_validate"] = partial(_validate, _name)
     library.models[f"{TYPES}.{_name}.model_copy"] = copy_component
+    library.models[f"{TYPES}.{_name}.model_construct"] = partial(_unvalidated, _name)
+library.models[f"{TYPES}.Tool.model_dump"] = _dump
 _RESULTS = [f"{listing.title().replace('_', '')}Result" for listing in _LISTINGS]
 for _name in ("PromptArgument", "ToolAnnotations", "Annotations", "Icon", "ServerResult", *_RESULTS):
     library.models[f"{TYPES}.{_name}.__init__"] = keep_keywords

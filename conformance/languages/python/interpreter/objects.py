@@ -270,6 +270,8 @@ def _class_attribute(interpreter: Interpreter, cls: Class, name: str, missing: V
         return cls.module.name
     if name == "__dict__":
         return dict(cls.values)
+    if name == "__members__" and cls.members is not None:
+        return {it.values["name"]: it for it in cls.members}
     if name == "__subclasses__":
         return Native(lambda _: list(cls.subclasses))
     found = interpreter.inherited(cls.ancestry, name, cls)
@@ -286,6 +288,8 @@ def _function_attribute(interpreter: Interpreter, function: Function, name: str,
     match name:
         case "__name__":
             return traced(function.name, function.node, function.file, "identifier")
+        case "__qualname__" if function.closure is function.closure.module:
+            return function.name
         case "__doc__":
             return _docstring(function.node, function.closure)
         case "__module__":
@@ -393,6 +397,8 @@ def elements(interpreter: Interpreter, value: Value) -> list[Value]:
         return sorted(value, key=_rank)
     if isinstance(value, list | tuple | str):
         return list(value)
+    if isinstance(value, Instance) and isinstance(value.cls, Class) and value.is_a("typing.NamedTuple"):
+        return [interpreter.attribute(value, name) for name in value.cls.fields()]
     if isinstance(value, Class) and value.members is not None:
         return list(value.members)
     if isinstance(value, OneOf):

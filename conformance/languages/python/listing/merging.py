@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from conformance.languages.python.frameworks.own_listings import add_own_listing
 from conformance.languages.python.frameworks.registry import Declaration, Mount, Reader, ServerState, Spec
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.machine import Condition
@@ -31,7 +32,6 @@ Standing = Literal["served", "conditional", "off", "unreached", "shadowed"]
 _BEST_FIRST: tuple[Standing, ...] = ("served", "shadowed", "conditional", "unreached", "off")
 _MAX_FOLDS = 32  # of one mount: mounting a server twice at each level doubles the listing
 _REACHED = ("served", "conditional")
-_LISTING_METHODS = ("list_tools", "get_tools", "_list_tools", "_list_tools_mcp", "_mcp_list_tools")
 
 
 class Listed(Struct, frozen=True):
@@ -71,11 +71,7 @@ def top_level_listings(reader: Reader) -> list[tuple[ServerState, list[Listed]]]
         if (server.site.node, str(server.name)) in mounted_sites:
             continue
         _apply_hand_edits(reader, server)
-        has_tools = any(isinstance(it, Mount) or it.component.state.kind == "tool" for it in server.entries)
-        if not has_tools and any(
-            reader.interpreter.special(server.instance, name) for name in _LISTING_METHODS
-        ):
-            reader.declare(server, OPAQUE, server.site)  # a subclass makes the listing up itself
+        add_own_listing(reader, server)
         listing = list(_fold(reader, server, (), Counter()))
         twin = next((it for it in found if _same_server(*it, server, listing)), None)
         if twin:

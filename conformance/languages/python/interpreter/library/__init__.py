@@ -2,10 +2,12 @@
 
 from conformance.languages.python.interpreter.library import (
     builtin,
+    combining,
     containers,
     documents,
     files,
     implicit,
+    records,
     reflection,
     settings,
     text,
@@ -15,6 +17,17 @@ from conformance.languages.python.interpreter.objects import Library
 
 def standard_library() -> Library:
     library = Library()
-    for module in (builtin, containers, documents, files, implicit, reflection, settings, text):
+    for module in (
+        builtin,
+        combining,
+        records,
+        containers,
+        documents,
+        files,
+        implicit,
+        reflection,
+        settings,
+        text,
+    ):
         library.include(module.library)
     return library

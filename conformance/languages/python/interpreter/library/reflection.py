@@ -242,6 +242,38 @@ for _name in ("isfunction", "ismethod", "isroutine", "isclass", "ismodule", "isc
 library.aliases["asyncio.iscoroutinefunction"] = "inspect.iscoroutinefunction"
 
 
+@library.model("abc.abstractmethod")
+def _abstract(interpreter: Interpreter, call: Arguments) -> Value:
+    interpreter.set_attribute(first(call), "__isabstractmethod__", True)
+    return first(call)
+
+
+@library.model("inspect.isabstract")
+def _is_abstract(interpreter: Interpreter, call: Arguments) -> Value:
+    cls = first(call)
+    if not isinstance(cls, Class):
+        return OPAQUE if isinstance(cls, Opaque) else False
+    classes = (it for it in reversed(cls.ancestry) if isinstance(it, Class))
+    members = {name: it for base in classes for name, it in base.values.items()}
+    if not any(isinstance(it, Function) and "__isabstractmethod__" in it.values for it in members.values()):
+        return False
+    return cls.inherits("abc.ABC") or OPAQUE
+
+
+@library.model("inspect.getmodule")
+def _get_module(interpreter: Interpreter, call: Arguments) -> Value:
+    value = first(call)
+    if isinstance(value, Class):
+        return value.module
+    function = unwrapped(value)
+    return function.closure.module if function else OPAQUE
+
+
+@library.model("types.MethodType")
+def _method(interpreter: Interpreter, call: Arguments) -> Value:
+    return Bound(first(call), (call.get(1, "", OPAQUE),)) if isinstance(first(call), Function) else OPAQUE
+
+
 @library.model("builtins.vars")
 def _vars(interpreter: Interpreter, call: Arguments) -> Value:
     owner = first(call)
