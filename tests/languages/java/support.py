@@ -24,13 +24,13 @@ def server_of(members, imports="", **others):
     return server
 
 
-def module_of(code, dependency, **settings):
+def module_of(code, dependency, pom="", **settings):
     """A Maven module of one file; `settings` are its `application.*` files, by extension."""
     group, artifact = dependency.split(":")
-    pom = f"""<project><artifactId>demo</artifactId><dependencies><dependency>
+    manifest = f"""<project><artifactId>demo</artifactId>{pom}<dependencies><dependency>
         <groupId>{group}</groupId><artifactId>{artifact}</artifactId></dependency></dependencies></project>"""
     resources = {f"src/main/resources/application.{kind}": text for kind, text in settings.items()}
-    return Tree.of({"pom.xml": pom, "src/main/java/App.java": code, **resources})
+    return Tree.of({"pom.xml": manifest, "src/main/java/App.java": code, **resources})
 
 
 def arguments_of(primitive):

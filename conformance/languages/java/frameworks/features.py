@@ -278,7 +278,7 @@ class Feature:
             return name
         description, slot = self.argument_description(parameter, annotation)
         return Argument(
-            name=parameter.name if name is None else name,
+            name=self.compiled_name(parameter) if name is None else name,
             description=description,
             required=self.required(parameter, annotation),
             location=self.owner.file.span(parameter.identifier),
@@ -286,6 +286,10 @@ class Feature:
             schema=self.schema(parameter, annotation),
             description_slot=slot,
         )
+
+    def compiled_name(self, parameter: Variable) -> str:
+        """The name by which the framework knows a parameter that no annotation names."""
+        return parameter.name
 
     def argument_annotation(self) -> str:
         return f"{self.annotation_name}Arg"

@@ -3,6 +3,7 @@
 from tests.languages.java.support import module_of, only_server
 
 STARTER = "org.springframework.ai:spring-ai-starter-mcp-server"
+PARAMETER_NAMES = "<properties><maven.compiler.parameters>true</maven.compiler.parameters></properties>"
 IMPORTS = """
 import java.util.*;
 import com.fasterxml.jackson.annotation.*;
@@ -24,7 +25,7 @@ PROVIDER = """@Configuration class App { @Bean ToolCallbackProvider tools(%s) {
 
 
 def project(code, dependency=STARTER, **resources):
-    return module_of(IMPORTS + code, dependency, **resources)
+    return module_of(IMPORTS + code, dependency, pom=PARAMETER_NAMES, **resources)
 
 
 def bean(members, **resources):

@@ -53,6 +53,16 @@ def test_spring_neither_waits_nor_knows_the_names_of_parameters():
     assert [each.cause for each in tool.mismatches] == ["not-awaited", "no-parameter-names"]
 
 
+def test_without_parameter_names_spring_serves_positions():
+    server = spring("""@McpTool String a(McpSyncServerExchange e, String city) { return city; }
+        @McpPrompt String b(@McpArg(name = "who") String x, String tone) { return x; }
+        @McpResource(uri = "a://{id}") String c(String id) { return id; }""")
+    (tool,), (prompt,), (template,) = server.tools, server.prompts, server.resources
+    assert [(each.name, each.parameter) for each in tool.arguments] == [("arg1", "city")]
+    assert [each.name for each in prompt.arguments] == ["who", "arg1"]
+    assert template.binding.parameters == ("id",)
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

@@ -84,12 +84,21 @@ class _Spring(Feature):
             and not self.annotation.unknown("resultConverter")
         ):
             yield Flaw("not-awaited", file.span(self.method.identifier), result.simple_name)
-        if self.kind != "Resource" and self.sources.project.steps.drops_parameter_names:
+        if self._lacks_parameter_names():
             for parameter in self.method.parameters:
                 named = self.given_name(self.mark(parameter, self.argument_annotation()))
                 if not named and not self.is_injected(parameter):
                     yield Flaw("no-parameter-names", file.span(parameter.identifier))
                     break
+
+    def _lacks_parameter_names(self) -> bool:
+        """A resource has no need of them: its parameters are filled by position."""
+        return self.kind != "Resource" and self.sources.project.steps.drops_parameter_names
+
+    def compiled_name(self, parameter: Variable) -> str:
+        if self._lacks_parameter_names():
+            return f"arg{self.method.parameters.index(parameter)}"
+        return parameter.name
 
     def argument_annotation(self) -> str:
         return f"{self.annotation_name}Param"
