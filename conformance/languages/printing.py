@@ -1,5 +1,7 @@
 """The rows of a library table that say which calls print, when that depends on arguments or settings."""
 
+from typing import Literal
+
 from msgspec import field
 
 from conformance.model.patterns import Patterns
@@ -7,6 +9,7 @@ from conformance.source.records import Record
 
 # An argument: its position among those without a keyword, its keyword, "this", or "*" for all but "this".
 Selector = int | str
+StdoutUse = Literal["", "written", "perhaps"]  # perhaps: under a switch, or a condition that is not decided
 
 
 class Printer(Record, frozen=True):
@@ -18,6 +21,8 @@ class Printer(Record, frozen=True):
     quiet: tuple[Selector, ...] = ()  # a switch that silences it in any case
     needs: tuple[Selector, ...] = ()  # it prints only when this is given
     handlers: tuple[Selector, ...] = ()  # it prints only when these log settings name standard output
+    descriptor: tuple[Selector, ...] = ()  # it prints only when this is the descriptor of standard output
+    opens: tuple[Selector, ...] = ()  # it makes a stream of this descriptor or path, which may be written to
     later_if: tuple[Selector, ...] = ()  # when this is true it prints later, perhaps to a diverted stream
 
 
@@ -39,6 +44,8 @@ class Streams(Record, frozen=True):
     stdout: tuple[str, ...] = ()
     stdout_in_settings: tuple[str, ...] = ()
     destinations: tuple[str, ...] = ()  # keywords: any call writes to the stream that it gets there
+    descriptors: tuple[int | str, ...] = ()  # its number, its paths, and the calls that give the number
+    wrappers: Patterns = ()  # they make a writer round the stream that they are handed
     console: Console | None = None
     printers: tuple[Printer, ...] = ()
     takers: tuple[Taker, ...] = ()  # the first row that names the callee

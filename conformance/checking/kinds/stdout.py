@@ -1,6 +1,8 @@
 """Checks that nothing but the protocol goes to a stdio server's standard output."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
 
 from conformance.analysis.branches import known_to, may_be_ruled_out
 from conformance.analysis.graph import Visit, calls_of, handlers, walk
@@ -40,7 +42,8 @@ class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
             for call in visit.calls:
                 prints = "shares-output" in call.effects
                 may_print = self.any_child and "shares-output" in call.possible_effects
-                if (prints or may_print) and not may_be_ruled_out(visit, call):
+                escapes = "shares-output" not in call.contained
+                if (prints or may_print) and escapes and not may_be_ruled_out(visit, call):
                     case, values = "child" if prints else "any-child", {"callee": call.callee}
                     seen = Observation(subject, "fail", case, values, call.location, visit.path_to(call))
                     found.setdefault(call.location, seen)
@@ -53,7 +56,7 @@ class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
         subject = server_subject(server)
         certain = transport.certain and transport.diverts_stdout != "perhaps"
         # Of the calls at one place, the first that surely writes stands for them all.
-        writes = sorted(filter(self._may_write, _undiverted_calls(server)), key=self._only_may_write)
+        writes = sorted(self._writes(server), key=self._only_may_write)
         for location, call in sorted({call.location: call for call in writes[::-1]}.items()):
             if certain and not self._only_may_write(call):
                 yield Observation(subject, "fail", "", {"callee": call.callee}, location)
@@ -62,8 +65,15 @@ class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
         if certain and not writes:
             yield unless_unread(server, Observation(subject, "pass"))
 
+    def _writes(self, server: Server) -> Iterator[Call]:
+        writes = list(filter(self._may_write, _undiverted_calls(server, _escapes)))
+        sure = {it.location for it in _undiverted_calls(server, _surely_escapes)} if writes else set()
+        return (it if it.location in sure else replace(it, possible_effects=("prints",)) for it in writes)
+
     def _may_write(self, call: Call) -> bool:
-        is_writer = call.kind != "project" and matches(call.callee, self.writers)
+        if call.kind == "project":
+            return False
+        is_writer = matches(call.callee, self.writers)
         return _escapes(call) and (is_writer or "prints" in (*call.effects, *call.possible_effects))
 
     @staticmethod
@@ -89,14 +99,19 @@ def _escapes(call: Call) -> bool:
     return not call.earlier and "prints" not in call.contained
 
 
-def _undiverted_calls(server: Server) -> list[Call]:
+def _surely_escapes(call: Call) -> bool:
+    """A call to the project's own code only may print when a constant seems to rule it out."""
+    return _escapes(call) and "prints" not in call.possible_effects
+
+
+def _undiverted_calls(server: Server, follows: Callable[[Call], bool]) -> list[Call]:
     code = server.code
     starts = [each.function for each in code.entries if each.role == "start-up"]
     if server.transport.diverts_stdout != "while-serving" and code.may_have("prints"):
         starts += handlers(server)
     commands = [each.function for each in code.entries if each.role == "command"]
-    on_the_way = walk(code, commands, lambda call, _: _escapes(call) and not call.conditional)
+    on_the_way = walk(code, commands, lambda call, _: follows(call) and not call.conditional)
     return [
-        *calls_of(walk(code, starts, lambda call, _: _escapes(call))),
+        *calls_of(walk(code, starts, lambda call, _: follows(call))),
         *(call for call in calls_of(on_the_way) if not call.conditional),
     ]

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from conformance.languages.children import child_row, with_streams
 from conformance.languages.library import library_of, selected
+from conformance.languages.printing import StdoutUse
 from conformance.languages.python.flow import listening
+from conformance.languages.python.flow.dead_code import dead_branches, dormant_branches
+from conformance.languages.python.flow.except_blocks import library_calls
+from conformance.languages.python.flow.log_levels import may_stay_silent, sets_up_logging
 from conformance.languages.python.flow.returns import own_nodes
 from conformance.languages.python.flow.streams import (
     CAPTURE,
     CONSOLE_MAKERS,
     Keywords,
-    StdoutUse,
     console,
     writing,
 )
@@ -27,6 +30,7 @@ from conformance.languages.python.interpreter.values import (
     Arguments,
     External,
     Module,
+    Scope,
     Value,
     options_of,
 )
@@ -49,6 +53,8 @@ _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point d
 _PRINTS = {"print", "pprint", "pp"}
 _PRINTING_NAMES = {"rich", "structlog", "echo", "secho", "input", "dictConfig"}
 _REPLACED = ("sys.stdout", "builtins.print")
+_BY_DESCRIPTOR = re.compile(r"(?:write|writev|open)\(\s*1\b|/dev/(?:stdout|fd/1)|os\.write|import.*\bwrite\b")
+_MOVES_DESCRIPTOR = re.compile(r"\bdup2\(")
 _REWRAPS = re.compile("TextIOWrapper|codecs")
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
@@ -63,12 +69,24 @@ def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
         isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts
     )
     writes = not is_diverted and (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
-    if (writes or child_row(_TABLE, callee.name)) and not call.is_open:
+    if (writes or sets_up_logging(callee.name) or child_row(_TABLE, callee.name)) and not call.is_open:
         # What follows a `yield` is the shutdown, unless it ends a `with` block on the way.
         resumed = [it.yielded for it in reader.interpreter.frames if it.yielded is not None]
         if not resumed or (len(resumed) == 1 and _ends_a_block(reader)):
             reader.note(callee, call)
             reader.events[-1].leaving = resumed[0] if resumed else None
+
+
+def _note_handlers(reader: Reader, node: ast.Try, scope: Scope) -> None:
+    """Libraries are taken not to fail, but where one does, the handler may print."""
+    now = reader.interpreter
+    for handler in node.handlers:
+        failure = Condition("conditional")
+        for callee, call in library_calls(handler.body, scope):
+            if writing(callee, call.positional, call.keywords) or is_log_call(callee.name):
+                now.branch_ends[failure] = (handler.body[-1], now.frames[-1])
+                with now.machine.under(failure):
+                    _note_call(reader, callee, call)
 
 
 def _ends_a_block(reader: Reader) -> bool:
@@ -90,6 +108,7 @@ def _managers(file: SourceFile) -> set[ast.expr]:
 
 library = Library()
 library.on_escape.append(_note_call)
+library.on_unraised.append(_note_handlers)
 library.include(listening.library)
 
 
@@ -106,6 +125,10 @@ def marked(file: SourceFile, call: Call, use: StdoutUse = "") -> Call:
     """With what it does to standard output at its place."""
     if any(span.contains(call.location) for span in file.derived(_diverted)):
         return replace(call, contained=("prints",))
+    may_lead_to_output = bool(use) or call.kind == "project"
+    if may_lead_to_output and any(it.contains(call.location) for it in file.derived(dormant_branches)):
+        is_dead = any(it.contains(call.location) for it in file.derived(dead_branches))
+        return replace(call, contained=("prints",)) if is_dead else _printing(call, "perhaps")
     is_switched = use == "written" and any(span.contains(call.location) for span in file.derived(_switched))
     return _printing(call, "perhaps" if is_switched else use)
 
@@ -190,7 +213,10 @@ def transport_of(
             made = replace(event, conditions=tuple(it for it in event.conditions if it not in sure))
             after = next(iter(following), None)
             is_late = after is not None and events.index(event) > events.index(after)
-            writes.append(_early_write(reader, made, after, others, own, lifespan, is_late=is_late))
+            write = _early_write(reader, made, after, others, own, lifespan, is_late=is_late)
+            if write and "prints" in write.effects and may_stay_silent(event, events, files):
+                write = replace(write, effects=(), possible_effects=("prints",))
+            writes.append(write)
     # Replacing the stream by hand leaves every write in doubt; the handlers' are still diverted.
     certain = bool(start and starts[start]) and not any(it.derived(_replaces_stdout) for it in files)
     transport = Transport(
@@ -223,6 +249,8 @@ def may_print(file: SourceFile) -> bool:
     names = spelling(file).names
     if names & _PRINTING_NAMES or ("sys" in names and names & {"stdout", "__stdout__"}):
         return True
+    if _BY_DESCRIPTOR.search(file.text):
+        return True
     to_stderr = set()
     for node in _nodes(file) if names & _PRINTS else ():
         if isinstance(node, ast.Call):
@@ -254,11 +282,21 @@ def may_share_output(file: SourceFile) -> bool:
 
 
 def _replaces_stdout(file: SourceFile) -> bool:
+    if _MOVES_DESCRIPTOR.search(file.text) and any(map(_moves_descriptor, _nodes(file))):
+        return True
     return any(
         any(ast.unparse(it) in _REPLACED for it in node.targets)
         and not _REWRAPS.search(ast.unparse(node.value))
         for node in (_nodes(file) if any(it in file.text for it in _REPLACED) else ())
         if isinstance(node, ast.Assign)
+    )
+
+
+def _moves_descriptor(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.Call)
+        and ast.unparse(node.func).endswith("dup2")
+        and any(re.search("^1$|stdout", ast.unparse(it)) for it in node.args[1:2])
     )
 
 

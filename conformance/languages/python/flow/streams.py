@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Literal
 
 from conformance.languages.library import library_of
-from conformance.languages.printing import Printer, Selector
+from conformance.languages.printing import Printer, Selector, StdoutUse
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
     OPAQUE,
@@ -17,7 +16,6 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.model.patterns import matches
 
-StdoutUse = Literal["", "written", "perhaps"]  # perhaps: under a switch, or a condition that is not decided
 Keywords = Mapping[str, Value]
 _Given = dict[Selector, Value]
 
@@ -38,6 +36,10 @@ def writing(callee: External, positional: Sequence[Value], keywords: Keywords) -
         given: _Given = dict([*enumerate(positional), *keywords.items(), ("this", callee)])
         if printer.handlers:
             return "written" if _logs_to_stdout(_argument(given, printer.handlers)) else ""
+        if printer.descriptor:
+            return "written" if _is_descriptor(_argument(given, printer.descriptor)) else ""
+        if printer.opens:
+            return "perhaps" if _is_descriptor(_argument(given, printer.opens)) else ""
         if printer.later_if:
             return "perhaps" if _argument(given, printer.later_if) is True else ""
         return _use_of(_stream(printer, given)) if all(it in given for it in printer.needs) else ""
@@ -81,6 +83,11 @@ def _use_of(stream: Value) -> StdoutUse:
 
 def _is_stdout(value: Value) -> bool:
     return isinstance(value, External) and value.name in _STREAMS.stdout
+
+
+def _is_descriptor(value: Value) -> bool:
+    name = value.name if isinstance(value, External) else value
+    return isinstance(name, int | str) and name in _STREAMS.descriptors
 
 
 def _logs_to_stdout(config: Value) -> bool:

@@ -3,7 +3,7 @@
 import ast
 
 from conformance.languages.library import library_of
-from conformance.languages.python.flow.streams import StdoutUse
+from conformance.languages.printing import StdoutUse
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import Arguments, External, Value, options_of
