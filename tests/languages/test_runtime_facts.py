@@ -49,7 +49,7 @@ def server(**parts):
         ({}, "pass"),
         ({"top": "print(1)"}, "fail"),
         ({"guard": "print(1)"}, "fail"),
-        ({"top": "logging.basicConfig(stream=sys.stdout)"}, "fail"),
+        ({"top": "logging.basicConfig(stream=sys.stdout); logging.warning(1)"}, "fail"),
         ({"top": "logging.StreamHandler()"}, "pass"),
         ({"main": "helper(); mcp.run('stdio')"}, "fail"),
         ({"main": "mcp.run(); helper()"}, "pass"),

@@ -11,6 +11,7 @@ from conformance.edit.handlers import Listing, Signature
 from conformance.languages.java.listing_editor import JavaListing
 from conformance.languages.java.signature_editor import JavaSignature
 from conformance.languages.java.syntax.parsing import Node, parse
+from conformance.languages.java.syntax.refusals import syntax_problem
 from conformance.model.facts import Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
@@ -49,7 +50,7 @@ class JavaEditor:
         self._syntax = file.derived(parse)
 
     def is_valid(self) -> bool:
-        return self._syntax.problem is None
+        return self._file.derived(syntax_problem) is None
 
     def constant(self, name: str, literal: str) -> str:
         return f"static final String {name} = {literal};"

@@ -53,7 +53,10 @@ class Startup:
     def _starts_the_server(self, main: Method, *, alone: bool) -> bool:
         """Others are their author's trials, or separate commands."""
         file = [main.owner.file]
-        if any(identifiers(file, "SpringApplication")) or builds_stdio_transport(file):
+        is_launcher = any(identifiers(file, "SpringApplication")) or "Micronaut" in identifiers(
+            file, "Micronaut"
+        )
+        if is_launcher or builds_stdio_transport(file):
             return True
         return alone and calls_static(self._sources.files, "McpServer", "sync")
 

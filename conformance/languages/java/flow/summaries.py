@@ -55,7 +55,7 @@ class Summariser:
             (self._load_parents if target.is_static else self._build)(owner, body, site)
         else:
             return Summarised(generated_summary(self._names, owner, target.name), body.calls)
-        calls = tuple(map(self._console.marked, body.calls.found))
+        calls = tuple(self._console.marked(body.calls.found, method))
         checks, stores = (tuple(dict.fromkeys(body.frame.checks)), tuple(dict.fromkeys(body.frame.stores)))
         branches, parameters = tuple(body.frame.branches), body.frame.parameters
         return Summarised(Summary(calls, result, checks, stores, branches, parameters), body.calls)

@@ -71,6 +71,7 @@ class Library:
         self.lacking: set[str] = set()  # methods that do not exist: their models report the mistake
         self.opaque_methods: dict[str, Model] = {}  # called on a receiver that is not known
         self.on_escape: list[Callable[[Any, Value, Arguments], None]] = []  # a call that is not followed
+        self.on_unraised: list[Callable[..., object]] = []  # a `try`, and its scope, when no handler ran
 
     def model(self, *names: str) -> Callable[[M], M]:
         def register(function: M) -> M:
@@ -87,6 +88,7 @@ class Library:
         self.lacking |= other.lacking
         self.opaque_methods |= other.opaque_methods
         self.on_escape += other.on_escape
+        self.on_unraised += other.on_unraised
 
     def for_observer(self) -> Library:
         """The same, for models that take the interpreter's observer in place of the interpreter."""
@@ -100,6 +102,7 @@ class Library:
         library.properties = {name: adapted(it) for name, it in self.properties.items()}
         library.opaque_methods = {name: adapted(it) for name, it in self.opaque_methods.items()}
         library.on_escape = [adapted(it) for it in self.on_escape]
+        library.on_unraised = [adapted(it) for it in self.on_unraised]
         return library
 
     def knows(self, name: str) -> bool:

@@ -226,6 +226,9 @@ def _try(interpreter: Interpreter, node: ast.Try, scope: Scope) -> Jump:
         if handler.name:
             interpreter.machine.store(scope, handler.name, raised.value)
         jump = _block(interpreter, handler.body, scope)
+    else:
+        for hook in interpreter.library.on_unraised:
+            hook(interpreter, node, scope)
     return _block(interpreter, node.finalbody, scope) or jump
 
 

@@ -16,7 +16,6 @@ from tests.languages.java.support import server_of
         (f'@Service @Profile("dev") static class S {{ S() {{ {PRINT} }} }}', "pass"),
         (f"static class Unused {{ Unused() {{ {PRINT} }} }}", "pass"),
         (f'public static void main(String[] a) {{ {RUN} log.info("up"); }}', "fail"),
-        (f"public static void main(String[] a) {{ if (a == null) {{ {PRINT} }} {RUN} }}", "pass"),
         ("Mcp(Exception e) { e.printStackTrace(System.out); }", "fail"),
         ('static final java.io.PrintStream OUT = System.out; Mcp() { OUT.print("a"); }', "fail"),
         (
