@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -82,6 +82,7 @@ class Sources(Struct, frozen=True):
     names: Names
     values: Values
     project: Project
+    worked_out: dict[type, Any] = {}  # what a framework keeps between its questions
 
     @property
     def classes(self) -> list[Class]:

@@ -1,0 +1,132 @@
+"""The places in the code that register something, found without running it, and the methods that lead there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from conformance.languages.java.frameworks.framework import Sources
+from conformance.languages.java.frameworks.sdk.records import KINDS, SERVER, SPECIFICATIONS
+from conformance.languages.java.interpreter.values import Scope, Site
+from conformance.languages.java.syntax.declarations import Class, Method, dotted, variables
+from conformance.languages.java.syntax.parsing import Node
+
+SERVERS = (
+    "McpServer",
+    "McpSyncServer",
+    "McpAsyncServer",
+    "McpStatelessSyncServer",
+    "McpStatelessAsyncServer",
+)
+REGISTERS = {f"add{kind}": kind for kind in KINDS} | {
+    "tool": "Tool",
+    "toolCall": "Tool",
+    "tools": "Tool",
+    "resources": "Resource",
+    "resourceTemplates": "ResourceTemplate",
+    "prompts": "Prompt",
+}
+_CALL, _NEW = "method_invocation", "object_creation_expression"
+_DECLARATIONS = ("local_variable_declaration", "field_declaration", "formal_parameter")
+_WORD = re.compile(r"\w+")
+_MAX_CALLERS = 300
+
+
+def is_server(type_: str) -> bool:
+    return type_.startswith(f"{SERVER}.") and type_.split(".")[3] in SERVERS
+
+
+def _code_of(owner: Class) -> Iterator[Site]:
+    yield from (Site(node, Scope(owner)) for node in owner.initialisers)
+    yield from (Site(each.node, Scope(owner, each)) for each in (*owner.constructors, *owner.methods))
+
+
+class Sites:
+    def __init__(self, sources: Sources) -> None:
+        self._names = sources.names
+        self._holders: dict[Class, set[str]] = {}
+        self.on_server: dict[Node, Site] = {}  # calls that register, or give instructions
+        self.specifications: dict[Node, tuple[Site, str]] = {}
+        self.starts: dict[Node, Site] = {}
+        for owner in sources.classes:
+            if any("modelcontextprotocol" in each.file.source.text for each in self._names.lineage(owner)):
+                for code in _code_of(owner):
+                    for node in code.node.walk():
+                        if node.kind in (_CALL, _NEW) and not node.broken:
+                            self._look_at(Site(node, code.scope))
+
+    def _look_at(self, site: Site) -> None:
+        node, owner = site.node, site.scope.owner
+        name = node.text_of("name")
+        if node.kind == _NEW or name == "builder":
+            written = node.get("type") or node.get("object")
+            made = self._names.resolve(dotted(written), owner) if written and written.kind != _CALL else ""
+            if kind := SPECIFICATIONS.get(made.removesuffix(".Builder")):
+                self.specifications[node] = site, kind
+        elif self._is_start(node, owner):
+            self.starts[node] = site
+        elif (name in REGISTERS or name == "instructions") and node.inside("arguments"):
+            # Spring hands its builder to a customizer, often a lambda whose parameter has no written type.
+            customizes = any(each.endswith("ServerCustomizer") for each in owner.file.imports)
+            holders = set().union(*map(self._holders_in, (*self._names.lineage(owner), *owner.enclosing())))
+            if (customizes and name == "instructions") or self._is_on_server(
+                node.get("object"), owner, holders
+            ):
+                self.on_server[node] = site
+
+    def _is_start(self, node: Node, owner: Class) -> bool:
+        if node.text_of("name") not in ("sync", "async"):
+            return False
+        return self._names.resolve(dotted(node.get("object")), owner) == f"{SERVER}.McpServer"
+
+    def _is_on_server(self, node: Node | None, owner: Class, holders: set[str]) -> bool:
+        while node and node.kind == _CALL:
+            if self._is_start(node, owner) or f"{node.text_of('name')}()" in holders:
+                return True
+            node = node.get("object")
+        return node is not None and (node.text or node.text_of("field")) in holders
+
+    def _holders_in(self, owner: Class) -> set[str]:
+        """The names of the variables and methods that give a server or its builder."""
+        if owner not in self._holders:
+            found = self._holders[owner] = set()
+            for node in owner.node.walk():
+                if node.kind == "method_declaration" and is_server(
+                    self._names.type(node.get("type"), owner).name
+                ):
+                    found.add(f"{node.text_of('name')}()")
+                for each in variables(node) if node.kind in _DECLARATIONS else ():
+                    inferred = dotted(each.type) == "var" and self._is_on_server(each.value, owner, found)
+                    if inferred or is_server(self._names.type_of(each, owner).name):
+                        found.add(each.name)
+        return self._holders[owner]
+
+    @cached_property
+    def _users(self) -> dict[str, list[Method]]:
+        found = defaultdict(list)
+        for owner in self._names.classes.values():
+            for method in (*owner.constructors, *owner.methods):
+                if body := method.body:
+                    for word in set(_WORD.findall(owner.file.source.text, body.start, body.end)):
+                        found[word].append(method)
+        return found
+
+    def callers(self, method: Method) -> list[Method]:
+        """By name alone, among the code that can know its class."""
+        lineage = self._names.lineage(method.owner)
+        known = [each.name for each in (*lineage, *self._names.subclasses(method.owner))]
+        is_common = len(users := self._users.get(method.name, [])) > 3
+        return [
+            each
+            for each in users
+            if each is not method
+            and (not is_common or any(it in each.owner.file.source.text for it in known))
+        ]
+
+    def leading_to(self, method: Method) -> list[Method]:
+        """The method and whatever may call it, farthest first."""
+        found = [method]
+        for each in found:
+            if len(found) < _MAX_CALLERS:
+                found += [caller for caller in self.callers(each) if caller not in found]
+        return found[::-1]

@@ -1,0 +1,1 @@
+"""What the JDK and common libraries do. Each model answers a call, or gives None."""
