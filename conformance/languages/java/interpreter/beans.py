@@ -10,7 +10,7 @@ from conformance.languages.java.syntax.declarations import Class, Declared, Meth
 _BEANS = {
     *("Component", "Service", "Repository", "Controller", "RestController", "Configuration"),
     *("AutoConfiguration", "SpringBootApplication", "Singleton", "ApplicationScoped", "Dependent"),
-    *("Factory", "Named", "Startup", "Prototype", "Context", "Extension"),
+    *("Factory", "Named", "Startup", "Prototype", "Context", "Extension", "Creatable"),
 }
 _FACTORIES = {"Bean", "Produces", "Provides", "Singleton"}
 _INJECTS = {"Inject", "Autowired", "Resource", "Reference"}
@@ -31,6 +31,19 @@ def is_bean(run: Objects, owner: Class) -> bool:
 
 def is_factory(method: Method) -> bool:
     return bool(method.annotations) and bool(marks(method) & _FACTORIES)
+
+
+def hands_itself_over(run: Objects, owner: Class) -> bool:
+    """Merely to make such a bean may fill a registry."""
+    early = (
+        method
+        for each in run.names.lineage(owner)
+        for method in (*each.constructors, *each.methods)
+        if method in each.constructors or "PostConstruct" in marks(method)
+    )
+    return any(
+        node.text_of("name").startswith(("register", "add")) for it in early for node in it.node.walk()
+    )
 
 
 def is_conditional(*declared: Declared) -> bool:
@@ -70,7 +83,7 @@ def bean_of(run: Objects, name: str, site: Site) -> Value:
 
 def is_stateless(owner: Class) -> bool:
     """Whoever makes it, its constructor leaves it the same: no setter is waiting to be called."""
-    return all("final" in each.keywords or each.annotations for each in owner.fields.values())
+    return all("final" in each.keywords or each.annotations or each.value for each in owner.fields.values())
 
 
 def _injected(run: Objects, point: Variable, owner: Class) -> Value:

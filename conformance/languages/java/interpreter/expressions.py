@@ -26,7 +26,7 @@ from conformance.languages.java.interpreter.values import (
 )
 from conformance.languages.java.symbols.library import looks_like_type
 from conformance.languages.java.syntax.declarations import Class, Variable, dotted
-from conformance.languages.java.syntax.literals import literal
+from conformance.languages.java.syntax.literals import Constant, literal
 from conformance.languages.java.syntax.parsing import Node
 
 _CALL = "method_invocation"
@@ -128,7 +128,7 @@ class Expressions(Objects):
         value = cell.value or site.opaque()
         # Others may share a static field, so the place of this use is the reference.
         shared = cell.variable and "static" in cell.variable.keywords
-        return Value(value.data, site, False, value.setting) if shared else value
+        return Value(value.data, site, False, value.setting, value.origin or value.site) if shared else value
 
     def _name(self, site: Site) -> Value:
         if cell := self.variable(site.node.text, site.scope):
@@ -257,7 +257,8 @@ class Expressions(Objects):
         return value
 
     def operate(self, sign: str, left: Value, right: Value, site: Site) -> Value:
-        first, second, result = left.data, right.data, None
+        first, second = left.data, right.data
+        result: Constant | None = None
         if sign in ("==", "!="):
             answers = {_same(one, other) for one in options_of(left) for other in options_of(right)}
             if len(answers) == 1 and (same := answers.pop()) is not None:

@@ -27,7 +27,7 @@ class Statements(Expressions):
                     return THROW
             case "local_variable_declaration" | "resource":
                 for each in variables(node):
-                    self.declare(scope, each, each.value and self.evaluate(each.value, scope))
+                    self.declare(scope, each, self.evaluate(each.value, scope) if each.value else None)
             case "block" | "constructor_body":
                 return self._sequence(node.children, scope.inner())
             case "return_statement" | "yield_statement":

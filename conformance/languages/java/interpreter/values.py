@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.languages.java.syntax.declarations import Class, Declared, Method, Variable
 from conformance.languages.java.syntax.parsing import Node
@@ -55,6 +56,7 @@ class Value(Struct, frozen=True, eq=False):
     site: Site
     maybe: bool = False  # of an element: it may not be there
     setting: bool = False  # this is the value while the optional settings are unset
+    origin: Site | None = None  # where it is written, if `site` only refers to a static field
 
 
 class Cell(Struct, eq=False):
@@ -182,7 +184,7 @@ def options_of(value: Value) -> list[Value]:
 
 
 def flagged(value: Value, maybe: bool) -> Value:
-    return value if value.maybe == maybe else Value(value.data, value.site, maybe, value.setting)
+    return value if value.maybe == maybe else replace(value, maybe=maybe)
 
 
 def merged(values: Iterable[Value], site: Site) -> Value:
@@ -191,5 +193,5 @@ def merged(values: Iterable[Value], site: Site) -> Value:
     usual = [each for each in every if each.data is not None or not each.setting] or every
     distinct = list({key_of(each): each for each in reversed(usual)}.values())[::-1]
     if len(distinct) == 1:
-        return Value(distinct[0].data, distinct[0].site, False, any(each.setting for each in every))
+        return replace(distinct[0], maybe=False, setting=any(each.setting for each in every))
     return site.of(Either(distinct)) if 0 < len(distinct) <= _MAX_OPTIONS else site.opaque()

@@ -75,7 +75,10 @@ def test_each_subclass_is_a_tool_and_its_own_adapter():
             .tool(Tool.builder().name(name()).build()).callHandler((e, a) -> run(a)).build(); } }
         class A extends Base { String name() { return "a"; } Object run(Object a) { return 1; } }
         class B extends Base { String name() { return "b"; } Object run(Object a) { return 2; } }"""
-    server = only_server(project("server.addTool(new A().spec());", others=others))
+    assert len(only_server(project("server.addTool(new A().spec());", others=others)).tools) == 1
+    server = only_server(
+        project("server.addTool(new A().spec()); server.addTool(new B().spec());", others=others)
+    )
     assert [(tool.name, tool.handler.name) for tool in server.tools] == [("a", "run"), ("b", "run")]
     assert [server.code.unit(key).name for key in server.code.adapters] == ["A", "B"]
 

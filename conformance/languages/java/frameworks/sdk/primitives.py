@@ -119,7 +119,7 @@ def _inputs(state: State, value: Value) -> dict[str, Any]:
                 name=name,
                 description=description if isinstance(description, str | None) else doubt,
                 required=name in required if isinstance(required, list) and is_known(required) else doubt,
-                location=slot.span if slot else value.site.span,
+                location=slot.span if slot else (value.origin or value.site).span,
                 schema=rest if is_known(rest) else doubt,
                 description_slot=slot,
             )

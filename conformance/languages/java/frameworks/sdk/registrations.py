@@ -36,7 +36,7 @@ def _started(sources: Sources) -> Startup:
 
 def _declarations(sources: Sources) -> Iterator[Declaration]:
     """With several servers in the module, two of one name may never meet: neither is certain."""
-    if not uses_package(sources.files, SERVER):
+    if not uses_package(sources.names.files, SERVER):
         return
     run = _started(sources)
     handlers = Counter(each.handler.site.node for each in run.registrations if each.handler)

@@ -48,8 +48,12 @@ class Sites:
         self.on_server: dict[Node, Site] = {}  # calls that register, or give instructions
         self.specifications: dict[Node, tuple[Site, str]] = {}
         self.starts: dict[Node, Site] = {}
+        aware = {
+            each for each in self._names.classes.values() if "modelcontextprotocol" in each.file.source.text
+        }
+        aware.update(*[self._names.subclasses(each) for each in aware if each.fields or each.abstract])
         for owner in sources.classes:
-            if any("modelcontextprotocol" in each.file.source.text for each in self._names.lineage(owner)):
+            if owner in aware:
                 for code in _code_of(owner):
                     for node in code.node.walk():
                         if node.kind in (_CALL, _NEW) and not node.broken:
@@ -77,7 +81,9 @@ class Sites:
     def _is_start(self, node: Node, owner: Class) -> bool:
         if node.text_of("name") not in ("sync", "async"):
             return False
-        return self._names.resolve(dotted(node.get("object")), owner) == f"{SERVER}.McpServer"
+        if holder := node.get("object"):
+            return self._names.resolve(dotted(holder), owner) == f"{SERVER}.McpServer"
+        return f"{SERVER}.McpServer" in owner.file.static_imports.get(node.text_of("name"), ())
 
     def _is_on_server(self, node: Node | None, owner: Class, holders: set[str]) -> bool:
         while node and node.kind == _CALL:

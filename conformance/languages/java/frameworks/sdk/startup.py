@@ -1,6 +1,6 @@
 """Runs a module's start-up code, and notes what it hands to the official SDK's servers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from msgspec import Struct
@@ -9,7 +9,15 @@ from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.frameworks.sdk import records
 from conformance.languages.java.frameworks.sdk.records import SERVER, SPECIFICATIONS, fields_of
 from conformance.languages.java.frameworks.sdk.sites import REGISTERS, Sites, is_server
-from conformance.languages.java.interpreter.beans import call_back, is_bean, is_conditional, is_factory, marks
+from conformance.languages.java.interpreter.beans import (
+    call_back,
+    hands_itself_over,
+    instance,
+    is_bean,
+    is_conditional,
+    is_factory,
+    marks,
+)
 from conformance.languages.java.interpreter.machine import Interpreter
 from conformance.languages.java.interpreter.state import Exhausted
 from conformance.languages.java.interpreter.values import (
@@ -63,35 +71,45 @@ class Startup(Interpreter):
         return len({*self._sites.starts, *self._started})
 
     def _run_entries(self) -> None:
-        sites = self._sites
-        wanted = [
-            *sites.starts.values(),
-            *sites.on_server.values(),
-            *(it for it, _ in sites.specifications.values()),
-        ]
-        for owner in self._sources.classes:
-            for method in owner.own_methods("main") if wanted or self._borrows_a_server() else ():
-                self._enter(method, owner)
-        for owner in (each for each in self._sources.classes if is_bean(self, each)):
+        sites, classes = self._sites, self._sources.classes
+        wanted = [*sites.starts.values(), *sites.on_server.values()]
+        wanted += [site for site, _ in sites.specifications.values()]
+        mains = [method for owner in classes for method in owner.own_methods("main")]
+        if len(mains) > 1 and wanted:
+            leading = {
+                it for each in wanted if each.scope.method for it in sites.leading_to(each.scope.method)
+            }
+            mains = [each for each in mains if each in leading] or mains
+        borrows = len(self.names.files) > len(self._sources.files)  # another module may start the server
+        for method in mains if wanted or borrows else ():
+            self._enter(method, method.owner)
+        beans = [each for each in classes if is_bean(self, each)]
+        for owner in beans if wanted else ():
+            if hands_itself_over(self, owner):
+                instance(self, owner)
+        for owner in beans:
             for method in (it for each in self.names.lineage(owner) for it in each.methods if is_factory(it)):
                 self._produce(method, owner)
         # A host, such as a servlet container or an editor, calls what the project itself does not.
-        for is_fit in (self._is_called_back, self._is_uncalled):
+        for site in wanted:
+            self._reach(site, self._is_called_back)
+        if not self._started:
+            self._is_sure = False
             for site in wanted:
-                if site.node in self._reached or (is_fit == self._is_uncalled and self._started):
-                    continue
-                if (method := site.scope.method) is None:
-                    self.statics(site.scope.owner)
-                    continue
-                for each in filter(is_fit, sites.leading_to(method)):
-                    if site.node not in self._reached and each not in self.entered:
-                        self._is_sure = is_fit == self._is_called_back
-                        for owner in self._heirs(each):
-                            self._enter(each, owner)
+                self._reach(site, self._is_uncalled)
 
-    def _borrows_a_server(self) -> bool:
-        """Another module of the build may start it."""
-        return len(self.names.files) > len(self._sources.files)
+    def _reach(self, site: Site, is_entry: Callable[[Method], bool]) -> None:
+        if site.node in self._reached:
+            return
+        if site.scope.method is None:
+            self.statics(site.scope.owner)
+            if site.node not in self._reached and not self._started:
+                instance(self, site.scope.owner)
+            return
+        for each in filter(is_entry, self._sites.leading_to(site.scope.method)):
+            if site.node not in self._reached and each not in self.entered:
+                for owner in self._heirs(each):
+                    self._enter(each, owner)
 
     def _heirs(self, method: Method) -> list[Class]:
         owner = method.owner

@@ -55,7 +55,7 @@ def _method(run: Objects, call: Call, this: Instance, owner: Class) -> Value | N
     if not any("lombok" in each.file.source.text for each in run.names.lineage(owner)):
         return None
     stem = call.name[2:] if call.name.startswith("is") else call.name[3:]
-    name = next((it for it in (call.name, stem[:1].lower() + stem[1:]) if it in this.fields), None)
+    name = next((it for it in (call.name, stem[:1].lower() + stem[1:]) if it in this.fields), "")
     if name and len(call.arguments) == 1 and not call.name.startswith("with"):
         run.set_field(this, name, call.arguments[0])
         return call.receiver

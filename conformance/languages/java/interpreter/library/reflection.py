@@ -17,6 +17,7 @@ from conformance.languages.java.interpreter.values import (
 from conformance.languages.java.syntax.declarations import Class, Declared, Method, dotted
 
 _FINDS_MARK = {"getAnnotation", "getDeclaredAnnotation", "isAnnotationPresent"}
+_OBJECT = "java.lang.Object"
 _PROVIDER = "java.util.ServiceLoader.Provider"
 _MODIFIERS = {"isStatic": "static", "isPublic": "public", "isAbstract": "abstract", "isPrivate": "private"}
 _JAVA_TYPES = {"getType", "getReturnType"}
@@ -45,7 +46,7 @@ def answer(run: Objects, call: Call) -> Value | None:
             return site.of(TypeName(name, True))
         case name, [Member(_, declared)] if name in _MODIFIERS:
             return site.of(_MODIFIERS[name] in declared.keywords)
-        case "getBean", [TypeName(name)]:
+        case "getBean" | "getInstance" | "make", [TypeName(name), *_] if name in run.names.classes:
             return bean_of(run, name, site)
         case "getBeansOfType", [TypeName(name)] if name in run.names.classes:
             return run.table(site, ((site.of(it.data.type), it) for it in beans_of(run, name, site)))
@@ -139,10 +140,15 @@ def _class(run: Objects, call: Call, data: TypeName) -> Value | None:
     match call.name, call.given:
         case "getSimpleName", [] if data.name and "$" not in data.name:
             return site.of(data.name.rpartition(".")[2])
-        case "getName", [] if data.name and not (owner and owner.outer):
-            return site.of(data.name)
+        case "getName", [] if data.name:
+            outermost = owner.enclosing()[-1].qualified if owner else data.name
+            return site.of(outermost + data.name.removeprefix(outermost).replace(".", "$"))
         case "equals", [TypeName() as other]:
             return site.of(data == other)
+        case "getSuperclass", [] if data.name == _OBJECT:
+            return site.of(None)
+        case "getDeclaredMethods" | "getDeclaredFields" | "getInterfaces", [] if data.name == _OBJECT:
+            return run.items(site, [], "array")  # none of them is the project's
         case "cast", [_]:
             return call.arguments[0]
         case "isInstance", [Instance(owner=Class() as made)]:
@@ -151,7 +157,7 @@ def _class(run: Objects, call: Call, data: TypeName) -> Value | None:
             return site.of(run.is_a(run.names.classes[name], data.name))
         case "isEnum" | "isInterface" | "isRecord", [] if owner or data.name.startswith("java.lang."):
             return site.of(owner is not None and owner.kind == call.name[2:].lower())
-    return owner and (_marked(run, call, owner, owner) or _declared(run, call, owner))
+    return (_marked(run, call, owner, owner) or _declared(run, call, owner)) if owner else None
 
 
 def _declared(run: Objects, call: Call, owner: Class) -> Value | None:
@@ -176,9 +182,13 @@ def _declared(run: Objects, call: Call, owner: Class) -> Value | None:
             return run.construct(owner, call.arguments, site)
         case "getModifiers":
             return site.of(Member(owner, owner))
+        case "getInterfaces":
+            parents = (run.names.classes.get(each.name) for each in run.names.supertypes(owner))
+            found = (TypeName(it.qualified, True) for it in parents if it and it.kind == "interface")
+            return run.items(site, map(site.of, found), "array")
         case "getSuperclass":
             parent = run.parent_of(owner)
-            return site.of(parent and TypeName(parent.qualified, True))
+            return site.of(TypeName(parent.qualified if parent else _OBJECT, True))
         case _:
             return None
     return run.items(site, (site.of(Member(getattr(it, "owner", owner), it)) for it in members), "array")
