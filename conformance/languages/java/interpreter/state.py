@@ -21,7 +21,7 @@ from conformance.languages.java.interpreter.values import (
 T = TypeVar("T")
 Outcomes = frozenset[str]  # the ways in which a statement may end
 NEXT, THROW = frozenset({"next"}), frozenset({"throw"})
-STEPS = 800_000
+STEPS = 400_000
 _CHARACTERS_A_STEP = 100
 
 

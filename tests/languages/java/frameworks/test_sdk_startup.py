@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformance.languages.java.interpreter import state
 from conformance.model.facts import Unknown
 from conformance.source.tree import Tree
 from tests.languages.java.frameworks.sdk_projects import HEADER, project, tool_of
@@ -100,7 +101,8 @@ def test_services_and_resources_come_from_the_class_path():
     code = """class App { public static void main(String[] args) { var b = McpServer.sync(null);
         for (Op op : ServiceLoader.load(Op.class)) {
             var in = App.class.getResourceAsStream("/" + op.id() + ".json");
-            b.toolCall(new Tool(op.id(), "Text", new String(in.readAllBytes())), (e, a) -> op.run(a)); } } }"""
+            b.toolCall(new Tool(op.id(), "Text", new String(in.readAllBytes())), (e, a) -> op.run(a));
+        } } }"""
     files = {
         "pom.xml": "<project><artifactId>demo</artifactId></project>",
         "src/main/java/App.java": HEADER + code + SHARED.partition("class Specs")[0],
@@ -129,7 +131,8 @@ def test_a_schema_of_jackson_nodes():
         'for (int i = 0; i < 1999; i++) for (int j = 0; j < 1999; j++) far(); return "a";',
     ],
 )
-def test_costly_code_is_unknown_and_the_rest_is_read(costly):
+def test_costly_code_is_unknown_and_the_rest_is_read(costly, monkeypatch):
+    monkeypatch.setattr(state, "STEPS", 40_000)
     others = f"{SHARED} class Costly {{ static String name() {{ {costly} }} }}"
     body = "server.addTool(Specs.named(Costly.name())); server.addTool(Specs.of(new Ping()));"
     first, second = only_server(project(body, others=others)).tools

@@ -1,4 +1,4 @@
-"""The places in the code that register something, found without running it, and the methods that lead there."""
+"""The places that register something, found without running them, and the methods that lead there."""
 
 import re
 from collections import defaultdict

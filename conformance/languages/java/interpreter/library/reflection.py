@@ -7,6 +7,7 @@ from conformance.languages.java.interpreter.objects import Objects
 from conformance.languages.java.interpreter.values import (
     Call,
     Instance,
+    Items,
     Mark,
     Member,
     Scope,
@@ -78,6 +79,11 @@ def provided(run: Objects, call: Call) -> Value | None:
     return run.items(call.site, providers, "stream")
 
 
+def _spread(given: list[Value]) -> list[Value]:
+    only = given[0].data if len(given) == 1 else None
+    return only.values if isinstance(only, Items) and only.kind == "array" else given
+
+
 def _services(run: Objects, call: Call, name: str) -> Value | None:
     listing = run.resource(f"META-INF/services/{name}")
     if listing is None:
@@ -102,7 +108,7 @@ def _marked(run: Objects, call: Call, declared: Declared, owner: Class) -> Value
     if call.name not in _FINDS_MARK or not isinstance(wanted := call.given[0], TypeName):
         return None
     node, kind = run.names.annotated(declared, owner).get(wanted.name), run.names.classes.get(wanted.name)
-    if kind and not any(dotted(each).endswith("RUNTIME") for each in kind.annotations):
+    if kind and not any(it.text == "RUNTIME" for each in kind.annotations for it in each.walk()):
         node = None  # the class file does not keep it for reflection
     return call.site.of(
         node is not None if call.name == "isAnnotationPresent" else node and Mark(owner, node)
@@ -179,7 +185,7 @@ def _declared(run: Objects, call: Call, owner: Class) -> Value | None:
         case "getConstructor" | "getDeclaredConstructor" | "asSubclass":
             return call.receiver  # only `newInstance` is asked of it
         case "newInstance":
-            return run.construct(owner, call.arguments, site)
+            return run.construct(owner, _spread(call.arguments), site)
         case "getModifiers":
             return site.of(Member(owner, owner))
         case "getInterfaces":
@@ -217,5 +223,5 @@ def _member(run: Objects, call: Call, member: Member) -> Value | None:
         case "getParameterCount":
             return site.of(len(declared.parameters))
         case "invoke" if isinstance(call.given[0], Instance) or "static" in declared.keywords:
-            return run.run(declared, call.arguments[0], call.arguments[1:], site)
+            return run.run(declared, call.arguments[0], _spread(call.arguments[1:]), site)
     return None
