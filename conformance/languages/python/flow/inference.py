@@ -9,7 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from conformance.languages.python.flow.bindings import Body, Entered, Given, bound
 from conformance.languages.python.flow.streams import CONSOLE_MAKERS, console
-from conformance.languages.python.flow.variants import Display, Values, flattened, informative, shapes
+from conformance.languages.python.flow.variants import (
+    Display,
+    Values,
+    flattened,
+    informative,
+    is_plain_object_of,
+    shapes,
+)
 from conformance.languages.python.frameworks.registry import Reader, spec_of
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.library.builtin import ENTERS
@@ -163,7 +170,8 @@ class Inference:
         declared = self._once(env, annotation, lambda: self.typed(annotation, env))
         if declared and all(type_name(it).startswith("builtins.") for it in declared):
             return [it for it in values if isinstance(it, CONTAINERS) and it]
-        return values
+        libraries = {it.name.partition(".")[0] for it in declared if isinstance(it, External)}
+        return [it for it in values if not is_plain_object_of(libraries, it)]
 
     def called(self, function: Function, target: Value, given: Given, env: Env) -> Env:
         """The variant that runs when `env` calls `target`, which is the function bound or wrapped."""

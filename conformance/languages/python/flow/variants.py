@@ -86,6 +86,13 @@ def _is_entry(value: External) -> bool:
     return value.made_from is not None and value.name.count(".") > 1 and ".get." in f"{value.name}."
 
 
+def is_plain_object_of(libraries: set[str], value: Value) -> bool:
+    """One that holds no stream, so that its type says all there is to know."""
+    if not isinstance(value, External) or value.made_from is None:
+        return False
+    return value.name.partition(".")[0] in libraries and not any(map(_is_named_object, value.made_from[:1]))
+
+
 def _is_named_object(value: Value) -> bool:
     return isinstance(value, External) and value.made_from is None
 
