@@ -91,7 +91,7 @@ def copy_of(name: str, folder: Path) -> Path:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--slips", type=int, default=20, help="for each sample")
+    parser.add_argument("--slips", type=int, default=16, help="for each sample")
     parser.add_argument("--offline", action="store_true", help="Maven's repository already has everything")
     options = parser.parse_args()
     maven = ["-B", "-q", "-DskipTests", *(["-o"] if options.offline else [])]
