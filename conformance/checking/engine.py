@@ -1,6 +1,7 @@
 """The way into checking: `check_sources`. Also reads a path for the commands that need its facts."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,17 +12,20 @@ from conformance import languages
 from conformance.checking.findings import TreeFindings, apply_rules
 from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.merging import Group, baseline_text, merge
+from conformance.checking.salvage import Remainder, salvage
 from conformance.checking.settings import Settings, SettingsByPath
 from conformance.languages.parts import Part, parts
 from conformance.languages.unread import UnreadSdk, unread_sdks
 from conformance.model.code import StoredCode
-from conformance.model.errors import NoServerError, UsageError
+from conformance.model.errors import NoServerError, UnfinishedError, UsageError
 from conformance.model.facts import Reading
 from conformance.model.results import Report
 from conformance.source.tree import Tree
 from conformance.source.writing import write_whole
 
 _MOST_NAMED = 5
+
+_Place = str | Path | Part | Remainder
 
 
 class _WorkerResult(Struct, frozen=True):
@@ -43,6 +47,7 @@ def check_sources(
 ) -> Report:
     """Checks paths in worker processes, or a tree in this one. `reading` spares a tree from being read again.
 
+    A project whose analysis breaks down is named in the report, if there is another to report on.
     A path with no server is refused. A tree with no server gives a failing report.
     `write_baseline` first accepts the findings, and lists them in that file.
     """
@@ -53,6 +58,8 @@ def check_sources(
     else:
         groups = _check_paths([(path, settings_of(path)) for path in sources], jobs, progress)
     if write_baseline is not None:
+        if unfinished := [error for group in groups for error in group.unfinished]:
+            raise UsageError(f"the baseline was not written: {unfinished[0]}")
         file = Path(write_baseline)
         write_whole(write_baseline, baseline_text(groups, file))
         groups = [Group(replace(group.settings, baseline=file), group.trees) for group in groups]
@@ -62,37 +69,60 @@ def check_sources(
 def _check_paths(
     tasks: Sequence[tuple[str | Path, Settings]], jobs: int | None, progress: Progress | None
 ) -> list[Group]:
-    """The paths, then the projects of those that hold many: both are shared out among the workers."""
     if not tasks:
         raise UsageError("no path was given")
-    of_paths = _in_workers(tasks, jobs, progress if len(tasks) > 1 else None)
-    left = [
-        (part, settings) for (_, settings), each in zip(tasks, of_paths, strict=True) for part in each.parts
-    ]
-    of_parts = iter(_in_workers(left, jobs, progress) if left else ())
     groups: dict[int, Group] = {}
-    for (path, settings), first in zip(tasks, of_paths, strict=True):
-        results = [first, *islice(of_parts, len(first.parts))]
-        if not any(each.has_server for each in results):
-            raise _no_server(path, sum(each.sources for each in results), first.unread, settings)
-        groups.setdefault(id(settings), Group(settings, [])).trees.extend(each.findings for each in results)
+    has_server = False
+    for (path, settings), outcomes in zip(tasks, _in_workers(tasks, jobs, progress), strict=True):
+        results = [each for each in outcomes if isinstance(each, _WorkerResult)]
+        unfinished = [each for each in outcomes if isinstance(each, UnfinishedError)]
+        if any(each.has_server for each in results):
+            has_server = True
+        elif not unfinished:
+            raise _no_server(path, sum(each.sources for each in results), results[0].unread, settings)
+        group = groups.setdefault(id(settings), Group(settings, []))
+        group.trees.extend(each.findings for each in results)
+        group.unfinished.extend(unfinished)
+    if not has_server:
+        raise UsageError("; ".join(str(error) for group in groups.values() for error in group.unfinished))
     return list(groups.values())
 
 
 def _in_workers(
-    tasks: Sequence[tuple[str | Path | Part, Settings]], jobs: int | None, progress: Progress | None
-) -> list[_WorkerResult]:
-    results = []
-    for result in each_isolated(_open_and_check, tasks, jobs=jobs, progress=progress):
-        if isinstance(result, UsageError):
-            raise result
-        results.append(result)
-    return results
+    tasks: Sequence[tuple[_Place, Settings]], jobs: int | None, progress: Progress | None
+) -> list[list[_WorkerResult | UnfinishedError]]:
+    """The places, then the projects of those that hold many: both are shared out among the workers."""
+    if not tasks:
+        return []
+    firsts = each_isolated(_open_and_check, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None)
+    left: list[tuple[_Place, Settings]] = []
+    for (_, settings), first in zip(tasks, firsts, strict=True):
+        if isinstance(first, _WorkerResult):
+            left += [(part, settings) for part in first.parts]
+        elif not isinstance(first, UnfinishedError):
+            raise first
+    of_parts = iter(_in_workers(left, jobs, progress))
+
+    def again(settings: Settings, places: Sequence[_Place]) -> list[list[_WorkerResult | UnfinishedError]]:
+        return _in_workers([(place, settings) for place in places], jobs, None)
+
+    outcomes: list[list[_WorkerResult | UnfinishedError]] = []
+    for (place, settings), first in zip(tasks, firsts, strict=True):
+        if isinstance(first, _WorkerResult):
+            outcomes.append([first, *(it for each in islice(of_parts, len(first.parts)) for it in each)])
+        elif isinstance(first, UnfinishedError):
+            is_last_try = isinstance(place, Remainder)
+            outcomes.append(
+                [first] if is_last_try else salvage(first, settings.skips, partial(again, settings))
+            )
+    return outcomes
 
 
-def _open_and_check(place: str | Path | Part, settings: Settings) -> _WorkerResult:
+def _open_and_check(place: _Place, settings: Settings) -> _WorkerResult:
     tree = (
-        place.open(settings.skips) if isinstance(place, Part) else languages.open_tree(place, settings.skips)
+        place.open(settings.skips)
+        if isinstance(place, Part | Remainder)
+        else languages.open_tree(place, settings.skips)
     )
     if left := parts(tree):
         tree = tree.holding([])

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from conformance.checking.settings import Settings
 from conformance.languages import LANGUAGES, is_source
-from conformance.model.errors import UsageError
+from conformance.model.errors import UnfinishedError, UsageError, internal_fault
+from conformance.source.activity import TooComplex
 from conformance.source.walk import Skips, walk
 from conformance.workers.pool import Pool, cores
 from conformance.workers.worker import Death
@@ -56,7 +57,7 @@ def each_isolated(
                 pending.appendleft((index, (*refused, (answer.path, f"the parser {answer.cause}"))))
             else:
                 where = f"; {len(refused) + 1} files stopped a parser" if answer.path else ""
-                results[index] = UsageError(f"{tasks[index][0]}: the analysis {answer.cause}{where}")
+                results[index] = UnfinishedError(str(tasks[index][0]), f"the analysis {answer.cause}{where}")
             if progress:
                 progress(len(results), len(tasks))
     return [results[index] for index in range(len(tasks))]
@@ -71,10 +72,15 @@ def isolated(job: Callable[[str | Path, Settings], T], path: str | Path, setting
 
 def _run(
     job: Callable[[Place, Settings], T], tasks: Sequence[tuple[Place, Settings]], item: tuple[int, _Refused]
-) -> T:
+) -> T | UnfinishedError:
     index, refused = item
     path, settings = tasks[index]
-    return job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
+    try:
+        return job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
+    except (UsageError, TooComplex, MemoryError, RecursionError):
+        raise  # the worker explains these
+    except Exception as error:
+        return UnfinishedError(str(path), internal_fault(error))
 
 
 def _weight(path: Path) -> int:

@@ -13,6 +13,7 @@ from conformance.checking.baseline import Baseline
 from conformance.checking.findings import TreeFindings, with_waivers
 from conformance.checking.settings import Settings
 from conformance.checking.translation import Words
+from conformance.model.errors import UnfinishedError
 from conformance.model.results import Finding, Notice, Report, ServerReport
 from conformance.model.spans import Span
 
@@ -22,10 +23,11 @@ class Group(Struct, frozen=True):
 
     settings: Settings
     trees: list[TreeFindings]
+    unfinished: list[UnfinishedError] = []
 
 
 def merge(groups: Sequence[Group]) -> Report:
-    reports = [_group_report(group.trees, group.settings) for group in groups]
+    reports = [_with_unfinished(_group_report(group.trees, group.settings), group) for group in groups]
     servers = tuple(server for report in reports for server in report.servers)
     rules = {rule: None for report in reports for rule in report.rules}
     return Report(
@@ -39,8 +41,23 @@ def merge(groups: Sequence[Group]) -> Report:
         servers=servers,
         stray_findings=tuple(dict.fromkeys(found for report in reports for found in report.stray_findings)),
         notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
-        exit_status=1 if any(report.exit_status for report in reports) else 0,
+        exit_status=max(report.exit_status for report in reports),
     )
+
+
+def _with_unfinished(report: Report, group: Group) -> Report:
+    if not group.unfinished:
+        return report
+    say = Words(group.settings.lang)
+    notices = (
+        Notice(
+            "not-checked",
+            say("{path} could not be checked: {cause}", path=it.path, cause=it.cause),
+            Span(Path(it.path).as_posix()),
+        )
+        for it in group.unfinished
+    )
+    return replace(report, verdict="fail", notices=(*report.notices, *notices), exit_status=2)
 
 
 def baseline_text(groups: Sequence[Group], path: Path) -> str:

@@ -2,13 +2,12 @@
 
 import atexit
 import gc
-import os
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
-from conformance.model.errors import UsageError
+from conformance.model.errors import UsageError, internal_fault
 from conformance.report.terminal import safe
 
 COMMANDS = {
@@ -23,7 +22,6 @@ COMMANDS = {
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }
-DEBUG_VARIABLE = "MCP_CONFORMANCE_DEBUG"
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -61,10 +59,7 @@ class LazyGroup(click.Group):
         except UsageError as error:
             _stop(str(error), COULD_NOT_RUN)
         except Exception as error:
-            if os.environ.get(DEBUG_VARIABLE) == "1":
-                raise
-            cause = f"{type(error).__name__}: {error}"
-            _stop(f"internal fault ({cause}); set {DEBUG_VARIABLE}=1 for the traceback", COULD_NOT_RUN)
+            _stop(internal_fault(error), COULD_NOT_RUN)
 
 
 def _stop(message: str, status: int) -> NoReturn:

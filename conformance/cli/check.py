@@ -79,4 +79,7 @@ def command(
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
     write_outputs(outputs, report, settings.combined())
+    for notice in report.notices:
+        if notice.kind == "not-checked":
+            click.echo(f"error: {safe(notice.message)}", err=True)
     sys.exit(report.exit_status)

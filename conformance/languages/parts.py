@@ -10,7 +10,7 @@ from conformance.languages import LANGUAGES, MANIFESTS
 from conformance.languages.record import Language
 from conformance.model.facts import Problem
 from conformance.source.files import SourceFile
-from conformance.source.tree import Tree
+from conformance.source.tree import Tree, shown_prefix
 from conformance.source.walk import Skips
 
 MANY = 20
@@ -30,7 +30,8 @@ class Part(Struct, frozen=True):
     def __fspath__(self) -> str:
         return str(self.root / self.folder)
 
-    __str__ = __fspath__
+    def __str__(self) -> str:
+        return shown_prefix(self.root) + self.folder
 
 
 def parts(tree: Tree) -> list[Part]:

@@ -47,7 +47,12 @@ class Notice(Struct, frozen=True):
     """What belongs to no rule: a comment or a baseline entry that waives nothing, or what went unchecked."""
 
     kind: Literal[
-        "unused-suppression", "malformed-suppression", "stale-baseline", "unread-sdk", "unnamed-tools"
+        "unused-suppression",
+        "malformed-suppression",
+        "stale-baseline",
+        "not-checked",
+        "unread-sdk",
+        "unnamed-tools",
     ]
     message: str
     location: Span
@@ -77,7 +82,7 @@ class Report(Struct, frozen=True, kw_only=True):
     servers: tuple[ServerReport, ...]
     stray_findings: tuple[Finding, ...] = ()
     notices: tuple[Notice, ...] = ()
-    exit_status: Literal[0, 1]
+    exit_status: Literal[0, 1, 2]  # 2: some project could not be checked
 
     @property
     def waived(self) -> tuple[Waived, ...]:

@@ -61,7 +61,7 @@ class Tree:
         return tree
 
     def _fill(self, root: Path, deep: bool, notable: re.Pattern[str] | None) -> None:
-        shown, most = _shown_prefix(root), self._skips.max_files
+        shown, most = shown_prefix(root), self._skips.max_files
 
         def unread(name: str, cause: str) -> None:
             if self.in_focus(name):
@@ -115,7 +115,7 @@ class Tree:
         conventions: Sequence[Conventions],
     ) -> "Tree":
         """From what an earlier walk found."""
-        tree, shown = cls(root, []), _shown_prefix(root)
+        tree, shown = cls(root, []), shown_prefix(root)
         tree._skips, tree._conventions, tree.unread = skips, conventions, dict(unread)
         tree.files = {name: tree._on_disk(root, name, shown) for name in names}
         return tree
@@ -146,7 +146,7 @@ class Tree:
     def _open_unlisted(self, name: str) -> SourceFile | None:
         if self.root is None or not os.path.isfile(self.root / name):  # noqa: PTH113  (never raises)
             return None
-        shown = _shown_prefix(self.root)
+        shown = shown_prefix(self.root)
         if not stays_inside(self.root / name, self.root):
             told = any(f"{name}/".startswith(f"{other}/") for other in self.unread)
             own, is_below = self._conventions_of(name), ".." not in Path(name).parts
@@ -157,7 +157,7 @@ class Tree:
 
     def at(self, path: str) -> SourceFile:
         """The file that a span's path names."""
-        name = path.removeprefix(_shown_prefix(self.root)) if self.root else path
+        name = path.removeprefix(shown_prefix(self.root)) if self.root else path
         file = self.find(name)
         if file is None:
             raise KeyError(path)
@@ -168,7 +168,7 @@ class Tree:
         by_path: dict[str, list[Edit]] = defaultdict(list)
         for edit in edits:
             by_path[edit.span.path].append(edit)
-        shown = _shown_prefix(self.root) if self.root else ""
+        shown = shown_prefix(self.root) if self.root else ""
         changed = [self.at(path).edited(its_edits) for path, its_edits in by_path.items()]
         new = [SourceFile(name, shown + name, Decoded(text)) for name, text in (added or {}).items()]
         return self.holding([*self.files.values(), *changed, *new])
@@ -181,7 +181,7 @@ class Tree:
         return copy
 
 
-def _shown_prefix(root: Path) -> str:
+def shown_prefix(root: Path) -> str:
     try:
         relative = Path(os.path.relpath(root)).as_posix()
     except ValueError:  # another drive

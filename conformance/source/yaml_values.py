@@ -30,6 +30,11 @@ def yaml_documents(text: str) -> list[list[Value]]:
         if depth > _MAX_DEPTH or next(visits) > _MAX_NODES:
             raise UnreadableYaml("too large or too deep")
 
+    class Loader(yaml.SafeLoader):
+        def fetch_flow_collection_start(self, token_class: type) -> None:
+            count_visit(self.flow_level)  # the scanner's work grows with the square of the depth
+            super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+
     def values(
         node: yaml.Node, keys: tuple[str, ...], depth: int, taken: set[str] | None = None
     ) -> Iterator[Value]:
@@ -55,6 +60,6 @@ def yaml_documents(text: str) -> list[list[Value]]:
     # PyYAML refuses a tab after a value or a colon, which the format allows.
     text = re.sub(r"(?<=\S)[ \t]+", lambda blanks: " " * len(blanks[0]), text)
     try:
-        return [list(values(root, (), 0)) for root in yaml.compose_all(text, yaml.SafeLoader)]
+        return [list(values(root, (), 0)) for root in yaml.compose_all(text, Loader)]
     except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
         raise UnreadableYaml(str(error)) from None

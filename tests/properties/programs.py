@@ -28,6 +28,7 @@ True b'x' '' 'a' '.' '__file__' __file__ 'a://{a}' '\\ud800' '\\0' [] () {} {1} 
 {'properties':1} {'properties':{'a':1},'required':1} int list[int] typing.Annotated[()] typing.Union[()]
 typing.Literal[()] Field() Field(**unknown) (lambda:0) pathlib.Path(__file__) pathlib.Path('/')
 inspect.signature(fn) argparse.ArgumentParser() functools.partial(fn,1) app.tool official._tool_manager
+globals() locals() vars(Model) Model.__dict__ {**unknown} [*unknown]
 open(__file__) fastmcp.tools.Tool.from_function(fn)
 """
 VALUES = [

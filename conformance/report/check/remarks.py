@@ -27,6 +27,7 @@ _OTHER_SUMMARIES = {
     MIN_SCORE: "a server reaches the minimum score",
     "unused-suppression": "a suppression comment waives a finding",
     "malformed-suppression": "a suppression comment names a rule and gives a reason",
+    "not-checked": "the analysis of each project comes to its end",
     "stale-baseline": "a baseline entry waives a finding",
     "unread-sdk": "each project that declares an MCP SDK is read",
     "unnamed-tools": "at least one tool of a server can be named",
@@ -134,6 +135,11 @@ def _remarks(report: Report, settings: Settings) -> Iterator[Remark]:
         if below_minimum(server.score, settings):
             yield _low_score(server, settings)
     for notice in report.notices:
+        if notice.kind == "not-checked":
+            yield Remark(
+                rule=notice.kind, level="error", message=notice.message, location=notice.location, blocks=True
+            )
+            continue
         yield Remark(
             rule=notice.kind,
             level="unknown" if notice.kind == "unnamed-tools" else "warning",

@@ -22,7 +22,7 @@ _LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": 
 def render(report: Report, settings: Settings) -> str:
     say, remarks = Words(settings.lang), hosted_remarks(report, settings)
     rule_ids = list(dict.fromkeys([*settings.rules, *(remark.rule for remark in remarks)]))
-    invocation: Json = {"executionSuccessful": True, "exitCode": report.exit_status}
+    invocation: Json = {"executionSuccessful": report.exit_status != 2, "exitCode": report.exit_status}
     if (left := len(remarks) - MOST_RESULTS) > 0:
         text = say("{count} more not shown; `--format json` has them all.", count=left)
         invocation["toolExecutionNotifications"] = [{"level": "warning", "message": {"text": text}}]

@@ -189,7 +189,7 @@ def define_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> 
 def _make_members(interpreter: Interpreter, cls: Class) -> None:
     cls.members = []
     for name, value in cls.values.items():
-        if name.startswith("_") or isinstance(value, Function | Class):
+        if not isinstance(name, str) or name.startswith("_") or isinstance(value, Function | Class):
             continue
         if isinstance(value, External) and value.name == "enum.auto":
             value = name.lower() if cls.inherits("enum.StrEnum") else len(cls.members) + 1

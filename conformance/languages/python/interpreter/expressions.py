@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Literal
 
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT, Condition
+from conformance.languages.python.interpreter.meter import afford
 from conformance.languages.python.interpreter.operators import (
     arithmetic,
     as_text,
@@ -57,7 +58,7 @@ _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("a"): ascii
 
 
 def evaluate(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
-    interpreter.machine.steps += 1
+    interpreter.machine.step()
     handler = _HANDLERS.get(type(node))
     value = handler(interpreter, node, scope) if handler else OPAQUE
     if type(value) is str:
@@ -152,7 +153,7 @@ def _arguments(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Argume
             given = known = [interpreter.evaluate(item, scope)]
         for value in () if arguments.is_open else known:
             arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
-        arguments.is_open |= len(known) < len(given)
+        arguments.is_open |= len(known) < len(given) or len(arguments.positional) > MAX_ITEMS
     for keyword in node.keywords:
         interpreter.machine.assuming = False
         value = interpreter.evaluate(keyword.value, scope)
@@ -173,13 +174,15 @@ def _noted(interpreter: Interpreter, arguments: Arguments, key: int | str, value
     """Marks an argument that depends on an optional setting."""
     if not interpreter.machine.assuming:
         return value
-    arguments.settled_by_default |= {key}
+    if afford(len(arguments.settled_by_default)):
+        arguments.settled_by_default |= {key}
     return traced(value, value.node, value.file, value.kind, True) if isinstance(value, Traced) else value
 
 
 def _joined(interpreter: Interpreter, node: ast.JoinedStr, scope: Scope) -> Value:
     parts = [interpreter.evaluate(part, scope) for part in node.values]
-    fits = sum(len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
+    length = sum(len(part) for part in parts if isinstance(part, str))
+    fits = length <= MAX_TEXT and afford(characters=length)
     return safely("".join, parts) if fits else OPAQUE
 
 
@@ -216,10 +219,7 @@ def operate(
         )
     if isinstance(op, ast.Add) and isinstance(left, list) != isinstance(right, list):
         left, right = interpreter.elements(left), interpreter.elements(right)
-    result = arithmetic(op, left, right)
-    if isinstance(result, str | list | tuple):
-        interpreter.machine.steps += len(result) // 256
-    return result
+    return arithmetic(op, left, right)
 
 
 def _unary(interpreter: Interpreter, node: ast.UnaryOp, scope: Scope) -> Value:
@@ -276,6 +276,7 @@ def _sequence(interpreter: Interpreter, node: ast.List | ast.Tuple | ast.Set, sc
             items += interpreter.elements(interpreter.evaluate(item.value, scope))
         else:
             items.append(interpreter.evaluate(item, scope))
+        del items[MAX_ITEMS + 1 :]
     if len(items) > MAX_ITEMS:
         return OPAQUE
     if isinstance(node, ast.Set):
@@ -291,16 +292,17 @@ def _dict(interpreter: Interpreter, node: ast.Dict, scope: Scope) -> Value:
             result[name] = interpreter.evaluate(item, scope)
         else:
             result |= interpreter.entries(interpreter.evaluate(item, scope))
-    return result
+    return result if len(result) <= MAX_ITEMS else OPAQUE
 
 
 def entries(interpreter: Interpreter, mapping: Value) -> dict[Value, Value]:
     """A copy of what `**mapping` gives."""
-    if isinstance(mapping, dict):
+    if isinstance(mapping, dict) and afford(len(mapping)):
         return dict(mapping)
     if isinstance(mapping, OneOf) and all(isinstance(option, dict) for option in mapping.options):
         keys = [key for option in mapping.options for key in option]
-        return {key: either([option.get(key, ABSENT) for option in mapping.options]) for key in keys}
+        if afford(len(keys) * len(mapping.options) * 4):
+            return {key: either([option.get(key, ABSENT) for option in mapping.options]) for key in keys}
     return {ANY_NUMBER: ANY_NUMBER}
 
 
@@ -331,7 +333,7 @@ def item(interpreter: Interpreter, value: Value, index: Value) -> Value:
         return entry(value, index, OPAQUE)
     if isinstance(value, str | list | tuple) and isinstance(index, int | slice):
         if isinstance(value, str) or is_complete(value) or index == slice(None):
-            return safely(value.__getitem__, index)
+            return safely(value.__getitem__, index) if _can_cut(value, index) else OPAQUE
     elif isinstance(value, Class) and isinstance(index, str):
         return interpreter.attribute(value, index)
     elif isinstance(value, OneOf):
@@ -341,6 +343,10 @@ def item(interpreter: Interpreter, value: Value, index: Value) -> Value:
     elif hook := interpreter.special(value, "__getitem__"):
         return interpreter.invoke(hook, index)
     return OPAQUE
+
+
+def _can_cut(value: str | list[Value] | tuple[Value, ...], index: int | slice) -> bool:
+    return isinstance(index, int) or afford(characters=len(value))
 
 
 def _slice(interpreter: Interpreter, node: ast.Slice, scope: Scope) -> Value:
@@ -353,6 +359,7 @@ def each(interpreter: Interpreter, collection: Value, body: Callable[[Value], ob
     machine = interpreter.machine
     start = machine.steps
     for element in interpreter.elements(collection):
+        machine.steps += 1
         if machine.overran(start):
             machine.perhaps(partial(body, OPAQUE))
             machine.write_off(start)

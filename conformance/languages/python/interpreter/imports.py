@@ -48,7 +48,7 @@ def module_at(interpreter: Interpreter, place: Place) -> Module:
     )
     if place.folder is not None:
         module.values["__path__"] = [(VIRTUAL_ROOT + place.folder).rstrip("/")]
-    machine.budget += len(file.text)  # so that size alone never exhausts it
+    machine.uncounted.append(ast.walk(module.tree))
     interpreter.run_detached(module.tree.body, module)
     machine.last_progress = machine.steps
     return module
@@ -110,7 +110,7 @@ def _import_all(interpreter: Interpreter, source: Value, scope: Scope) -> None:
     if isinstance(source, External):
         scope.module.star_sources.append(source)
     elif isinstance(source, Module):
-        public = [name for name in source.values if not name.startswith("_")]
+        public = [name for name in source.values if isinstance(name, str) and not name.startswith("_")]
         if "__all__" in source.values:
             listed = interpreter.elements(source.values["__all__"])
             public = listed if all(isinstance(name, str) for name in listed) else public

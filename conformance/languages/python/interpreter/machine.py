@@ -1,9 +1,10 @@
 """The budget of steps, the journal of writes, and taking both sides of a condition. It knows no syntax."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
 
+from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, Meter, afford
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -18,6 +19,7 @@ from conformance.languages.python.interpreter.values import (
 T = TypeVar("T")
 
 BASE_BUDGET = 500_000  # steps
+STEPS_A_NODE = 4  # added for the code that is imported, so that size alone never exhausts the budget
 MAX_TEXT = 1_000_000  # characters in a string
 MAX_ITEMS = 100_000  # elements in a collection
 MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
@@ -46,10 +48,12 @@ class Raised(Exception):
         self.value = value
 
 
-class Machine:
+class Machine(Meter):
     def __init__(self) -> None:
-        self.steps = 0
-        self.budget = BASE_BUDGET
+        super().__init__(BASE_BUDGET)
+        self.uncounted: list[
+            Iterable[object]
+        ] = []  # the nodes of imported code; few projects need them counted
         self.last_progress = 0  # the step of the latest registration or import
         self.allowance = MAX_IDLE_STEPS
         self.write_offs = 0
@@ -61,6 +65,8 @@ class Machine:
 
     @property
     def exhausted(self) -> bool:
+        while self.steps > self.budget and self.uncounted:
+            self.budget += STEPS_A_NODE * sum(1 for _ in self.uncounted.pop())
         return self.steps > self.budget
 
     @property
@@ -143,8 +149,10 @@ class Machine:
                 self.assuming = assuming
             else:
                 self.will_change(target)
-                self.steps += len(target) // 4
-                _refill(target, _merged(contents))
+                if afford(size := sum(map(len, contents))) and size <= 2 * MAX_ITEMS:
+                    _refill(target, _merged(contents))
+                else:
+                    self.forget(target)
 
     def fork(self, branches: Sequence[Callable[[], T]]) -> list[T]:
         """Takes every branch. One that raises is left out: a server that starts did not go that way."""
@@ -187,18 +195,26 @@ def _merged(versions: list[Any]) -> Any:
     if len(versions) == 1:
         return versions[0]
     if isinstance(versions[0], dict):
-        keys = {key: None for version in versions for key in version}
-        return {key: either([version.get(key, ABSENT) for version in versions]) for key in keys}
+        merged = {key: item for version in versions for key, item in version.items()}
+        differing = {
+            key
+            for version in versions
+            for key, item in merged.items()
+            if version.get(key, ABSENT) is not item
+        }
+        afford(len(differing) * ELEMENTS_A_STEP)
+        return merged | {key: either([it.get(key, ABSENT) for it in versions]) for key in differing}
     return merged_elements(versions)
 
 
 def merged_elements(versions: Sequence[Sequence[Value]]) -> list[Value]:
     """The elements of any version; those that some version lacks are uncertain."""
-    present = [{id(element) for element in version} for version in versions]
+    present = [set(map(id, version)) for version in versions]
+    common = set.intersection(*present) if present else set()
     merged, seen = [], set[int]()
     for version, ids in zip(versions, present, strict=True):
-        for element in version:
-            if id(element) not in seen:
-                merged.append(element if all(id(element) in other for other in present) else maybe(element))
+        new = ids - seen
+        afford(len(new - common) * ELEMENTS_A_STEP)
+        merged += [it if id(it) in common else maybe(it) for it in version if id(it) in new]
         seen |= ids
     return merged

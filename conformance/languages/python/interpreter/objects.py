@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised, merged_elements
+from conformance.languages.python.interpreter.meter import afford
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -391,8 +392,8 @@ def truth(interpreter: Interpreter, value: Value) -> bool | None:
 def elements(interpreter: Interpreter, value: Value) -> list[Value]:
     """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
     if isinstance(value, (*CONTAINERS, str)):
-        interpreter.machine.steps += len(value) // 8
-        if len(value) > MAX_ITEMS:
+        cost = len(value) * (4 if isinstance(value, set | frozenset) else 1)  # a set is sorted
+        if len(value) > MAX_ITEMS or not afford(cost):
             return [ANY_NUMBER]
     if isinstance(value, dict):
         return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]

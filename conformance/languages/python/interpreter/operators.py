@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT
+from conformance.languages.python.interpreter.meter import CHARACTERS_AN_ELEMENT, ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     CONTAINERS,
@@ -30,7 +31,9 @@ from conformance.languages.python.interpreter.values import (
 
 UNION = External("typing.Union")
 _MAX_BITS = 4096
-_WIDE_FIELD = re.compile(r"%[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
+_MAX_FIELDS = 2_000
+_WIDE_FIELD = re.compile(r"%(?:\([^()]*\))?[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
+_WIDTH = re.compile(r"[%:.)<>^=+-](\d{3,4})")
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -56,10 +59,13 @@ _ORDER: dict[type, Callable[[Any, Any], Any]] = {
 
 def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) -> Value:
     """Runs one of Python's own pure functions on data that the caller has checked."""
+    if not afford(sum(map(_size, positional))):
+        return OPAQUE
     try:
         result = function(*positional, **keywords)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, re.error):
         return OPAQUE
+    afford(_size(result))
     if isinstance(result, str | bytes):
         return result if len(result) <= MAX_TEXT else OPAQUE
     if isinstance(result, int):
@@ -67,9 +73,30 @@ def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) 
     return OPAQUE if isinstance(result, CONTAINERS) and len(result) > MAX_ITEMS else result
 
 
-def could_explode(template: str) -> bool:
-    """Whether a format asks for a field so wide that filling it would use up the memory."""
-    return bool(_WIDE_FIELD.search(template))
+def _size(value: Value) -> int:
+    """In elements that the interpreter goes through; Python's own functions are faster."""
+    if isinstance(value, str | bytes):
+        return len(value) // CHARACTERS_AN_ELEMENT
+    return len(value) // 8 if isinstance(value, CONTAINERS) else 0
+
+
+def could_explode(template: str, given: Value = ()) -> bool:
+    """Whether a format may give too long a text: by a wide field, or by many that repeat a value."""
+    fields = template.count("%") + template.count("{")
+    if fields > _MAX_FIELDS or not afford(len(template) // 4) or _WIDE_FIELD.search(template):
+        return True
+    if not is_plain(given):
+        return True
+    values = (
+        [*given.values()]
+        if isinstance(given, dict)
+        else given
+        if isinstance(given, tuple | list)
+        else [given]
+    )
+    widest = max((len(it if isinstance(it, str) else repr(it)) for it in values), default=0)
+    widths = sum(map(int, _WIDTH.findall(template)))
+    return fields * widest + widths > MAX_TEXT
 
 
 def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
@@ -84,6 +111,8 @@ def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
             limit = MAX_TEXT if isinstance(sized, str | bytes) else MAX_ITEMS
             if isinstance(times, int) and hasattr(sized, "__len__") and len(sized) * times > limit:
                 return OPAQUE
+            if isinstance(times, int) and not afford(_size(sized) * times):
+                return OPAQUE
     elif isinstance(op, ast.Pow | ast.LShift):
         if isinstance(right, int) and abs(right) > _MAX_BITS:
             return OPAQUE
@@ -91,7 +120,7 @@ def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
         if is_power and (left.bit_length() - 1) * right > _MAX_BITS:
             return OPAQUE
     elif isinstance(op, ast.Mod) and isinstance(left, str | bytes):
-        if isinstance(left, bytes) or could_explode(left) or not is_plain(right):
+        if isinstance(left, bytes) or could_explode(left, right):
             return OPAQUE
     elif isinstance(left, set | frozenset) and not (isinstance(op, ast.BitOr) or is_plain([left, right])):
         return OPAQUE
@@ -154,11 +183,15 @@ def _equal_opaque(opaque: Opaque, other: Value) -> bool | None:
 def contains(collection: Value, wanted: Value) -> bool | None:
     wanted = primitive(wanted)
     if isinstance(collection, str):
-        return wanted in collection if isinstance(wanted, str) else None
+        return wanted in collection if isinstance(wanted, str) and afford(_size(collection)) else None
     if not isinstance(collection, CONTAINERS):
         return None
     if isinstance(collection, dict) and isinstance(wanted, SCALARS) and wanted in collection:
         return None if is_uncertain(collection[wanted]) else True
+    if isinstance(wanted, SCALARS) and afford(len(collection) // 2) and _are_scalars(collection):
+        return wanted in collection
+    if not afford(len(collection) * ELEMENTS_A_STEP // 2):
+        return None
     found: bool | None = False
     for element in collection:
         same = equal(when_present(element), wanted)
@@ -167,6 +200,10 @@ def contains(collection: Value, wanted: Value) -> bool | None:
         if same is not False:
             found = None
     return found
+
+
+def _are_scalars(collection: Value) -> bool:
+    return all(issubclass(kind, SCALARS) for kind in set(map(type, collection)))
 
 
 def key_of(value: Value) -> Value:
@@ -178,12 +215,14 @@ def key_of(value: Value) -> Value:
 
 
 def _is_flat(items: tuple[Value, ...]) -> bool:
-    return not any(isinstance(item, (*CONTAINERS, Opaque, slice)) for item in items)
+    return afford(len(items)) and not any(isinstance(item, (*CONTAINERS, Opaque, slice)) for item in items)
 
 
 def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:
     key = key_of(key)
     if isinstance(key, External) and key.made_from is None:
+        if not afford(len(mapping) * ELEMENTS_A_STEP // 2):
+            return OPAQUE
         key = next((known for known in mapping if equal(known, key)), key)
     if key in mapping:
         found = mapping[key]
@@ -194,7 +233,9 @@ def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:
         )
     if isinstance(key, Opaque):
         return OPAQUE if mapping else missing
-    return OPAQUE if any(isinstance(known, Opaque) for known in mapping) else missing
+    if not afford(len(mapping) // 2):
+        return OPAQUE
+    return OPAQUE if any(issubclass(kind, Opaque) for kind in set(map(type, mapping))) else missing
 
 
 def as_text(value: Value, convert: Callable[[Any], str] = str) -> Value:

@@ -90,7 +90,7 @@ def _statement(
     interpreter: Interpreter, block: list[ast.stmt], position: int, scope: Scope
 ) -> tuple[Jump, bool]:
     """The jump, and whether the rest of the block was run as part of a branch."""
-    interpreter.machine.steps += 1
+    interpreter.machine.step()
     interpreter.machine.assuming = False
     node = block[position]
     if isinstance(node, ast.If):

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
+from conformance.languages.python.interpreter.meter import afford
 from conformance.languages.python.syntax.parsing import FunctionNode, name_span
 from conformance.source.files import SourceFile
 
@@ -72,6 +73,7 @@ class Traced(str):
 
 
 def traced(text: str, node: ast.AST, file: SourceFile, kind: TextKind, assumed: bool = False) -> Traced:
+    afford(characters=len(text) // 8)  # a plain copy
     result = Traced(text)
     result.node, result.file, result.kind, result.assumed = node, file, kind, assumed
     return result
@@ -88,7 +90,7 @@ class Namespace:
     __slots__ = ("assumed", "born", "values")
 
     def __init__(self, born: int = 0) -> None:
-        self.values: dict[str, Value] = {}
+        self.values: dict[str, Value] = {}  # `globals()` and `locals()` let in keys that are not strings
         self.assumed: set[str] = set()  # names whose value depends on an optional setting
         self.born = born  # the machine's clock; a branch need not undo what it created itself
 
@@ -313,7 +315,9 @@ def _same(left: Value, right: Value) -> bool:
 def either(values: Iterable[Value]) -> Value:
     distinct: list[Value] = []
     for value in values:
-        for option in options_of(value):
+        options = options_of(value)
+        afford(len(options) * len(distinct))
+        for option in options:
             if not any(_same(option, known) for known in distinct):
                 distinct.append(option)
         if len(distinct) > MAX_OPTIONS:
@@ -324,21 +328,27 @@ def either(values: Iterable[Value]) -> Value:
 
 
 def maybe(element: Value) -> Value:
-    return either((element, ABSENT))
+    options = options_of(element)
+    if ABSENT in options:
+        return element
+    return OneOf((*options, ABSENT) if len(options) < MAX_OPTIONS else (OPAQUE, ABSENT))
 
 
 def is_uncertain(element: Value) -> bool:
-    return isinstance(element, OneOf) and any(option is ABSENT for option in element.options)
+    return isinstance(element, OneOf) and ABSENT in element.options
 
 
 def when_present(element: Value) -> Value:
     if not isinstance(element, OneOf):
         return element
-    return either(option for option in element.options if option is not ABSENT)
+    options = tuple(option for option in element.options if option is not ABSENT)
+    return OneOf(options) if len(options) > 1 else options[0] if options else OPAQUE
 
 
 def is_complete(collection: Value) -> bool:
     """Whether it is known which elements, or which keys, it has."""
+    if not afford(len(collection)):
+        return False
     if isinstance(collection, dict):
         return not any(isinstance(key, Opaque) or is_uncertain(item) for key, item in collection.items())
     return not any(map(is_uncertain, collection))
@@ -357,6 +367,8 @@ def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> b
         for item in level:
             if isinstance(item, CONTAINERS):
                 room -= len(item) + 1
+                if room < 0 or not afford(len(item)):
+                    return False
                 inner += [*item, *item.values()] if isinstance(item, dict) else item
             elif isinstance(item, leaves):
                 room -= len(item) // 64 if isinstance(item, str | bytes) else 0

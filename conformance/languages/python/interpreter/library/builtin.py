@@ -4,6 +4,7 @@ from functools import partial
 
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised
+from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text, safely
 from conformance.languages.python.interpreter.values import (
@@ -83,7 +84,8 @@ def _len(interpreter: Interpreter, call: Arguments) -> Value:
 @library.model("builtins.range")
 def _range(interpreter: Interpreter, call: Arguments) -> Value:
     numbers = safely(range, *call.positional)
-    return list(numbers) if isinstance(numbers, range) and not numbers[MAX_ITEMS:] else OPAQUE
+    fits = isinstance(numbers, range) and not numbers[MAX_ITEMS:] and afford(len(numbers) // 4)
+    return list(numbers) if fits else OPAQUE
 
 
 @library.model("builtins.enumerate")
@@ -111,6 +113,8 @@ def _reversed(interpreter: Interpreter, call: Arguments) -> Value:
 def sort(interpreter: Interpreter, call: Arguments) -> Value:
     """Elements that cannot be compared keep their order: it is no part of what is checked."""
     items, key = interpreter.elements(first(call)), call.keywords.get("key")
+    if not afford(len(items) * ELEMENTS_A_STEP):
+        return [ANY_NUMBER]
     keys = [
         when_present(it) if key is None else interpreter.call(key, call.replaced([when_present(it)]))
         for it in items
@@ -377,10 +381,12 @@ def _cache(interpreter: Interpreter, call: Arguments) -> Value:
 
 @library.model("itertools.chain")
 def _chain(interpreter: Interpreter, call: Arguments) -> Value:
-    rest = [ANY_NUMBER] if call.is_open else []
-    return [element for value in call.positional for element in interpreter.elements(value)][
-        :MAX_ITEMS
-    ] + rest
+    items: list[Value] = []
+    for value in call.positional:
+        items += interpreter.elements(value)
+        if len(items) > MAX_ITEMS:
+            return [ANY_NUMBER]
+    return items + [ANY_NUMBER] * call.is_open
 
 
 @library.model("itertools.chain.from_iterable")

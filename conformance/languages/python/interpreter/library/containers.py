@@ -6,6 +6,7 @@ from functools import partial
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import copy_with, first, sort
 from conformance.languages.python.interpreter.machine import MAX_ITEMS
+from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import entry, equal, key_of, safely
 from conformance.languages.python.interpreter.values import (
@@ -40,7 +41,7 @@ for _kind in (list, tuple, set, frozenset):
 @library.model("builtins.dict")
 def _dict(interpreter: Interpreter, call: Arguments) -> dict[Value, Value]:
     source = first(call, {})
-    result = dict(source) if isinstance(source, dict) else {}
+    result = interpreter.entries(source) if isinstance(source, dict) else {}
     for element in () if isinstance(source, dict) else interpreter.elements(source):
         pair = when_present(element)
         if isinstance(pair, tuple | list) and len(pair) == 2:
@@ -64,7 +65,11 @@ def _defaultdict(interpreter: Interpreter, call: Arguments) -> Value:
 def _copy(interpreter: Interpreter, call: Arguments, depth: int = 0) -> Value:
     value = first(call)
     interpreter.machine.steps += 1
-    if depth > 16 or interpreter.machine.exhausted:
+    if (
+        depth > 16
+        or interpreter.machine.exhausted
+        or (isinstance(value, list | dict) and not afford(len(value)))
+    ):
         return OPAQUE
 
     def inner(item: Value) -> Value:
@@ -83,6 +88,10 @@ def _method(kind: type, name: str, interpreter: Interpreter, call: Arguments) ->
         return OPAQUE
     if name in _CHANGING:
         interpreter.machine.will_change(receiver)  # type: ignore[arg-type]
+    if name in _SCANNING and not afford(len(receiver) * _SCANNING[name]):  # type: ignore[arg-type]
+        if name in _CHANGING:
+            interpreter.machine.forget(receiver)
+        return OPAQUE
     return (_dict_method if kind is dict else _sequence_method)(interpreter, receiver, name, rest)
 
 
@@ -146,6 +155,15 @@ def _sequence_method(interpreter: Interpreter, items: Value, name: str, call: Ar
     return OPAQUE
 
 
+# What a method costs for each element of its receiver.
+_SCANNING = {
+    "values": 1,
+    "copy": 1,
+    "reverse": 1,
+    "items": 2,
+    "remove": ELEMENTS_A_STEP // 2,
+    "discard": ELEMENTS_A_STEP // 2,
+}
 _READING = [
     "get",
     "keys",

@@ -289,7 +289,8 @@ def _dir(interpreter: Interpreter, call: Arguments) -> Value:
         return OPAQUE
     cls = owner.cls if isinstance(owner, Instance) else owner
     holders = [owner, *(base for base in getattr(cls, "ancestry", ()) if isinstance(base, Class))]
-    return sorted({name for holder in holders for name in holder.values})
+    names = {name for holder in holders for name in holder.values}
+    return sorted(names) if all(isinstance(name, str) for name in names) else OPAQUE
 
 
 @library.model("inspect.getmembers")

@@ -10,6 +10,7 @@ from functools import partial
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import first
 from conformance.languages.python.interpreter.machine import MAX_TEXT
+from conformance.languages.python.interpreter.meter import afford
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import could_explode, safely
 from conformance.languages.python.interpreter.values import (
@@ -42,22 +43,21 @@ def _checked(function: Value, call: Arguments) -> Value:
 
 def _method(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     text = primitive(first(call))
-    if not isinstance(text, str):
+    if not isinstance(text, str) or not afford(characters=len(text)):
         return OPAQUE
-    interpreter.machine.steps += len(text) // 256
     rest = [primitive(value) for value in call.positional[1:]]
     if name == "join":
         parts = [primitive(part) for part in interpreter.elements(rest[0])] if rest else [OPAQUE]
-        fits = sum(len(text) + len(part) for part in parts if isinstance(part, str)) <= MAX_TEXT
+        length = sum(len(text) + len(part) for part in parts if isinstance(part, str))
+        fits = length <= MAX_TEXT and afford(characters=length)
         return safely(text.join, parts) if fits else OPAQUE
     if name in ("format", "format_map"):
         unescaped = text.replace("{{", "").replace("}}", "")
-        widest = max((len(it) for it in (*rest, *call.keywords.values()) if isinstance(it, str)), default=0)
-        if could_explode(unescaped) or _FIELD_LOOKUP.search(unescaped) or text.count("{") * widest > MAX_TEXT:
-            return OPAQUE
         given = [*rest, *map(primitive, call.keywords.values())]
+        if could_explode(unescaped, given) or _FIELD_LOOKUP.search(unescaped):
+            return OPAQUE
         keywords = dict(zip(call.keywords, given[len(rest) :], strict=True))
-        return safely(getattr(text, name), *rest, **keywords) if is_plain(given) else OPAQUE
+        return safely(getattr(text, name), *rest, **keywords)
     replaces = name == "replace" and len(rest) > 1 and is_plain(rest)
     if replaces and text.count(str(rest[0])) * len(str(rest[1])) > MAX_TEXT:
         return OPAQUE
@@ -76,7 +76,7 @@ for _name in dir(str):
 
 def _reindent(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     text = first(call)
-    return same_origin(function(text), text) if isinstance(text, str) else OPAQUE
+    return same_origin(function(text), text) if isinstance(text, str) and afford(len(text) // 4) else OPAQUE
 
 
 library.models |= {
@@ -90,6 +90,8 @@ def _pure(function: Value, interpreter: Interpreter, call: Arguments) -> Value:
     options = [it for name, it in call.keywords.items() if name not in ("obj", "s", "text")]
     indent = call.keywords.get("indent")
     if not is_plain(options, 24) or (isinstance(indent, int) and indent > 64):
+        return OPAQUE
+    if not afford(sum(len(it) for it in (*call.positional, *call.keywords.values()) if isinstance(it, str))):
         return OPAQUE
     return _checked(function, call)
 
@@ -112,7 +114,6 @@ def _substitute(interpreter: Interpreter, call: Arguments) -> Value:
     # An upper bound on the ways to try: where a match starts and each repeat ends, and each choice.
     ends = len(re.findall("[*+{]", pattern)) + 1
     ways = math.comb(len(text) + ends, ends) * 2 ** len(re.findall(r"(?<!\()\?|\|", pattern))
-    if ways > _MAX_WAYS:
+    if ways > _MAX_WAYS or not afford(ways // 200):
         return OPAQUE
-    interpreter.machine.steps += ways // 10_000
     return _checked(re.sub, call)
