@@ -133,6 +133,22 @@ def test_a_value_out_of_reach_is_unknown(project, files):
     assert {it["status"] for it in findings(json.loads(out)) if "descri" in it["rule"]} == {"unknown"}
 
 
+@pytest.mark.parametrize("profile", ["default", "recommended"])
+def test_a_heavy_library_beside_the_server(project, profile):
+    """Like a highlighter: its script loads many modules, whose classes each build a table."""
+    base = (
+        "import re\nclass Meta(type):\n    def __init__(cls, *rest):\n        cls.table = []\n"
+        "        for n in range(3000):\n            if re.compile(str(n)).groups:\n"
+        "                cls.table += [(n, cls), [n]]\n"
+    )
+    lexer = "from lexers.base import Meta\nclass Lexer(metaclass=Meta): pass\n" + "# remark\n" * 5000
+    script = "".join(f"import lexers.lexer{n}\n" for n in range(60))
+    files = {f"lexers/lexer{n}.py": lexer for n in range(60)}
+    fill(project, files | {"lexers/base.py": base, "lexers/__main__.py": script + "serve = True\n"})
+    status, out, _ = run(project, "check", ".", "--profile", profile, "--format", "json")
+    assert (status, json.loads(out)["verdict"]) == (0, "pass")
+
+
 def test_entity_expansion(tmp_path):
     pom = f'<!DOCTYPE project [<!ENTITY e0 "ha">{ENTITIES}]><project><name>&e12;</name></project>'
     assert list(unread(fill(tmp_path, {"pom.xml": pom, "Shop.java": JAVA.format("", '"Find."')}))) == [

@@ -32,6 +32,7 @@ _SERVER_PARAMETERS = ("mcp", "server", "app", "mcp_server", "mcp_instance", "mcp
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MAX_CALLERS = 6
 _MAX_FRUITLESS_REPLAYS = 2
+_MAX_FRUITLESS_STEPS = 50_000  # after that, branches are replayed only in files that speak of MCP
 
 
 class Discovery:
@@ -42,6 +43,7 @@ class Discovery:
         self.sites = [(file, site) for file in files for site in file.derived(sites_in)]
         self.orphans = Orphans(reader)
         self.fruitless: Counter[ast.stmt] = Counter()  # replays of a skipped branch that found nothing
+        self.fruitless_steps = 0
 
     def run(self) -> None:
         self._phase(self._start)
@@ -66,15 +68,21 @@ class Discovery:
         while self.interpreter.skipped and not self.machine.exhausted:
             skipped = self.interpreter.skipped.pop(0)
             first = skipped.body[0]
-            if self.fruitless[first] < _MAX_FRUITLESS_REPLAYS:
-                known = self._entry_count()
+            if self.fruitless[first] < _MAX_FRUITLESS_REPLAYS and self._may_replay(skipped.scope.module.file):
+                known, start = self._entry_count(), self.machine.steps
                 self._aside(
                     partial(self.interpreter.run_detached, skipped.body, skipped.scope),
                     Condition("off"),
                     skipped.conditions,
                 )
-                self.fruitless[first] += known == self._entry_count()
+                if known == self._entry_count():
+                    self.fruitless[first] += 1
+                    self.fruitless_steps += self.machine.steps - start
         self.machine.allowance = allowance
+
+    def _may_replay(self, file: SourceFile) -> bool:
+        is_spent = self.fruitless_steps > _MAX_FRUITLESS_STEPS
+        return not is_spent or bool(file.derived(sites_in)) or mentions(file, "mcp", "MCP")
 
     def _entry_count(self) -> int:
         return sum(1 + len(server.entries) for server in self.reader.servers)
