@@ -1,6 +1,5 @@
 """Seeded generators: Python projects drawn from a grammar, and manifests with slips in them."""
 
-import ast
 import re
 import textwrap
 import warnings
@@ -72,7 +71,7 @@ def _module(random, length):
         statement = _statement(random, 4)
         try:
             with warnings.catch_warnings(action="ignore"):
-                compile(ast.parse(statement), "", "exec")
+                compile(f"{' = '.join(NAMES)} = 0\n{statement}", "", "exec")
         except (SyntaxError, ValueError):
             continue
         statements.append(statement)
