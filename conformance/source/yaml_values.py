@@ -33,7 +33,7 @@ def yaml_documents(text: str) -> list[list[Value]]:
     class Loader(yaml.SafeLoader):
         def fetch_flow_collection_start(self, token_class: type) -> None:
             count_visit(self.flow_level)  # the scanner's work grows with the square of the depth
-            super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+            super().fetch_flow_collection_start(token_class)
 
     def values(
         node: yaml.Node, keys: tuple[str, ...], depth: int, taken: set[str] | None = None
