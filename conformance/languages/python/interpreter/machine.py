@@ -24,6 +24,7 @@ MAX_TEXT = 1_000_000  # characters in a string
 MAX_ITEMS = 100_000  # elements in a collection
 MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
 MIN_IDLE_STEPS = 4_000  # each waste halves that allowance, down to this
+_MANY_WRITE_OFFS, _MIN_STEPS_WHEN_OFF = 24, 400  # after so many, code that is switched off gets less still
 
 _Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, name) -> (target, content)
 
@@ -83,7 +84,8 @@ class Machine(Meter):
             return False
         self.last_progress = self.steps
         self.write_offs += 1
-        self.allowance = max(self.allowance // 2, MIN_IDLE_STEPS)
+        is_hopeless = self.write_offs > _MANY_WRITE_OFFS and any(it.kind == "off" for it in self.conditions)
+        self.allowance = max(self.allowance // 2, _MIN_STEPS_WHEN_OFF if is_hopeless else MIN_IDLE_STEPS)
         return True
 
     def store(self, target: Namespace, name: str, value: Value) -> None:
