@@ -70,15 +70,19 @@ def unknown_parts(value: Any) -> dict[Pointer, Unknown]:
 def _input_schema(tool: Tool, doubts: list[str]) -> Schema:
     served = tool.input_schema
     if not isinstance(served, dict):
+        if isinstance(served, Unknown) and not isinstance(tool.arguments, Unknown):
+            doubts.append("inputSchema.*")  # it may have keywords beside its arguments
         return _of_arguments(tool, doubts)
     if not unknown_parts(served):
         usual = _of_arguments(tool, [])
         return usual if usual == served else served  # keys stay in the order that stored listings have
     schema = _of_arguments(tool, doubts)  # which names the doubts by argument
+    extras = {key: part for key, part in served.items() if key not in ("properties", "required")}
+    schema |= _without_unknowns(extras, doubts, "inputSchema.")
+    if isinstance(served.get("type"), Unknown):
+        del schema["type"]
     if "required" in served and not unknown_parts(served["required"]):
         schema["required"] = served["required"]
-    if "type" in served and not unknown_parts(served["type"]):
-        schema["type"] = served["type"]
     return {key: part for key, part in schema.items() if key in served}
 
 

@@ -2,9 +2,9 @@
 
 from conformance.languages.python.frameworks.functions import seen_through
 from conformance.languages.python.frameworks.lowlevel import TYPES
+from conformance.languages.python.frameworks.pydantic_types import Schema
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.frameworks.schemas import (
-    Schema,
     SchemaWriter,
     is_field,
     origin_name,

@@ -1,6 +1,7 @@
 """Arcade's `MCPApp`, which serves each tool as `App_Tool`."""
 
 from conformance.languages.python.frameworks.functions import as_keywords, is_injected, or_else, seen_through
+from conformance.languages.python.frameworks.pydantic_types import Schema
 from conformance.languages.python.frameworks.registry import (
     DETAILS,
     Framework,
@@ -11,7 +12,6 @@ from conformance.languages.python.frameworks.registry import (
     started,
 )
 from conformance.languages.python.frameworks.schemas import (
-    Schema,
     SchemaWriter,
     is_field,
     union_members,

@@ -70,12 +70,14 @@ def _dialect_of(version: Version) -> Dialect:
     return Dialect(
         component_class=_COMPONENT,
         describe=partial(_describe, version),
-        derive_output=partial(fastmcp_output, version) if version >= (2, 10) else None,
+        derive_output=fastmcp_output if version >= (2, 10) else None,
         template_grammar=re.compile(rf"\{{([{operators}])?((?(1){name}(?:,{name})*|{name}\*?))\}}"),
         empty_description_stays=version >= (3, 2, 4),
         bare_strings_describe=version >= (2, 11),
-        inlines_models=version >= (2, 14),
+        inlines_models=version >= (2, 14, 6),
         extra_template_parameters=True,
+        closes_objects=version >= (3,),
+        knows_apps=version >= (3,),
         drops_invalid_null_defaults=version >= (4,),
         # It copies a function whose annotations it rewrites, and forgets these in the copy.
         may_lose_keyword_defaults=(2, 11) <= version < (3,),
@@ -357,7 +359,8 @@ for _kind in _KINDS:
             )
         if _kind == "resource":
             library.models |= {
-                f"fastmcp.resources{_module}.{name}": static_resource for name in RESOURCE_CLASSES
+                f"fastmcp.resources{_module}.{name}": partial(static_resource, name)
+                for name in RESOURCE_CLASSES
             }
     for _module in ("", f".function_{_kind}"):
         library.models[f"fastmcp.{_kind}s{_module}.{_kind}"] = lambda reader, call, kind=_kind: _decorator(

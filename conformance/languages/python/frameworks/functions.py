@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
+from conformance.languages.python.frameworks.pydantic_types import Schema
 from conformance.languages.python.frameworks.registry import (
     DETAILS,
     Declaration,
@@ -17,7 +18,6 @@ from conformance.languages.python.frameworks.registry import (
     spec_of,
 )
 from conformance.languages.python.frameworks.schemas import (
-    Schema,
     SchemaWriter,
     origin_name,
     union_members,
@@ -45,6 +45,7 @@ from conformance.languages.python.interpreter.values import (
     primitive,
 )
 
+PLAIN_TEXT = "text/plain"
 _INJECTORS = re.compile(
     r"(?:fastmcp|docket|uncalled_for)\..*\b(?:Depends|Current\w+|Progress|TokenClaim|Shared)|mcp\..*\.Resolve"
 )
@@ -58,7 +59,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     describe: Callable[
         [Reader, Kind, Value, Arguments], tuple[Value, dict[str, Value]]
     ]  # text, and parameters'
-    derive_output: Callable[[SchemaWriter, Value], Value] | None  # from a return annotation
+    derive_output: Callable[[Reader, SchemaWriter, Value], Value] | None  # from a return annotation
     template_grammar: re.Pattern[str]
     empty_description_stays: bool = False
     bare_strings_describe: bool = False
@@ -69,6 +70,19 @@ class Dialect(Struct, frozen=True, kw_only=True):
     unmatchable: Callable[[str], tuple[str, ...]] | None = None
     drops_invalid_null_defaults: bool = False
     may_lose_keyword_defaults: bool = False
+    closes_objects: bool | None = None  # whether it adds `additionalProperties: false`, or takes it away
+    unannotated_is_text: bool = False
+    knows_apps: bool = False  # a `ui://` resource is an MCP App
+
+    def default_mime_type(self, uri: Value) -> Value:
+        if self.knows_apps and not isinstance(uri := primitive(uri), str):
+            return OPAQUE
+        return "text/html;profile=mcp-app" if self.knows_apps and uri.startswith("ui://") else PLAIN_TEXT
+
+    def writer(self, reader: Reader, call: Arguments) -> SchemaWriter:
+        writer = SchemaWriter(reader.interpreter, call, inline=self.inlines_models)
+        writer.drops_closed_objects = self.closes_objects is False
+        return writer
 
 
 def is_function(value: Value) -> bool:
@@ -108,14 +122,18 @@ def input_schema(
     )
     if parameters is None or not all(isinstance(name, str) for name in excluded):
         return function if isinstance(function, Opaque) else OPAQUE
-    writer = SchemaWriter(reader.interpreter, call, inline=dialect.inlines_models)
+    writer = dialect.writer(reader, call)
     writer.drops_invalid_null_defaults = dialect.drops_invalid_null_defaults
     schema: Schema = {"type": "object", "properties": {}}
+    if dialect.closes_objects:
+        schema["additionalProperties"] = False
     for parameter in parameters:
         name, annotation, default = parameter["name"], parameter["annotation"], parameter["default"]
         if is_injected(parameter) or name in excluded:
             continue
         entry = writer.add_property(schema, name, annotation, default)
+        if annotation is EMPTY and dialect.unannotated_is_text:
+            entry["type"] = "string"
         base, metadata = without_metadata(annotation)
         is_bare = (
             len(metadata) == 1
@@ -133,6 +151,10 @@ def input_schema(
             schema.setdefault("required", []).append(maybe(name))
             if _has_text(default):
                 entry["description"] = OPAQUE
+    if writer.inline and writer.definitions:  # with a model that contains itself, none stands in place
+        return input_schema(
+            reader, structs.replace(dialect, inlines_models=False), function, call, documented
+        )
     return writer.root(schema)
 
 
@@ -172,6 +194,9 @@ def from_function(
         enabled=options.keywords.get("enabled", True),
     )
     if kind == "resource":
+        component.values["mime_type"] = or_else(
+            reader, component.values["mime_type"], dialect.default_mime_type(component.values["uri"])
+        )
         _bind(reader, dialect, spec, primitive(component.values["uri"]))
     else:
         if kind == "prompt":  # its arguments do not take a model's or an enum's docstring
@@ -188,8 +213,10 @@ def _output_schema(reader: Reader, dialect: Dialect, function: Value, options: A
         return None if given is False else given
     if structured is False or dialect.derive_output is None or reader.version("mcp") < (1, 10):
         return None
-    writer = SchemaWriter(reader.interpreter, options, inline=dialect.inlines_models)
-    schema = dialect.derive_output(writer, result_of(reader.interpreter, function))
+    writer = dialect.writer(reader, options)
+    schema = dialect.derive_output(reader, writer, result_of(reader.interpreter, function))
+    if writer.inline and writer.definitions:
+        return _output_schema(reader, structs.replace(dialect, inlines_models=False), function, options)
     is_sure = structured is None or (structured is True and schema is not None)
     return schema if is_sure else OPAQUE
 

@@ -248,7 +248,11 @@ def _model_schema(reader: Reader, call: Arguments) -> Value:
     if not isinstance(model, Class):
         return Opaque(call.node, call.file)
     writer = SchemaWriter(reader.interpreter, call, inline=False)
-    return writer.root(writer.of_class(model))
+    writer.is_serializing = call.keywords.get("mode") == "serialization"
+    schema = writer.of_model(model)
+    if model.node.name in writer.definitions:  # it refers to itself
+        return writer.root({"$ref": f"#/$defs/{model.node.name}"})
+    return schema
 
 
 def _decorator(name: str, reader: Reader, server: ServerState, call: Arguments) -> Value:

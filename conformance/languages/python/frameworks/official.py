@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 from conformance.languages.python.frameworks.functions import (
+    PLAIN_TEXT,
     Dialect,
     as_keywords,
     find_tool,
@@ -95,7 +96,7 @@ def add_component(kind: Kind, reader: Reader, server: ServerState, call: Argumen
     return component
 
 
-def static_resource(reader: Reader, call: Arguments) -> Value:
+def static_resource(class_name: str, reader: Reader, call: Arguments) -> Value:
     """`TextResource(uri=...)` and its kin."""
     uri = call.get(None, "uri")
     spec = Spec(kind="resource", options=call, handler=call.keywords.get("fn"))
@@ -103,6 +104,9 @@ def static_resource(reader: Reader, call: Arguments) -> Value:
     fields = {
         key: call.get(None, key) for key in ("name", "title", "description", "mime_type", "tags", *DETAILS)
     }
+    if fields["mime_type"] is None:
+        is_json = class_name in ("HttpResource", "DirectoryResource")
+        fields["mime_type"] = "application/json" if is_json else PLAIN_TEXT
     return reader.component("Resource", spec, uri=uri, **fields)
 
 
@@ -143,7 +147,9 @@ def _install(package: str, class_name: str, dialect: Dialect) -> None:
                 _from_function, dialect, kind
             )
     for module in ("resources", "resources.types"):
-        library.models |= {f"{package}.{module}.{name}": static_resource for name in RESOURCE_CLASSES}
+        library.models |= {
+            f"{package}.{module}.{name}": partial(static_resource, name) for name in RESOURCE_CLASSES
+        }
         library.models[f"{package}.{module}.FunctionResource.from_function"] = partial(
             _from_function, dialect, "resource"
         )
@@ -155,7 +161,8 @@ _install(
     Dialect(
         component_class="Tool",
         describe=_describe,
-        derive_output=official_output,
+        derive_output=partial(official_output, 1),
+        unannotated_is_text=True,
         template_grammar=re.compile(r"\{()(\w+)\}"),
         context_makes_template=True,
     ),
@@ -166,7 +173,8 @@ _install(
     Dialect(
         component_class="Tool",
         describe=_describe,
-        derive_output=official_output,
+        derive_output=partial(official_output, 2),
+        unannotated_is_text=True,
         template_grammar=RFC_6570,
         unmatchable=unmatchable_expressions,
         context_needs_template=True,

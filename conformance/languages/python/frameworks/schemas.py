@@ -5,6 +5,19 @@ The result is made of interpreter values, so project code can go on to edit it a
 
 import re
 
+from conformance.languages.python.frameworks.model_settings import (
+    has_serializer,
+    settings_of,
+    writes_own_schema,
+)
+from conformance.languages.python.frameworks.pydantic_types import (
+    BOUNDS,
+    JSON_TYPES,
+    SIMPLE,
+    SKIP_SCHEMA,
+    WITH_SCHEMA,
+    Schema,
+)
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.instances import FIELD, MODEL_BASES
 from conformance.languages.python.interpreter.library.reflection import EMPTY, get_doc
@@ -15,6 +28,7 @@ from conformance.languages.python.interpreter.values import (
     Arguments,
     Class,
     External,
+    Function,
     Instance,
     Opaque,
     Subscripted,
@@ -24,8 +38,6 @@ from conformance.languages.python.interpreter.values import (
     maybe,
     traced,
 )
-
-Schema = dict[Value, Value]
 
 _MAX_DEPTH = 24
 _MAX_TYPES = 10_000  # in one schema: models that stand in place may double at each level
@@ -42,26 +54,6 @@ _STANDARD = (
     "uuid.",
     "pydantic.",
 )
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
-_SIMPLE: dict[str, Schema] = {
-    **{f"builtins.{kind.__name__}": {"type": name} for kind, name in _JSON_TYPES.items()},
-    **{
-        name: {"type": "string", "format": form}
-        for name, form in {
-            "builtins.bytes": "binary",
-            "datetime.datetime": "date-time",
-            "datetime.date": "date",
-            "datetime.time": "time",
-            "datetime.timedelta": "duration",
-            "pathlib.Path": "path",
-            "uuid.UUID": "uuid",
-        }.items()
-    },
-    "pydantic.AnyUrl": {"type": "string", "format": "uri", "minLength": 1},
-    "pydantic.HttpUrl": {"type": "string", "format": "uri", "minLength": 1, "maxLength": 2083},
-    "typing.Any": {},
-    "builtins.object": {},
-}
 _CONSTRAINTS = {
     "gt": "exclusiveMinimum",
     "ge": "minimum",
@@ -78,6 +70,10 @@ _FIELD_OPTIONS = re.compile(
     r"|fail_fast|const|unique_items"
 )
 _LENGTHS = {"string": "Length", "array": "Items", "object": "Properties"}
+_QUALIFIERS = ("typing.Required", "typing.NotRequired", "typing.ReadOnly", "typing.Final")
+_REPLACES_TYPE = re.compile(
+    r"pydantic\.(.*\.)?(PlainValidator|GetPydanticSchema|Discriminator|Json|Examples)"
+)
 
 
 def origin_name(annotation: Value) -> str:
@@ -112,13 +108,25 @@ class SchemaWriter:
         self.call = call
         self.inline = inline  # nested models stand in place, not under $defs
         self.drops_invalid_null_defaults = False
+        self.drops_closed_objects = False  # `additionalProperties: false` is left out
+        self.is_serializing = False  # it describes what pydantic writes, not what it reads
+        self.serializes_by_alias = True  # unless a model says otherwise
+        self.met_unknown_type = False
         self.definitions: Schema = {}
+        self._defined: dict[str, Class] = {}
         self._open: list[Class] = []
         self._depth = 0
         self._written = 0
 
     def root(self, schema: Schema) -> Schema:
         return schema | {"$defs": self.definitions} if self.definitions else schema
+
+    def of_model(self, cls: Class) -> Schema:
+        """A whole schema whose root is this class."""
+        schema = self.of_class(cls)
+        if cls.node.name in self.definitions:  # it refers to itself
+            self.definitions[cls.node.name] = dict(schema)
+        return self.root(schema)
 
     def add_property(
         self, schema: Schema, name: str, annotation: Value, default: Value, *, aliases: bool = True
@@ -127,11 +135,16 @@ class SchemaWriter:
         _, metadata = without_metadata(annotation)
         entry = self.of(annotation)
         fields = [it for it in (*metadata, default) if is_field(it)]
+        if _is_skipped(annotation) or (
+            self.is_serializing and any(it.values.get("exclude") is True for it in fields)
+        ):
+            return entry
         if is_field(default):
             self._constrain(entry, default)
-        for field in fields:
-            alias = field.values.get("validation_alias") or field.values.get("alias")
-            name = alias if aliases and isinstance(alias, str) else name
+        own = "serialization_alias" if self.is_serializing else "validation_alias"
+        for field in fields if aliases else ():
+            if (alias := field.values.get(own) or field.values.get("alias")) is not None:
+                name = _first_choice(alias)
         holders = [it for it in (*fields, default) if it is not EMPTY and it is not ABSENT]
         made = any(isinstance(it, Instance) and "default_factory" in it.values for it in holders)
         defaults = [] if made else [self.interpreter.default_of(it) for it in holders]
@@ -159,21 +172,56 @@ class SchemaWriter:
         self.interpreter.machine.steps += 1
         self._written += 1
         if self._depth > _MAX_DEPTH or self._written > _MAX_TYPES or self.interpreter.machine.exhausted:
-            return {"type": OPAQUE, "description": OPAQUE}
+            return self._unknown()
         self._depth += 1
         try:
             base, metadata = without_metadata(annotation)
             schema = self._of_type(base)
         finally:
             self._depth -= 1
+        is_validated = False
         for item in metadata:
-            if is_field(item):
-                self._constrain(schema, item)
-            elif type(item) is Opaque:
-                schema.setdefault("description", item)
-            if not is_field(item) and not isinstance(item, str):
-                _doubt_items(schema)
+            schema = self._marked(schema, item, is_validated)
+            is_validated |= origin_name(item).endswith("Validator")
         return schema
+
+    def _marked(self, schema: Schema, mark: Value, is_validated: bool) -> Schema:
+        """The schema once one item of `Annotated` has had its say."""
+        if isinstance(mark, Instance) and mark.is_a(FIELD, *BOUNDS):
+            self._constrain(schema, mark, is_validated)
+        elif isinstance(mark, Instance) and mark.is_a(WITH_SCHEMA):
+            given, mode = mark.values.get("json_schema"), mark.values.get("mode")
+            if mode in (None, "serialization" if self.is_serializing else "validation"):
+                kept = {key: schema[key] for key in ("description", "examples") if key in schema}
+                if self.inline:  # fastmcp keeps them in a model's field, and loses them in a parameter
+                    kept = dict.fromkeys(kept.keys() - (given if isinstance(given, dict) else ()), OPAQUE)
+                is_own = "$ref" not in schema and "properties" not in schema and "enum" not in schema
+                return given | (kept if is_own else {}) if isinstance(given, dict) else self._unknown()
+        elif isinstance(mark, Instance) and isinstance(mark.cls, Class) and writes_own_schema(mark.cls):
+            return self._unknown()
+        elif _REPLACES_TYPE.fullmatch(origin_name(mark)) or (
+            self.is_serializing and origin_name(mark).endswith("Serializer")
+        ):
+            schema["type"] = OPAQUE
+        elif not isinstance(mark, str):
+            if type(mark) is Opaque:
+                schema.setdefault("description", mark)
+            _doubt_items(schema)
+        return schema
+
+    def _unknown(self) -> Schema:
+        self.met_unknown_type = True
+        return {"type": OPAQUE, "description": OPAQUE}
+
+    def _union(self, members: list[Value]) -> Schema:
+        shown = [it for it in members if it is not None and not _is_skipped(it)]
+        choices: list[Schema] = []
+        for member in shown + [None] * any(it is None for it in members):
+            schema = self.of(member)
+            for choice in _alternatives(schema) if set(schema) == {"anyOf"} else [schema]:
+                if not is_plain(choice) or choice not in choices:
+                    choices.append(choice)
+        return choices[0] if len(choices) == 1 else {"anyOf": choices}
 
     def _of_type(self, annotation: Value) -> Schema:
         if annotation is EMPTY:
@@ -181,28 +229,32 @@ class SchemaWriter:
         if annotation is None:
             return {"type": "null"}
         if len(members := union_members(annotation)) > 1:
-            ordered = [it for it in members if it is not None] + [None] * any(it is None for it in members)
-            return {"anyOf": [self.of(member) for member in ordered]}
+            return self._union(members)
         name = origin_name(annotation)
         items = annotation.items if isinstance(annotation, Subscripted) else ()
         if name == "typing.Literal":
             values = [self._json(item) for item in items]
             return ({"const": values[0]} if len(values) == 1 else {"enum": values}) | _common_type(values)
-        if name in ("typing.Required", "typing.NotRequired", "typing.Final", "typing.Union") and items:
+        if name in (*_QUALIFIERS, "typing.Union", SKIP_SCHEMA) and items:
             return self.of(items[0])
-        if name in _SIMPLE:
-            return dict(_SIMPLE[name])
+        if name in SIMPLE:
+            return dict(SIMPLE[name])
         if name.startswith(_STANDARD):
             return self._collection(name.rpartition(".")[2], items)
         cls = annotation.origin if isinstance(annotation, Subscripted) else annotation
         if isinstance(cls, Class):
             return self._reference(cls)
+        self.met_unknown_type = True
         # A library's type may be an alias or a model that carries a description.
         return {"type": OPAQUE, "description": annotation if isinstance(annotation, Opaque) else OPAQUE}
 
     def _collection(self, kind: str, items: tuple[Value, ...]) -> Schema:
         if kind in _MAPPINGS:
-            return {"type": "object", "additionalProperties": (len(items) == 2 and self.of(items[1])) or True}
+            keys, values = map(self.of, items) if len(items) == 2 else ({}, {})
+            names = (
+                {"propertyNames": keys} if items and isinstance(items[0], Class) else _property_names(keys)
+            )
+            return {"type": "object", "additionalProperties": values or True} | names
         if kind.lower() == "tuple" and items and items[-1] is not Ellipsis:
             count = len(items)
             return {
@@ -214,10 +266,13 @@ class SchemaWriter:
         if kind in _ARRAYS or kind in _SETS:
             unique = {"uniqueItems": True} if kind in _SETS else {}
             return {"type": "array", "items": self.of(items[0]) if items else {}, **unique}
+        self.met_unknown_type = True
         return {"type": OPAQUE}
 
     def _reference(self, cls: Class) -> Schema:
         name = cls.node.name
+        if self._defined.setdefault(name, cls) is not cls and not self.inline:
+            self.definitions[name] = OPAQUE  # pydantic then names both after their modules
         if cls in self._open:
             self.definitions.setdefault(name, {})
         elif self.inline or name not in self.definitions:
@@ -235,7 +290,7 @@ class SchemaWriter:
         finally:
             self._open.pop()
         if doc := get_doc(self.interpreter, self.call.replaced([cls])):
-            schema["description"] = doc
+            schema.setdefault("description", doc)
         return schema
 
     def _enum(self, members: list[Instance]) -> Schema:
@@ -243,31 +298,72 @@ class SchemaWriter:
         return {"enum": values} | _common_type(values)
 
     def _object(self, cls: Class) -> Schema:
-        is_dict = cls.inherits("typing.TypedDict")
         schema: Schema = {"type": "object", "properties": {}}
         known = (*MODEL_BASES, "typing.TypedDict", "typing.Generic", "abc.ABC")
+        settings = settings_of(self.interpreter, cls)
         if not all(isinstance(it, Class) or origin_name(it) in known for it in cls.ancestry):
+            self.met_unknown_type = True
             schema["properties"][Opaque()] = OPAQUE  # a library's base class may bring more
-        elif not (is_dict or cls.is_record or cls.inherits(*MODEL_BASES)):
+        elif not (cls.is_record or cls.inherits("typing.TypedDict", *MODEL_BASES)):
+            self.met_unknown_type = True
             return {"type": OPAQUE}
+        if settings is None or (self.is_serializing and has_serializer(cls)):
+            return {
+                "type": "object",
+                "properties": OPAQUE,
+                "required": OPAQUE,
+                "additionalProperties": OPAQUE,
+            }
         for name, owner in cls.fields().items():
-            if name.startswith("_") or name == "model_config":
-                continue
-            node = owner.annotations[name]
-            annotation = self.interpreter.annotation(node.annotation, owner)
-            key = traced(name, node.target, owner.module.file, "identifier")
-            required = len(schema.get("required", ()))
-            self.add_property(schema, key, annotation, owner.values.get(name, ABSENT))
-            if is_dict and not _key_is_required(owner, origin_name(annotation)):
-                del schema.get("required", [])[required:]
-        config = self.interpreter.attribute(cls, "model_config")
-        if isinstance(config, dict) and config.get("extra") in ("forbid", "allow"):
-            schema["additionalProperties"] = config["extra"] == "allow"
+            if not name.startswith("_") and name != "model_config":
+                self._add_field(schema, name, owner, settings)
+        extra = settings.get("extra")
+        if isinstance(extra, Opaque):
+            schema["additionalProperties"] = extra
+        elif extra == "allow" or (extra == "forbid" and not self.drops_closed_objects):
+            schema["additionalProperties"] = extra == "allow"
+        if self.is_serializing and settings.get("json_schema_serialization_defaults_required"):
+            schema["required"] = list(schema["properties"])
         if schema.get("required") == []:
             del schema["required"]
+        if (added := settings.get("json_schema_extra")) is not None:
+            schema |= added if isinstance(added, dict) else {Opaque(): OPAQUE}
         return schema
 
-    def _constrain(self, schema: Schema, field: Instance) -> None:
+    def _add_field(self, schema: Schema, name: str, owner: Class, settings: dict[str, Value]) -> None:
+        node = owner.annotations[name]
+        annotation = self.interpreter.annotation(node.annotation, owner)
+        if origin_name(annotation) in ("typing.ClassVar", "dataclasses.KW_ONLY"):
+            return
+        aliases = not self.is_serializing or settings.get("serialize_by_alias", self.serializes_by_alias)
+        key: Value = traced(name, node.target, owner.module.file, "identifier")
+        if aliases and (generator := settings.get("alias_generator")) is not None:
+            key = self._generated_alias(generator, key)
+        required = len(schema.get("required", ()))
+        self.add_property(schema, key, annotation, owner.values.get(name, ABSENT), aliases=bool(aliases))
+        if owner.inherits("typing.TypedDict") and not self.key_is_required(owner, annotation):
+            del schema.get("required", [])[required:]
+
+    def _generated_alias(self, generator: Value, name: str) -> Value:
+        if isinstance(generator, Function):
+            alias = self.interpreter.call(generator, self.call.replaced([name]))
+            return alias if isinstance(alias, str) else Opaque()
+        if origin_name(generator) == "pydantic.alias_generators.to_camel" and re.fullmatch(
+            "[a-z]+(_[a-z]+)*", name
+        ):
+            return re.sub("_(.)", lambda it: it[1].upper(), name)
+        return Opaque()
+
+    @staticmethod
+    def key_is_required(owner: Class, annotation: Value) -> bool:
+        wrapper = origin_name(without_metadata(annotation)[0])
+        if wrapper in ("typing.Required", "typing.NotRequired"):
+            return wrapper == "typing.Required"
+        return not any(
+            it.arg == "total" and getattr(it.value, "value", True) is False for it in owner.node.keywords
+        )
+
+    def _constrain(self, schema: Schema, field: Instance, is_validated: bool = False) -> None:
         given = field.values
         if field.site and field.site.is_open:
             schema["description"] = OPAQUE
@@ -278,12 +374,20 @@ class SchemaWriter:
             schema.update(given["json_schema_extra"])
         elif given.get("json_schema_extra") is not None:
             _doubt_items(schema)
-        if not given.get("json_schema_extra") and field.site:
+        if given.get("deprecated"):
+            schema["deprecated"] = True
+        if given.get("discriminator") is not None:
+            schema["discriminator"] = OPAQUE
+        if is_field(field) and not given.get("json_schema_extra") and field.site:
             extras = field.site.keywords.items()
             schema.update({key: self._json(it) for key, it in extras if not _FIELD_OPTIONS.fullmatch(key)})
         choices = [it for it in _alternatives(schema) if it.get("type") != "null"]
         target = choices[0] if len(choices) == 1 else schema
-        target.update({word: given[key] for key, word in _CONSTRAINTS.items() if given.get(key) is not None})
+        for key, word in _CONSTRAINTS.items():
+            if given.get(key) is not None:
+                # Pydantic translates a bound only where it stands directly on a number.
+                is_direct = key == "pattern" or not (is_validated or len(choices) > 1)
+                (target if is_direct or not is_validated else schema)[word if is_direct else key] = given[key]
         for bound in ("min", "max"):
             if (length := given.get(f"{bound}_length")) is not None:
                 kind = target.get("type")
@@ -327,16 +431,27 @@ def _rejects_null(schema: Schema) -> bool:
     return bool(schema.get("type", "null") != "null")
 
 
-def _key_is_required(owner: Class, wrapper: str) -> bool:
-    if wrapper in ("typing.Required", "typing.NotRequired"):
-        return wrapper == "typing.Required"
-    return not any(
-        it.arg == "total" and getattr(it.value, "value", True) is False for it in owner.node.keywords
-    )
+def _is_skipped(annotation: Value) -> bool:
+    base, metadata = without_metadata(annotation)
+    return SKIP_SCHEMA in map(origin_name, (base, *metadata))
+
+
+def _first_choice(alias: Value) -> Value:
+    if isinstance(alias, External) and alias.name == "pydantic.AliasChoices" and alias.made_from:
+        alias = alias.made_from[0]
+    return alias if isinstance(alias, str) else Opaque()
+
+
+def _property_names(keys: Schema) -> Schema:
+    """What the type of a mapping's keys adds to its schema."""
+    if keys.get("type") is OPAQUE or "pattern" in keys:
+        return {"propertyNames": OPAQUE}
+    names = {key: it for key, it in keys.items() if key != "type"}
+    return {"propertyNames": names} if names and keys.get("type") == "string" else {}
 
 
 def _common_type(values: list[Value]) -> Schema:
     kinds = {
-        next((name for kind, name in _JSON_TYPES.items() if isinstance(it, kind)), OPAQUE) for it in values
+        next((name for kind, name in JSON_TYPES.items() if isinstance(it, kind)), OPAQUE) for it in values
     }
     return {"type": kinds.pop()} if len(kinds) == 1 else {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from conformance.languages.python.frameworks.official import OFFICIAL
+from conformance.languages.python.frameworks.outputs import takes_only_its_schema
 from conformance.languages.python.interpreter.library.reflection import result_of
 from conformance.languages.python.interpreter.values import Class, Function
 from conformance.languages.python.listing.flaws.bodies import Body, own_nodes
@@ -25,7 +26,10 @@ def result_flaws(body: Body, item: Listed, primitive: Primitive) -> Iterator[Fla
     if body.is_async or is_official:  # FastMCP awaits a plain one's
         yield from filter(None, (not_awaited(body, it) for it in returns))
     if not is_wrapper and isinstance(schema := primitive.output_schema, dict):
-        is_model = isinstance(result_of(body.interpreter, item.spec.handler), Class)
+        result = result_of(body.interpreter, item.spec.handler)
+        if "output_schema" not in item.spec.options.keywords and not takes_only_its_schema(result):
+            return
+        is_model = isinstance(result, Class)
         properties = schema.get("properties")
         is_wrapped = "x-fastmcp-wrap-result" in schema or (is_official and not is_model)
         if is_wrapped and isinstance(properties, dict):
