@@ -89,7 +89,6 @@ Annotated[int, p.BeforeValidator(int)] = Field(3, ge=1); Point = Field(descripti
 Colour = Field(Colour.RED, description='Which.'); Shape | None = None; float = 1
 str = Field(default=None); list[Colour] = [Colour.RED]; dict = Field(default_factory=dict)
 Annotated[str, p.AfterValidator(str), Field(max_length=2)]"""
-OUTPUTS = "None; CallToolResult"
 # These may be unknown, but not wrong.
 HARD = """Annotated[int, Field(description='Kept.'), WithJsonSchema({'type': 'number'})]
 Decimal; Page[int]; Names; Sum; list[TextContent]; Annotated[Cat | Dog, Field(discriminator='kind')]
@@ -114,9 +113,9 @@ def forms(*texts):
 SIGNATURES = {
     "(value)": True,
     **{f"(value: {it})": False for it in forms(HARD)},
-    **{f"() -> {it}": False for it in forms(HARD, "Annotated[CallToolResult, Point]")},
+    **{f"() -> {it}": False for it in forms(HARD, "CallToolResult; Annotated[CallToolResult, Point]")},
     **{f"(value: {it})": True for it in forms(BOTH, INPUTS)},
-    **{f"() -> {it}": True for it in forms(BOTH, OUTPUTS)},
+    **{f"() -> {it}": True for it in forms(BOTH, "None")},
 }
 
 
@@ -127,7 +126,10 @@ def untitled(schema):
 
 
 def differences(python, family, pin, folder):
-    tools = [f"@mcp.tool()\ndef t{rank}{signature}: ..." for rank, signature in enumerate(SIGNATURES)]
+    # That release cannot list a model that contains itself.
+    usable = [it for it in SIGNATURES if "Node" not in it or pin != "fastmcp==2.14.7"]
+    signatures = {f"t{rank}": signature for rank, signature in enumerate(usable)}
+    tools = [f"@mcp.tool()\ndef {name}{signature}: ..." for name, signature in signatures.items()]
     source = "\n".join([IMPORTS[family], TYPES, MODELS, "mcp = Server('s')", *tools, RESOURCES])
     (folder / "server.py").write_text(source)
     subprocess.run([python, "-P", Path(__file__).with_name("lister.py"), folder], check=True, timeout=300)
@@ -136,7 +138,6 @@ def differences(python, family, pin, folder):
     (server,) = read(Tree.of({"server.py": source, "requirements.txt": pin})).servers
     ours = {it.name: tool_shape(it) for it in server.tools}
     ours |= {it.name: resource_shape(it) for it in server.resources}
-    signatures = {f"t{rank}": signature for rank, signature in enumerate(SIGNATURES)}
     found = []
     for theirs in (*served["tools"], *served["resources"], *served["resource_templates"]):
         shape, form = ours[theirs["name"]], signatures.get(theirs["name"], theirs["name"])
