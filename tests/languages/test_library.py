@@ -24,8 +24,10 @@ def call(callee, *positional, first_type="", kind="external", **keywords):
 def texts(value):
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from texts([each for key, each in value.items() if key != "text"])  # a regular expression
+    elif isinstance(value, list | tuple):
+        for each in value:
             yield from texts(each)
 
 
@@ -60,8 +62,9 @@ def test_the_standard_modules_do_not_depend_on_the_running_python():
         ("python", call("sqlite3.connect", "a"), set()),
         ("python", call("sqlite3.connect.cursor.execute", "a"), {"runs-sql"}),
         ("python", call("sqlalchemy.orm.Session.delete", GIVEN), {"runs-sql", "deletes"}),
-        ("python", call("httpx.Client.post", "a"), set()),
-        ("python", call("httpx.Client.delete", "a"), {"deletes"}),
+        ("python", call("httpx.AsyncClient.post", "a"), set()),
+        ("python", call("httpx.Client.post", "a"), {"blocks"}),
+        ("python", call("httpx.Client.delete", "a"), {"deletes", "blocks"}),
         ("java", call("java.nio.file.Files.newBufferedReader", GIVEN), {"reads"}),
         ("java", call("java.nio.file.Files.deleteIfExists", GIVEN), {"deletes"}),
         ("java", call("java.io.RandomAccessFile.new", "a", "rw"), {"writes"}),
