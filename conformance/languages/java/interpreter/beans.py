@@ -14,6 +14,7 @@ _BEANS = {
 }
 _FACTORIES = {"Bean", "Produces", "Provides", "Singleton"}
 _INJECTS = {"Inject", "Autowired", "Resource", "Reference"}
+_POST_PROCESSES = ("postProcessBeforeInitialization", "postProcessAfterInitialization")
 _CONDITIONS = ("Conditional", "Profile", "Requires", "IfBuild", "UnlessBuild", "LookupIf")
 _GROUPS = {"List", "Set", "Collection", "Iterable", "Instance", "ObjectProvider", "Stream"}
 _DEFAULT = re.compile(r"\$\{[^:{}]+:([^{}]*)\}")
@@ -66,6 +67,30 @@ def beans_of(run: Objects, name: str, site: Site) -> list[Value]:
     return found
 
 
+def marked_beans(run: Objects) -> list[Class]:
+    """Those with an annotation or a supertype of the project's own: what a scan of all beans looks for."""
+    return [
+        owner
+        for owner in run.names.classes.values()
+        if owner.annotations and is_bean(run, owner)
+        if any(
+            name in run.names.classes
+            for it in (owner, *owner.methods)
+            for name in run.names.annotated(it, owner)
+        )
+        or len(run.names.lineage(owner)) > 1
+    ]
+
+
+def post_process(run: Objects, owner: Class) -> None:
+    """Shows the beans to a Spring `BeanPostProcessor`."""
+    for method in (each for each in owner.methods if each.name in _POST_PROCESSES):
+        site, this = Site(method.identifier, Scope(owner)), instance(run, owner)
+        for each in marked_beans(run) if isinstance(this.data, Instance) else ():
+            with run.perhaps(is_conditional(each)):
+                run.run(method, this, [instance(run, each), site.opaque()], site)
+
+
 def bean_of(run: Objects, name: str, site: Site) -> Value:
     if name and (found := beans_of(run, name, site)):
         return merged(found, site)
@@ -97,6 +122,8 @@ def _injected(run: Objects, point: Variable, owner: Class) -> Value:
     if wanted.name == "[]" or wanted.simple_name in _GROUPS | {"Map"}:
         if not element or element.startswith("java.") or not (beans := beans_of(run, element, site)):
             return site.opaque(wanted.name)
+        if wanted.simple_name == "ObjectProvider":
+            return run.items(site, beans, "optional")
         if wanted.simple_name == "Map":
             return run.table(site, ((site.opaque(), each) for each in beans))
         return run.items(site, beans, "array" if wanted.name == "[]" else "list")
@@ -130,10 +157,14 @@ def _make(run: Objects, owner: Class, site: Site) -> Value:
             elif "ConfigurationProperties" in marks(each) and (usual := this.data.get(field.name)):
                 run.set_field(this.data, field.name, _configured(usual))
     for method in (it for each in lineage for it in each.methods):
-        if marks(method) & {*_INJECTS, "PostConstruct"} or method.name == "afterPropertiesSet":
+        if _is_set_up(method):
             with run.perhaps(is_conditional(owner)):
                 run.run(method, this, _arguments(run, method.parameters, method.owner), site)
     return this
+
+
+def _is_set_up(method: Method) -> bool:
+    return bool(marks(method) & {*_INJECTS, "PostConstruct"}) or method.name == "afterPropertiesSet"
 
 
 def _configured(usual: Value) -> Value:
@@ -153,6 +184,8 @@ def call_back(run: Objects, method: Method, owner: Class | None = None) -> Value
 
         def work() -> Value:
             this = None if "static" in method.keywords else instance(run, owner)
+            if _is_set_up(method):
+                return site.opaque()  # it ran when the object was made
             if method in method.owner.constructors or (this and not isinstance(this.data, Instance)):
                 return site.opaque()
             given = _arguments(run, method.parameters, method.owner)

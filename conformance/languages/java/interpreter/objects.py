@@ -32,7 +32,7 @@ from conformance.languages.java.syntax.parsing import Node
 
 IDENTITY = "java.util.function.Function.identity"
 _MAX_CALLS = 45  # in progress
-_MAX_NESTING = 14  # of undecided branches
+_MAX_NESTING = 24  # of undecided branches
 _DEFAULTS = {"boolean": False, "int": 0, "long": 0, "short": 0, "byte": 0, "double": 0.0, "float": 0.0}
 _SIMPLE_TYPES: dict[type, tuple[str, ...]] = {
     str: ("String", "CharSequence", "InputStream", "Reader", "byte[]"),
@@ -136,7 +136,12 @@ class Objects(State, ABC):
             if field := fields.get(node):
                 if self.is_static(owner, field) == static:
                     first = partial(self._first_value, field, scope)
-                    cells[field.name].value = self.bounded(node, Site(node, scope), [], first)
+                    here = Site(node, scope)
+                    constant = (
+                        self.constants.of_field(owner, field) if node.kind == "string_literal" else None
+                    )
+                    value = self.bounded(node, here, [], first) if constant is None else here.of(constant)
+                    cells[field.name].value = value
             elif (node.kind == "static_initializer") == static:
                 block = node.children[-1] if static else node
                 touched = [each.value for each in cells.values() if each.value]

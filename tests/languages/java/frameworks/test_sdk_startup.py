@@ -114,6 +114,48 @@ def test_services_and_resources_come_from_the_class_path():
     assert tool.handler.function.startswith("demo.Stop.run")
 
 
+def test_definitions_read_from_json_into_a_record():
+    body = r"""for (Def d : mapper.readValue("[{\"name\": \"ping\"}]", new TypeReference<List<Def>>() {}))
+        server.addTool(Specs.named(d.name()));"""
+    assert listed(body, "record Def(String name) {}") == [("ping", "served")]
+
+
+def test_a_shared_handler_that_looks_the_tool_up_by_name():
+    body = """Map<String, Op> ops = Map.of("ping", new Ping(), "stop", new Stop());
+        for (Op op : ops.values()) server.addTool(new SyncToolSpecification(
+            new Tool(op.id(), "Text", "{}"), (e, a) -> ops.get(a.name()).run(a)));"""
+    tools = only_server(project(body, others=SHARED)).tools
+    assert [each.handler.function for each in tools] == ["demo.Ping.run#1", "demo.Stop.run#1"]
+
+
+def test_a_listener_may_start_the_server():
+    body = "Op op = new Ping(); Events.onStart(event -> McpServer.sync(null).tools(Specs.of(op)));"
+    assert listed(body) == [("ping", "conditional")]
+
+
+def test_a_name_that_a_condition_chooses():
+    found = listed('server.addTool(Specs.named(far() ? "a" : "b"));')
+    assert sorted(found) == [("a", "conditional"), ("b", "conditional")]
+
+
+@pytest.mark.parametrize(
+    "scan",
+    [
+        "@PostConstruct void scan() { for (var n : all.getBeanDefinitionNames()) see(all.getBean(n)); }",
+        "public Object postProcessAfterInitialization(Object bean, String n) { see(bean); return bean; }",
+    ],
+)
+def test_a_scan_of_the_beans_for_an_own_annotation(scan):
+    code = """@Retention(RetentionPolicy.RUNTIME) @interface Mark {}
+        @Component class Own { @Mark void ping() {} void hidden() {} }
+        @Component class Scan { @Autowired McpSyncServer server; @Autowired Context all; SCAN
+            void see(Object bean) { for (var m : bean.getClass().getDeclaredMethods())
+                if (m.isAnnotationPresent(Mark.class)) server.addTool(new SyncToolSpecification(
+                    new Tool(m.getName(), "Text", "{}"), (e, a) -> m.invoke(bean, a))); } }"""
+    (tool,) = only_server(Tree.of({"App.java": HEADER + code.replace("SCAN", scan)})).tools
+    assert (tool.name, tool.handler.name) == ("ping", "ping")
+
+
 def test_a_schema_of_jackson_nodes():
     before = """var root = mapper.createObjectNode(); root.putArray("required").add("id");
         root.putObject("properties").putObject("id").put("type", "string").put("description", "Key");"""

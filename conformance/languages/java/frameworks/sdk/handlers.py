@@ -4,12 +4,24 @@ from msgspec.structs import replace
 
 from conformance.languages.java.frameworks.framework import handler_of
 from conformance.languages.java.interpreter.machine import Interpreter
-from conformance.languages.java.interpreter.values import Call, Function, Instance, Member, Scope, Site, Value
+from conformance.languages.java.interpreter.values import (
+    Call,
+    Function,
+    Instance,
+    Member,
+    Opaque,
+    Scope,
+    Site,
+    TypeName,
+    Value,
+    options_of,
+)
 from conformance.languages.java.syntax.declarations import Method, dotted
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import Handler
 
 _MAX_HOPS = 5
+_MAX_NODES = 5_000
 _Found = tuple[Method, Handler | None]
 
 
@@ -45,6 +57,8 @@ class _Search:
     def __init__(self, run: Interpreter, name: Value | None, shared: bool) -> None:
         self._run, self._shared = run, shared
         self._namer = name.site.scope.owner if name else None
+        self._named = name.site.scope.this if name else None  # the object that gave the name
+        self._left = _MAX_NODES
 
     def handler(self, given: Value, hops: int) -> _Found:
         run, data = self._run, given.data
@@ -77,7 +91,15 @@ class _Search:
             return scope.this
         if node.kind == "identifier":
             cell = self._run.variable(node.text, scope)
-            return cell.value if cell else None
+            if cell is None:
+                named = self._run.names.resolve(node.text, scope.owner)
+                return Site(node, scope).of(TypeName(named)) if named in self._run.names.classes else None
+            # A field that several branches fill holds objects of one class, as a rule.
+            return (
+                next((it for it in options_of(cell.value) if it.data is not None), None)
+                if cell.value
+                else None
+            )
         holder = (
             None
             if node.inside("arguments") or not (inner := node.get("object"))
@@ -90,17 +112,27 @@ class _Search:
     def _passed_on(self, code: Node, scope: Scope, hops: int) -> _Found | None:
         run = self._run
         for node in code.walk() if hops < _MAX_HOPS else ():
-            run.spend()
+            self._left -= 1
+            if self._left < 0:
+                break
             if node.kind != "method_invocation" or not node.inside("arguments"):
                 continue
             site, name, written = Site(node, scope), node.text_of("name"), node.get("object")
             receiver = self._peek(written, scope) if written else run.implicit_receiver(name, site)
+            if (receiver is None or isinstance(receiver.data, Opaque)) and self._is_dispatched(name):
+                receiver = self._named
             if receiver is None:
                 continue
             given = [self._peek(each, scope) or site.opaque() for each in node.inside("arguments")]
             if found := self._called(Call(site, name, receiver, given), hops + 1):
                 return found
         return None
+
+    def _is_dispatched(self, name: str) -> bool:
+        """Shared code looks an object up by the request's name, and calls a method that each must have."""
+        owner = self._named.data.owner if self._named and self._shared else None
+        lineage = self._run.names.lineage(owner) if owner else []
+        return any(it.body is None for each in lineage for it in each.own_methods(name))
 
     def _called(self, call: Call, hops: int) -> _Found | None:
         run, data, scope = self._run, call.receiver.data, call.site.scope

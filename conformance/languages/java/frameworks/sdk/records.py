@@ -1,7 +1,7 @@
 """The official SDK's records and specifications, as their constructors and builders make them."""
 
 from conformance.languages.java.interpreter.state import State
-from conformance.languages.java.interpreter.values import Call, Instance, Value
+from conformance.languages.java.interpreter.values import Call, Cell, Either, Instance, Table, Value
 
 SCHEMA = "io.modelcontextprotocol.spec.McpSchema"
 SERVER = "io.modelcontextprotocol.server"
@@ -119,6 +119,16 @@ def _made(run: State, call: Call, type_: str, fields: Fields) -> Value:
     return call.site.of(made)
 
 
+def by_name(run: State, value: Value | None, record: str) -> list[Value | None]:
+    """The record, once for each name that it may have."""
+    fields = fields_of(value, record) or {}
+    if not value or "name" not in fields or not isinstance(fields["name"].data, Either):
+        return [value]
+    variants = (fields | {"name": each} for each in fields["name"].data.options if each.data is not None)
+    cells = ({key: Cell(it, run.clock) for key, it in each.items()} for each in variants)
+    return [value.site.of(Instance(f"{SCHEMA}.{record}", run.clock, fields=each)) for each in cells]
+
+
 def fields_in(record: Instance) -> Fields:
     return {name: cell.value for name, cell in record.fields.items() if cell.value}
 
@@ -126,4 +136,6 @@ def fields_in(record: Instance) -> Fields:
 def fields_of(value: Value | None, record: str) -> Fields | None:
     """None unless the value is known to be that record."""
     data = value.data if value else None
+    if isinstance(data, Table) and data.kind == "node" and data.is_certain:  # read from JSON
+        return {str(key).lstrip("_"): each for key, (_, each) in data.entries.items()}
     return fields_in(data) if isinstance(data, Instance) and data.type == f"{SCHEMA}.{record}" else None

@@ -27,6 +27,7 @@ REGISTERS = {f"add{kind}": kind for kind in KINDS} | {
     "prompts": "Prompt",
 }
 _CALL, _NEW = "method_invocation", "object_creation_expression"
+_REFERENCE = "method_reference"
 _DECLARATIONS = ("local_variable_declaration", "field_declaration", "formal_parameter")
 _WORD = re.compile(r"\w+")
 _MAX_CALLERS = 300
@@ -48,6 +49,7 @@ class Sites:
         self.on_server: dict[Node, Site] = {}  # calls that register, or give instructions
         self.specifications: dict[Node, tuple[Site, str]] = {}
         self.starts: dict[Node, Site] = {}
+        self._leading: dict[Method, list[Method]] = {}
         aware = {
             each for each in self._names.classes.values() if "modelcontextprotocol" in each.file.source.text
         }
@@ -56,13 +58,18 @@ class Sites:
             if owner in aware:
                 for code in _code_of(owner):
                     for node in code.node.walk():
-                        if node.kind in (_CALL, _NEW) and not node.broken:
+                        if node.kind in (_CALL, _NEW, _REFERENCE) and not node.broken:
                             self._look_at(Site(node, code.scope))
 
     def _look_at(self, site: Site) -> None:
         node, owner = site.node, site.scope.owner
         name = node.text_of("name")
-        if node.kind == _NEW or name == "builder":
+        if node.kind == _REFERENCE:
+            if node.children[-1].text in REGISTERS and self._is_on_server(
+                node.children[0], owner, self._holders_in(owner)
+            ):
+                self.on_server[node] = site
+        elif node.kind == _NEW or name == "builder":
             written = node.get("type") or node.get("object")
             made = self._names.resolve(dotted(written), owner) if written and written.kind != _CALL else ""
             if kind := SPECIFICATIONS.get(made.removesuffix(".Builder")):
@@ -131,8 +138,10 @@ class Sites:
 
     def leading_to(self, method: Method) -> list[Method]:
         """The method and whatever may call it, farthest first."""
+        if method in self._leading:
+            return self._leading[method]
         found = [method]
         for each in found:
             if len(found) < _MAX_CALLERS:
                 found += [caller for caller in self.callers(each) if caller not in found]
-        return found[::-1]
+        return self._leading.setdefault(method, found[::-1])

@@ -17,6 +17,7 @@ from conformance.languages.java.interpreter.beans import (
     is_conditional,
     is_factory,
     marks,
+    post_process,
 )
 from conformance.languages.java.interpreter.machine import Interpreter
 from conformance.languages.java.interpreter.state import Exhausted
@@ -26,7 +27,6 @@ from conformance.languages.java.interpreter.values import (
     Items,
     Opaque,
     Site,
-    Table,
     Value,
     options_of,
 )
@@ -35,6 +35,7 @@ from conformance.languages.java.syntax.parsing import Node
 
 _SPRING_CONVERTER = "org.springframework.ai.mcp.McpToolUtils"  # its tools are read as Spring AI's
 _REMOVES = {"removeTool": "Tool", "removePrompt": "Prompt"}
+_SET_UP = ("setApplicationContext", "onLoad", "init", "initialize", "activate")  # a host calls these first
 _SAY_NOTHING = {"SuppressWarnings", "Deprecated", "SafeVarargs"}
 
 
@@ -87,16 +88,29 @@ class Startup(Interpreter):
         for owner in beans if wanted else ():
             if hands_itself_over(self, owner):
                 instance(self, owner)
+            post_process(self, owner)
         for owner in beans:
             for method in (it for each in self.names.lineage(owner) for it in each.methods if is_factory(it)):
                 self._produce(method, owner)
         # A host, such as a servlet container or an editor, calls what the project itself does not.
         for site in wanted:
+            self._notify_listeners(site)
             self._reach(site, self._is_called_back)
+            self._notify_listeners(site)
         if not self._started:
             self._is_sure = False
             for site in wanted:
                 self._reach(site, self._is_uncalled)
+
+    def _notify_listeners(self, site: Site) -> None:
+        if site.node in self._reached or not site.scope.method or not self.listeners:
+            return
+        leading = {each.name for each in self._sites.leading_to(site.scope.method)}
+        for node in list(self.listeners):
+            if site.node not in self._reached and any(
+                it is site.node or it.text in leading for it in node.walk()
+            ):
+                self.notify(self.listeners.pop(node))
 
     def _reach(self, site: Site, is_entry: Callable[[Method], bool]) -> None:
         if site.node in self._reached:
@@ -109,7 +123,11 @@ class Startup(Interpreter):
         for each in filter(is_entry, self._sites.leading_to(site.scope.method)):
             if site.node not in self._reached and each not in self.entered:
                 for owner in self._heirs(each):
-                    self._enter(each, owner)
+                    for first in (it for name in _SET_UP for it in self.methods(owner, name)[:1]):
+                        if first is not each and first not in self.entered and self._is_called_back(first):
+                            self._enter(first, owner)
+                    if each not in self.entered or owner is not each.owner:
+                        self._enter(each, owner)
 
     def _heirs(self, method: Method) -> list[Class]:
         owner = method.owner
@@ -201,12 +219,8 @@ class Startup(Interpreter):
         options = [each for each in options_of(value) if each.data is not None] or [value]
         for each in options:
             sure = certain and len(options) == 1 and not value.maybe
-            if isinstance(each.data, Items | Table):
-                inner = (
-                    self.elements(each)
-                    if isinstance(each.data, Items)
-                    else [it for _, it in self.pairs(each)]
-                )
+            if isinstance(each.data, Items):
+                inner = self.elements(each)
                 yield from (found for it in inner for found in self._flattened(it, sure))
             else:
                 yield each, sure
@@ -221,14 +235,17 @@ class Startup(Interpreter):
         self, kind: str, record: Value | None, handler: Value | None, site: Site, certain: bool
     ) -> None:
         certain = certain and self._is_sure and not self.branch
-        self.registrations.append(Registration(kind, record, handler, site, certain, self._entry))
+        variants = records.by_name(self, record, kind)
+        for each in variants:
+            sure = certain and len(variants) == 1
+            self.registrations.append(Registration(kind, each, handler, site, sure, self._entry))
 
     def _note_the_rest(self) -> None:
         """What was not followed is unknown. It is never dropped."""
         for node, site in self._sites.on_server.items():
             if node in self._reached:
                 continue
-            if kind := REGISTERS.get(node.text_of("name")):
+            if kind := REGISTERS.get(node.text_of("name") or node.children[-1].text):
                 self._note(kind, None, None, site, False)
             else:
                 argument = Site(node.inside("arguments")[0], site.scope)

@@ -9,6 +9,7 @@ from conformance.languages.java.interpreter.values import (
     Instance,
     Items,
     Opaque,
+    TypeName,
     Value,
     flagged,
     is_open,
@@ -61,6 +62,16 @@ def _static(run: Objects, call: Call) -> Value | None:
         made = Instance(_COLLECTOR, run.clock, constant=name)
         run.set_field(made, "given", run.items(site, given))
         return site.of(made)
+    match owner, name, call.given:
+        case "EnumSet", "allOf" | "noneOf", [TypeName(enum)]:
+            return run.items(
+                site, run.constants_of(run.names.classes[enum]) if name == "allOf" else [], "set"
+            )
+        case "IntStream", "range", [int(start), int(end)]:
+            run.spend(max(end - start, 0))
+            return run.items(site, map(site.of, range(start, end)), "stream")
+        case "ConcurrentHashMap", "newKeySet", _:
+            return run.items(site, [], "set")
     if (kind := _KINDS.get(owner)) is None:
         return None
     if name == "addAll" or (name in _OF and len(given) == 1):
@@ -86,7 +97,7 @@ def _static(run: Objects, call: Call) -> Value | None:
 def _optional(run: Objects, call: Call, data: Items) -> Value | None:
     held = [flagged(each, False) for each in data.values]
     match call.name:
-        case "get" | "orElseThrow":
+        case "get" | "orElseThrow" | "getObject" | "getIfAvailable":
             return merged(held, call.site)
         case "orElse" | "orElseGet":
             if not any(not each.maybe for each in data.values):

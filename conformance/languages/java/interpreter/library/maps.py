@@ -15,6 +15,7 @@ from conformance.languages.java.interpreter.values import (
     key_of,
     merged,
 )
+from conformance.languages.java.symbols.names import Type
 
 _MAPS = {"Map", "HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap", "EnumMap", "ImmutableMap"} | {
     "ConcurrentSkipListMap",
@@ -51,11 +52,41 @@ def answer(run: Objects, call: Call) -> Value | None:
 
 
 def _bound(run: Objects, call: Call, tree: Value) -> Value | None:
-    """Only a tree that is read as a library's type is followed."""
-    target = call.arguments[-1].site.node.walk() if len(call.arguments) > 1 else ()
-    scope = call.arguments[-1].site.scope.owner
-    named = (run.names.resolve(each.text, scope) for each in target if each.kind == "type_identifier")
-    return None if any(each in run.names.classes for each in named) else tree
+    """The tree as the type that is asked for: `X.class`, or a `TypeReference<X>`."""
+    if len(call.arguments) < 2:
+        return tree
+    site = call.arguments[-1].site
+    written = next((it for it in site.node.walk() if it.kind in ("class_literal", "type_arguments")), None)
+    if written is None or not written.children:
+        return None
+    return _as_type(run, tree, run.names.type(written.children[0], site.scope.owner))
+
+
+def _as_type(run: Objects, tree: Value, wanted: Type) -> Value:
+    data, site, owner = tree.data, tree.site, run.names.classes.get(wanted.name)
+    run.spend()
+    if owner and isinstance(data, Table) and data.is_certain and not owner.abstract:
+        fields = [each for each in owner.fields.values() if not run.is_static(owner, each)]
+        given = {
+            each.name: _as_type(run, data.entries[each.name][1], run.names.type_of(each, owner))
+            if each.name in data.entries
+            else site.opaque()  # an annotation or a naming strategy may give it another key
+            for each in fields
+        }
+        made = run.construct(owner, list(given.values()) if owner.kind == "record" else [], site)
+        for name, value in given.items():
+            run.set_field(made.data, name, value)
+        return made
+    if owner:
+        return site.opaque(wanted.name)
+    if wanted.arguments and wanted.arguments[-1].name != "java.lang.Object":
+        inner = wanted.arguments[-1]
+        if isinstance(data, Items):
+            found = (flagged(_as_type(run, it, inner), it.maybe) for it in data.values)
+            return run.items(site, found, "array" if wanted.name == "[]" else "list")
+        if isinstance(data, Table) and data.is_certain:
+            return run.table(site, ((key, _as_type(run, it, inner)) for key, it in run.pairs(tree)))
+    return tree
 
 
 def _entry(run: Objects, key: Value, value: Value) -> Value:

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from conformance.languages.java.interpreter.beans import bean_of, beans_of, implementations
+from msgspec import Struct
+
+from conformance.languages.java.interpreter.beans import bean_of, beans_of, implementations, marked_beans
 from conformance.languages.java.interpreter.objects import Objects
 from conformance.languages.java.interpreter.values import (
     Call,
@@ -60,11 +62,46 @@ def answer(run: Objects, call: Call) -> Value | None:
             if call.name == "getBeansWithAnnotation":
                 return run.table(site, ((site.of(it), bean_of(run, it, site)) for it in marked))
             return run.items(site, (Value(TypeName(it, True), site, maybe=True) for it in marked))
-        case "getSubTypesOf", [TypeName(name)] if name in run.names.classes:
+        case "getBeanDefinitionNames", []:
+            return run.items(site, (site.of(_BeanName(it.qualified)) for it in marked_beans(run)), "array")
+        case "getBean", [_BeanName(name), *_]:
+            return bean_of(run, name, site)
+        case "getType", [_BeanName(name), *_]:
+            return site.of(TypeName(name, True))
+        case "getUserClass", [TypeName()]:
+            return call.arguments[0]
+        case "findAnnotation" | "findMergedAnnotation", [TypeName(name), TypeName()] if (
+            name in run.names.classes
+        ):
+            owner = run.names.classes[name]
+            return _marked(run, Call(site, "getAnnotation", call.receiver, call.arguments[1:]), owner, owner)
+        case "doWithMethods" | "getAllDeclaredMethods" | "getUniqueDeclaredMethods", [TypeName(name), *rest]:
+            lineage = run.names.lineage(run.names.classes[name])
+            methods = run.items(site, (site.of(Member(each, it)) for each in lineage for it in each.methods))
+            for function in call.arguments[2:] if rest else ():
+                methods = run.library(Call(site, "filter", methods, [function]))
+            return run.library(Call(site, "forEach", methods, call.arguments[1:2])) if rest else methods
+        case "lookup" | "lookupAll" | "getInstances", [TypeName(name)] if _asks_for_extensions(
+            run, call, name
+        ):
+            made = (bean_of(run, it.qualified, site) for it in implementations(run, name))
+            return run.items(site, (Value(it.data, it.site, maybe=True) for it in made))
+        case "getSubTypesOf" | "getClassesImplementing", [TypeName(name)] if name in run.names.classes:
             # Which packages are scanned is not worked out.
             found = implementations(run, name)
             return run.items(site, (Value(TypeName(it.qualified, True), site, maybe=True) for it in found))
     return None
+
+
+class _BeanName(Struct, frozen=True):
+    """Stands for the name of the bean of that class."""
+
+    owner: str
+
+
+def _asks_for_extensions(run: Objects, call: Call, name: str) -> bool:
+    is_registry = call.type.endswith((".ExtensionList", ".ClassSearcher")) or call.name == "lookupAll"
+    return is_registry and name in run.names.classes
 
 
 def provided(run: Objects, call: Call) -> Value | None:
