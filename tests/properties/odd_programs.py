@@ -66,6 +66,7 @@ PYTHON = {
     "many wraps": "x = 'a ' * 40000\n" + "textwrap.fill(x); x.split()\n" * 1000,
     "long chain": "x = [0] * 99999\nitertools.chain.from_iterable([x] * 9999)",
     "list that may grow": "x = []\nfor n in range(9999):\n    if unknown: x += [n, [n]] * 9\n" * 10,
+    "annotation in itself": "def x(a: inspect.signature(x)): pass\napp.tool(x)",
     "deep lists": _doubled("[]", "x = [x]", 9000) + "str(x); json.dumps(x); copy.deepcopy(x)",
 }
 

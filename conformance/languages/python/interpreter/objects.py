@@ -323,10 +323,15 @@ def _annotations(interpreter: Interpreter, function: Function) -> dict[str, Valu
 
 def annotation(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
     """An annotation's value. They are read on demand, as most are never needed."""
+    if interpreter.running[node]:  # it asks for the signature that it is part of
+        return OPAQUE
+    interpreter.running[node] += 1
     try:
         return interpreter.unquoted(interpreter.evaluate(node, scope), scope)
     except Raised:
         return OPAQUE
+    finally:
+        interpreter.running[node] -= 1
 
 
 def unquoted(interpreter: Interpreter, annotation: Value, scope: Scope) -> Value:
