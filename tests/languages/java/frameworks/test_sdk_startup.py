@@ -124,7 +124,7 @@ def test_a_shared_handler_that_looks_the_tool_up_by_name():
     body = """Map<String, Op> ops = Map.of("ping", new Ping(), "stop", new Stop());
         for (Op op : ops.values()) server.addTool(new SyncToolSpecification(
             new Tool(op.id(), "Text", "{}"), (e, a) -> ops.get(a.name()).run(a)));"""
-    tools = only_server(project(body, others=SHARED)).tools
+    tools = only_server(project(body, others=SHARED.partition("class Specs")[0])).tools
     assert [each.handler.function for each in tools] == ["demo.Ping.run#1", "demo.Stop.run#1"]
 
 

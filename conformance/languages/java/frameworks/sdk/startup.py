@@ -63,7 +63,7 @@ class Startup(Interpreter):
         self._unregistered: dict[Instance, Value] = {}
         self._entry: Method | None = None
         self._is_sure = True
-        with suppress(Exhausted):
+        with suppress(Exhausted, RecursionError):
             self._run_entries()
         self._note_the_rest()
 
