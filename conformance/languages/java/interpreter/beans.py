@@ -135,6 +135,8 @@ def _arguments(run: Objects, points: Iterable[Variable], owner: Class) -> list[V
 
 
 def instance(run: Objects, owner: Class) -> Value:
+    if owner not in run.singletons and owner in run.built and not is_bean(run, owner):
+        return run.built[owner]  # the project made it, and handed it to the host
     if owner not in run.singletons:
         site = Site(owner.identifier, Scope(owner))
         run.singletons[owner] = site.opaque(owner.qualified)  # a cycle ends here

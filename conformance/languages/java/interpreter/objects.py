@@ -54,6 +54,7 @@ class Objects(State, ABC):
         self.names, self.constants, self.resource = names, constants, resource
         self.entered: set[Method] = set()
         self.singletons: dict[Any, Value] = {}  # by class or by factory method
+        self.built: dict[Class, Value] = {}  # the latest object of each class
         self._statics: dict[Class, dict[str, Cell]] = {}
         self._anonymous: dict[Node, Class] = {}
         self._methods: dict[tuple[Class, str], list[Method]] = {}
@@ -169,7 +170,7 @@ class Objects(State, ABC):
     def construct(self, owner: Class, given: list[Value], site: Site, constant: str = "") -> Value:
         is_inner = owner.outer and owner.kind == "class" and "static" not in owner.keywords
         made = Instance(owner.qualified, self.clock, owner, site.scope if is_inner else None, {}, constant)
-        this = site.of(made)
+        this = self.built[owner] = site.of(made)
         for each in reversed(self.names.lineage(owner)):
             self.spend(1 + len(each.fields))
             self.statics(each)

@@ -128,6 +128,18 @@ def test_a_shared_handler_that_looks_the_tool_up_by_name():
     assert [each.handler.function for each in tools] == ["demo.Ping.run#1", "demo.Stop.run#1"]
 
 
+def test_a_host_calls_back_the_object_that_it_was_given():
+    job = """class Job implements Runnable { final Op op; Job(Op op) { this.op = op; }
+        @Override public void run() { McpServer.sync(null).tools(Specs.of(op)); } }"""
+    assert listed("pool.submit(new Job(new Stop()));", job) == [("stop", "served")]
+
+
+def test_a_name_made_by_a_regular_expression():
+    name = '"PingHost".replaceAll("([a-z]+)([A-Z]+)", "$1_$2").toLowerCase()'
+    assert listed(f"server.addTool(Specs.named({name}));") == [("ping_host", "served")]
+    assert listed(f'server.addTool(Specs.named("{"a" * 60}".replaceAll("(a+)+b", "")));') == []
+
+
 def test_a_listener_may_start_the_server():
     body = "Op op = new Ping(); Events.onStart(event -> McpServer.sync(null).tools(Specs.of(op)));"
     assert listed(body) == [("ping", "conditional")]

@@ -137,6 +137,7 @@ class Startup(Interpreter):
 
     def _is_called_back(self, method: Method) -> bool:
         found, owner = marks(method) - _SAY_NOTHING, method.owner
+        found |= {mark for each in method.parameters for mark in marks(each) if mark.startswith("Observes")}
         if found - {"Override"} or (method in owner.constructors and is_bean(self, owner)):
             return True
         declared = any(each.own_methods(method.name) for each in self.names.lineage(owner)[1:])

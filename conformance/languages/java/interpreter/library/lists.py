@@ -33,7 +33,7 @@ _CONVERSIONS = {
     **dict.fromkeys(
         ("stream", "parallelStream", "orderedStream", "sorted", "spliterator", "boxed"), "stream"
     ),
-    **dict.fromkeys(("toList", "clone", "deepCopy"), "list"),
+    **dict.fromkeys(("toList", "build", "clone", "deepCopy"), "list"),
     **dict.fromkeys(("iterator", "elements"), "iterator"),
     "toArray": "array",
     "distinct": "set",
@@ -80,8 +80,8 @@ def _static(run: Objects, call: Call) -> Value | None:
             given = [*given[:-1], *run.elements(given[-1])]
     if name == "addAll" and isinstance(target := given[0].data, Items):
         run.extend(target, given[1:])
-    elif name in _OF:
-        return run.items(site, given, kind)
+    elif name in _OF or name == "builder":
+        return run.items(site, given, "builder" if name == "builder" else kind)
     elif name == "ofNullable":
         present = [flagged(it, is_open(it.data)) for it in given if it.data is not None]
         return run.items(site, present, kind)
@@ -115,7 +115,7 @@ def _changed(run: Objects, call: Call, data: Items) -> Value | None:
             run.extend(data, given[-1:])
             if call.name == "addFirst" or len(given) == 2:
                 data.values.insert(given[0].data if len(given) == 2 else 0, data.values.pop())
-            if data.kind != "node":
+            if data.kind not in ("node", "builder"):
                 return site.of(is_new) if is_new or data.is_certain else site.opaque()
         case "addAll", [_]:
             run.extend(data, run.elements(given[0]))

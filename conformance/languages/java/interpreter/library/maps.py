@@ -4,6 +4,7 @@ from conformance.languages.java.interpreter.objects import Objects
 from conformance.languages.java.interpreter.trees import parsed
 from conformance.languages.java.interpreter.values import (
     Call,
+    Function,
     Instance,
     Items,
     Json,
@@ -22,6 +23,7 @@ _MAPS = {"Map", "HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap", "Enu
     "Collections",
 }
 _NODES = {"JsonObject", "JSONObject"}
+_ORDERS = ("String.CASE_INSENSITIVE_ORDER", "Comparator.")
 _ENTRY = "java.util.Map.Entry"
 _PARSES = {"readTree", "readValue", "fromJson", "parseString", "convertValue", "valueToTree", "treeToValue"}
 _WRITES = {"writeValueAsString", "toJson"}
@@ -96,6 +98,12 @@ def _entry(run: Objects, key: Value, value: Value) -> Value:
     return Value(made, key.site, value.maybe)
 
 
+def _is_no_copy(call: Call, owner: str) -> bool:
+    """It is given its keys' class, or their order."""
+    written = call.arguments[0].site.unknown.source
+    return owner == "EnumMap" or isinstance(call.given[0], Function) or written.startswith(_ORDERS)
+
+
 def _static(run: Objects, call: Call) -> Value | None:
     owner, given, site = call.type.rpartition(".")[2], call.arguments, call.site
     if owner not in _MAPS | _NODES:
@@ -109,7 +117,7 @@ def _static(run: Objects, call: Call) -> Value | None:
         case "ofEntries":
             pairs = [(each.data.get("getKey"), each.data.get("getValue")) for each in given]
             return run.table(site, pairs)
-        case "new" if not given or isinstance(given[0].data, int | float) or owner == "EnumMap":
+        case "new" if not given or isinstance(given[0].data, int | float) or _is_no_copy(call, owner):
             return run.table(site, kind=kind)
         case "new" | "copyOf":
             return run.table(site, run.pairs(parsed(run, given[0])), kind)
@@ -128,6 +136,8 @@ def _changed(run: Objects, call: Call, data: Table) -> Value | None:
             if data.kind == "node":
                 return call.receiver
             return _lookup(call, old, site.of(None))
+        case "merge", 3:
+            made = run.apply(given[2], [old[1], given[1]], site) if old else given[1]
         case "putAll" | "setAll", 1:
             for key, value in run.pairs(given[0]):
                 run.put(data, key, value)

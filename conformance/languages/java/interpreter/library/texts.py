@@ -22,9 +22,9 @@ from conformance.languages.java.syntax.literals import Char
 _BUILDER = "java.lang.StringBuilder"
 _ENVIRONMENT = "environment"
 _FORMAT = re.compile(r"%(?:(\d{1,3})\$)?(.?)", re.DOTALL)
-# No quantified group and at most one quantifier: matching cannot take exponential time.
-_PLAIN_PATTERN = re.compile(r"[^*+{]*(?:(?<!\))[*+][^*+{]*)?")
-_MAX_MATCHED = 2_000
+# A repeated group may take exponential time; the rest means something else in Python.
+_NOT_MATCHED = re.compile(r"\)[*+{]|\{|&&|\[\[|--|\|\||~~")
+_MAX_TRIES = 5_000_000
 _METHODS: dict[str, Callable[..., Any]] = {
     "length": len,
     "isEmpty": lambda text: not text,
@@ -193,15 +193,13 @@ def _method(run: Objects, call: Call, text: str) -> Value | None:
 
 
 def _match(run: Objects, call: Call, text: str, pattern: str) -> Value | None:
-    is_plain = _PLAIN_PATTERN.fullmatch(pattern[:60]) and pattern.count("?") + pattern.count("|") < 5
-    if (
-        not is_plain
-        or len(pattern) > 60
-        or len(text) > _MAX_MATCHED
-        or re.search(r"&&|\[\[|--|\|\||~~", pattern)
-    ):
+    repeats, choices = sum(map(pattern.count, "*+")), sum(map(pattern.count, "?|"))
+    if len(pattern) > 80 or _NOT_MATCHED.search(pattern):
         return None
-    run.spend_on_text(len(text) ** 2 // 20)
+    tries = len(text) ** (repeats + 1) * 2**choices  # at worst
+    if tries > _MAX_TRIES:
+        return None
+    run.spend(tries // 2_000)
     compiled = re.compile(pattern, re.ASCII)
     match call.name, call.given[1:]:
         case "matches", []:
