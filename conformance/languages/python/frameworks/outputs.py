@@ -14,7 +14,7 @@ from conformance.languages.python.frameworks.schemas import (
     without_metadata,
 )
 from conformance.languages.python.interpreter.instances import MODEL_BASES
-from conformance.languages.python.interpreter.library.reflection import EMPTY
+from conformance.languages.python.interpreter.library.reflection import EMPTY, bare_hint
 from conformance.languages.python.interpreter.values import ABSENT, OPAQUE, Class, Subscripted, Value
 
 _SCALARS = ("builtins.str", "builtins.int", "builtins.float", "builtins.bool")
@@ -81,13 +81,8 @@ def _from_hints(writer: SchemaWriter, cls: Class) -> Value:
         elif getattr(getattr(default, "cls", None), "name", "") == "dataclasses.field":
             default = default.values.get("default", ABSENT)
         if not name.startswith("_"):
-            writer.add_property(schema, name, _bare(hint), default)
+            writer.add_property(schema, name, bare_hint(hint), default)
     return _known(writer, writer.root(schema)) if cls.fields() else None
-
-
-def _bare(hint: Value) -> Value:
-    hint = without_metadata(hint)[0]
-    return Subscripted(hint.origin, tuple(map(_bare, hint.items))) if isinstance(hint, Subscripted) else hint
 
 
 def fastmcp_output(reader: Reader, writer: SchemaWriter, result: Value) -> Value:

@@ -94,7 +94,16 @@ HARD = """Annotated[int, Field(description='Kept.'), WithJsonSchema({'type': 'nu
 Decimal; Page[int]; Names; Sum; list[TextContent]; Annotated[Cat | Dog, Field(discriminator='kind')]
 Annotated[int, p.PlainValidator(int)]; Annotated[Point, Field(description='Here.')]
 Annotated[int | float, Field(ge=0)]; Annotated[str | list[str], Field(min_length=1)]"""
-RESOURCES = """
+OTHERS = """
+import inspect, typing
+def original(a: Annotated[int, "Dropped."], hidden: str = "") -> Point: ...
+def adapted(**given): ...
+hints, signature = typing.get_type_hints(original), inspect.signature(original)
+adapted.__annotations__ = {"a": Annotated[hints["a"], Field(description="Added.")]}
+adapted.__signature__ = signature.replace(
+    parameters=[signature.parameters["a"].replace(annotation=adapted.__annotations__["a"])]
+)
+mcp.tool()(adapted)
 @mcp.resource("data://plain")
 def plain() -> dict: ...
 @mcp.resource("ui://page")
@@ -130,7 +139,7 @@ def differences(python, family, pin, folder):
     usable = [it for it in SIGNATURES if "Node" not in it or pin != "fastmcp==2.14.7"]
     signatures = {f"t{rank}": signature for rank, signature in enumerate(usable)}
     tools = [f"@mcp.tool()\ndef {name}{signature}: ..." for name, signature in signatures.items()]
-    source = "\n".join([IMPORTS[family], TYPES, MODELS, "mcp = Server('s')", *tools, RESOURCES])
+    source = "\n".join([IMPORTS[family], TYPES, MODELS, "mcp = Server('s')", *tools, OTHERS])
     (folder / "server.py").write_text(source)
     subprocess.run([python, "-P", Path(__file__).with_name("lister.py"), folder], check=True, timeout=300)
     served = json.loads((folder / "served.json").read_text())["server"]

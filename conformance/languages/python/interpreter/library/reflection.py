@@ -126,7 +126,10 @@ def parameters_of(interpreter: Interpreter, value: Value, depth: int = 0) -> lis
 def result_of(interpreter: Interpreter, value: Value) -> Value:
     """The return annotation that `inspect.signature` sees."""
     function = unwrapped(value)
-    if function is None or any("__signature__" in getattr(it, "values", ()) for it in (value, function)):
+    for holder in (value, function):
+        if isinstance(holder, Function | Instance) and "__signature__" in holder.values:
+            return interpreter.attribute(holder.values["__signature__"], "return_annotation")
+    if function is None:
         return OPAQUE
     annotations = interpreter.attribute(function, "__annotations__")
     return annotations.get("return", EMPTY) if isinstance(annotations, dict) else OPAQUE
@@ -164,14 +167,18 @@ def _new_signature(interpreter: Interpreter, call: Arguments) -> Value:
         return OPAQUE
     signature = Instance(interpreter.machine.clock, External(_SIGNATURE))
     signature.values["parameters"] = {it.values["name"]: it for it in parameters}
+    signature.values["return_annotation"] = call.get(None, "return_annotation", EMPTY)
     return signature
 
 
 @library.model(f"{_SIGNATURE}.replace")
 def _replace_signature(interpreter: Interpreter, call: Arguments) -> Value:
-    return (
-        _new_signature(interpreter, call.shifted(dropped=1)) if "parameters" in call.keywords else first(call)
-    )
+    parameters = interpreter.attribute(first(call), "parameters")
+    kept = {
+        "parameters": list(parameters.values()) if isinstance(parameters, dict) else OPAQUE,
+        "return_annotation": interpreter.attribute(first(call), "return_annotation"),
+    }
+    return OPAQUE if call.is_open else _new_signature(interpreter, call.replaced([], kept | call.keywords))
 
 
 @library.model("inspect.signature")
@@ -179,9 +186,28 @@ def _signature(interpreter: Interpreter, call: Arguments) -> Value:
     parameters = parameters_of(interpreter, first(call))
     if parameters is None:
         return OPAQUE
-    return _new_signature(
-        interpreter, call.replaced([[_parameter(interpreter, fields) for fields in parameters]])
-    )
+    given = [_parameter(interpreter, fields) for fields in parameters]
+    result = result_of(interpreter, first(call))
+    return _new_signature(interpreter, call.replaced([given], {"return_annotation": result}))
+
+
+@library.model("typing.get_type_hints")
+def _type_hints(interpreter: Interpreter, call: Arguments) -> Value:
+    function = unwrapped(first(call))
+    hints = interpreter.attribute(function, "__annotations__") if function else OPAQUE
+    if not isinstance(hints, dict):
+        return OPAQUE
+    keeps_extras = call.get(3, "include_extras") is True
+    return {name: it if keeps_extras else bare_hint(it) for name, it in hints.items()}
+
+
+def bare_hint(hint: Value) -> Value:
+    """The type without `Annotated`, at any depth."""
+    if not isinstance(hint, Subscripted):
+        return hint
+    if getattr(hint.origin, "name", "") == "typing.Annotated" and hint.items:
+        return bare_hint(hint.items[0])
+    return Subscripted(hint.origin, tuple(map(bare_hint, hint.items)))
 
 
 @library.model("inspect.getdoc")
