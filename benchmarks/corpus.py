@@ -41,14 +41,15 @@ REPOSITORIES = {
 }
 
 
-def published(name: str) -> Path:
+def published(name: str, version: str | None = None) -> Path:
     """The unpacked wheel, which is never installed or run."""
-    folder = CACHE / "mcp-wheels" / f"{name}-{PUBLISHED[name]}"
+    version = version or PUBLISHED[name]
+    folder = CACHE / "mcp-wheels" / f"{name}-{version}"
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             flags = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
-            pin = f"{name}=={PUBLISHED[name]}"
+            pin = f"{name}=={version}"
             subprocess.run([sys.executable, "-m", "pip", "download", *flags, "-d", scratch, pin], check=True)
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
                 wheel.extractall(Path(scratch, "unpacked"))
