@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: slips sdk-tables setup maven-slips accuracy real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -47,6 +47,10 @@ bench: $(READY)
 # How exactly real projects are read: the table of docs/reference/reading.md.
 accuracy: $(READY)
 	$(BIN)/python benchmarks/accuracy.py
+
+# The same on Python servers drawn at random: the second table of that page.
+draws: $(READY)
+	$(BIN)/python benchmarks/draws.py
 
 # The totals of docs/guides/mutation.md. Every mutant, which is slow: make real-mutants OPTIONS="--profile workshop"
 OPTIONS ?= --sample 70 --seed 1
