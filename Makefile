@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -47,6 +47,9 @@ bench: $(READY)
 # How exactly real projects are read: the table of docs/reference/reading.md.
 accuracy: $(READY)
 	$(BIN)/python benchmarks/accuracy.py
+
+java-draws: $(READY)
+	$(BIN)/python benchmarks/java_draws.py
 
 # The same on Python servers drawn at random: the second table of that page.
 draws: $(READY)

@@ -57,8 +57,7 @@ def published(name: str, version: str | None = None) -> Path:
     return folder
 
 
-def checkout(repository: str) -> Path:
-    commit = REPOSITORIES[repository][0]
+def checkout(repository: str, commit: str) -> Path:
     folder = CACHE / "mcp-repositories" / f"{repository.replace('/', '+')}-{commit[:8]}"
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -74,8 +73,8 @@ def checkout(repository: str) -> Path:
 
 def real_projects() -> dict[str, Path]:
     projects = {name: published(name) for name in PUBLISHED}
-    for repository, (_, folders) in REPOSITORIES.items():
+    for repository, (commit, folders) in REPOSITORIES.items():
         projects |= {
-            f"{repository}/{each}".removesuffix("/."): checkout(repository) / each for each in folders
+            f"{repository}/{each}".removesuffix("/."): checkout(repository, commit) / each for each in folders
         }
     return projects
