@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
 from conformance.source.activity import parsing
-from conformance.source.decoding import Decoded, DecodingError, decode
+from conformance.source.decoding import Decoded, DecodingError, EncodingError, decode
 
 T = TypeVar("T")
 MAX_FILE_SIZE = 5_000_000
@@ -132,15 +132,18 @@ class SourceFile:
 
     def edited(self, edits: Iterable[Edit]) -> "SourceFile":
         """Insertions at one place keep their order. Edits must not overlap."""
-        pieces, done = [], 0
+        replacements, done = [], 0
         for edit in sorted(edits, key=lambda edit: edit.span):
             start, end = self.offsets(edit.span)
             if start < done:
                 raise ValueError(f"overlapping edits in {self.path}")
-            pieces += [self.text[done:start], edit.text]
+            replacements.append((start, end, edit.text))
             done = end
-        text = "".join(pieces) + self.text[done:]
-        return SourceFile(self.name, self.path, Decoded(text, self._decoded.encoding, self._decoded.newline))
+        return SourceFile(self.name, self.path, self._decoded.replaced(replacements))
 
     def encode(self) -> bytes:
-        return self._decoded.encode()
+        """Untouched bytes are as they were read. Raises EncodingError for text that the file cannot hold."""
+        try:
+            return self._decoded.encode()
+        except EncodingError as error:
+            raise EncodingError(f"{self.path}: {error}") from None
