@@ -12,6 +12,7 @@ from conformance.languages import CACHES, LANGUAGES, MANIFESTS
 from conformance.model.scorer import ScorerError
 from conformance.mutation.interrupts import raise_if_interrupted
 from conformance.source.conventions import holds_any
+from conformance.source.decoding import EncodingError
 from conformance.source.tree import Tree
 from conformance.source.walk import stays_inside
 
@@ -42,7 +43,10 @@ def write_copy(tree: Tree, destination: Path) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.is_symlink():
                 path.unlink()
-            path.write_bytes(file.encode())
+            try:
+                path.write_bytes(file.encode())
+            except EncodingError:  # only a copy, and the defect must be in it
+                path.write_bytes(file.text.encode(errors="backslashreplace"))
 
 
 def is_left_out(tree: Tree, folder: Path) -> bool:
