@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, field, to_builtins
 
@@ -20,6 +20,7 @@ from conformance.source.records import Record, convert, read_versioned
 MAX_SCORE = 10
 Score = Annotated[float, Meta(ge=0, le=MAX_SCORE)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
+Impact = Literal["breaks-server", "breaks-clients", "safety", "quality"]  # the gravest first
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
 _FIRST_RULES = {
     *("source-parses", "required-primitives", "mcp-dependency-declared", "sdk-version-range"),
@@ -43,6 +44,7 @@ class Rule(Record, frozen=True, kw_only=True):
     id: str
     subject: RuleSubject
     severity: Severity
+    impact: Impact = "quality"  # orders the findings of one level in reports
     weight: Weight | None = None  # by default, that of its severity
     cap: Score | None = None  # the best score of a server that fails it
     case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
