@@ -18,8 +18,8 @@ from conformance.model.results import Report
 from conformance.source.writing import check_destination, write_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
-# Each one is the module conformance.report.check_FORMAT, with a `render(report, settings)`.
-FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
+# Each one is the module conformance.report.check.FORMAT, with a `render(report, settings)`.
+FORMATS = ("text", "concise", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
 STANDARD_OUTPUT = "-"
 
 
@@ -82,7 +82,7 @@ def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings)
             write_whole(each.path, writer.render(report, settings))
             continue
         with reader_may_leave():
-            if each.format == "text":
+            if each.format in ("text", "concise"):
                 writer.print_report(report, settings)
             else:
                 # As bytes: these formats are UTF-8, whatever the terminal's encoding.

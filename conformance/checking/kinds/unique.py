@@ -1,11 +1,13 @@
 """Checks that no two primitives of one server answer to the same name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unknown_value
 from conformance.model import subjects
 from conformance.model.facts import Primitive, Unknown
+
+_MOST_PLACES = 3  # were each namesake to list all the others, reports would grow with the square
 
 
 class UniqueName(Kind, frozen=True, tag="unique-name"):
@@ -19,20 +21,25 @@ class UniqueName(Kind, frozen=True, tag="unique-name"):
             subjects.tools(scope.server) if scope.subject == "tool" else subjects.prompts(scope.server)
         )
         live = [(subject, primitive) for subject, primitive in declared if primitive.presence != "off"]
-        by_name = defaultdict(list)
+        declarations = Counter(primitive.name for _, primitive in live)
+        certain = defaultdict(list)
         for _, primitive in live:
-            by_name[primitive.name].append(primitive)
+            if primitive.presence != "conditional":
+                certain[primitive.name].append(primitive)
         for subject, primitive in live:
             if isinstance(primitive.name, Unknown):
                 yield unknown_value(subject, primitive.name)
                 continue
-            namesakes = by_name[primitive.name]
-            certain = [each for each in namesakes if each.presence != "conditional"]
-            if primitive.presence != "conditional" and len(certain) > 1:
-                others = (each.location for each in certain if each is not primitive)
-                places = ", ".join(f"{place.path}:{place.line}" for place in others)
+            if primitive.presence != "conditional" and len(certain[primitive.name]) > 1:
+                places = _other_places(primitive, certain[primitive.name])
                 yield Observation(subject, "fail", values={"value": quoted(primitive.name), "others": places})
-            elif primitive.presence == "conditional" and len(namesakes) > 1:
+            elif primitive.presence == "conditional" and declarations[primitive.name] > 1:
                 yield undecided(subject, "conditional", quoted(primitive.name))
             else:
                 yield Observation(subject, "pass")
+
+
+def _other_places(primitive: Primitive, namesakes: list[Primitive]) -> str:
+    others = [each.location for each in namesakes[: _MOST_PLACES + 1] if each is not primitive][:_MOST_PLACES]
+    left = len(namesakes) - 1 - len(others)
+    return ", ".join(f"{place.path}:{place.line}" for place in others) + (f" (+{left})" if left else "")

@@ -19,7 +19,7 @@ def page_values(report: Report, settings: Settings) -> dict[str, object]:
     """What page.html needs, and so do the pages that extend it."""
     say = Words(settings.lang)
     groups: dict[bool, dict[str, list[Remark]]] = {False: {}, True: {}}
-    for remark in gravest_first(folded(remarks(report, settings), say)):
+    for remark in gravest_first(folded(remarks(report, settings), say), settings):
         groups[bool(remark.waiver)].setdefault(remark.rule, []).append(remark)
     return {
         "lang": settings.lang,

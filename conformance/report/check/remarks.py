@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking import Settings
+from conformance.checking.rules import Impact
 from conformance.checking.scoring import below_minimum, blocks, exit_status, verdict
 from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
@@ -20,6 +21,7 @@ from conformance.report.terminal import place, safe
 
 Level = Literal["error", "warning", "unknown"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "unknown")
+_IMPACTS = get_args(Impact)
 MIN_SCORE = "min-score"
 SEVERAL_RULES = "several-rules"
 # What is reported under an id that no rule file has.
@@ -95,11 +97,18 @@ def hosted_remarks(report: Report, settings: Settings) -> list[Remark]:
         digest = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
         steps = tuple(Step(step.name, moved(step.location)) for step in remark.call_path)
         hosted.append(replace(remark, location=location, call_path=steps, fingerprint=digest))
-    return gravest_first(hosted)
+    return gravest_first(hosted, settings)
 
 
-def gravest_first(listed: list[Remark]) -> list[Remark]:
-    return sorted(listed, key=lambda each: (bool(each.waiver), not each.blocks, LEVELS.index(each.level)))
+def gravest_first(listed: list[Remark], settings: Settings) -> list[Remark]:
+    return sorted(listed, key=lambda each: gravity(each, settings))
+
+
+def gravity(remark: Remark, settings: Settings) -> tuple[int, ...]:
+    """Sorts by level, and within a level by what the rule's file says is at stake."""
+    rule = settings.rules.get(remark.rule)
+    impact = _IMPACTS.index(rule.impact) if rule else -1 if remark.rule == "not-checked" else len(_IMPACTS)
+    return bool(remark.waiver), not remark.blocks, LEVELS.index(remark.level), impact
 
 
 def about(rule_id: str, settings: Settings) -> tuple[str, str]:

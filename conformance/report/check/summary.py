@@ -6,7 +6,8 @@ from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.folding import folded
-from conformance.report.check.remarks import LEVELS, remarks
+from conformance.report.check.remarks import remarks
+from conformance.report.check.totals import level_counts
 from conformance.report.terminal import safe
 
 _SAFETY_RULES = {"argument-injection", "path-escape"}
@@ -16,11 +17,7 @@ def tally(report: Report, settings: Settings, *, folds: bool = True) -> str:
     """What follows the verdict: `2 errors, 1 warning (profile default)`. It counts the entries shown."""
     say = Words(settings.lang)
     listed = remarks(report, settings)
-    levels = Counter(
-        remark.level for remark in (folded(listed, say) if folds else listed) if not remark.waiver
-    )
-    counts = ", ".join(say.counted(levels[level], level) for level in LEVELS if levels[level])
-    facts = [counts or say("no finding")]
+    facts = [level_counts(folded(listed, say) if folds else listed, say) or say("no finding")]
     waivers = Counter(waived.by for waived in report.waived)
     if waivers["comment"]:
         facts.append(say("{count} suppressed by a comment", count=waivers["comment"]))

@@ -1,4 +1,4 @@
-"""The report of `check` for a terminal: each finding, then each server's score."""
+"""The report of `check` for a terminal: each finding, each server's score, then a summary."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,15 +9,17 @@ from conformance.checking import Settings
 from conformance.checking.scoring import below_minimum
 from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
+from conformance.report.check.closing import total_lines, verdict_lines
 from conformance.report.check.excerpt import excerpt
 from conformance.report.check.folding import folded
-from conformance.report.check.remarks import Remark, remarks
-from conformance.report.check.summary import caveat, forfeit, shown_statuses, tally, unchecked_safety
+from conformance.report.check.remarks import Remark, gravest_first, remarks
+from conformance.report.check.summary import forfeit, shown_statuses
 from conformance.report.terminal import STATUS_STYLES, console, inert, place, print_lines, safe
 
 _FRAME = "bold blue"
 _PIPED_WIDTH = 120  # so that output in a file or a log does not depend on the terminal
 _LEAST_WIDTH = 16
+_MOST_TABLES = 3  # with more servers, each gets one line instead of its table of rules
 
 
 def print_report(report: Report, settings: Settings) -> None:
@@ -31,19 +33,21 @@ def render(report: Report, settings: Settings) -> str:
 
 def report_lines(report: Report, settings: Settings, width: int) -> Iterator[Text]:
     say = Words(settings.lang)
-    for remark in folded(remarks(report, settings), say):
+    entries = gravest_first(folded(remarks(report, settings), say), settings)
+    for remark in entries:
         if not remark.waiver:
             yield from _remark_lines(remark, say, width)
             yield Text()
-    for server in report.servers:
-        yield from _server_lines(server, settings)
+    if len(report.servers) > _MOST_TABLES:
+        yield from _server_list(report, settings)
         yield Text()
-    if note := unchecked_safety(report, settings):
-        yield Text(note, "dim")
-    verdict = (say(report.verdict), STATUS_STYLES[report.verdict])
-    yield Text.assemble(verdict, f"{say(':')} {tally(report, settings)}")
-    if warning := caveat(report, settings):
-        yield Text(warning, "dim")
+    else:
+        for server in report.servers:
+            yield from _server_lines(server, settings)
+            yield Text()
+    if len(report.servers) > 1:  # the table of a lone server has its totals
+        yield from total_lines(entries, say)
+    yield from verdict_lines(report, settings)
 
 
 def _remark_lines(remark: Remark, say: Words, width: int) -> Iterator[Text]:
@@ -82,10 +86,25 @@ def _server_lines(server: ServerReport, settings: Settings) -> Iterator[Text]:
         line.append(forfeit(rule_id, server, settings) or count, "dim")
         line.rstrip()
         yield line
-    line = Text("  " + say("score {score}/10", score=server.score), "bold")
+    yield Text("  ") + _score(server, settings)
+
+
+def _server_list(report: Report, settings: Settings) -> Iterator[Text]:
+    """The lowest score comes last, next to the summary."""
+    say = Words(settings.lang)
+    verdict_width = max(len(say(server.verdict)) for server in report.servers) + 2
+    for server in sorted(report.servers, key=lambda each: -each.score):
+        verdict = (say(server.verdict).ljust(verdict_width), STATUS_STYLES[server.verdict])
+        origin = (f"  {safe(server.location.path)}", "dim")
+        yield Text.assemble(verdict, safe(server.name), "  ", _score(server, settings), origin)
+
+
+def _score(server: ServerReport, settings: Settings) -> Text:
+    say = Words(settings.lang)
+    line = Text(say("score {score}/10", score=server.score), "bold")
     if server.capped_by:
         line.append(", " + say("capped by {rule}", rule=safe(server.capped_by)))
     if below_minimum(server.score, settings):
         shortfall = say("under the minimum of {minimum}", minimum=settings.min_score or 0)
         line.append(f", {shortfall}", STATUS_STYLES["fail"])
-    yield line
+    return line

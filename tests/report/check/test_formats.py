@@ -189,7 +189,8 @@ def test_markdown_fits_a_comment_and_says_what_it_left_out():
 
     text = rendered("markdown", many)
     assert len(text.encode()) < 65_536
-    assert text.count("- **error**") + int(re.search(r"(\d+) more not shown", text)[1]) == 501
+    assert text.count("- **warning**") == 1
+    assert text.count("- **error**") + int(re.search(r"(\d+) more not shown", text)[1]) == 500
 
 
 @pytest.mark.parametrize("form", ["text", "junit", "github", "markdown", "html"])
