@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from conformance.checking import load_settings
 from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, WORKSHOP
 
 pytestmark = pytest.mark.download
@@ -41,4 +42,6 @@ def test_an_installed_copy_checks_and_mutates(origin, tmp_path):
         arguments = (sample.name, *WORKSHOP, "--format", "json")
         assert json.loads(run(product, "check", *arguments, cwd=tmp_path))["score"] == 10
         proof = json.loads(run(product, "mutate", *arguments, cwd=tmp_path))
-        assert [rule["status"] for rule in proof["rules"]] == ["proven"] * 12
+        assert [rule["status"] for rule in proof["rules"]] == ["proven"] * len(
+            load_settings("workshop").rules
+        )

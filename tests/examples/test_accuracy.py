@@ -82,4 +82,5 @@ def test_the_data_is_of_the_pinned_versions(accuracy):
 def test_the_docs_count_the_recorded_tools():
     tools = sum(len(each["tools"]) for each in expected("python-listings.toml").values())
     assert f"| Python tool names | {tools} |" in (ROOT / "docs/reference/reading.md").read_text("utf-8")
-    assert f"all {tools} tools" in (ROOT / "README.md").read_text("utf-8")
+    drawn = sum(len(each["tools"]) for each in expected("python-draws.toml")["second"].values())
+    assert f" of {drawn} tools" in (ROOT / "README.md").read_text("utf-8")

@@ -70,8 +70,13 @@ def interface_tools(sources: Sources) -> Iterator[Declaration]:
 
 
 def _implementations(sources: Sources, interface: _Interface) -> Iterator[Declaration]:
+    names, implemented = sources.names, f"{interface.stem}Tool"
+    direct = (
+        it for it in names.classes.values() if any(each.name == implemented for each in names.supertypes(it))
+    )
+    heirs = {each for owner in direct for each in (owner, *names.subclasses(owner))}
     for owner in sources.classes:
-        if owner.abstract or f"{interface.stem}Tool" not in sources.names.library_supertypes(owner):
+        if owner.abstract or owner not in heirs:
             continue
         if handler := _inherited(sources, owner, interface.name, 2):
             texts, slots = {}, {}
