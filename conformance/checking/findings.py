@@ -136,7 +136,13 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
         advice = Case(fix=shared[advice_case(seen, server) if server else seen.case].fix)
         parts = wording.phrase(values, advice, shared[seen.case], shared["unknown"])
     else:
-        parts = wording.phrase(values, wording.cases.get(seen.case))
+        parts = wording.phrase(
+            values,
+            wording.cases.get(seen.subcase),
+            wording.cases.get(seen.case),
+            language=server.language if server else "",
+            framework=server.framework if server else "",
+        )
     location = seen.location or seen.subject.location
     return Finding(
         server=server.name if server else None,

@@ -3,15 +3,37 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from string import Template
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import field
 
+from conformance.languages import LanguageName
+from conformance.model.errors import unknown_choice
 from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
 Lang = Literal["en", "fr"]
 PARTS = ("message", "expected", "found", "fix")
+# One text, or a table by "LANGUAGE/FRAMEWORK", "LANGUAGE" and "default": the most exact key applies.
+Advice = str | dict[str, str]
+DEFAULT = "default"
+
+
+def variants(text: Advice) -> dict[str, str]:
+    return {DEFAULT: text} if isinstance(text, str) else text
+
+
+def _chosen(text: Advice, language: str, framework: str) -> str:
+    table = variants(text)
+    return table.get(f"{language}/{framework}") or table.get(language) or table[DEFAULT]
+
+
+def _refuse_bad_keys(text: Advice) -> None:
+    if DEFAULT not in variants(text):
+        raise ValueError(f"a `fix` table needs the key '{DEFAULT}'")
+    for key in variants(text):
+        if key != DEFAULT and (language := key.partition("/")[0]) not in get_args(LanguageName):
+            raise ValueError(unknown_choice("language", language, get_args(LanguageName)))
 
 
 class Case(Record, frozen=True):
@@ -20,7 +42,10 @@ class Case(Record, frozen=True):
     message: str = ""
     expected: str = ""
     found: str = ""
-    fix: str = ""
+    fix: Advice = ""
+
+    def __post_init__(self) -> None:
+        _refuse_bad_keys(self.fix)
 
 
 class Wording(Record, frozen=True):
@@ -29,18 +54,26 @@ class Wording(Record, frozen=True):
     message: str
     expected: str
     found: str
-    fix: str
+    fix: Advice
     cases: dict[str, Case] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _refuse_bad_keys(self.fix)
 
     def templates(self) -> Iterator[Template]:
         for source in (self, *self.cases.values()):
-            yield from (Template(getattr(source, part)) for part in PARTS)
+            yield from (Template(text) for part in PARTS for text in variants(getattr(source, part)).values())
 
-    def phrase(self, values: Mapping[str, str], *cases: Case | None) -> dict[str, str]:
+    def phrase(
+        self, values: Mapping[str, str], *cases: Case | None, language: str = "", framework: str = ""
+    ) -> dict[str, str]:
         """Each part from the first case that has it, else from the rule's general wording."""
         sources = [*filter(None, cases), self]
-        texts = {part: next(filter(None, (getattr(each, part) for each in sources)), "") for part in PARTS}
-        return {part: Template(text).safe_substitute(values) for part, text in texts.items()}
+        parts = {}
+        for part in PARTS:
+            texts = (_chosen(getattr(each, part), language, framework) for each in sources)
+            parts[part] = Template(next(filter(None, texts), "")).safe_substitute(values)
+        return parts
 
 
 class _UnknownWording(Record, frozen=True):

@@ -55,6 +55,7 @@ class Observation(Struct, frozen=True):
     values: dict[str, str] = {}  # fills its placeholders
     location: Span | None = None  # when it is not the subject's own
     call_path: tuple[Step, ...] = ()
+    subcase: str = ""  # picks a more exact wording than `case`, where the rule has one
 
 
 class Kind(Record, frozen=True, tag_field="kind"):

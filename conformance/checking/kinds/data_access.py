@@ -1,18 +1,22 @@
-"""Checks that an adapter does not load data itself."""
+"""Checks that an adapter leaves files, databases, HTTP and processes to other code."""
 
 from collections.abc import Iterator
 
 from conformance.analysis.graph import handlers, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unread_code
 from conformance.checking.kinds.loaders import DataTable
-from conformance.model.code import Code
+from conformance.languages.library import library_of
+from conformance.model.code import Call
+from conformance.model.facts import Server
 from conformance.model.spans import Span
 from conformance.model.subjects import Subject, adapters
+
+_FILE_CASES = {"deletes": "file-deleted", "writes": "file-written", "reads": "file-read"}
 
 
 class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
     subjects = ("adapter",)
-    cases = ("file", "classpath", "sql", "http", "process")
+    cases = ("file", "classpath", "sql", "http", "process", *_FILE_CASES.values())
     placeholders = ("callee",)
 
     data: DataTable
@@ -25,7 +29,8 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
             if function := code.function(key):
                 starts.setdefault(function.unit, []).append(key)
         for subject, unit in adapters(scope.server):
-            found = self._in_unit(code, subject, unit, [*starts.get(unit, ()), *code.unit(unit).initialisers])
+            entries = [*starts.get(unit, ()), *code.unit(unit).initialisers]
+            found = self._in_unit(scope.server, subject, unit, entries)
             if found:
                 yield from [each for each in found if each.status == "fail"] or found
             elif subject.location.path in unread:
@@ -33,18 +38,27 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
             else:
                 yield Observation(subject, "pass")
 
-    def _in_unit(self, code: Code, subject: Subject, unit: str, starts: list[str]) -> list[Observation]:
+    def _in_unit(self, server: Server, subject: Subject, unit: str, starts: list[str]) -> list[Observation]:
         """One for each place that loads data, or may."""
         found: dict[Span, Observation] = {}
-        for visit in walk(code, starts, lambda _, callee: callee.unit == unit):
+        for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit):
             for call in visit.calls:
                 place = call.location
                 if place in found and found[place].status == "fail":
                     continue
                 if category := self.data.category(call):
-                    values = {"callee": call.callee}
-                    found[place] = Observation(subject, "fail", category, values, place, visit.path_to(call))
+                    values, path = {"callee": call.callee}, visit.path_to(call)
+                    subcase = _file_case(call, server) if category == "file" else ""
+                    found[place] = Observation(
+                        subject, "fail", category, values, place, path, subcase=subcase
+                    )
                 elif place not in found and self.data.suspects(call):
                     values, path = {"source": quoted(call.callee)}, visit.path_to(call)
                     found[place] = Observation(subject, "unknown", "unresolved", values, place, path)
         return [found[place] for place in sorted(found)]
+
+
+def _file_case(call: Call, server: Server) -> str:
+    """By the gravest effect that is certain. There may be none, as when a file's mode is computed."""
+    effects = {*call.effects, *library_of(server.language).effects(call)}
+    return next((case for effect, case in _FILE_CASES.items() if effect in effects), "")

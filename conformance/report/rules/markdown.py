@@ -1,6 +1,7 @@
 """The rule reference, docs/reference/rules.md: `python -m conformance.report.rules.markdown` prints it."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -8,6 +9,7 @@ from pathlib import PurePosixPath
 from conformance.checking.manual import Entry, Manual, load_manual
 from conformance.checking.rules import Example, Rule
 from conformance.checking.translation import Words
+from conformance.checking.wording import DEFAULT, Wording, variants
 from conformance.languages import syntax_of
 
 _ENGLISH = Words()
@@ -67,6 +69,14 @@ def plain_options(entry: Entry) -> list[str]:
     ]
 
 
+def advice_rows(wording: Wording) -> Iterator[tuple[str, str]]:
+    """The general fix, and each one that depends on the language or the framework, with when it applies."""
+    tables = {name: case.fix for name, case in wording.cases.items() if isinstance(case.fix, dict)}
+    for name, fix in ({"": wording.fix} | tables).items():
+        for key, text in variants(fix).items():
+            yield ", ".join(it for it in (name, key) if it not in ("", DEFAULT)), text
+
+
 def example_title(language: str, example: Example, outcome: str, say: Words = _ENGLISH) -> str:
     flags = "".join(f" --require-tool {name}" for name in example.required_tools)
     name = language.title()
@@ -97,11 +107,19 @@ def _cell(use: Rule) -> str:
     return f"{use.severity}, {use.points:g}" + ("" if use.cap is None else f", cap {use.cap:g}")
 
 
+def _literal(text: str) -> str:
+    """Outside code spans, GitHub would make a formula of `$name` and a mention of `@Name`."""
+    return re.sub(r"`[^`]*`|([$@]\w+)", lambda found: f"`{found[1]}`" if found[1] else found[0], text)
+
+
 def _section(entry: Entry) -> Iterator[str]:
     rule, wording = entry.rule, entry.rule.wording()
     yield f"## {rule.id}"
     yield sentence(wording.summary)
     yield wording.reason
+    yield "\n".join(
+        f"- Fix{f' ({when})' if when else ''}: {_literal(text)}" for when, text in advice_rows(wording)
+    )
     options = ", ".join(f"`{option}`" for option in plain_options(entry))
     yield f"Check: {options}. In full: [rules/{rule.id}.toml](../../rules/{rule.id}.toml)."
     for language, example in rule.examples.items():

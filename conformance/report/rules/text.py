@@ -8,7 +8,7 @@ from rich.text import Text
 from conformance.checking.manual import Entry, Manual
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
-from conformance.report.rules.markdown import example_title, plain_options, sentence, uses_of
+from conformance.report.rules.markdown import advice_rows, example_title, plain_options, sentence, uses_of
 from conformance.report.terminal import STATUS_STYLES, safe
 
 _PROSE_WIDTH = 78
@@ -39,6 +39,9 @@ def page_lines(entry: Entry, lang: Lang = "en") -> Iterator[Text]:
     yield Text()
     yield Text.assemble((say.label("profiles") + " ", "bold"), safe(uses_of(entry, say)))
     yield Text.assemble((say.label("check").ljust(9) + " ", "bold"), safe(", ".join(plain_options(entry))))
+    for when, text in advice_rows(wording):
+        label = say("fix") + (f" ({safe(when)})" if when else "") + say(":")
+        yield Text.assemble((label.ljust(9) + " ", "bold"), safe(text))
     for language, example in entry.rule.examples.items():
         for outcome, files in (("fail", example.bad), ("pass", example.good)):
             yield Text()
