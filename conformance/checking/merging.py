@@ -27,7 +27,10 @@ class Group(Struct, frozen=True):
 
 
 def merge(groups: Sequence[Group]) -> Report:
-    reports = [_with_unfinished(_group_report(group.trees, group.settings), group) for group in groups]
+    reports = [_group_report(group.trees, group.settings) for group in groups]
+    if any(report.servers for report in reports):
+        reports = [_excused(report, group.settings) for report, group in zip(reports, groups, strict=True)]
+    reports = [_with_unfinished(report, group) for report, group in zip(reports, groups, strict=True)]
     servers = tuple(server for report in reports for server in report.servers)
     rules = {rule: None for report in reports for rule in report.rules}
     return Report(
@@ -43,6 +46,13 @@ def merge(groups: Sequence[Group]) -> Report:
         notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
         exit_status=max(report.exit_status for report in reports),
     )
+
+
+def _excused(report: Report, settings: Settings) -> Report:
+    """A configuration need have no server of its own, when those nested in it have."""
+    if report.servers or report.stray_findings or any(scoring.blocks(it, settings) for it in report.notices):
+        return report
+    return replace(report, verdict="pass", exit_status=0)
 
 
 def _with_unfinished(report: Report, group: Group) -> Report:
@@ -73,13 +83,15 @@ def baseline_text(groups: Sequence[Group], path: Path) -> str:
 
 def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
     # Paths may overlap: what two of them hold counts once.
-    servers: list[ServerReport] = []
-    earlier: dict[Span, list[ServerReport]] = {}
+    kept: dict[Span, list[ServerReport]] = {}
     for tree in trees:
-        new = [report for report in tree.servers if report not in earlier.get(report.location, ())]
-        servers += new
+        new = [it for it in tree.servers if not any(_covers(old, it) for old in kept.get(it.location, ()))]
         for report in new:
-            earlier.setdefault(report.location, []).append(report)
+            kept[report.location] = [old for old in kept.get(report.location, ()) if not _covers(report, old)]
+        for report in new:
+            kept[report.location].append(report)
+    left = {id(report) for reports in kept.values() for report in reports}
+    servers = [report for tree in trees for report in tree.servers if id(report) in left]
     stray = dict.fromkeys(found for tree in trees for found in tree.stray)
     refuted = {notice for tree in trees for notice in tree.refuted}
     told = dict.fromkeys(notice for tree in trees for notice in tree.notices if notice not in refuted)
@@ -91,6 +103,17 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
         ]
         notices += baseline.notices([tree.place for tree in trees], settings)
     return _report(tuple(servers), tuple(stray), tuple(notices), settings)
+
+
+def _covers(wide: ServerReport, narrow: ServerReport) -> bool:
+    """Of one server, read once with its project and once from one of its files."""
+    return (
+        wide.name == narrow.name
+        and wide.passed >= narrow.passed
+        and set(wide.findings) >= set(narrow.findings)
+        and set(wide.waived) >= set(narrow.waived)
+        and (narrow.verdict != "fail" or wide.verdict == "fail")
+    )
 
 
 def _unnamed_notices(servers: Sequence[ServerReport], settings: Settings) -> Iterator[Notice]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from conformance import languages
-from conformance.checking.kinds.presence import Required
-from conformance.checking.kinds.project import Parses, Starts
+from conformance.checking.path_ignores import can_be_waived
 from conformance.checking.settings import Settings
 from conformance.checking.translation import Words
 from conformance.model import subjects
@@ -32,8 +31,7 @@ class Suppression(Struct, frozen=True):
 
 
 def waivable(rule: str, settings: Settings) -> bool:
-    """Code that was not read or cannot start, and what the user required, are never waived."""
-    return not isinstance(settings.rules[rule].check, Parses | Starts | Required)
+    return can_be_waived(settings.rules[rule])
 
 
 class Suppressions:

@@ -30,6 +30,7 @@ class Tree:
         self.files = {file.name: file for file in files}
         self._unlisted: dict[str, SourceFile | None] = {}
         self._skips = Skips()
+        self._apart: tuple[str, ...] = ()  # names of folders that are out of focus, each with its slash
         self._conventions: Sequence[Conventions] = ()
         self.unread: dict[str, Problem] = {}  # by name: what may hold sources, and is not among the files
         self.noted: list[SourceFile] = []  # under the path, with a name that `open` was told to look out for
@@ -57,6 +58,7 @@ class Tree:
         deep = is_folder or root != path.parent or has_manifest(root, conventions)
         tree = cls(root, [], focus)
         tree._skips, tree._conventions = skips, conventions
+        tree._apart = _names_under(root, skips.apart)
         tree._fill(root, deep, notable)
         return tree
 
@@ -117,6 +119,7 @@ class Tree:
         """From what an earlier walk found."""
         tree, shown = cls(root, []), shown_prefix(root)
         tree._skips, tree._conventions, tree.unread = skips, conventions, dict(unread)
+        tree._apart = _names_under(root, skips.apart)
         tree.files = {name: tree._on_disk(root, name, shown) for name in names}
         return tree
 
@@ -126,7 +129,15 @@ class Tree:
         return cls(None, [SourceFile(name, name, Decoded(text)) for name, text in sorted(texts.items())])
 
     def in_focus(self, name: str) -> bool:
-        return not self.focus or f"{name}/".startswith(f"{self.focus}/")
+        inside = not self.focus or f"{name}/".startswith(f"{self.focus}/")
+        return inside and not f"{name}/".startswith(self._apart)
+
+    def focused(self, focus: str) -> "Tree":
+        """The same files, with another part asked for."""
+        copy = self.holding(self.files.values())
+        copy.focus, copy._apart = focus, ()
+        copy.noted = [file for file in self.noted if copy.in_focus(file.name)]
+        return copy
 
     def ending(self, *suffixes: str) -> list[SourceFile]:
         return [file for name, file in self.files.items() if name.endswith(suffixes)]
@@ -177,8 +188,12 @@ class Tree:
         """The same place, with these files listed."""
         copy = Tree(self.root, files, self.focus)
         copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
-        copy._conventions, copy.noted = self._conventions, self.noted
+        copy._conventions, copy.noted, copy._apart = self._conventions, self.noted, self._apart
         return copy
+
+
+def _names_under(root: Path, folders: Iterable[Path]) -> tuple[str, ...]:
+    return tuple(f"{Path(os.path.relpath(each, root)).as_posix()}/" for each in folders)
 
 
 def shown_prefix(root: Path) -> str:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from conformance.source.conventions import Conventions, holds_any, is_package
 from conformance.source.files import MAX_FILE_SIZE
+from conformance.source.patterns import Patterns, is_valid, malformed, matcher
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -28,13 +29,19 @@ class Skips(Struct, frozen=True, kw_only=True):
 
     exclude: tuple[str, ...] = ()  # patterns as in .gitignore
     base: Path = Path()  # the folder that they start from
+    inherited: tuple[Patterns, ...] = ()  # the excludes of extended files, which `exclude` overrides
+    apart: tuple[Path, ...] = ()  # folders under another configuration: they only serve to resolve names
     ignore_files: bool = True  # False: .gitignore files are not read
     max_file_size: int = MAX_FILE_SIZE
     max_files: int = MAX_FILES
     refused: tuple[tuple[str, str], ...] = ()  # the paths of files that stopped a parser, and how
 
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return (*(line for each in self.inherited for line in each.lines), *self.exclude)
+
     def malformed(self) -> str | None:
-        return next((pattern for pattern in self.exclude if not _valid(pattern)), None)
+        return malformed(self.exclude)
 
 
 def stays_inside(path: Path, root: Path) -> bool:
@@ -101,20 +108,10 @@ def walk(
 
 def _exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
     """Nothing is excluded from a path that is itself excluded: the user asked for it."""
-    if not skips.exclude:
+    if not skips.patterns:
         return lambda name: False
-    from pathspec import GitIgnoreSpec
-
-    spec = GitIgnoreSpec.from_lines(skips.exclude)
-    base, top = Path(os.path.realpath(skips.base)), Path(os.path.realpath(root))
-
-    def matches(name: str) -> bool:
-        path = top / name
-        # Where the configuration lies outside the project, its patterns start from the project's root.
-        relative = path.relative_to(base if path.is_relative_to(base) else top)
-        return bool(relative.parts) and spec.match_file(relative.as_posix() + "/" * name.endswith("/"))
-
-    asked = f"{focus or '.'}/" if (top / focus).is_dir() else focus
+    matches = matcher([*skips.inherited, Patterns(skips.exclude, (skips.base,))], root)
+    asked = f"{focus or '.'}/" if (root / focus).is_dir() else focus
     return (lambda name: False) if matches(asked) else matches
 
 
@@ -156,16 +153,6 @@ def _skips_folder(root: Path, name: str, conventions: Sequence[Conventions]) -> 
     return last in _TEST_FOLDERS or any(holds_any(folder, it.environment_markers) for it in conventions)
 
 
-def _valid(pattern: str) -> bool:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        GitIgnoreSpec.from_lines([pattern])
-    except (ValueError, re.error):
-        return False
-    return True
-
-
 def _ignore_file(path: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
@@ -176,7 +163,7 @@ def _ignore_file(path: Path) -> "GitIgnoreSpec":
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error):
-        return GitIgnoreSpec.from_lines(filter(_valid, lines))  # git passes over a malformed pattern
+        return GitIgnoreSpec.from_lines(filter(is_valid, lines))  # git passes over a malformed pattern
 
 
 def _ignored(name: str, ignores: _Ignores) -> bool:
