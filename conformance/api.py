@@ -128,6 +128,7 @@ def check(
     min_score: float | None = None,
     lang: Literal["en", "fr"] | None = None,
     baseline: StrPath | bool = True,
+    suppressions: bool = True,
     config: StrPath | bool = True,
 ) -> CheckResult:
     """Checks the servers under each path. Raises `UsageError` where the command would exit 2."""
@@ -136,6 +137,7 @@ def check(
     flags = Flags(
         config=_file(config),
         baseline=_file(baseline),
+        suppressions=suppressions,
         profile=profile,
         required_tools=_names(required_tools),
         strict=strict,

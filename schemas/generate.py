@@ -75,7 +75,9 @@ def check_report() -> Schema:
         **outcome,
         servers=many(table(**SERVER, **outcome, capped_by=or_null(TEXT))),
         findings=many(table(**finding)),
-        waived=many(table(**finding, by={"enum": ["comment", "baseline"]}, reason=or_null(TEXT))),
+        waived=many(
+            table(**finding, by={"enum": ["comment", "baseline", "configuration"]}, reason=or_null(TEXT))
+        ),
         notices=many(table(kind=TEXT, message=TEXT, location=LOCATION)),
     )
 

@@ -97,13 +97,18 @@ class Baseline:
         return json.dumps(msgspec.to_builtins(BaselineFile(1, entries)), indent=2) + "\n"
 
     def _within(self, trees: Iterable[Tree], settings: Settings) -> list[Entry]:
+        apart = [os.path.realpath(folder) for folder in settings.skips.apart]
         asked = set(map(os.path.realpath, {(tree.root or Path()) / tree.focus for tree in trees}))
         return [
             entry
             for entry in sorted(+self._left)
             if entry.rule not in settings.inactive
-            and any(map(Path(os.path.normpath(Path(self._folder, entry.path))).is_relative_to, asked))
+            and any(map(self._file(entry).is_relative_to, asked))
+            and not any(map(self._file(entry).is_relative_to, apart))
         ]
+
+    def _file(self, entry: Entry) -> Path:
+        return Path(os.path.normpath(Path(self._folder, entry.path)))
 
     def _entry(self, finding: Finding) -> Entry:
         # The label of a file or of a server may depend on the working folder, or on the name of a checkout.

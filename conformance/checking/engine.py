@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from conformance import languages
 from conformance.checking.findings import TreeFindings, apply_rules
+from conformance.checking.helper_files import with_its_servers
 from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.merging import Group, baseline_text, merge
+from conformance.checking.nested import unread_notices
 from conformance.checking.salvage import Remainder, salvage
 from conformance.checking.settings import Settings, SettingsByPath
 from conformance.languages.parts import Part, parts
@@ -56,33 +58,45 @@ def check_sources(
         own = settings_of(sources.root or ".")
         groups = [Group(own, [apply_rules(sources, reading or languages.read(sources), own)])]
     else:
-        groups = _check_paths([(path, settings_of(path)) for path in sources], jobs, progress)
+        places = settings.places if isinstance(settings, SettingsByPath) else lambda it: [(it, settings)]
+        groups = _check_paths([places(path) for path in sources], jobs, progress)
     if write_baseline is not None:
         if unfinished := [error for group in groups for error in group.unfinished]:
             raise UsageError(f"the baseline was not written: {unfinished[0]}")
         file = Path(write_baseline)
         write_whole(write_baseline, baseline_text(groups, file))
         groups = [Group(replace(group.settings, baseline=file), group.trees) for group in groups]
-    return merge(groups)
+    report = merge(groups)
+    unread = settings.unread() if isinstance(settings, SettingsByPath) else []
+    return replace(report, notices=(*report.notices, *unread_notices(unread, groups[0].settings.lang)))
 
 
 def _check_paths(
-    tasks: Sequence[tuple[str | Path, Settings]], jobs: int | None, progress: Progress | None
+    given: Sequence[Sequence[tuple[str | Path, Settings]]], jobs: int | None, progress: Progress | None
 ) -> list[Group]:
-    if not tasks:
+    """Each given path comes with the folders below it that have settings of their own."""
+    if not given:
         raise UsageError("no path was given")
     groups: dict[int, Group] = {}
     has_server = False
-    for (path, settings), outcomes in zip(tasks, _in_workers(tasks, jobs, progress), strict=True):
-        results = [each for each in outcomes if isinstance(each, _WorkerResult)]
-        unfinished = [each for each in outcomes if isinstance(each, UnfinishedError)]
+    answers = iter(_in_workers([task for tasks in given for task in tasks], jobs, progress))
+    for tasks in given:
+        results: list[_WorkerResult] = []
+        unfinished = False
+        for (_, settings), outcomes in zip(tasks, answers, strict=False):
+            group = groups.setdefault(id(settings), Group(settings, []))
+            for each in outcomes:
+                if isinstance(each, _WorkerResult):
+                    results.append(each)
+                    group.trees.append(each.findings)
+                else:
+                    unfinished = True
+                    group.unfinished.append(each)
         if any(each.has_server for each in results):
             has_server = True
         elif not unfinished:
+            path, settings = tasks[0]
             raise _no_server(path, sum(each.sources for each in results), results[0].unread, settings)
-        group = groups.setdefault(id(settings), Group(settings, []))
-        group.trees.extend(each.findings for each in results)
-        group.unfinished.extend(unfinished)
     if not has_server:
         raise UsageError("; ".join(str(error) for group in groups.values() for error in group.unfinished))
     return list(groups.values())
@@ -126,7 +140,7 @@ def _open_and_check(place: _Place, settings: Settings) -> _WorkerResult:
     )
     if left := parts(tree):
         tree = tree.holding([])
-    reading = languages.read(tree)
+    tree, reading = with_its_servers(tree, languages.read(tree), settings.skips)
     has_server = bool(reading.servers or reading.stray_problems)
     return _WorkerResult(
         apply_rules(tree, reading, settings), _count_sources(tree), has_server, left, unread_sdks(tree)
@@ -161,7 +175,7 @@ def _no_server(
         if sources
         else f"it holds no {', '.join(others)} or {last} source outside tests and build output"
     )
-    if settings and settings.skips.exclude:
+    if settings and settings.skips.patterns:
         cause += ", once the configured excludes are left out"
     for sdk in unread[:_MOST_NAMED]:
         cause += (

@@ -11,6 +11,7 @@ from conformance.checking.kinds.base import Observation, Scope
 from conformance.checking.kinds.handlers import SignatureAgrees, phantom_arguments
 from conformance.checking.kinds.project import Parses, Starts
 from conformance.checking.kinds.texts import Informative
+from conformance.checking.path_ignores import PathIgnores
 from conformance.checking.rules import Rule
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
@@ -43,6 +44,9 @@ def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFinding
         )
         for each in reading.servers
     )
+    if settings.path_ignores:
+        by_path = PathIgnores(settings.path_ignores, tree.root)
+        servers = tuple(with_waivers(each, by_path.waive, settings) for each in servers)
     failures = [it.failure for it in reading.stray_problems if it.failure]
     stray = tuple(
         _finding(None, rule, seen, tree, settings)

@@ -1,6 +1,6 @@
 """The settings of one run: a profile, changed by a configuration file, changed by flags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from conformance.checking.config import ConfigFile, find_config, load_config
 from conformance.checking.kinds.base import Requirements
 from conformance.checking.kinds.presence import PrimitiveKind, Required
+from conformance.checking.nested import configs_below
+from conformance.checking.path_ignores import PathIgnore, can_be_waived
 from conformance.checking.profiles import Selection, load_profile, profile_paths
 from conformance.checking.profiles import profile_names as profile_names
 from conformance.checking.rules import MAX_SCORE as MAX_SCORE
@@ -16,6 +18,7 @@ from conformance.checking.rules import Catalogue, Rule
 from conformance.checking.wording import Lang
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.source.data import shipped
+from conformance.source.patterns import Patterns, is_valid, malformed
 from conformance.source.walk import Skips
 
 
@@ -32,13 +35,17 @@ class Settings(Struct, frozen=True, kw_only=True):
     inactive: tuple[str, ...] = ()  # rules that exist, and do not run
     skips: Skips = Skips()
     suppressions: bool = True  # False: comments waive nothing
+    path_ignores: tuple[PathIgnore, ...] = ()
     baseline: Path | None = None
     operator_folders: tuple[Path, ...] = ()
     ignored_operators: tuple[str, ...] = ()  # changes that are not harmless under the project's own rules
 
     def distrusting(self) -> "Settings":
         """For sources whose author must not choose what is checked: no ignore file, comment or baseline."""
-        return replace(self, skips=replace(self.skips, ignore_files=False), suppressions=False, baseline=None)
+        return replace(self.without_waivers(), skips=replace(self.skips, ignore_files=False))
+
+    def without_waivers(self) -> "Settings":
+        return replace(self, suppressions=False, path_ignores=(), baseline=None)
 
 
 class Flags(Struct, frozen=True, kw_only=True):
@@ -53,6 +60,7 @@ class Flags(Struct, frozen=True, kw_only=True):
     strict: bool | None = None
     min_score: float | None = None
     lang: Lang | None = None
+    suppressions: bool = True
 
     def config_path(self, path: str | Path) -> str | Path | None:
         found = find_config(path) if self.config is True else self.config
@@ -68,17 +76,47 @@ class SettingsByPath:
 
     def __init__(self, flags: Flags) -> None:
         self._flags = flags
-        self._by_config: dict[str | Path | None, Settings] = {}
+        self._by_config: dict[str | Path | None, tuple[ConfigFile, Settings]] = {}
+        self._narrowed: dict[tuple[Path, ...], Settings] = {}
+        self._below: list[Path] = []
 
     def of(self, path: str | Path) -> Settings:
-        config = self._flags.config_path(path)
+        return self._read(self._flags.config_path(path))[1]
+
+    def places(self, path: str | Path) -> list[tuple[str | Path, Settings]]:
+        """The path, then each folder below it whose own configuration applies."""
+        return list(self._places(path, self._flags.config_path(path), nested=False))
+
+    def unread(self) -> list[Path]:
+        """The configurations below those places that applied to none."""
+        read = {each.path.resolve() for file, _ in self._by_config.values() for each in file.layers}
+        return [each for each in dict.fromkeys(self._below) if each.resolve() not in read]
+
+    def _places(
+        self, path: str | Path, config: str | Path | None, nested: bool
+    ) -> Iterator[tuple[str | Path, Settings]]:
+        file, settings = self._read(config)
+        below = [] if self._flags.config is False else configs_below(path, file, settings.skips)
+        self._below += below
+        if not below or not (nested or file.values.nested):
+            yield path, settings
+            return
+        folders = {each.parent for each in below}
+        apart = tuple(sorted(each for each in folders if folders.isdisjoint(each.parents)))
+        narrowed = replace(settings, skips=replace(settings.skips, apart=apart))
+        yield path, self._narrowed.setdefault((file.path, *apart), narrowed)
+        for folder in apart:
+            yield from self._places(folder, find_config(folder), nested=True)
+
+    def _read(self, config: str | Path | None) -> tuple[ConfigFile, Settings]:
         if config not in self._by_config:
-            self._by_config[config] = settings_for(path, self._flags)
+            file = ConfigFile() if config is None else load_config(config)
+            self._by_config[config] = file, resolve(file, self._flags)
         return self._by_config[config]
 
     def combined(self) -> Settings:
         """For a report on all the paths so far: every rule that ran, and only the limits that all share."""
-        every = list(self._by_config.values())
+        every = [settings for _, settings in self._by_config.values()]
         first = every[0]
         rules = {rule_id: rule for each in reversed(every) for rule_id, rule in each.rules.items()}
         return replace(
@@ -140,6 +178,8 @@ def resolve(file: ConfigFile, flags: Flags) -> Settings:
         lang=flags.lang or config.lang,
         inactive=tuple(rule for rule in catalogue.ids if rule not in selections),
         skips=_skips(file),
+        suppressions=flags.suppressions,
+        path_ignores=tuple(_path_ignores(file, catalogue)),
         baseline=_baseline(file, flags),
         operator_folders=tuple(map(file.beside, config.operator_folders)),
         ignored_operators=config.ignore_operators,
@@ -157,15 +197,18 @@ def own_folders(file: ConfigFile) -> list[Path]:
 def catalogue_for(file: ConfigFile) -> Catalogue:
     """The shipped rules and the project's own, with the configured options."""
     config, catalogue = file.values, Catalogue(shipped("rules"), *own_folders(file))
-    named = {
-        "select": config.select or (),
-        "extend-select": config.extend_select,
-        "ignore": config.ignore,
-        "rules": tuple(config.rules),
-    }
-    for key, ids in named.items():
-        if message := _mistyped(ids, catalogue):
-            raise file.error(key, message)
+    for layer in file.layers:
+        own = layer.values
+        named = {
+            "select": own.select or (),
+            "extend-select": own.extend_select,
+            "ignore": own.ignore,
+            "per-path-ignores": [rule for rules in own.per_path_ignores.values() for rule in rules],
+            "rules": tuple(own.rules),
+        }
+        for key, ids in named.items():
+            if message := _mistyped(ids, catalogue):
+                raise layer.error(key, message)
     for rule, change in config.rules.items():
         catalogue.change_options(rule, change.options, change.extend_options, f"{file.path}: rules.{rule}")
     return catalogue
@@ -212,15 +255,28 @@ def _mistyped(ids: Iterable[str], catalogue: Catalogue) -> str | None:
 
 
 def _skips(file: ConfigFile) -> Skips:
-    skips = Skips(
-        exclude=file.values.exclude,
+    for layer in file.layers:
+        if (pattern := malformed(layer.values.exclude)) is not None:
+            raise layer.error("exclude", f"'{pattern}' is not a valid pattern")
+    *extended, own = file.layers
+    return Skips(
+        exclude=own.values.exclude,
         base=file.path.parent,
+        inherited=tuple(Patterns(it.values.exclude, (it.path.parent, file.path.parent)) for it in extended),
         max_file_size=file.values.max_file_size,
         max_files=file.values.max_files,
     )
-    if (pattern := skips.malformed()) is not None:
-        raise file.error("exclude", f"'{pattern}' is not a valid pattern")
-    return skips
+
+
+def _path_ignores(file: ConfigFile, catalogue: Catalogue) -> Iterator[PathIgnore]:
+    for layer in file.layers:
+        for pattern, rules in layer.values.per_path_ignores.items():
+            if pattern.startswith("!") or not is_valid(pattern):
+                raise layer.error("per-path-ignores", f"'{pattern}' is not a valid pattern")
+            for rule in rules:
+                if not can_be_waived(catalogue.rule(rule)):
+                    raise layer.error("per-path-ignores", f"a finding of {rule} cannot be ignored by path")
+            yield PathIgnore(Patterns((pattern,), (layer.path.parent, file.path.parent)), rules)
 
 
 def _baseline(file: ConfigFile, flags: Flags) -> Path | None:

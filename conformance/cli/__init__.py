@@ -19,6 +19,7 @@ COMMANDS = {
     "calibrate": "conformance.cli.calibrate:command",
     "eval": "conformance.cli.eval:command",
     "compare": "conformance.cli.compare:command",
+    "init": "conformance.cli.init:command",
     "rules": "conformance.cli.rules:command",
     "completion": "conformance.cli.completion:command",
 }

@@ -33,6 +33,7 @@ from conformance.source.writing import check_destination
     type=options.FILE,
     help="Accept today's findings, and list them in FILE.",
 )
+@click.option("--no-suppressions", is_flag=True, help="Let no comment in the sources waive a finding.")
 @click.option("--jobs", type=int, metavar="N", help="Projects checked at once.  [default: one for each core]")
 @lang_option
 @output_options
@@ -49,6 +50,7 @@ def command(
     no_config: bool,
     baseline: str | None,
     no_baseline: bool,
+    no_suppressions: bool,
     write_baseline: str | None,
     jobs: int | None,
     lang: Lang | None,
@@ -72,6 +74,7 @@ def command(
         strict=strict,
         min_score=min_score,
         lang=lang,
+        suppressions=not no_suppressions,
     )
     settings = SettingsByPath(flags)
     with progress_bar("projects") as progress:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conformance.checking.config import Config, ConfigFile, load_config
+from conformance.checking.config import ConfigFile, load_config
 from conformance.checking.settings import Flags, Settings, resolve
 from conformance.checking.wording import Lang
 from conformance.cli import options
@@ -17,7 +17,6 @@ from conformance.grade.run import grade_class
 from conformance.model.errors import UsageError
 from conformance.report.json import print_json
 from conformance.report.terminal import safe
-from conformance.source.records import read_toml
 
 if TYPE_CHECKING:
     from conformance.grade.judging import Judge
@@ -166,17 +165,9 @@ def _need(needed: str, *dependents: str) -> None:
 
 def _settings(config: str | None, profile: str | None, tools: tuple[str, ...], lang: Lang | None) -> Settings:
     file = ConfigFile() if config is None else load_config(config)
-    if profile is None and (config is None or not _names_profile(file)):
+    if profile is None and "profile" not in file.keys:
         profile = PROFILE
     return resolve(file, Flags(profile=profile, required_tools=tools, lang=lang))
-
-
-def _names_profile(file: ConfigFile) -> bool:
-    """The record cannot tell `profile = "default"` from no such line."""
-    if file.values.profile != Config().profile:
-        return True
-    table = read_toml(file.path)
-    return "profile" in table.get("tool", {}).get("mcp-conformance", table)
 
 
 def _check_folder(output: Path, submissions: Path) -> None:

@@ -60,8 +60,8 @@ def _skipped(tree: Tree, server: Server, skips: Skips) -> list[str]:
     found = sorted(path.as_posix() for suffix in language.suffixes for path in Path().rglob(f"*{suffix}"))
     # Tests declare tools of their own, and copies of a server are their fixtures.
     names = [name for name in found if name not in tree.files and not languages.is_test(name)]
-    if names and skips.exclude:
+    if names and skips.patterns:
         from pathspec import GitIgnoreSpec
 
-        names = list(map(str, GitIgnoreSpec.from_lines(skips.exclude).match_files(names, negate=True)))
+        names = list(map(str, GitIgnoreSpec.from_lines(skips.patterns).match_files(names, negate=True)))
     return language.built(tree, server, names) if language.built else names

@@ -39,8 +39,8 @@ class Waived(Struct, frozen=True):
     """A finding that is accepted: it leaves the verdict alone, and still costs its share of the score."""
 
     finding: Finding
-    by: Literal["comment", "baseline"]
-    reason: str = ""  # the comment's
+    by: Literal["comment", "baseline", "configuration"]
+    reason: str = ""  # the comment's, or the configuration's pattern
 
 
 class Notice(Struct, frozen=True):
@@ -52,6 +52,7 @@ class Notice(Struct, frozen=True):
         "stale-baseline",
         "not-checked",
         "unread-sdk",
+        "unread-configuration",
         "unnamed-tools",
     ]
     message: str

@@ -54,7 +54,7 @@ def mutate_path(
         if number is not None and number < 1:
             raise UsageError(f"the {name} must be at least 1, not {number}")
     # The rules are on trial, not the findings that the project has accepted.
-    settings = replace(settings, suppressions=False, baseline=None)
+    settings = settings.without_waivers()
     shipped = load_operators()
     added = claims.load_added_operators([*settings.operator_folders, *operator_folders], shipped)
     if isinstance(scorer, Command):

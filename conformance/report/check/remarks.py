@@ -31,6 +31,7 @@ _OTHER_SUMMARIES = {
     "malformed-suppression": "a suppression comment names a rule and gives a reason",
     "not-checked": "the analysis of each project comes to its end",
     "stale-baseline": "a baseline entry waives a finding",
+    "unread-configuration": "each configuration below the path is read",
     "unread-sdk": "each project that declares an MCP SDK is read",
     "unnamed-tools": "at least one tool of a server can be named",
 }
@@ -61,7 +62,11 @@ class Remark(Struct, frozen=True, kw_only=True):
             hops = (f"{safe(step.name)} ({place(step.location)})" for step in self.call_path)
             lines.append((say.label("call path"), " -> ".join(hops)))
         if self.waiver:
-            how = say("suppressed by a comment") if self.waiver.by == "comment" else say("in the baseline")
+            how = {
+                "comment": say("suppressed by a comment"),
+                "baseline": say("in the baseline"),
+                "configuration": say("ignored by path"),
+            }[self.waiver.by]
             reason = f" ({safe(self.waiver.reason)})" if self.waiver.reason else ""
             lines.append((say.label("waived"), how + reason))
         return lines

@@ -21,6 +21,8 @@ def tally(report: Report, settings: Settings, *, folds: bool = True) -> str:
     waivers = Counter(waived.by for waived in report.waived)
     if waivers["comment"]:
         facts.append(say("{count} suppressed by a comment", count=waivers["comment"]))
+    if waivers["configuration"]:
+        facts.append(say("{count} ignored by path", count=waivers["configuration"]))
     if waivers["baseline"]:
         facts.append(say("{count} in the baseline", count=waivers["baseline"]))
     if not report.servers:
