@@ -1,7 +1,6 @@
 """Finds the servers that use a source file which declares none."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -54,7 +53,7 @@ def _uses(server: Server, helper: SourceFile, tree: Tree) -> bool:
         by_name[_known_as(file)].append(file)
     pending = [file for file in sources if file.path in paths]
     while pending and helper.path not in paths:
-        for word in by_name.keys() & re.findall(r"\w+", pending.pop().text):
+        for word in by_name.keys() & language.names(pending.pop()):
             named = by_name.pop(word)
             # A file of the server's own project hides its namesakes in other projects.
             named = [file for file in named if file.path in own] or named

@@ -1,5 +1,6 @@
 """All that the rest of the product knows about a language."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 
 from conformance.edit.editor import Editor
@@ -14,6 +15,10 @@ IsServed = Callable[[str, Span, int | None], bool]
 Links = tuple[set[str], set[str]]  # the names that a project gives to others, and those that it uses
 
 
+def _words(file: SourceFile) -> Collection[str]:
+    return re.findall(r"\w+", file.text)
+
+
 class Language(Conventions, frozen=True, kw_only=True):
     """Every command imports each record, so its functions import their parsers when they are called."""
 
@@ -24,6 +29,7 @@ class Language(Conventions, frozen=True, kw_only=True):
     links: Callable[[list[SourceFile]], Links]  # from all the files of one project
     # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
     default_name: Callable[[str, str, Collection[str]], str | None]
+    names: Callable[[SourceFile], Collection[str]] = _words  # at least those that its code spells
     parses: Callable[[str], bool] | None = None  # where a string of valid code may hold a fence
     # Takes out comments, and docstrings that are not served; None where all prose is in comments.
     prose_cuts: Callable[[SourceFile, IsServed], list[Edit]] | None = None

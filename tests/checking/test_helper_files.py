@@ -15,6 +15,7 @@ public class Tools {
 def test_a_python_helper_checks_the_servers_that_import_it(helper):
     path = helper.replace(".", "/") + ".py"
     write({"pyproject.toml": "", path: "A = 1", "middle.py": f"from {helper} import A", "unused.py": ""})
+    write({"prose.py": f'"""Not {helper}."""\n' + HEAD + tool("findProse")})
     write({"first.py": "import middle\n" + HEAD + tool("findIt"), "two.py": HEAD + tool("findOther")})
     assert labels(run(path, select=("tool-name-snake-case",))) == ["findIt"]
     assert len(run("first.py", path, "middle.py").servers) == len(run(path, "first.py").servers) == 1

@@ -35,6 +35,10 @@ def _comments(file: SourceFile) -> list[Span]:
     return [file.span(*token.span()) for token in re.finditer(_TOKEN, file.text) if token["comment"]]
 
 
+def _names(file: SourceFile) -> Collection[str]:
+    return re.findall(r"\w+", re.sub(_TOKEN, " ", file.text))
+
+
 def _comparisons(declared: str) -> str | None:
     if interval := re.fullmatch(_INTERVAL, declared.replace(" ", "")):
         low, high, end = interval.groups()
@@ -88,6 +92,7 @@ JAVA: Language = Language(
     editor=_editor,
     comments=_comments,
     links=_links,
+    names=_names,
     default_name=_default_name,
     caches=(".gradle",),
     build_folders={"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")},

@@ -41,6 +41,12 @@ def _prose_cuts(file: SourceFile, is_served: IsServed) -> list[Edit]:
     return prose_cuts(file, is_served)
 
 
+def _names(file: SourceFile) -> Collection[str]:
+    from conformance.languages.python.syntax.spelling import spelling
+
+    return spelling(file).names
+
+
 def _parses(text: str) -> bool:
     import ast
 
@@ -92,6 +98,7 @@ PYTHON = Language(
     prose_cuts=_prose_cuts,
     parses=_parses,
     links=_links,
+    names=_names,
     default_name=_default_name,
     caches=("__pycache__", ".tox"),
     other_syntaxes=((".toml", "toml"),),
