@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -34,6 +35,7 @@ class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     status: Literal["fail", "unknown"]
     callee: str = ""  # the end of the call path
     count: Annotated[int, Meta(ge=1)] = 1
+    line_hashes: tuple[str, ...] = ()  # of the text of their lines: these tell a new one from them
 
 
 class BaselineFile(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,6 +45,20 @@ class BaselineFile(Struct, frozen=True, forbid_unknown_fields=True):
     findings: tuple[Entry, ...]
 
 
+def is_baseline(path: Path) -> bool:
+    """By its keys alone: one that is of a later version, or has a bad entry, is still the user's."""
+    try:
+        document = json.loads(read_whole(path))
+    except (OSError, ValueError, RecursionError):
+        return False
+    return isinstance(document, dict) and document.keys() == set(BaselineFile.__struct_fields__)
+
+
+def _line_hash(finding: Finding) -> str:
+    text = finding.source_line + finding.next_lines
+    return sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:8]
+
+
 class Baseline:
     """Each entry waives as many findings as it counts."""
 
@@ -50,8 +66,12 @@ class Baseline:
         self._path = path
         self._folder = os.path.realpath(path.parent)
         self._left: Counter[Entry] = Counter()
+        self._hashes: defaultdict[Entry, Counter[str]] = defaultdict(Counter)
+        self._reserved: Counter[tuple[Entry, str]] = Counter()
         for entry in entries:
-            self._left[replace(entry, count=1)] += entry.count
+            alike = replace(entry, count=1, line_hashes=())
+            self._left[alike] += entry.count
+            self._hashes[alike].update(entry.line_hashes)
 
     @classmethod
     def load(cls, path: Path) -> "Baseline":
@@ -65,11 +85,23 @@ class Baseline:
             raise UsageError(f"{path}: schema_version {version!r} is not supported; this release reads 1")
         return cls(path, convert(document, BaselineFile, f"{path}: not a baseline").findings)
 
+    def reserve(self, findings: Iterable[Finding], settings: Settings) -> None:
+        """Findings on the lines that were accepted are served first, so that a new line takes the blame."""
+        for finding in findings:
+            entry, line = self._entry(finding), _line_hash(finding)
+            unclaimed = self._hashes[entry][line] > self._reserved[entry, line]
+            if unclaimed and self._left[entry] and waivable(finding.rule, settings):
+                self._left[entry] -= 1
+                self._reserved[entry, line] += 1
+
     def waive(self, finding: Finding, settings: Settings) -> Waived | None:
-        entry = self._entry(finding)
-        if not self._left[entry] or not waivable(finding.rule, settings):
+        entry, line = self._entry(finding), _line_hash(finding)
+        if self._reserved[entry, line]:
+            self._reserved[entry, line] -= 1
+        elif self._left[entry] and waivable(finding.rule, settings):
+            self._left[entry] -= 1
+        else:
             return None
-        self._left[entry] -= 1
         return Waived(finding, "baseline")
 
     def notices(self, trees: Iterable[Tree], settings: Settings) -> list[Notice]:
@@ -87,13 +119,22 @@ class Baseline:
         """Keeps the entries of other paths and other rules."""
         for entry in self._within(trees, settings):
             del self._left[entry]
+            self._hashes.pop(entry, None)
 
     def accept(self, findings: Iterable[Finding], settings: Settings) -> None:
-        entries = Counter(self._entry(found) for found in findings if waivable(found.rule, settings))
-        self._left |= entries
+        lines: defaultdict[Entry, Counter[str]] = defaultdict(Counter)
+        for found in findings:
+            if waivable(found.rule, settings):
+                lines[self._entry(found)][_line_hash(found)] += 1
+        for entry, hashes in lines.items():
+            self._left[entry] = max(self._left[entry], hashes.total())
+            self._hashes[entry] |= hashes
 
     def text(self) -> str:
-        entries = tuple(replace(entry, count=count) for entry, count in sorted((+self._left).items()))
+        entries = tuple(
+            replace(entry, count=count, line_hashes=tuple(sorted(self._hashes[entry].elements())))
+            for entry, count in sorted((+self._left).items())
+        )
         return json.dumps(msgspec.to_builtins(BaselineFile(1, entries)), indent=2) + "\n"
 
     def _within(self, trees: Iterable[Tree], settings: Settings) -> list[Entry]:

@@ -16,13 +16,13 @@ jobs:
       contents: read
       security-events: write # for the SARIF upload only
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Check
         uses: OWNER/mcp-conformance@REVISION
         with:
-          reports: sarif=mcp-conformance.sarif
+          reports: code-scanning=mcp-conformance.sarif
       - name: Upload to code scanning
         if: ${{ !cancelled() && hashFiles('mcp-conformance.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v4

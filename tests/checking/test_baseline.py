@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -28,6 +29,7 @@ def test_the_file_has_a_version_and_no_line():
         "status": "fail",
         "callee": "",
         "count": 1,
+        "line_hashes": [ANY],
     }
     assert accept() == accept() == accept(".", "a") == {"schema_version": 1, "findings": [entry]}
 
@@ -52,6 +54,50 @@ def test_a_new_finding_fails_even_when_it_looks_like_an_old_one():
     assert (len(run().findings), len(run().waived)) == (1, 1)
     write({"a/s.py": HEAD + reads % 'import os; os.system("a")'})
     assert (len(run().findings), len(run().waived)) == (1, 0)
+
+
+def printing(*lines):
+    write({"a/s.py": HEAD + tool("find_it") + "\n".join([*lines, "mcp.run()\n"])})
+
+
+def blamed():
+    return [(found.source_line + found.next_lines).strip() for found in run().findings]
+
+
+@pytest.mark.parametrize(
+    ("lines", "new"),
+    [
+        (['print("new")', 'print("a")', 'print("b")'], ['print("new")']),
+        (['print("b")', 'print("new")', "if mcp:", '    print( "a" )'], ['print("new")']),
+        (['print("a")', 'print("a")', 'print("b")'], ['print("a")']),
+        (['print("b")', "if mcp:", '    print("a")'], []),
+        (['print(\n"new")', 'print(\n"a")', 'print(\n"b")'], ['print("new")']),
+        (['print("reworded")', 'print("b")'], []),
+    ],
+)
+def test_the_new_line_takes_the_blame(lines, new):
+    printing('print("a")', 'print("b")')
+    accept()
+    printing(*lines)
+    assert (blamed(), run().notices) == (new, ())
+
+
+def test_writing_again_forgets_the_lines_that_are_gone():
+    for text in ("first", "second"):
+        printing(f'print("{text}")')
+        accept()
+    printing('print("first")', 'print("second")')
+    assert blamed() == ['print("first")']
+
+
+def test_a_baseline_without_line_hashes_accepts_by_count():
+    printing('print("a")')
+    document = accept()
+    del document["findings"][0]["line_hashes"]
+    write({FILE: json.dumps(document)})
+    assert blamed() == []
+    printing('print("a")', 'print("new")')
+    assert blamed() == ['print("new")']
 
 
 def test_a_stale_entry_is_mentioned_only_by_a_run_that_could_meet_it():

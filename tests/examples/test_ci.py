@@ -1,5 +1,6 @@
 """The hook, the action and the CI examples, run as their hosts would run them."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -45,6 +46,14 @@ def test_the_action_annotates_sums_up_and_fails(project):
     assert (project.parent / "summary").read_text().startswith("## Conformité MCP")
     assert (project.parent / "output").read_text() == "exit-status=1\n"
     assert {path.name for path in project.iterdir()} == {"my server", "a b", "c"}
+
+
+def test_the_action_writes_sarif_without_waived_findings(project):
+    (project / "mcp-conformance.toml").write_text('baseline = "known.json"')
+    run([SCRIPTS / "mcp-conformance", "check", ".", "--write-baseline", "known.json"], project)
+    done = run_step("check", project, INPUT_PATHS=".", INPUT_REPORTS="sarif=a\njson=b")
+    assert (done.returncode, '"by": "baseline"' in (project / "b").read_text()) == (0, True)
+    assert json.loads((project / "a").read_bytes())["runs"][0]["results"] == []
 
 
 @pytest.mark.parametrize("name", [name for name in STEPS["check"]["env"] if name.startswith("INPUT_")])

@@ -14,13 +14,18 @@ from conformance.report.rules.markdown import sentence
 from conformance.report.terminal import clipped, safe
 
 MOST_RESULTS = 25_000  # GitHub refuses a run that has more
+LINE_HASH = "primaryLocationLineHash"
 _LONGEST_DESCRIPTION = 1024
 # Brackets would make a link, and braces a placeholder (sections 3.11.5 and 3.11.6).
 _LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": "}}"})
 
 
 def render(report: Report, settings: Settings) -> str:
-    say, remarks = Words(settings.lang), hosted_remarks(report, settings)
+    return dumps(log(report, settings, hosted_remarks(report, settings)))
+
+
+def log(report: Report, settings: Settings, remarks: list[Remark]) -> Json:
+    say = Words(settings.lang)
     rule_ids = list(dict.fromkeys([*settings.rules, *(remark.rule for remark in remarks)]))
     invocation: Json = {"executionSuccessful": report.exit_status != 2, "exitCode": report.exit_status}
     if (left := len(remarks) - MOST_RESULTS) > 0:
@@ -41,7 +46,7 @@ def render(report: Report, settings: Settings) -> str:
         "properties": {"profile": report.profile, "verdict": report.verdict, "score": report.score},
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return dumps({"$schema": schema, "version": "2.1.0", "runs": [run]})
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
 def _rule(rule_id: str, settings: Settings) -> Json:
@@ -66,7 +71,7 @@ def _result(remark: Remark, rule_index: int, say: Words) -> Json:
         "level": ("error" if remark.blocks else "note") if unknown else remark.level,
         "message": _message(remark.text(say)),
         "locations": [_location(remark.location)],
-        "partialFingerprints": {"primaryLocationLineHash": remark.fingerprint},
+        "partialFingerprints": {LINE_HASH: remark.fingerprint, "mcpConformance/v1": remark.fingerprint},
         "properties": {"status": "unknown" if unknown else "fail"},
     }
     if remark.call_path:

@@ -147,6 +147,14 @@ def test_no_control_character_gets_through(form):
     assert text.replace("\n", "").replace("\xa0", "").isprintable()
 
 
+def test_code_scanning_gets_no_waived_finding_and_no_line_hash():
+    whole, uploaded = (results(rendered(form, hostile)) for form in ("sarif", "code-scanning"))
+    for each in whole:
+        assert each["partialFingerprints"].pop("primaryLocationLineHash")
+    assert uploaded == [each for each in whole if "suppressions" not in each] != whole
+    assert len({each["partialFingerprints"]["mcpConformance/v1"] for each in uploaded}) == 3
+
+
 def test_hostile_text_in_sarif_and_junit():
     found = results(rendered("sarif", hostile))
     assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in found}) == 4
