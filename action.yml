@@ -21,7 +21,7 @@ inputs:
     description: Language of the reports, en or fr.
     default: ""
   reports:
-    description: Files to write, one FORMAT=FILE a line, such as sarif=mcp-conformance.sarif.
+    description: Files to write, one FORMAT=FILE a line, such as code-scanning=mcp-conformance.sarif.
     default: ""
 
 outputs:
@@ -33,7 +33,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.13"
         update-environment: false
@@ -78,7 +78,8 @@ runs:
             ;;
         esac
         while read -r report; do
-          if [ -n "$report" ]; then arguments+=("--report=$report"); fi
+          # SARIF is for GitHub here, which would open an alert for each waived finding.
+          if [ -n "$report" ]; then arguments+=("--report=${report/#sarif=/code-scanning=}"); fi
         done <<< "$INPUT_REPORTS"
         arguments+=(--)
         while read -r path; do

@@ -148,6 +148,7 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
             framework=server.framework if server else "",
         )
     location = seen.location or seen.subject.location
+    lines = _first_lines(tree, location)
     return Finding(
         server=server.name if server else None,
         subject=seen.subject,
@@ -159,17 +160,19 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
         found=parts["found"],
         fix=parts["fix"],
         location=location,
-        source_line=_source_line(tree, location),
+        source_line=lines[0],
+        next_lines="\n".join(lines[1:]),
         call_path=seen.call_path,
         cause=cause_key(seen, server) if server and seen.status == "unknown" else "",
     )
 
 
-def _source_line(tree: Tree, location: Span) -> str:
+def _first_lines(tree: Tree, location: Span, most: int = 8) -> list[str]:
+    last = max(location.line, location.end_line)
     try:
-        return tree.at(location.path).line(location.line)
+        return tree.at(location.path).lines[location.line - 1 : last][:most] or [""]
     except KeyError:  # a folder, or a manifest that is missing
-        return ""
+        return [""]
 
 
 def with_waivers(

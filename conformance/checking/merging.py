@@ -98,6 +98,7 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
     notices = sorted(told, key=lambda notice: notice.location)
     if settings.baseline is not None:
         baseline = Baseline.load(settings.baseline)
+        baseline.reserve((found for each in servers for found in each.findings), settings)
         servers = [
             with_waivers(each, partial(baseline.waive, settings=settings), settings) for each in servers
         ]

@@ -1,7 +1,12 @@
 """The command line. A command's module is imported only when it is used."""
 
 import atexit
+import errno
 import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -25,6 +30,7 @@ COMMANDS = {
 }
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -50,21 +56,39 @@ class LazyGroup(click.Group):
             add_suggestions(command)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _plain_errors():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _plain_errors():
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except KeyboardInterrupt:
-            _stop("interrupted", INTERRUPTED)
-        except UsageError as error:
-            _stop(str(error), COULD_NOT_RUN)
-        except Exception as error:
-            _stop(internal_fault(error), COULD_NOT_RUN)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except KeyboardInterrupt:
+        _stop("interrupted", INTERRUPTED)
+    except UsageError as error:
+        _stop(str(error), COULD_NOT_RUN)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            _stop(f"{error.filename or 'the output'} could not be written: {error.strerror}", COULD_NOT_RUN)
+        _stop(internal_fault(error), COULD_NOT_RUN)
 
 
 def _stop(message: str, status: int) -> NoReturn:
-    click.echo(f"error: {safe(message)}", err=True)
+    with suppress(OSError):
+        click.echo(f"error: {safe(message)}", err=True)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # it would fail again as Python ends, and change the exit status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     raise click.exceptions.Exit(status)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.destinations import protect_inputs
 from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.compare.aggregate import aggregate
@@ -68,6 +69,7 @@ def command(
         if "aggregate" not in steps:
             raise UsageError(f"--step {step} makes no report for --output; --step aggregate does")
         check_destination(output)
+        protect_inputs(output, experiment.files)
     if experiment.rubric and "score" in steps:
         required_endpoint(experiment.scorer.model, "the judge")
     with ExitStack() as stack:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.destinations import protect_inputs
 from conformance.cli.outputs import reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
@@ -75,8 +76,7 @@ def command(
     suite = load_suite(path)
     if output is not None:
         check_destination(output)
-        if Path(output).resolve() == path.resolve():
-            raise UsageError(f"{output}: is the suite, which --output would replace")
+        protect_inputs(output, (path.parent / name for name in suite.files))
     if capture:
         if len(models) > 1 or (repeats or 1) > 1 or output_format != "text":
             raise UsageError("--capture asks one --model once, and writes TOML: it takes no other --format")

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from conformance.cli.destinations import guards_output
 from conformance.model.errors import UsageError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,7 +31,7 @@ def format_option(command: F) -> F:
 def output_option(command: F) -> F:
     return click.option(
         "--output", metavar="FILE", type=FILE, help="Write the report to FILE instead of the standard output."
-    )(command)
+    )(guards_output(command))
 
 
 def profile_option(command: F) -> F:

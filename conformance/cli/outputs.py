@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from conformance.checking import Settings
 from conformance.checking.wording import Lang
+from conformance.cli.destinations import protect_inputs
 from conformance.cli.options import formats_option, output_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Report
@@ -19,7 +20,18 @@ from conformance.source.writing import check_destination, write_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Each one is the module conformance.report.check.FORMAT, with a `render(report, settings)`.
-FORMATS = ("text", "concise", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
+FORMATS = (
+    "text",
+    "concise",
+    "json",
+    "sarif",
+    "code-scanning",
+    "junit",
+    "github",
+    "gitlab",
+    "markdown",
+    "html",
+)
 STANDARD_OUTPUT = "-"
 
 
@@ -58,6 +70,7 @@ def plan_outputs(output_format: str, output: str | None, reports: Sequence[str])
         to_file = each.path != STANDARD_OUTPUT
         if to_file:
             check_destination(each.path)
+            protect_inputs(each.path)
         target = os.path.realpath(each.path) if to_file else "the standard output"
         if target in taken and target != os.devnull:
             raise UsageError(f"two reports would be written to {each.path if to_file else target}")
@@ -77,7 +90,7 @@ def _parse(request: str) -> Output:
 
 def write_outputs(outputs: Sequence[Output], report: Report, settings: Settings) -> None:
     for each in outputs:
-        writer = import_module(f"conformance.report.check.{each.format}")
+        writer = import_module(f"conformance.report.check.{each.format.replace('-', '_')}")
         if each.path != STANDARD_OUTPUT:
             write_whole(each.path, writer.render(report, settings))
             continue

@@ -108,6 +108,7 @@ class Experiment(Struct, frozen=True, kw_only=True):
     variants: tuple[Variant, ...]
     cases: tuple[Case, ...]
     jobs: tuple[Job, ...]
+    files: tuple[Path, ...] = ()  # the dataset, and the texts of the variants
 
 
 def load_experiment(path: Path) -> Experiment:
@@ -141,7 +142,9 @@ def _loaded(file: ExperimentFile, path: Path) -> Experiment:
     for job in jobs:
         if job.repeat == 1:
             _rehearse(job, rubric)
+    texts = (name for each in file.variants for name in (each.prompt_file, each.system_file, *each.skills))
     return Experiment(
+        files=tuple(path.parent / name for name in (file.dataset, *texts) if name),
         name=file.name or path.stem,
         note=file.note,
         repeats=file.repeats,

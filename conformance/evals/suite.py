@@ -71,6 +71,13 @@ class Suite(Record, frozen=True):
     def case_names(self) -> list[str]:
         return [case.name for case in self.cases] + [case.name for case in self.trajectories]
 
+    @property
+    def files(self) -> list[str]:
+        """The listings and recordings that it names, from its own folder."""
+        listings = (tools.file for tools in (self.tools, *(track.tools for track in self.tracks)) if tools)
+        recordings = (name for case in self.trajectories for name in (case.trace, case.evalset))
+        return [name for name in (*listings, *recordings) if name]
+
 
 def load_suite(path: Path) -> Suite:
     """With its name and at least one track, each of which says where its tools are."""

@@ -52,6 +52,11 @@ def is_source(file_name: str) -> bool:
     return file_name.endswith(SUFFIXES)
 
 
+def is_read(file_name: str) -> bool:
+    """A source, or a manifest, lock or settings file of any ecosystem that is looked at."""
+    return any(each.wants(file_name) for each in LANGUAGES) or bool(manifest_names().fullmatch(file_name))
+
+
 def is_test(path: str) -> bool:
     return any(language.tests.search(path) for language in LANGUAGES)
 

@@ -31,6 +31,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     fix: str
     location: Span
     source_line: str = ""  # the text of the location's first line
+    next_lines: str = ""  # and of its next few, which tell apart calls that begin alike
     call_path: tuple[Step, ...] = ()
     cause: str = ""  # of an unknown: equal for the findings on a server that one value leaves undecided
 
