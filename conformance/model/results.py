@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.model.spans import Span
+from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 
 Severity = Literal["error", "warning"]
@@ -34,6 +34,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     next_lines: str = ""  # and of its next few, which tell apart calls that begin alike
     call_path: tuple[Step, ...] = ()
     cause: str = ""  # of an unknown: equal for the findings on a server that one value leaves undecided
+    edits: tuple[Edit, ...] = ()  # that mend it, where they were asked for
+    safe: bool = False  # it has edits, and clients that worked go on working after them
 
 
 class Waived(Struct, frozen=True):

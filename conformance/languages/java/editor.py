@@ -56,7 +56,7 @@ class JavaEditor:
         return f"static final String {name} = {literal};"
 
     def add_member(self, user: Span, code: str) -> Edit:
-        members = [inner for outer, inner in pairwise(self._way_to(user)) if outer.kind in _TYPE_BODIES]
+        members = [inner for outer, inner in pairwise(self.way_to(user)) if outer.kind in _TYPE_BODIES]
         if not members:
             raise DoesNotFit
         place = self._span(members[-1]).start
@@ -80,7 +80,7 @@ class JavaEditor:
     def remove_declaration(self, declaration: Span) -> Edit:
         if self._file.excerpt(declaration).startswith("@"):
             return deletion(self._file, declaration)
-        for node in self._way_to(declaration):
+        for node in self.way_to(declaration):
             if node.kind == "expression_statement" and self._span(node).start == declaration.start:
                 return Edit(self._span(node), "{}")
         raise DoesNotFit
@@ -94,13 +94,13 @@ class JavaEditor:
         return None
 
     def attributes(self, declaration: Span) -> list[tuple[str | None, Span]]:
-        for node in self._way_to(declaration):
+        for node in self.way_to(declaration):
             if node.kind in _CALLS and self._span(node) == declaration:
                 return [(each.text_of("key") or None, self._span(each)) for each in node.inside("arguments")]
         raise DoesNotFit
 
     def remove_attribute(self, value: Span) -> Edit:
-        for outer, pair in pairwise(self._way_to(value)):
+        for outer, pair in pairwise(self.way_to(value)):
             if removal := self._argument_removal(outer, value):
                 return removal
             written = pair.get("value")
@@ -154,7 +154,7 @@ class JavaEditor:
         return [Edit(self._span(first).start, f"import {imported};\n")]
 
     def signature(self, handler: Span) -> Signature:
-        return JavaSignature(self, self._file, self._method(handler), handler)
+        return JavaSignature(self, self._file, self.method(handler), handler)
 
     def listing(self, tool: Tool, framework: str) -> Listing:
         return JavaListing(self, self._file, tool)
@@ -163,7 +163,7 @@ class JavaEditor:
         return None
 
     def replies(self, handler: Span) -> list[Span]:
-        if self._method(handler).text_of("type") != "String":
+        if self.method(handler).text_of("type") != "String":
             raise DoesNotFit
         found, pending = [], [self._body(handler)]
         while pending:
@@ -178,7 +178,7 @@ class JavaEditor:
         return [self._span(node) for _, node in self._named(name)]
 
     def rename_function(self, handler: Span, new: str) -> Edit:
-        modifiers = self._method(handler).of_kind("modifiers")
+        modifiers = self.method(handler).of_kind("modifiers")
         if any(node.text == "Override" for each in modifiers for node in each.walk()):
             raise DoesNotFit
         return Edit(handler, new)
@@ -227,15 +227,15 @@ class JavaEditor:
             raise DoesNotFit
         return self._file.derived(_identifiers).get(name, [])
 
-    def _method(self, handler: Span) -> Node:
-        *_, parent, name = [self._syntax.root, *self._way_to(handler)]
+    def method(self, handler: Span) -> Node:
+        *_, parent, name = [self._syntax.root, *self.way_to(handler)]
         if parent.kind != "method_declaration" or name.role != "name":
             raise DoesNotFit
         return parent
 
     def _body(self, handler: Span) -> Node:
         """The block of the method whose name is at `handler`, or of the lambda that is."""
-        for node in reversed(self._way_to(handler)):
+        for node in reversed(self.way_to(handler)):
             if node.kind in ("method_declaration", "lambda_expression"):
                 body = node.get("body")
                 if body and body.kind == "block" and self._file.offsets(handler)[0] < body.start:
@@ -243,7 +243,7 @@ class JavaEditor:
                 break
         raise DoesNotFit
 
-    def _way_to(self, span: Span) -> list[Node]:
+    def way_to(self, span: Span) -> list[Node]:
         """The nodes that hold the span, from the root inwards."""
         if not self.is_valid():
             raise DoesNotFit

@@ -57,22 +57,22 @@ class PythonEditor:
         return f"{name} = {literal}"
 
     def add_member(self, user: Span, code: str) -> Edit:
-        body = self._module.body
-        if rank := bisect_right(body, user.line, key=lambda statement: self._extent(statement).line):
-            extent = self._extent(body[rank - 1])
+        body = self.module.body
+        if rank := bisect_right(body, user.line, key=lambda statement: self.extent(statement).line):
+            extent = self.extent(body[rank - 1])
             if extent.contains(user) and extent.column == 1:
                 return Edit(extent.start, continued(code, "") + "\n\n\n")
         raise DoesNotFit
 
     def prepend_statement(self, handler: Span, code: str) -> Edit:
-        function = self._function(handler)
-        first = self._extent(function.body[0])
+        function = self.function(handler)
+        first = self.extent(function.body[0])
         if text_before(self._file, first).strip():
             return self._unfold(function, code)
         margin = margin_of(self._file, first)
         if ast.get_docstring(function) is None:
             return Edit(first.start, f"{continued(code, margin)}\n{margin}")
-        if len(function.body) > 1 and (second := self._extent(function.body[1])).line == first.end_line:
+        if len(function.body) > 1 and (second := self.extent(function.body[1])).line == first.end_line:
             return Edit(between(first.end, second.start), f"\n{margin}{continued(code, margin)}\n{margin}")
         column = len(self._file.line(first.end_line)) + 1
         line_end = Span(first.path, first.end_line, column, first.end_line, column)
@@ -80,18 +80,18 @@ class PythonEditor:
 
     def _unfold(self, function: Definition, code: str) -> Edit:
         """A body on the line of its `def` has no room for another line."""
-        margin = margin_of(self._file, self._extent(function)) + "    "
-        spans = [self._extent(statement) for statement in function.body]
+        margin = margin_of(self._file, self.extent(function)) + "    "
+        spans = [self.extent(statement) for statement in function.body]
         lines = [self._file.excerpt(span) for span in spans]
         lines.insert(ast.get_docstring(function) is not None, continued(code, margin))
         return Edit(between(spans[0], spans[-1]), "".join(f"\n{margin}{line}" for line in lines))
 
     def replace_body(self, handler: Span, code: str) -> Edit:
-        function = self._function(handler)
+        function = self.function(handler)
         body = function.body[ast.get_docstring(function) is not None :]
         if not body:
             return self.prepend_statement(handler, code)
-        span = between(self._extent(body[0]), self._extent(body[-1]))
+        span = between(self.extent(body[0]), self.extent(body[-1]))
         if "\n" in code.strip() and text_before(self._file, span).strip():
             raise DoesNotFit
         return Edit(span, continued(code, margin_of(self._file, span)))
@@ -101,7 +101,7 @@ class PythonEditor:
             return deletion(self._file, declaration)
         for parent, node in self._index.starting(declaration):
             if isinstance(node, ast.Expr):
-                return Edit(self._extent(node), "pass")
+                return Edit(self.extent(node), "pass")
             if isinstance(parent, ast.List) and span_of(self._file, node) == declaration:
                 return self.without_item(declaration)
         raise DoesNotFit
@@ -162,31 +162,31 @@ class PythonEditor:
         return Edit(self._file.span(closing, closing), f"{comma}{key}={code}")
 
     def add_import(self, imported: str) -> list[Edit]:
-        body = self._module.body
+        body = self.module.body
         wanted = _bound_by(imported)
         present = {each for it in body if isinstance(it, ast.Import | ast.ImportFrom) for each in _bound(it)}
         if wanted <= present:
             return []
         if any(self._index.bindings[name] for name, _ in wanted - present):
             raise DoesNotFit
-        for statement in body[ast.get_docstring(self._module) is not None :]:
+        for statement in body[ast.get_docstring(self.module) is not None :]:
             if not isinstance(statement, ast.ImportFrom) or statement.module != "__future__":
-                return [Edit(self._extent(statement).start, f"{imported}\n")]
+                return [Edit(self.extent(statement).start, f"{imported}\n")]
         raise DoesNotFit
 
     def signature(self, handler: Span) -> Signature:
-        function = self._function(handler)
-        return PythonSignature(self, self._file, function, self._extent(function))
+        function = self.function(handler)
+        return PythonSignature(self, self._file, function, self.extent(function))
 
     def listing(self, tool: Tool, framework: str) -> Listing:
         return PythonListing(self, self._file, tool, framework)
 
     def docstring(self, handler: Span) -> Span | None:
-        node = docstring_of(self._function(handler))
+        node = docstring_of(self.function(handler))
         return span_of(self._file, node) if node else None
 
     def replies(self, handler: Span) -> list[Span]:
-        function = self._function(handler)
+        function = self.function(handler)
         if not isinstance(function.returns, ast.Name) or function.returns.id != "str":
             raise DoesNotFit
         found, pending = [], list[ast.AST](function.body)
@@ -207,7 +207,7 @@ class PythonEditor:
         ]
 
     def rename_function(self, handler: Span, new: str) -> Edit:
-        self._function(handler)
+        self.function(handler)
         return Edit(handler, new)
 
     def is_class(self, name: str, unit: Span) -> bool:
@@ -231,8 +231,8 @@ class PythonEditor:
 
     def imports(self) -> dict[str, Span]:
         return {
-            f"{statement.module}.{alias.name}": self._extent(statement)
-            for statement in self._module.body
+            f"{statement.module}.{alias.name}": self.extent(statement)
+            for statement in self.module.body
             if isinstance(statement, ast.ImportFrom) and not statement.level and not statement.col_offset
             for alias in statement.names
             if not alias.asname
@@ -264,20 +264,20 @@ class PythonEditor:
         return self._file.derived(index_of)
 
     @property
-    def _module(self) -> ast.Module:
+    def module(self) -> ast.Module:
         module = parse(self._file).module
         if module is None:
             raise DoesNotFit
         return module
 
-    def _function(self, handler: Span) -> Definition:
+    def function(self, handler: Span) -> Definition:
         """The function whose name is at `handler`. A lambda has no room for statements."""
         for node in self._index.named.get(self._file.excerpt(handler), ()):
             if isinstance(node, Definition) and name_span(self._file, node) == handler:
                 return node
         raise DoesNotFit
 
-    def _extent(self, node: ast.stmt | ast.expr) -> Span:
+    def extent(self, node: ast.stmt | ast.expr) -> Span:
         """The node's span, with its decorators."""
         span = span_of(self._file, node)
         if not (decorators := getattr(node, "decorator_list", None)):

@@ -43,6 +43,8 @@ def _finding(finding: Finding) -> Json:
         "call_path": [
             {"name": step.name, "location": location_json(step.location)} for step in finding.call_path
         ],
+        "edits": [{"location": location_json(edit.span), "text": edit.text} for edit in finding.edits],
+        "safe": finding.safe,
     }
 
 

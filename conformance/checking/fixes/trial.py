@@ -1,0 +1,123 @@
+"""Tries fixes on a copy in memory, and keeps those that do what they claim and nothing else."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from conformance import languages
+from conformance.checking.findings import apply_rules
+from conformance.checking.fixes.contract import contract_of
+from conformance.checking.fixes.proposals import Proposal, Target, propose
+from conformance.checking.settings import Settings
+from conformance.model.results import Finding
+from conformance.model.spans import Edit
+from conformance.source.tree import Tree
+
+MOST_READINGS = 64  # of one round, however many of its fixes fail
+
+
+class Mark(Struct, frozen=True):
+    """What is left of a finding's identity when its text moves."""
+
+    server: int
+    rule: str
+    subject: str
+    status: str
+
+
+class Fix(Struct, frozen=True):
+    finding: Finding
+    mark: Mark
+    proposal: Proposal
+
+
+class State:
+    """A tree, read and checked."""
+
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.tree, self.settings = tree, settings
+        self.reading = languages.read(tree)
+        self.contract = contract_of(self.reading)
+        checked = apply_rules(tree, self.reading, settings)
+        self.notices = Counter(notice.kind for notice in checked.notices)
+        self.findings = [
+            (found, Mark(rank, found.rule, found.subject.key, found.status))
+            for rank, server in enumerate(checked.servers)
+            for found in server.findings
+        ]
+        self.marks = Counter(mark for _, mark in self.findings)
+
+
+class Mended(Struct, frozen=True):
+    tree: Tree
+    fixes: list[Fix]
+
+
+def mend(tree: Tree, settings: Settings, wanted: Collection[Finding], *, unsafe: bool, once: bool) -> Mended:
+    """A finding that is not wanted has been accepted, and stays.
+
+    A fix may have to wait for another, so rounds go on until one changes nothing. With `once` there is
+    only the first, whose edits are all places in `tree`.
+    """
+    state = State(tree, settings)
+    accepted = Counter(mark for found, mark in state.findings if found not in wanted)
+    open_findings = [(found, mark) for found, mark in state.findings if found in wanted]
+    done: list[Fix] = []
+    while True:
+        fixes = [it for it in _proposed(state, open_findings, accepted) if it.proposal.safe or unsafe]
+        kept, state = _sift(state, fixes, accepted)
+        done += kept
+        if once or not kept:
+            return Mended(state.tree, done)
+        open_findings = [(found, mark) for found, mark in state.findings if mark not in accepted]
+
+
+def _proposed(state: State, findings: list[tuple[Finding, Mark]], accepted: Counter[Mark]) -> Iterator[Fix]:
+    # A baseline knows a finding by its tool's name, so it would lose sight of it after a renaming.
+    pinned = {(mark.server, mark.subject.partition("/")[0]) for mark in accepted}
+    for found, mark in findings:
+        if found.status == "fail":
+            target = Target(found, state.reading.servers[mark.server], state.tree)
+            proposal = propose(target, state.settings.rules[found.rule].check)
+            if proposal and (proposal.safe or (mark.server, mark.subject) not in pinned):
+                yield Fix(found, mark, proposal)
+
+
+def _sift(start: State, fixes: list[Fix], accepted: Counter[Mark]) -> tuple[list[Fix], State]:
+    """Tries them all together, and halves a batch only when it fails."""
+    # A function that is served twice has two findings and one edit: they stand or fall together.
+    alike: dict[tuple[Edit, ...], list[Fix]] = {}
+    for fix in fixes:
+        alike.setdefault(tuple(fix.proposal.edits), []).append(fix)
+    kept: list[Fix] = []
+    state, pending = start, [list(alike.values())] if alike else []
+    for _ in range(MOST_READINGS):
+        if not pending:
+            break
+        batch = pending.pop()
+        tried = [*kept, *(fix for group in batch for fix in group)]
+        if after := _after(start, tried, accepted):
+            kept, state = tried, after
+        elif half := len(batch) // 2:
+            pending += [batch[half:], batch[:half]]
+    return kept, state
+
+
+def _after(start: State, fixes: Sequence[Fix], accepted: Counter[Mark]) -> State | None:
+    """None unless the findings are gone, none has come, and nothing else that is served has changed."""
+    edits = list(dict.fromkeys(edit for fix in fixes for edit in fix.proposal.edits))
+    if any(one.end > other.start for one, other in pairwise(sorted(edit.span for edit in edits))):
+        return None
+    tree = start.tree.edited(edits)
+    try:
+        for path in {edit.span.path for edit in edits}:
+            tree.at(path).encode()
+    except UnicodeError:  # the file's encoding lacks a character
+        return None
+    after = State(tree, start.settings)
+    left = start.marks - Counter(fix.mark for fix in fixes)
+    meant = {(fix.mark.server, *at): text for fix in fixes for at, text in fix.proposal.serves.items()}
+    is_sound = accepted <= after.marks <= left and after.notices <= start.notices
+    return after if is_sound and after.contract == start.contract | meant else None
