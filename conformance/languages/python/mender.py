@@ -36,7 +36,7 @@ class PythonMender:
     def describe(self, handler: Span, argument: Argument, text: str) -> list[Edit]:
         function = self._editor.function(handler)
         annotation, default = _declared(function, argument.parameter)
-        literal, added = self.literal(text), []
+        literal, added = self.literal(text), list[ast.expr]()
         match annotation:
             case ast.Subscript(value=head, slice=ast.Tuple(elts=[_, *added])) if (
                 self._meaning(head, handler) in _ANNOTATED
@@ -83,6 +83,8 @@ class PythonMender:
         if not (found := named.search(self._file.text, start, end)):
             raise DoesNotFit
         declared = dependency.version.partition(";")[0].strip(" ()")
+        if not declared and "*" in self._file.text[found.end() : end]:  # Poetry's and Pipenv's "any"
+            declared = "*"
         at = self._file.text.find(declared, found.end(), end)
         if at < 0:
             raise DoesNotFit
