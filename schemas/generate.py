@@ -69,6 +69,8 @@ def check_report() -> Schema:
         "status": {"enum": ["fail", "unknown"]},
         "location": LOCATION,
         "call_path": many(table(name=TEXT, location=LOCATION)),
+        "edits": many(table(location=LOCATION, text=TEXT)),
+        "safe": FLAG,
     }
     return report(
         profile=TEXT,

@@ -37,6 +37,7 @@ class Example(Record, frozen=True):
 
     bad: dict[str, str]
     good: dict[str, str]
+    fixed: Literal["safe", "unsafe"] | None = None  # `good` is what that kind of fix makes of `bad`
     required_tools: tuple[str, ...] = ()
 
 

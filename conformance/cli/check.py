@@ -5,6 +5,7 @@ import sys
 import click
 
 from conformance.checking import check_sources
+from conformance.checking.fixes import with_edits
 from conformance.checking.settings import Flags, SettingsByPath
 from conformance.checking.wording import Lang
 from conformance.cli import options
@@ -34,6 +35,11 @@ from conformance.source.writing import check_destination
     help="Accept today's findings, and list them in FILE.",
 )
 @click.option("--no-suppressions", is_flag=True, help="Let no comment in the sources waive a finding.")
+@click.option("--fix", is_flag=True, help="Make the safe fixes, then report what is left.")
+@click.option(
+    "--diff", is_flag=True, help="Show the fixes as a patch, in place of the report. Writes nothing."
+)
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also rename tools.")
 @click.option("--jobs", type=int, metavar="N", help="Projects checked at once.  [default: one for each core]")
 @lang_option
 @output_options
@@ -52,6 +58,9 @@ def command(
     no_baseline: bool,
     no_suppressions: bool,
     write_baseline: str | None,
+    fix: bool,
+    diff: bool,
+    unsafe_fixes: bool,
     jobs: int | None,
     lang: Lang | None,
     output_format: str,
@@ -64,6 +73,16 @@ def command(
         if baseline is not None or no_baseline:
             raise UsageError("--write-baseline goes with neither --baseline nor --no-baseline")
         check_destination(write_baseline)
+    if unsafe_fixes and not (fix or diff):
+        raise UsageError("--unsafe-fixes needs --fix or --diff")
+    if (fix or diff) and write_baseline is not None:
+        raise UsageError(
+            "--write-baseline goes with neither --fix nor --diff: fix first, then accept the rest"
+        )
+    if diff and (fix or output or reports or output_format != "text"):
+        raise UsageError(
+            "--diff prints only a patch: it goes with none of --fix, --format, --output and --report"
+        )
     flags = Flags(
         config=options.file_choice("config", config, no_config),
         baseline=options.file_choice("baseline", baseline, no_baseline),
@@ -81,6 +100,23 @@ def command(
         report = check_sources(paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress)
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
+    tasks = [(path, settings.of(path)) for path in paths]
+    if fix or diff:
+        from conformance.cli import fixing
+
+        if diff:
+            fixing.show_diff(tasks, report, unsafe=unsafe_fixes, jobs=jobs)
+            outputs = []
+        else:
+            report = fixing.fix(
+                tasks,
+                report,
+                lambda: check_sources(paths, settings, jobs=jobs),
+                unsafe=unsafe_fixes,
+                jobs=jobs,
+            )
+    if any(each.format in ("json", "sarif") for each in outputs):
+        report = with_edits(tasks, report, jobs)
     write_outputs(outputs, report, settings.combined())
     for notice in report.notices:
         if notice.kind == "not-checked":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from conformance.edit.editor import Editor
+from conformance.edit.mending import Mender
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions
@@ -30,6 +31,7 @@ class Language(Conventions, frozen=True, kw_only=True):
     # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
     default_name: Callable[[str, str, Collection[str]], str | None]
     names: Callable[[SourceFile], Collection[str]] = _words  # at least those that its code spells
+    mender: Callable[[SourceFile], Mender] | None = None  # of a source or a manifest, for fixes
     parses: Callable[[str], bool] | None = None  # where a string of valid code may hold a fence
     # Takes out comments, and docstrings that are not served; None where all prose is in comments.
     prose_cuts: Callable[[SourceFile, IsServed], list[Edit]] | None = None

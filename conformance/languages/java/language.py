@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from conformance.edit.editor import Editor
+from conformance.edit.mending import Mender
 from conformance.languages.record import Language, Links
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Span
@@ -29,6 +30,12 @@ def _editor(file: SourceFile) -> Editor:
     from conformance.languages.java.editor import JavaEditor
 
     return JavaEditor(file)
+
+
+def _mender(file: SourceFile) -> Mender:
+    from conformance.languages.java.mender import JavaMender
+
+    return JavaMender(file)
 
 
 def _comments(file: SourceFile) -> list[Span]:
@@ -90,6 +97,7 @@ JAVA: Language = Language(
     source_root="src/main",
     read=_read,
     editor=_editor,
+    mender=_mender,
     comments=_comments,
     links=_links,
     names=_names,

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection
 
 from conformance.edit.editor import Editor
+from conformance.edit.mending import Mender
 from conformance.languages.python import MANIFESTS
 from conformance.languages.record import IsServed, Language, Links
 from conformance.model.facts import Reading
@@ -27,6 +28,12 @@ def _editor(file: SourceFile) -> Editor:
     from conformance.languages.python.editor import PythonEditor
 
     return PythonEditor(file)
+
+
+def _mender(file: SourceFile) -> Mender:
+    from conformance.languages.python.mender import PythonMender
+
+    return PythonMender(file)
 
 
 def _comments(file: SourceFile) -> list[Span]:
@@ -94,6 +101,7 @@ PYTHON = Language(
     encoding=_encoding,
     read=_read,
     editor=_editor,
+    mender=_mender,
     comments=_comments,
     prose_cuts=_prose_cuts,
     parses=_parses,

@@ -15,7 +15,7 @@ from conformance.checking.rules import Impact
 from conformance.checking.scoring import below_minimum, blocks, exit_status, verdict
 from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
-from conformance.model.spans import Span
+from conformance.model.spans import Edit, Span
 from conformance.report.check.repository import repository_path
 from conformance.report.terminal import place, safe
 
@@ -50,6 +50,8 @@ class Remark(Struct, frozen=True, kw_only=True):
     notes: tuple[tuple[str, str], ...] = ()  # English label, text
     source_line: str = ""
     call_path: tuple[Step, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    safe: bool = False  # of the edits
     waiver: Waived | None = None
     fingerprint: str = ""
     cause: str = ""  # of an unknown: see Finding
@@ -101,7 +103,8 @@ def hosted_remarks(report: Report, settings: Settings) -> list[Remark]:
         seen[identity] += 1
         digest = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
         steps = tuple(Step(step.name, moved(step.location)) for step in remark.call_path)
-        hosted.append(replace(remark, location=location, call_path=steps, fingerprint=digest))
+        edits = tuple(Edit(moved(edit.span), edit.text) for edit in remark.edits)
+        hosted.append(replace(remark, edits=edits, location=location, call_path=steps, fingerprint=digest))
     return gravest_first(hosted, settings)
 
 
@@ -137,6 +140,8 @@ def of_finding(finding: Finding, settings: Settings, server: ServerReport | None
         source_line=finding.source_line,
         call_path=finding.call_path,
         cause=finding.cause,
+        edits=finding.edits,
+        safe=finding.safe,
     )
 
 

@@ -74,6 +74,8 @@ def _result(remark: Remark, rule_index: int, say: Words) -> Json:
         "partialFingerprints": {LINE_HASH: remark.fingerprint, "mcpConformance/v1": remark.fingerprint},
         "properties": {"status": "unknown" if unknown else "fail"},
     }
+    if remark.edits:
+        result["fixes"] = [_fix(remark)]
     if remark.call_path:
         steps = [
             {"location": _location(step.location) | {"message": _message(safe(step.name))}}
@@ -86,6 +88,19 @@ def _result(remark: Remark, rule_index: int, say: Words) -> Json:
             suppression["justification"] = safe(remark.waiver.reason)
         result["suppressions"] = [suppression]
     return result
+
+
+def _fix(remark: Remark) -> Json:
+    changes: dict[str, Json] = {}
+    for edit in remark.edits:
+        place = _location(edit.span)["physicalLocation"]
+        change = changes.setdefault(
+            edit.span.path, {"artifactLocation": place["artifactLocation"], "replacements": []}
+        )
+        change["replacements"].append(
+            {"deletedRegion": place["region"], "insertedContent": {"text": edit.text}}
+        )
+    return {"artifactChanges": list(changes.values()), "properties": {"safe": remark.safe}}
 
 
 def _message(text: str) -> Json:

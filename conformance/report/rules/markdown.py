@@ -81,6 +81,9 @@ def example_title(language: str, example: Example, outcome: str, say: Words = _E
     flags = "".join(f" --require-tool {name}" for name in example.required_tools)
     name = language.title()
     title = say("{language} that passes" if outcome == "pass" else "{language} that fails", language=name)
+    if example.fixed and outcome == "pass":
+        command = "check --fix" + " --unsafe-fixes" * (example.fixed == "unsafe")
+        title = say("{title}, as {command} writes it", title=title, command=command)
     return f"{title} {say('with')}{flags}" if flags else title
 
 
