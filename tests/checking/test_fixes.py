@@ -257,3 +257,31 @@ def test_a_plain_check_imports_no_editor(server):
     assert "conformance.checking.engine" in run.stderr
     assert "fixes.plans" not in run.stderr
     assert "python.editor" not in run.stderr
+
+
+def test_a_helper_file_given_alone_is_fixed(server):
+    server.write_text("from notes import note\n" + HEAD + tool(parameter="", body="note()") + "mcp.run()\n")
+    Path("notes.py").write_text("def note():\n    print(1)\n")
+    CliRunner().invoke(command, ["notes.py", "--fix", "--select", "stdout-on-stdio"])
+    assert Path("notes.py").read_text() == "import sys\ndef note():\n    print(1, file=sys.stderr)\n"
+
+
+def test_a_nested_configuration_decides_what_is_fixed(server):
+    Path("conformance.toml").write_text("nested = true\n")
+    for folder, config in (("lax", 'ignore = ["argument-description"]\n'), ("strict", "")):
+        Path(folder).mkdir()
+        Path(folder, "conformance.toml").write_text(config)
+        Path(folder, "server.py").write_text(HEAD + tool())
+    check("--fix")
+    assert [FIELD in Path(it, "server.py").read_text() for it in (".", "lax", "strict")] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_a_maven_interval_is_closed():
+    files = SHIPPED.rule("sdk-version-range").examples["java"].bad
+    old = files["CatalogueMcp.java"].replace("springframework.ai.mcp", "springaicommunity.mcp")
+    files = {"CatalogueMcp.java": old, "pom.xml": files["pom.xml"].replace("1.1.8", "[1.1.8,)")}
+    assert "<version>[1.1.8,2.0.0-M3)</version>" in mended(files)["pom.xml"]

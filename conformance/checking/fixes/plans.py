@@ -102,13 +102,13 @@ def _plan_place(
     tree = place.open(skips) if isinstance(place, Part) else languages.open_tree(place, skips)
     if projects := parts(tree):
         return projects
-    if _paths(wanted).isdisjoint(file.path for file in tree.files.values()):
+    if not tree.focus and _paths(wanted).isdisjoint(file.path for file in tree.files.values()):
         return Plan()
     mended = mend(tree, settings, wanted, unsafe=unsafe, once=once)
     changed = sorted({edit.span.path for fix in mended.fixes for edit in fix.proposal.edits})
     return Plan(
         [replace(it.finding, edits=tuple(it.proposal.edits), safe=it.proposal.safe) for it in mended.fixes],
-        [Rewrite(path, tree.at(path).encode(), mended.tree.at(path).encode()) for path in changed],
+        [Rewrite(path, mended.before.at(path).encode(), mended.tree.at(path).encode()) for path in changed],
     )
 
 

@@ -10,6 +10,7 @@ from conformance import languages
 from conformance.checking.findings import apply_rules
 from conformance.checking.fixes.contract import contract_of
 from conformance.checking.fixes.proposals import Proposal, Target, propose
+from conformance.checking.helper_files import with_its_servers
 from conformance.checking.settings import Settings
 from conformance.model.results import Finding
 from conformance.model.spans import Edit
@@ -37,10 +38,10 @@ class State:
     """A tree, read and checked."""
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
-        self.tree, self.settings = tree, settings
-        self.reading = languages.read(tree)
+        self.settings = settings
+        self.tree, self.reading = with_its_servers(tree, languages.read(tree), settings.skips)
         self.contract = contract_of(self.reading)
-        checked = apply_rules(tree, self.reading, settings)
+        checked = apply_rules(self.tree, self.reading, settings)
         self.notices = Counter(notice.kind for notice in checked.notices)
         self.findings = [
             (found, Mark(rank, found.rule, found.subject.key, found.status))
@@ -51,6 +52,7 @@ class State:
 
 
 class Mended(Struct, frozen=True):
+    before: Tree
     tree: Tree
     fixes: list[Fix]
 
@@ -61,7 +63,7 @@ def mend(tree: Tree, settings: Settings, wanted: Collection[Finding], *, unsafe:
     A fix may have to wait for another, so rounds go on until one changes nothing. With `once` there is
     only the first, whose edits are all places in `tree`.
     """
-    state = State(tree, settings)
+    state = first = State(tree, settings)
     accepted = Counter(mark for found, mark in state.findings if found not in wanted)
     open_findings = [(found, mark) for found, mark in state.findings if found in wanted]
     done: list[Fix] = []
@@ -70,7 +72,7 @@ def mend(tree: Tree, settings: Settings, wanted: Collection[Finding], *, unsafe:
         kept, state = _sift(state, fixes, accepted)
         done += kept
         if once or not kept:
-            return Mended(state.tree, done)
+            return Mended(first.tree, state.tree, done)
         open_findings = [(found, mark) for found, mark in state.findings if mark not in accepted]
 
 
