@@ -100,7 +100,9 @@ def command(
         report = check_sources(paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress)
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
-    tasks = [(path, settings.of(path)) for path in paths]
+    carries_edits = any(each.format in ("json", "sarif") for each in outputs)
+    needs_tasks = fix or diff or (carries_edits and report.findings)
+    tasks = [task for path in paths for task in settings.places(path)] if needs_tasks else []
     if fix or diff:
         from conformance.cli import fixing
 
@@ -115,7 +117,7 @@ def command(
                 unsafe=unsafe_fixes,
                 jobs=jobs,
             )
-    if any(each.format in ("json", "sarif") for each in outputs):
+    if carries_edits:
         report = with_edits(tasks, report, jobs)
     write_outputs(outputs, report, settings.combined())
     for notice in report.notices:
