@@ -73,6 +73,8 @@ def lines(value: Any, path: str = "") -> Iterator[str]:
 
 def differences(base: Path, run: tuple[str, Path, str]) -> list[str]:
     before, after = kept_result(base, *run), result(CHECKOUT, *run[1:])
+    for document in (before, after):  # the order of findings is no part of a result
+        document.get("findings", []).sort(key=lambda each: each["rule"])
     changed = difflib.unified_diff(list(lines(before)), list(lines(after)), n=0, lineterm="")
     return [line for line in changed if line[:2] in ("-.", "+.")]
 

@@ -4,11 +4,16 @@ from collections.abc import Mapping
 
 from conformance.checking import Settings
 from conformance.model.results import Finding, Report, RuleStatus, ServerReport
+from conformance.report.check.remarks import gravity, of_finding
 from conformance.report.json import Json, json_text, location_json
 
 
 def render(report: Report, settings: Settings) -> str:
-    return json_text(check_document(report))
+    document, findings = check_document(report), report.findings
+    ranks = sorted(
+        range(len(findings)), key=lambda rank: gravity(of_finding(findings[rank], settings), settings)
+    )
+    return json_text(document | {"findings": [document["findings"][rank] for rank in ranks]})
 
 
 def check_document(report: Report) -> Json:

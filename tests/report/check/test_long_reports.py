@@ -27,7 +27,7 @@ def checked(tools, name="find_{}"):
 
 
 def rendered(form, report):
-    return import_module(f"conformance.report.check.{form}").render(report, SETTINGS)
+    return import_module(f"conformance.report.check.{form.replace('-', '_')}").render(report, SETTINGS)
 
 
 def test_concise_has_a_line_for_each_finding_and_a_total_for_each_rule():
@@ -42,7 +42,7 @@ def test_concise_has_a_line_for_each_finding_and_a_total_for_each_rule():
     ]
 
 
-@pytest.mark.parametrize("form", [each for each in FORMATS if each != "json"])
+@pytest.mark.parametrize("form", FORMATS)
 def test_what_breaks_the_server_comes_first(form):
     text = rendered(form, checked(2))
     assert text.index("writes to standard output") < text.index("has no description")
