@@ -267,10 +267,10 @@ def test_a_helper_file_given_alone_is_fixed(server):
 
 
 def test_a_nested_configuration_decides_what_is_fixed(server):
-    Path("conformance.toml").write_text("nested = true\n")
+    Path("mcp-conformance.toml").write_text("nested = true\n")
     for folder, config in (("lax", 'ignore = ["argument-description"]\n'), ("strict", "")):
         Path(folder).mkdir()
-        Path(folder, "conformance.toml").write_text(config)
+        Path(folder, "mcp-conformance.toml").write_text(config)
         Path(folder, "server.py").write_text(HEAD + tool())
     check("--fix")
     assert [FIELD in Path(it, "server.py").read_text() for it in (".", "lax", "strict")] == [
@@ -285,3 +285,9 @@ def test_a_maven_interval_is_closed():
     old = files["CatalogueMcp.java"].replace("springframework.ai.mcp", "springaicommunity.mcp")
     files = {"CatalogueMcp.java": old, "pom.xml": files["pom.xml"].replace("1.1.8", "[1.1.8,)")}
     assert "<version>[1.1.8,2.0.0-M3)</version>" in mended(files)["pom.xml"]
+
+
+def test_a_title_that_is_the_name_follows_it():
+    files = SHIPPED.rule("stdout-on-stdio").examples["java"].good
+    renamed = {name: text.replace("find_service", "findService") for name, text in files.items()}
+    assert mended(renamed, unsafe=True) == files

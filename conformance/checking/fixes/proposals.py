@@ -121,7 +121,9 @@ def _rename(target: Target, name: str) -> Proposal:
     if slot is None or slot.form not in ("literal", "absent") or is_taken or not name:
         raise DoesNotFit
     edit = slot.write(target.mender(slot.span).literal(name))
-    return Proposal([edit], {(subject.key, "name"): name}, safe=False)
+    # Some frameworks serve the name as the title, when none is written.
+    fields = ("name", "title") if tool and tool.title == tool.name else ("name",)
+    return Proposal([edit], {(subject.key, field): name for field in fields}, safe=False)
 
 
 _PROPOSERS: dict[type[Kind], Callable[[Target, Any], Proposal]] = {
