@@ -100,7 +100,7 @@ def command(
         report = check_sources(paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress)
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
-    carries_edits = any(each.format in ("json", "sarif") for each in outputs)
+    carries_edits = any(each.format in ("json", "sarif", "code-scanning") for each in outputs)
     needs_tasks = fix or diff or (carries_edits and report.findings)
     tasks = [task for path in paths for task in settings.places(path)] if needs_tasks else []
     if fix or diff:
