@@ -1,0 +1,1 @@
+"""The reports of `diff`, one module for each format."""
