@@ -19,7 +19,7 @@ from conformance.model.protocol import Json, unknown_parts
 
 Path = tuple[str, ...]
 _CONTAINERS = ("array", "object")
-_MOST_STEPS = 5_000
+_MOST_STEPS = 2_000
 _DEEPEST = 60
 _MOST_SHOWN = 5
 
@@ -139,8 +139,9 @@ class _Pair:
                 moves.append(
                     Difference("unknown", "the effect of its pattern, format or limits is not known", path)
                 )
-            elif values is None:
+            elif values is None and not moves:
                 moves.append(Difference("compatible", "its pattern, format or limits changed", path))
+        moves = [it for it in moves if it.kind != "compatible"] or moves
         if moves and _names(old) != _names(new):
             gravest = min((each.kind for each in moves), key=KINDS.index)
             yield Difference(gravest, f"type changed from {_type(old)} to {_type(new)}", path)
@@ -176,7 +177,8 @@ class _Pair:
             if before != after:
                 narrowed = sign * after > sign * before
                 what = f"fewer than {max(before, after)}" if sign > 0 else f"more than {min(before, after)}"
-                yield self._moved(narrowed, f"{what} {noun.lower()}", path)
+                what = f"an empty {old['type']}" if what == "fewer than 1" else f"{what} {noun.lower()}"
+                yield self._moved(narrowed, what, path)
         if old["type"] == "object":
             yield from self._properties(old, new, path)
             yield from self._undeclared(old, new, path)

@@ -16,8 +16,9 @@ from tests.schemas import ROOT
 SAMPLES = ("catalogue_fastmcp", "catalogue_quarkus", "catalogue_spring")
 GRAVEST = {
     "breaking": "required-tool-removed required-tool-renamed tool-renamed tool-name-camel-case uri-renamed "
-    "required-argument-removed required-argument-renamed all-templates-removed annotations-removed",
+    "required-argument-removed required-argument-renamed all-templates-removed",
     "wording": "tool-text-placeholder tool-text-removed argument-text-placeholder template-text-placeholder",
+    "compatible": "read-only-tool-computes",
     "unknown": "file-cut-off",
     None: "argument-text-concatenated attributes-reordered declaration-reformatted decoy-commented-out "
     "decoy-in-string import-aliased method-renamed name-concatenated name-in-constant text-concatenated "
