@@ -36,6 +36,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     instructions: object = None
     gaps: tuple[str, ...] = ()  # why any of its lists may lack entries
     is_saved: bool = False
+    sdk: tuple[tuple[str, str], ...] = ()  # the names and versions that its manifest asks for
 
 
 def unread(problem: Problem) -> str:
@@ -54,8 +55,10 @@ def of_server(server: Server) -> Listing:
     gaps += ["it does not start; `check` says why"] * bool(server.failures)
     if server.out_of_steps or not (server.primitives or server.surely_empty):
         gaps.append("its start-up code was not followed to the end")
+    declared = () if isinstance(server.requirement.declared, Unknown) else server.requirement.declared
     return Listing(
         name=server.name,
+        sdk=tuple((each.name, each.version) for each in declared),
         location=server.location,
         lists=lists,
         instructions=server.instructions,

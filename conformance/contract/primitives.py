@@ -16,7 +16,7 @@ _SAFETY = ("read-only", "not destructive", "possibly destructive")
 _OTHER_HINTS = {"idempotentHint": False, "openWorldHint": True}  # with the protocol's defaults
 
 
-def differences(old: Entry, new: Entry) -> Iterator[Difference]:
+def differences(old: Entry, new: Entry, sdk_drops_outputs: bool) -> Iterator[Difference]:
     """The first step of a path is always an argument."""
     before, after = old.fields, new.fields
     if new.conditional:
@@ -28,7 +28,7 @@ def differences(old: Entry, new: Entry) -> Iterator[Difference]:
     if "name" in before and "name" in after:
         yield from reworded("name", before["name"], after["name"])
     yield from _inputs(before, after)
-    yield from _outputs(before.get("outputSchema"), after.get("outputSchema"))
+    yield from _outputs(before.get("outputSchema"), after.get("outputSchema"), sdk_drops_outputs)
     yield from _hints(before.get("annotations", {}), after.get("annotations", {}))
     types = before.get("mimeType"), after.get("mimeType")
     if any(isinstance(each, Unknown) for each in types):
@@ -59,12 +59,16 @@ def _inputs(old: Json, new: Json) -> Iterator[Difference]:
         yield replace(each, message=message if each.path else f"input: {message}")
 
 
-def _outputs(old: Any, new: Any) -> Iterator[Difference]:
+def _outputs(old: Any, new: Any, sdk_drops_outputs: bool) -> Iterator[Difference]:
     if isinstance(old, Unknown) or isinstance(new, Unknown):
         yield Difference("unknown", "its output schema is not known")
     elif old is not None and new is not None:
         for each in schema_differences(old, new, output=True):
             yield replace(each, message=located(("output", *each.path), each.message), path=())
+    elif old is not None and sdk_drops_outputs:
+        yield Difference(
+            "unknown", "has no output schema now, and whether it had one depends on the SDK installed"
+        )
     elif old is not None:
         yield Difference("breaking", "no longer promises a structured output")
     elif new is not None:

@@ -57,10 +57,11 @@ class _Pair:
 
     def _same(self, old: Any, new: Any) -> bool:
         """Written alike and wholly known, as is all that they refer to."""
-        pending, followed = [(old, new)], set()
+        pending: list[tuple[Any, Any]] = [(old, new)]
+        followed = set()
         while pending:
             one, other = pending.pop()
-            if type(one) is not type(other) or isinstance(one, Unknown):
+            if {type(one)} != {type(other)} or isinstance(one, Unknown):
                 return False
             if isinstance(one, dict):
                 if one.keys() != other.keys() or MAYBE_REQUIRED in one:

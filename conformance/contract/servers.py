@@ -78,11 +78,15 @@ def _list_differences(key: str, old: Listing, new: Listing) -> Iterator[tuple[st
     before, after = _named(key, old.lists[key]), _named(key, new.lists[key])
     added = {each[0].fields[field]: each[0] for name, each in after.items() if name not in before}
     may_hide = new.gaps or _has_unnamed(key, new) or (key != "tools" and _has_unnamed("resources", new))
+    # The old range of versions may have admitted an SDK that serves no output schemas, as the new one does.
+    sdk_drops_outputs = bool(old.sdk and new.sdk and old.sdk != new.sdk) and not any(
+        "outputSchema" in each.fields for each in new.lists[key]
+    )
     guesses = len(before.keys() - after.keys()) * len(added) <= _MOST_GUESSES
     for name, entries in before.items():
         subject = entries[0].fields[field]
         if name in after:
-            yield from _entry_differences(field, entries, after[name])
+            yield from _entry_differences(field, entries, after[name], sdk_drops_outputs)
             continue
         heir = _likely_heir(field, entries[0], added) if guesses else None
         place = added[heir].location if heir else new.location
@@ -101,7 +105,7 @@ def _list_differences(key: str, old: Listing, new: Listing) -> Iterator[tuple[st
 
 
 def _entry_differences(
-    field: str, old: list[Entry], new: list[Entry]
+    field: str, old: list[Entry], new: list[Entry], sdk_drops_outputs: bool
 ) -> Iterator[tuple[str, Span, Difference]]:
     subject = new[0].fields[field]
     if len(old) > 1 or len(new) > 1:
@@ -109,7 +113,7 @@ def _entry_differences(
         return
     if (former := old[0].fields[field]) != subject:
         yield subject, new[0].location, Difference("compatible", f"variables renamed: it was {former}")
-    for each in differences(old[0], new[0]):
+    for each in differences(old[0], new[0], sdk_drops_outputs):
         place = new[0].argument_locations.get(each.path[0]) if each.path else None
         yield ".".join([subject, *each.path[:1]]), place or new[0].location, each
 

@@ -179,3 +179,10 @@ def test_the_python_function_does_the_same():
     assert conformance.diff("new", against="HEAD").changes == ()
     with pytest.raises(conformance.UsageError, match="give OLD and NEW"):
         conformance.diff("new")
+
+
+@pytest.mark.parametrize(("version", "kind"), [(">=1.2,<2", "breaking"), ("==1.6.0", "unknown")])
+def test_an_output_schema_that_goes_with_the_sdk_is_unknown(version, kind):
+    pair = sides(FIND, FIND.replace(" -> str", ""))
+    fill(Path(), {"old/requirements.txt": "mcp>=1.2,<2\n", "new/requirements.txt": f"mcp{version}\n"})
+    assert changes(*pair) == [(kind, "find_item")]
