@@ -61,7 +61,7 @@ class _Pair:
         followed = set()
         while pending:
             one, other = pending.pop()
-            if {type(one)} != {type(other)} or isinstance(one, Unknown):
+            if type(one) is not type(other) or isinstance(one, Unknown):
                 return False
             if isinstance(one, dict):
                 if one.keys() != other.keys() or MAYBE_REQUIRED in one:
@@ -81,11 +81,11 @@ class _Pair:
 
     def _annotations(self, old: Any, new: Any, path: Path) -> Iterator[Difference]:
         texts, defaults = (
-            (annotation(old, self.old_root, key), annotation(new, self.new_root, key))
+            [annotation(old, self.old_root, key), annotation(new, self.new_root, key)]
             for key in ("description", "default")
         )
-        yield from reworded("description", *texts, path=path)
-        if unknown_parts(list(defaults)):
+        yield from reworded("description", texts[0], texts[1], path)
+        if unknown_parts(defaults):
             yield Difference("unknown", "its default is not known", path)
         elif defaults[0] != defaults[1] and None not in defaults:
             before, after = (json.dumps(each, ensure_ascii=False) for each in defaults)
