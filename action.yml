@@ -23,6 +23,9 @@ inputs:
   reports:
     description: Files to write, one FORMAT=FILE a line, such as code-scanning=mcp-conformance.sarif.
     default: ""
+  diff-against:
+    description: A git revision. With one, also fail on a change since then that breaks clients.
+    default: ""
 
 outputs:
   exit-status:
@@ -90,4 +93,23 @@ runs:
         "$COMMAND" check "${arguments[@]}" || status=$?
         cat "$summary" >> "$GITHUB_STEP_SUMMARY"
         echo "exit-status=$status" >> "$GITHUB_OUTPUT"
+        exit "$status"
+
+    - id: diff
+      if: ${{ !cancelled() && inputs.diff-against != '' && steps.install.outcome == 'success' }}
+      shell: bash
+      env:
+        COMMAND: ${{ steps.install.outputs.command }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_DIFF_AGAINST: ${{ inputs.diff-against }}
+      run: |
+        arguments=("--against=$INPUT_DIFF_AGAINST")
+        if [ "$INPUT_STRICT" = true ]; then arguments+=(--strict); fi
+        status=0
+        while read -r path; do
+          if [ -z "$path" ]; then continue; fi
+          "$COMMAND" diff "${arguments[@]}" --format=github -- "$path" || status=$?
+          "$COMMAND" diff "${arguments[@]}" --format=markdown -- "$path" >> "$GITHUB_STEP_SUMMARY" || status=$?
+        done <<< "${INPUT_PATHS:-.}"
         exit "$status"

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 __all__ = [
     "Argument",
+    "Change",
     "CheckResult",
+    "DiffResult",
     "Finding",
     "InspectResult",
     "Location",
@@ -18,6 +20,7 @@ __all__ = [
     "Server",
     "UsageError",
     "check",
+    "diff",
     "inspect",
     "mutate",
 ]
@@ -25,7 +28,9 @@ __all__ = [
 if TYPE_CHECKING:
     from conformance.api import (
         Argument,
+        Change,
         CheckResult,
+        DiffResult,
         Finding,
         InspectResult,
         Location,
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
         Primitive,
         Server,
         check,
+        diff,
         inspect,
         mutate,
     )

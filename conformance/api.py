@@ -120,6 +120,28 @@ class MutateResult:
         return self.passed
 
 
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    server: str
+    subject: str
+    kind: Literal["breaking", "unknown", "wording", "compatible"]
+    message: str
+    location: Location
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.kind} {self.subject}: {self.message}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiffResult:
+    passed: bool  # the command would exit 0
+    verdict: Literal["pass", "incomplete", "fail"]
+    changes: tuple[Change, ...]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
 def check(
     *paths: StrPath,
     profile: str | None = None,
@@ -163,6 +185,26 @@ def inspect(path: StrPath, *, config: StrPath | bool = True) -> InspectResult:
         servers=tuple(map(_server, reading.servers)),
         problems=tuple(f"{_location(each.location)}: {each.detail}" for each in problems(reading)),
     )
+
+
+def diff(
+    *paths: StrPath, against: str | None = None, strict: bool = False, config: StrPath | bool = True
+) -> DiffResult:
+    """Says what changes for clients: between two paths, or in one path since a git revision."""
+    from conformance.contract.run import run_diff
+
+    comparison = run_diff([*map(Path, paths)], against, Flags(config=_file(config)), strict=strict)
+    changes = tuple(
+        Change(
+            server=it.server,
+            subject=it.subject,
+            kind=it.kind,
+            message=it.message,
+            location=_location(it.location),
+        )
+        for it in comparison.changes
+    )
+    return DiffResult(passed=comparison.exit_status == 0, verdict=comparison.verdict, changes=changes)
 
 
 def mutate(

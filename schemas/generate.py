@@ -15,6 +15,7 @@ from conformance.checking.profiles import Profile
 from conformance.checking.rules import Rule, library_options
 from conformance.compare import results as compared
 from conformance.compare.experiment import ExperimentFile
+from conformance.contract.changes import Kind
 from conformance.evals import results as evaluated
 from conformance.evals.suite import Suite
 from conformance.grade.results import PartKind
@@ -102,6 +103,12 @@ def inspect_report() -> Schema:
         servers=many(table({"instructions": text, **doubts}, **SERVER, **lists, not_served=table(**lists))),
         problems=many(table(kind=TEXT, detail=TEXT, location=LOCATION)),
     )
+
+
+def diff_report() -> Schema:
+    texts = dict.fromkeys(("old_text", "new_text"), TEXT)
+    change = table(texts, server=TEXT, subject=TEXT, kind=one_of(Kind), message=TEXT, location=LOCATION)
+    return report(verdict=one_of(Verdict), changes=many(change))
 
 
 def rules_report() -> Schema:
@@ -320,6 +327,7 @@ def texts() -> dict[str, str]:
         "baseline": msgspec.json.schema(BaselineFile),
         "check-report": check_report(),
         "inspect-report": inspect_report(),
+        "diff-report": diff_report(),
         "rules-report": rules_report(),
         "mutate-report": mutate_report(),
         "rubric": toml_file(Rubric),

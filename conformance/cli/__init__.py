@@ -18,6 +18,7 @@ from conformance.report.terminal import safe
 COMMANDS = {
     "check": "conformance.cli.check:command",
     "inspect": "conformance.cli.inspect:command",
+    "diff": "conformance.cli.diff:command",
     "mutate": "conformance.cli.mutate:command",
     "grade": "conformance.cli.grade:command",
     "judge": "conformance.cli.judge:command",

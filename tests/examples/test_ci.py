@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.shop import HEAD, TOOL
+
 ROOT = Path(__file__).parents[2]
 SCRIPTS = Path(sys.executable).parent
 STEPS = {step["id"]: step for step in yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"]}
@@ -110,3 +112,16 @@ def test_the_hook_under_pre_commit(project, tmp_path):
     commit_all(project)
     passed = pre_commit()
     assert (passed.returncode, "Passed" in passed.stdout) == (0, True), passed.stdout
+
+
+def test_the_action_fails_on_a_breaking_change(project):
+    kept = project / "my server/other.py"
+    kept.write_text(HEAD + TOOL.format('"Finds an item."'))
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        assert run(["git", *identity, *command], project).returncode == 0
+    kept.write_text(kept.read_text().replace("find_item", "search"))
+    done = run_step("diff", project, INPUT_PATHS="my server\n", INPUT_DIFF_AGAINST="HEAD")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "::error title=breaking change,file=my server/other.py" in done.stdout
+    assert (project.parent / "summary").read_text().startswith("## MCP contract: fail")
