@@ -101,7 +101,7 @@ class _Pair:
         rules = [
             [it for it in ({k: s[k] for k in OPAQUE & s.keys()} for s in each) if it] for each in (old, new)
         ]
-        for these, those, are_old in ((*rules, True), (*reversed(rules), False)):
+        for these, those, are_old in ((rules[0], rules[1], True), (rules[1], rules[0], False)):
             for one in these:
                 if not any(self._same(one, it) if are_old else self._same(it, one) for it in those):
                     raise Undecided(f"what changed under {', '.join(sorted(one))} is not worked out")
