@@ -21,6 +21,8 @@ _SENT = ("name", "description", "inputSchema")
 _KEYS = (*_SENT, "title", "outputSchema", "annotations", "icons", "execution", "_meta")
 # What is not sent, and the input schema's keywords beside its arguments.
 _MAY_BE_UNKNOWN = ("title", "annotations", "outputSchema", "icons", "_meta", "inputSchema.")
+# These add the keyword to every tool. Saved runs were made without it, and replay only the same request.
+_CLOSES_ARGUMENTS, _CLOSED = ("fastmcp",), "additionalProperties"
 _WORDING = ("description", "title", "examples", "$comment")
 _SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 _VALUES = ("default", "const", "enum", "required", "dependentRequired")
@@ -79,6 +81,8 @@ class ToolReader:
             shape = usable_tool_shape(tool)
             if not tool.listed or shape.get("name") in replaced:
                 continue
+            if server.framework in _CLOSES_ARGUMENTS and shape["inputSchema"].get(_CLOSED) is False:
+                del shape["inputSchema"][_CLOSED]
             yield _checked(shape, _place(tool.location))
             meta = shape.get("_meta", {})
             if meta.get(CONDITIONAL):
