@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from conformance import languages
-from conformance.checking import Settings, check_sources
-from conformance.checking.fixes import trial
+from conformance.checking import Settings, check_sources, fixes
+from conformance.checking.fixes import proposals, trial
 from conformance.checking.fixes.plans import Plan, Rewrite
 from conformance.checking.fixes.proposals import Proposal
 from conformance.checking.rules import Catalogue
@@ -278,6 +278,10 @@ def test_a_nested_configuration_decides_what_is_fixed(server):
         False,
         True,
     ]
+
+
+def test_the_quick_look_knows_every_kind_that_has_a_fix():
+    assert {kind.__struct_config__.tag for kind in proposals._PROPOSERS} == fixes._FIXABLE.keys()
 
 
 def test_a_maven_interval_is_closed():
