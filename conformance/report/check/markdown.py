@@ -14,12 +14,13 @@ from conformance.report.check.folding import folded
 from conformance.report.check.remarks import Remark, about, hosted_remarks
 from conformance.report.check.summary import caveat, tally
 from conformance.report.check.totals import by_rule, in_turns, level_counts
+from conformance.report.markdown import code_span
 from conformance.report.terminal import clipped, place, safe
 
 # Bytes for each section. Together they stay under the 65,536 characters of a GitHub comment.
 _SERVERS_ROOM, _TOTALS_ROOM, _FINDINGS_ROOM = 5_000, 4_500, 40_000
 _REASONS_ROOM, _WAIVED_ROOM = 8_000, 4_000
-_LONGEST_TEXT = 600
+_LONGEST_PROSE = 1_200
 _SOURCE_WIDTH = 160
 
 
@@ -58,7 +59,7 @@ def _blocks(report: Report, settings: Settings) -> Iterator[str]:
 def _server(server: ServerReport, say: Words) -> str:
     score = say("score {score}/10", score=server.score)
     origin = f"{server.language}, {_prose(server.framework)}"
-    return f"- {_code(server.name)} ({origin}){say(':')} **{say(server.verdict)}**, {score}"
+    return f"- {code_span(server.name)} ({origin}){say(':')} **{say(server.verdict)}**, {score}"
 
 
 def _chosen(active: list[Remark], say: Words) -> list[Remark]:
@@ -77,7 +78,7 @@ def _totals(active: list[Remark], shown: list[Remark], say: Words) -> Iterator[s
     for rule_id, group in by_rule(active).items():
         left = len(group) - len(kept.get(rule_id, ()))
         note = f" ({say('{count} not shown', count=left)})" if left else ""
-        yield f"- {_code(rule_id)}{say(':')} {level_counts(group, say)}{note}"
+        yield f"- {code_span(rule_id)}{say(':')} {level_counts(group, say)}{note}"
 
 
 def _finding(remark: Remark, say: Words) -> str:
@@ -85,21 +86,21 @@ def _finding(remark: Remark, say: Words) -> str:
     if remark.source_line.strip():
         source = excerpt(remark.source_line, remark.location, _SOURCE_WIDTH).text.strip()
         details.insert(0, (say.label("source"), source))
-    heading = f"- **{say(remark.level)}** {_code(remark.rule)}, {_code(place(remark.location))}"
-    lines = (f"  - {label} {_code(text)}" for label, text in details)
-    return "\n".join([f"{heading}{say(':')} {_code(remark.message)}", *lines])
+    heading = f"- **{say(remark.level)}** {code_span(remark.rule)}, {code_span(place(remark.location))}"
+    lines = (f"  - {label} {code_span(text)}" for label, text in details)
+    return "\n".join([f"{heading}{say(':')} {code_span(remark.message)}", *lines])
 
 
 def _waived(remark: Remark, say: Words) -> str:
     _, how = remark.details(say)[-1]
-    rules = ", ".join(map(_code, remark.rules))
-    return f"- {rules}, {_code(place(remark.location))}{say(':')} {_code(how)}"
+    rules = ", ".join(map(code_span, remark.rules))
+    return f"- {rules}, {code_span(place(remark.location))}{say(':')} {code_span(how)}"
 
 
 def _reasons(rule_ids: Iterable[str], settings: Settings) -> Iterator[str]:
     for rule_id in rule_ids:
         if reason := about(rule_id, settings)[1]:
-            yield f"- {_code(rule_id)}{Words(settings.lang)(':')} {_prose(reason)}"
+            yield f"- {code_span(rule_id)}{Words(settings.lang)(':')} {_prose(reason)}"
 
 
 def _fitted(items: list[str], room: int, say: Words) -> str:
@@ -111,17 +112,10 @@ def _fitted(items: list[str], room: int, say: Words) -> str:
     return "\n".join(items)
 
 
-def _code(text: str) -> str:
-    text = clipped(safe(text), _LONGEST_TEXT) or " "
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " if text[0] in "` " or text[-1] in "` " else ""
-    return f"{fence}{padding}{text}{padding}{fence}"
-
-
 def _prose(text: str) -> str:
     """For our own words and a rule's. What a host would make a mention or a formula goes in a code span."""
-    parts = re.split(r"(\S*[@#$]\S*)", clipped(safe(text), 2 * _LONGEST_TEXT))
+    parts = re.split(r"(\S*[@#$]\S*)", clipped(safe(text), _LONGEST_PROSE))
     return "".join(
-        _code(part) if rank % 2 else re.sub(r"[\\`*_\[\]<>&~|]", r"\\\g<0>", part)
+        code_span(part) if rank % 2 else re.sub(r"[\\`*_\[\]<>&~|]", r"\\\g<0>", part)
         for rank, part in enumerate(parts)
     )

@@ -1,20 +1,20 @@
 """The changes as Markdown for a pull request. A server's text is only ever in a code span."""
 
-import re
-
 from conformance.contract.changes import KINDS, Comparison
 from conformance.report.diff.summary import tally, titled
-from conformance.report.terminal import clipped, place, safe
+from conformance.report.markdown import code_span
+from conformance.report.terminal import place
 
 _ROOM = 15_000  # bytes for each kind: together they fit a GitHub comment
-_LONGEST_TEXT = 1_000
+_LONGEST_MESSAGE = 1_000
 
 
 def render(comparison: Comparison) -> str:
     lines = [f"## MCP contract: {comparison.verdict}", "", tally(comparison)]
     for kind in KINDS:
         items = [
-            f"- {_code(title)}, {_code(place(each.location))}: {_code(each.message)}"
+            f"- {code_span(title)}, {code_span(place(each.location))}: "
+            + code_span(each.message, _LONGEST_MESSAGE)
             for title, each in titled(comparison)
             if each.kind == kind
         ]
@@ -27,9 +27,3 @@ def render(comparison: Comparison) -> str:
                 break
             lines.append(item)
     return "\n".join(lines) + "\n"
-
-
-def _code(text: str) -> str:
-    text = clipped(safe(text), _LONGEST_TEXT)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
