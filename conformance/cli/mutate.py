@@ -110,6 +110,7 @@ def command(
         raise UsageError("--judge and --scorer do not go together")
     if sample is None and seed is not None:
         raise UsageError("--seed needs --sample")
+    output = None if output == "-" else output
     if output is not None:
         check_destination(output)
     flags = Flags(

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -95,3 +96,9 @@ def test_a_full_disk_under_the_standard_output_is_no_internal_fault(line):
         2,
         "error: the output could not be written: No space left on device\n",
     )
+
+
+def test_mutate_takes_a_dash_for_the_standard_output():
+    result = run("mutate server.py --select tool-description --sample 1 --jobs 1 --format json --output -")
+    assert len(json.loads(result.stdout)["mutants"]) == 1
+    assert not Path("-").exists()
