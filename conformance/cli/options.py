@@ -38,7 +38,8 @@ def profile_option(command: F) -> F:
     return click.option(
         "--profile",
         metavar="NAME",
-        help="Set of rules: minimal, default, workshop or one of your own.  [default: default]",
+        help="Set of rules: minimal, default, recommended, all, workshop or one of your own.  "
+        "[default: default]",
     )(command)
 
 
