@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from conformance.checking import scoring
 from conformance.checking.baseline import Baseline
 from conformance.checking.findings import TreeFindings, with_waivers
+from conformance.checking.kinds.project import Parses
 from conformance.checking.settings import Settings
 from conformance.checking.translation import Words
 from conformance.model.errors import UnfinishedError
 from conformance.model.results import Finding, Notice, Report, ServerReport
 from conformance.model.spans import Span
+from conformance.source.tree import Tree
 
 
 class Group(Struct, frozen=True):
@@ -74,7 +76,7 @@ def baseline_text(groups: Sequence[Group], path: Path) -> str:
     """The baseline that accepts today's findings. A file that is there must be a baseline too."""
     baseline = Baseline.load(path) if os.path.lexists(path) else Baseline(path)
     for group in groups:
-        baseline.forget([each.place for each in group.trees], group.settings)
+        baseline.forget(_read_whole(group.trees, group.settings), group.settings)
     for group in groups:
         report = _group_report(group.trees, replace(group.settings, baseline=None))
         baseline.accept(report.findings, group.settings)
@@ -102,8 +104,20 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
         servers = [
             with_waivers(each, partial(baseline.waive, settings=settings), settings) for each in servers
         ]
-        notices += baseline.notices([tree.place for tree in trees], settings)
+        notices += baseline.notices(_read_whole(trees, settings), settings)
     return _report(tuple(servers), tuple(stray), tuple(notices), settings)
+
+
+def _read_whole(trees: Sequence[TreeFindings], settings: Settings) -> list[Tree]:
+    """Only in these is a finding known to be gone: a broken file may hide those of any file."""
+    return [
+        tree.place
+        for tree in trees
+        if not any(
+            isinstance(settings.rules[found.rule].check, Parses)
+            for found in (*tree.stray, *(found for server in tree.servers for found in server.findings))
+        )
+    ]
 
 
 def _covers(wide: ServerReport, narrow: ServerReport) -> bool:

@@ -110,6 +110,15 @@ def test_a_stale_entry_is_mentioned_only_by_a_run_that_could_meet_it():
     assert run("b").notices == run(ignore=(SNAKE,)).notices == ()
 
 
+@pytest.mark.parametrize("beside", [{}, {"a/other.py": HEAD + tool("get_it")}])
+def test_a_finding_in_a_broken_file_is_not_gone(beside):
+    accepted = accept()
+    write({"a/s.py": HEAD + tool("findIt") + "def (", **beside})
+    report = run()
+    assert (report.exit_status, report.notices) == (1, ())
+    assert accepted["findings"][0] in accept()["findings"]
+
+
 def test_writing_for_one_path_keeps_the_entries_of_the_others():
     write({"b/s.py": HEAD + tool("getIt")})
     accept()
