@@ -187,7 +187,12 @@ def _joined(interpreter: Interpreter, node: ast.JoinedStr, scope: Scope) -> Valu
 
 
 def _formatted(interpreter: Interpreter, node: ast.FormattedValue, scope: Scope) -> Value:
+    machine = interpreter.machine
+    before, machine.assuming = machine.assuming, False
     value = interpreter.evaluate(node.value, scope)
+    if value is None and machine.assuming:  # no client is meant to read "None" for a setting
+        value = OPAQUE
+    machine.assuming |= before
     spec = interpreter.evaluate(node.format_spec, scope) if node.format_spec else ""
     if node.conversion != -1 or not isinstance(value, SCALARS):
         value = as_text(value, _CONVERSIONS.get(node.conversion, str))
@@ -219,6 +224,10 @@ def operate(
         )
     if isinstance(op, ast.Add) and isinstance(left, list) != isinstance(right, list):
         left, right = interpreter.elements(left), interpreter.elements(right)
+    if isinstance(op, ast.Mod) and isinstance(left, str) and interpreter.machine.assuming:
+        fields = right if isinstance(right, tuple) else (right,)
+        if afford(len(fields)) and any(field is None for field in fields):
+            return OPAQUE
     return arithmetic(op, left, right)
 
 

@@ -270,6 +270,14 @@ class Arguments:
             return self.positional[position]
         return self.keywords.get(keyword, OPAQUE if self.is_open else default)
 
+    def has_unset_setting(self) -> bool:
+        """Whether an argument is None for want of a setting. A text made from it is not known."""
+        keys = self.settled_by_default
+        return any(
+            (self.get(key, "", OPAQUE) if isinstance(key, int) else self.get(None, key, OPAQUE)) is None
+            for key in keys
+        )
+
     def replaced(self, positional: list[Value], keywords: dict[str, Value] | None = None) -> "Arguments":
         """Other values from the same place in the source."""
         copy = Arguments(positional, keywords or {}, self.node, self.file)

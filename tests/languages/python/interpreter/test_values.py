@@ -49,6 +49,13 @@ def test_agrees_with_python(source):
     "source",
     [
         'X = os.environ["TEXT"]',
+        "X = f\"a {os.getenv('TEXT')}\"",
+        'T = os.environ.get("TEXT")\nX = f"a {T!r}"',
+        'X = "a " + str(os.getenv("TEXT"))',
+        'X = "a {}".format(os.getenv("TEXT"))',
+        'X = "a {t}".format(t=os.getenv("TEXT"))',
+        'X = "a %s" % os.getenv("TEXT")',
+        'X = "%s %s" % ("a", os.getenv("TEXT"))',
         'import lib\nX = "a " + lib.TEXT',
         'import lib\nX = "a" if lib.flag() else "b"',
         'import lib\nX = "a"\nif lib.flag():\n    X = "b"',
@@ -101,6 +108,10 @@ def test_unknown_value_quotes_the_code_in_the_way():
 def test_optional_setting_is_taken_as_unset_and_listed(source, name):
     (tool,) = server_of(source + '\nmcp.tool(one, name=P + "one")').tools
     assert (tool.name, tool.assumed) == (name, ("name",))
+
+
+def test_none_beside_a_setting_is_still_written_out():
+    assert description('T = os.getenv("T", "a")\nX = f"{T} {None} " + str(None)') == "a None None"
 
 
 def test_a_setting_read_nearby_is_not_blamed():

@@ -53,6 +53,8 @@ def first(call: Arguments, default: Value = OPAQUE) -> Value:
 
 @library.model("builtins.str")
 def _str(interpreter: Interpreter, call: Arguments) -> Value:
+    if call.has_unset_setting():
+        return OPAQUE
     hook = interpreter.special(first(call), "__str__")
     return interpreter.invoke(hook) if hook else as_text(first(call, ""))
 

@@ -54,7 +54,7 @@ def _method(name: str, interpreter: Interpreter, call: Arguments) -> Value:
     if name in ("format", "format_map"):
         unescaped = text.replace("{{", "").replace("}}", "")
         given = [*rest, *map(primitive, call.keywords.values())]
-        if could_explode(unescaped, given) or _FIELD_LOOKUP.search(unescaped):
+        if could_explode(unescaped, given) or _FIELD_LOOKUP.search(unescaped) or call.has_unset_setting():
             return OPAQUE
         keywords = dict(zip(call.keywords, given[len(rest) :], strict=True))
         return safely(getattr(text, name), *rest, **keywords)
