@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -61,13 +62,15 @@ def test_a_baseline_counts_findings_that_look_alike():
             "status": "fail",
             "callee": callee,
             "count": count,
+            "line_hashes": [ANY] * count,
         }
         for rule, subject, callee, count in entries
     ]
     Path("kept").mkdir()
     run(select=rules, write_baseline="kept/b.json")
     text = Path("kept/b.json").read_text()
-    assert text == json.dumps({"schema_version": 1, "findings": findings}, indent=2) + "\n"
+    assert json.loads(text) == {"schema_version": 1, "findings": findings}
+    assert text == json.dumps(json.loads(text), indent=2) + "\n"
 
     write({"server.py": SERVER + loader + "    open('c')\n"})
     report = run(select=rules, baseline="kept/b.json")
