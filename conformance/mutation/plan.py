@@ -14,7 +14,7 @@ from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutation.edits import edits_at
 from conformance.mutation.operators import InsertCode, Operator, Remove
-from conformance.mutation.sites import Site, find_sites, primitives_of
+from conformance.mutation.sites import Site, find_sites
 from conformance.mutation.survey import Survey
 from conformance.source.tree import Tree
 
@@ -77,7 +77,7 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
     A build that runs code of its own, such as a convention plugin, may still supply a removed dependency.
     Only these removals, a few for each server, need the tree to be read again.
     """
-    if not isinstance(mutant.operator.edit, Remove) or 0 < len(site.parts) < len(primitives_of(site.server)):
+    if not isinstance(mutant.operator.edit, Remove) or 0 < len(site.parts) < len(site.server.primitives):
         return False
     copy = mutant.apply(tree)
     left = read(copy).servers

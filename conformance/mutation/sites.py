@@ -26,10 +26,6 @@ class Site(Struct, frozen=True):
     parts: tuple[Primitive | Argument, ...] = ()  # what is edited, all at once
 
 
-def primitives_of(server: Server) -> tuple[Primitive, ...]:
-    return (*server.tools, *server.resources, *server.prompts)
-
-
 def find_sites(
     choice: SubjectChoice,
     server: Server,
@@ -95,7 +91,7 @@ def find_sites(
         case "all-templates":
             yield from _together(server, tuple(item for item in server.resources if item.is_template))
         case "all-handlers":
-            yield from _together(server, tuple(item for item in primitives_of(server) if item.handler))
+            yield from _together(server, tuple(item for item in server.primitives if item.handler))
         case "dependency":
             declared = server.requirement.declared
             if not isinstance(declared, Unknown) and declared:
@@ -117,7 +113,7 @@ def _required(
 
 
 def _imports(server: Server, tree: Tree) -> Iterator[Site]:
-    paths = [server.location.path, *(each.declaration.path for each in primitives_of(server))]
+    paths = [server.location.path, *(each.declaration.path for each in server.primitives)]
     for path in dict.fromkeys(paths):
         editor = editor_for(tree.at(path))
         for dotted, location in editor.imports().items() if editor and editor.is_valid() else ():
@@ -131,7 +127,7 @@ def _together(server: Server, primitives: tuple[Primitive, ...]) -> Iterator[Sit
 
 def _adapter_handlers(server: Server) -> Iterator[Site]:
     adapters = {unit: subject for subject, unit in subjects.adapters(server)}
-    for primitive in primitives_of(server):
+    for primitive in server.primitives:
         handler = primitive.handler
         function = server.code.function(handler.function) if handler else None
         if primitive.listed and handler and function and function.unit in adapters:

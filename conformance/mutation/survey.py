@@ -8,7 +8,6 @@ from conformance.edit.editor import DoesNotFit, Editor
 from conformance.languages import editor_for
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Server, Tool, Unknown
 from conformance.model.spans import Slot
-from conformance.mutation.sites import primitives_of
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -20,13 +19,11 @@ class Survey:
         self.tree = tree
         self._servers = reading.servers
         self._imports: dict[tuple[int, str], bool] = {}
-        self._primitives = [each for server in reading.servers for each in primitives_of(server)]
+        self._primitives = [each for server in reading.servers for each in server.primitives]
         self.handlers = Counter(each.handler.location for each in self._primitives if each.handler)
         self.declarations = Counter(each.declaration for each in self._primitives)
         self.names = Counter(
-            (id(server), type(each), each.name)
-            for server in reading.servers
-            for each in primitives_of(server)
+            (id(server), type(each), each.name) for server in reading.servers for each in server.primitives
         )
         self.slots: Counter[Slot | None] = Counter(
             getattr(each, field, None)

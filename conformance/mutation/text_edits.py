@@ -9,7 +9,6 @@ from conformance.edit.editor import DoesNotFit, fresh_name
 from conformance.model.facts import Argument, Binding, Primitive, Resource, Server, Unknown
 from conformance.model.spans import Edit, Slot
 from conformance.mutation.operators import Field, SetText
-from conformance.mutation.sites import primitives_of
 from conformance.mutation.survey import Survey
 
 Part = Primitive | Argument
@@ -82,7 +81,7 @@ def _sibling(part: Part, server: Server, survey: Survey) -> str:
     """What to write for the primitive to be served under the name of another of its kind."""
     if isinstance(part, Primitive) and part.presence == "served" and isinstance(part.name, str):
         prefix = part.name.removesuffix(as_written(part, "name", survey)[0])
-        for other in primitives_of(server):
+        for other in server.primitives:
             alike = type(other) is type(part) and other.presence == "served" and other.name != part.name
             if alike and isinstance(other.name, str) and other.name.startswith(prefix):
                 return other.name.removeprefix(prefix)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from conformance.analysis.graph import everything
 from conformance.analysis.texts import Openings
@@ -48,7 +49,8 @@ class PortablePaths(Kind, frozen=True, tag="portable-paths"):
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server, subject = scope.server, server_subject(scope.server)
         found = self._opened(server) if server.code.may_hold(_BEGINNING) else []
-        for location, (path, callee) in sorted({it[0]: it[1:] for it in sorted(found)[::-1]}.items()):
+        for location, at_one_place in groupby(sorted(found), key=lambda it: it[0]):
+            _, path, callee = next(at_one_place)
             yield Observation(subject, "fail", "", {"path": quoted(path), "callee": callee}, location)
         if not found:
             yield unless_unread(server, Observation(subject, "pass"))
