@@ -18,7 +18,7 @@ from conformance.compare.experiment import ExperimentFile
 from conformance.contract.changes import Kind
 from conformance.evals import results as evaluated
 from conformance.evals.suite import Suite
-from conformance.grade.results import PartKind
+from conformance.grade.results import PartKind, RunKind
 from conformance.judge.judgement import FlagKind
 from conformance.judge.rubric import Rubric
 from conformance.model.results import RuleStatus, Severity, Verdict
@@ -152,6 +152,8 @@ def grade_report() -> Schema:
     detail = table(name=TEXT, earned=NUMBER, possible=NUMBER, note=TEXT, quotes=many(TEXT))
     part = table(kind=one_of(PartKind), weight=NUMBER, score=or_null(NUMBER), note=TEXT, details=many(detail))
     checked = check_report()["properties"]
+    case = table(name=TEXT, passed=FLAG, reason=TEXT)
+    run = table(kind=one_of(RunKind), passed=FLAG, error=TEXT, cases=many(case), cap=or_null(NUMBER))
     submission = table(
         name=TEXT,
         moodle_id=or_null(TEXT),
@@ -161,6 +163,7 @@ def grade_report() -> Schema:
         mark=or_null(NUMBER),
         flags=many(table(kind=TEXT, message=TEXT)),
         parts=many(part),
+        runs=many(run),
         **{key: checked[key] for key in ("servers", "rules", "findings")},
     )
     return report(profile=TEXT, scale=NUMBER, submissions=many(submission))

@@ -6,6 +6,8 @@ from conformance.grade.results import Flag, FlagKind
 
 _MOST_LISTED = 8
 MESSAGES: dict[FlagKind, str] = {
+    "does-not-build": "the server does not build: {items}",
+    "suite-failed": "the running server fails these cases: {items}",
     "several-servers": "several possible servers, so no mark (pick one with --server): {items}",
     "judge-error": "the judge gave no mark, so there is no final mark: {items}",
     "scorer-error": (

@@ -9,7 +9,10 @@ from conformance.checking.wording import Lang
 from conformance.model.results import Report
 
 PartKind = Literal["rules", "scorer", "judge"]
+RunKind = Literal["build", "suite"]
 FlagKind = Literal[
+    "does-not-build",  # the trainer's build command failed: the score is capped
+    "suite-failed",  # cases of the trainer's suite failed: the score is capped
     "several-servers",  # nothing says which one to mark: no mark
     "judge-error",  # no mark
     "scorer-error",  # the student's scorer earns nothing
@@ -46,6 +49,16 @@ class Part(Struct, frozen=True, kw_only=True):
     note: str = ""  # why it earns nothing, is capped, or has no score
 
 
+class Run(Struct, frozen=True, kw_only=True):
+    """What the trainer's build command, or the trainer's suite, gave on a student's server."""
+
+    kind: RunKind
+    passed: bool
+    error: str = ""  # the build's own words
+    cases: tuple[Detail, ...] = ()  # each earns 1 of 1, or 0 with the reason as its note
+    cap: float | None = None  # the best score, out of 10, that the failure leaves
+
+
 class Submission(Struct, frozen=True, kw_only=True):
     """A graded submission has no score when one of its parts has none; a flag then says why."""
 
@@ -58,6 +71,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     flags: tuple[Flag, ...] = ()
     report: Report | None = None  # its paths start from the student's project; no server if unreadable
     parts: tuple[Part, ...] = ()
+    runs: tuple[Run, ...] = ()  # the build, then the suite unless the build failed
 
 
 class Grades(Struct, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """The JSON document of `grade`."""
 
-from conformance.grade.results import Grades, Part, Submission
+from conformance.grade.results import Grades, Part, Run, Submission
 from conformance.report.check.json import check_document
 from conformance.report.json import Json
 
@@ -23,8 +23,14 @@ def _submission(submission: Submission) -> Json:
         "mark": submission.mark,
         "flags": [{"kind": flag.kind, "message": flag.message} for flag in submission.flags],
         "parts": [_part(part) for part in submission.parts],
+        "runs": [_run(run) for run in submission.runs],
         **{key: checked.get(key, []) for key in ("servers", "rules", "findings")},
     }
+
+
+def _run(run: Run) -> Json:
+    cases = [{"name": case.name, "passed": bool(case.earned), "reason": case.note} for case in run.cases]
+    return {"kind": run.kind, "passed": run.passed, "error": run.error, "cases": cases, "cap": run.cap}
 
 
 def _part(part: Part) -> Json:
