@@ -101,7 +101,8 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         statuses[rule.id] = scoring.worst_status(seen.status for seen in observations)
         if judged:
             shares[rule.id] = len(passing) / len(judged)
-    score, capped_by = scoring.capped(scoring.score(server, shares, settings), failing, settings)
+    shares |= dict.fromkeys(scoring.forfeited(server, settings), 0.0)
+    score, capped_by = scoring.capped(scoring.score(shares, settings), failing, settings)
     unnamed = scoring.has_only_unnamed_tools(server)
     return ServerReport(
         name=server.name,
@@ -111,6 +112,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         verdict=scoring.server_verdict(findings, score, settings, unnamed=unnamed),
         unnamed=unnamed,
         score=score,
+        shares=shares,
         capped_by=capped_by,
         rules=statuses,
         findings=tuple(sorted(findings, key=lambda found: found.location.start)),

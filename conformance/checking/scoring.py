@@ -27,11 +27,10 @@ def forfeited(server: Server, settings: Settings) -> tuple[str, ...]:
     return tuple(rule for rule in settings.rules if rule in needs and not listed(server, needs[rule]))
 
 
-def score(server: Server, shares: Mapping[str, float], settings: Settings) -> float:
-    """`shares` has the share of passing subjects for each rule that has subjects."""
-    counted = {**shares, **dict.fromkeys(forfeited(server, settings), 0.0)}
-    total = sum(settings.rules[rule_id].points for rule_id in counted)
-    earned = sum(settings.rules[rule_id].points * share for rule_id, share in counted.items())
+def score(shares: Mapping[str, float], settings: Settings) -> float:
+    """`shares` has the share of its weight that each rule earns, for the rules that count."""
+    total = sum(settings.rules[rule_id].points for rule_id in shares)
+    earned = sum(settings.rules[rule_id].points * share for rule_id, share in shares.items())
     return _rounded(MAX_SCORE * (earned / total)) if total else 0.0
 
 

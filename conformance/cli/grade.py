@@ -14,6 +14,7 @@ from conformance.cli import options
 from conformance.cli.outputs import lang_option
 from conformance.cli.progress import progress_bar
 from conformance.grade.run import grade_class
+from conformance.grade.totals import FINEST_STEP
 from conformance.model.errors import UsageError
 from conformance.report.json import print_json
 from conformance.report.terminal import safe
@@ -35,6 +36,14 @@ _COUNT = click.IntRange(min=1)
 @options.require_tool_option
 @click.option("--config", metavar="FILE", type=options.FILE, help="Your configuration. No other is read.")
 @click.option("--scale", type=float, default=10, metavar="N", help="Marks are out of N.  [default: 10]")
+@click.option(
+    "--round-to",
+    "step",
+    type=float,
+    default=FINEST_STEP,
+    metavar="STEP",
+    help=f"Round each mark to the nearest multiple of STEP, such as 0.5.  [default: {FINEST_STEP}]",
+)
 @click.option(
     "--server",
     "servers",
@@ -80,6 +89,7 @@ def command(
     required_tools: tuple[str, ...],
     config: str | None,
     scale: float,
+    step: float,
     servers: tuple[str, ...],
     worksheet: str | None,
     gradescope: bool,
@@ -134,6 +144,7 @@ def command(
             submissions,
             settings,
             scale=scale,
+            step=step,
             servers=servers,
             scorers=scorers,
             judge=judge,

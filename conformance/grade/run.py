@@ -1,9 +1,7 @@
 """The whole job of `grade`, from a path to the marks. It prints nothing."""
 
-import math
 import tempfile
 from collections.abc import Callable, Sequence
-from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +16,7 @@ from conformance.grade.examining import ProjectResult, examine
 from conformance.grade.flags import flag
 from conformance.grade.results import Grades, Part, Submission
 from conformance.grade.roster import HandIn, open_class
+from conformance.grade.totals import FINEST_STEP, check_scale, totalled
 from conformance.grade.unpacking import Project, unpack
 from conformance.model.errors import UsageError
 from conformance.source.archives import ArchiveError, Limits
@@ -33,6 +32,7 @@ def grade_class(
     settings: Settings,
     *,
     scale: float = MAX_SCORE,
+    step: float = FINEST_STEP,
     servers: Sequence[str] = (),
     scorers: "ScorerTrial | None" = None,
     judge: "Judge | None" = None,
@@ -43,8 +43,7 @@ def grade_class(
     warn: Callable[[str], None] = lambda message: None,
 ) -> Grades:
     """`servers` are the patterns that pick one among several. The rules weigh what the other parts leave."""
-    if not 0 < scale < math.inf:
-        raise UsageError(f"the scale must be a positive number, not {scale:g}")
+    check_scale(scale, step)
     if (pattern := Skips(exclude=tuple(servers)).malformed()) is not None:
         raise UsageError(f"'{pattern}' is not a valid pattern")
     weight = round(1 - sum(part.weight for part in (scorers, judge) if part), 6)
@@ -80,7 +79,7 @@ def grade_class(
             else:
                 entry = _by_rules(entry, project, found, weight, settings.lang)
                 if entry.parts:
-                    entry = _totalled(_by_others(entry, project, found, scorers, judge, settings), scale)
+                    entry = totalled(_by_others(entry, project, found, scorers, judge, settings), scale, step)
             submissions.append(entry)
     return Grades(
         submissions=tuple(submissions),
@@ -140,18 +139,3 @@ def _by_others(
         parts.append(part)
         flags += raised
     return replace(entry, parts=tuple(parts), flags=tuple(flags))
-
-
-def _totalled(entry: Submission, scale: float) -> Submission:
-    """In decimals, so that a trainer who adds up by hand finds the same."""
-    if any(part.score is None for part in entry.parts):
-        return entry
-    total = sum((Decimal(str(part.weight)) * Decimal(str(part.score)) for part in entry.parts), Decimal())
-    score = _hundredths(total)
-    return replace(
-        entry, score=float(score), mark=float(_hundredths(score * Decimal(str(scale)) / MAX_SCORE))
-    )
-
-
-def _hundredths(value: Decimal) -> Decimal:
-    return value.quantize(Decimal("0.01"), ROUND_HALF_UP)
