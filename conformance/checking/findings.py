@@ -17,7 +17,7 @@ from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
 from conformance.checking.translation import Words
 from conformance.checking.unknowns import advice_case, cause_key
-from conformance.checking.wording import Case, unknown_cases
+from conformance.checking.wording import Case, in_marks_of, unknown_cases
 from conformance.languages.unread import UnreadSdk, unread_sdks
 from conformance.model.facts import Failure, Reading, Server
 from conformance.model.results import Finding, Notice, RuleStatus, ServerReport, Waived
@@ -136,7 +136,8 @@ def _observations(server: Server, settings: Settings) -> dict[str, list[Observat
 
 def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, settings: Settings) -> Finding:
     wording = rule.wording(settings.lang)
-    values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary} | seen.values
+    values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary}
+    values |= {key: in_marks_of(settings.lang, value) for key, value in seen.values.items()}
     if seen.status == "unknown":
         shared = unknown_cases(settings.lang)
         advice = Case(fix=shared[advice_case(seen, server) if server else seen.case].fix)

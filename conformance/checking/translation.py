@@ -2,10 +2,11 @@
 
 import re
 from functools import cache, partial
+from string import Formatter
 
 from msgspec import Struct
 
-from conformance.checking.wording import Lang
+from conformance.checking.wording import Lang, Quotation, in_marks_of
 from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
@@ -13,6 +14,7 @@ _NUMBER = r"(\d+(?:,\d{3})*)"
 
 
 class Translations(Record, frozen=True):
+    plurals: dict[str, str]
     phrases: dict[str, str]
     fragments: dict[str, str]
 
@@ -22,20 +24,43 @@ def french() -> Translations:
     return load_record(shipped("rules") / "wording" / "french.toml", Translations)
 
 
+class _Agreeing(Formatter):
+    """`{count:one|many}` gives the form that agrees with the count."""
+
+    def __init__(self, words: "Words") -> None:
+        self._words = words
+
+    def format_field(self, value: str | float, format_spec: str) -> str:
+        if "|" in format_spec:
+            return format_spec.split("|")[self._words.is_plural(float(value))]
+        if isinstance(value, str):
+            return in_marks_of(self._words.lang, value)
+        if isinstance(value, float):
+            return self._words.number(value, format_spec or "g")
+        return format(value, format_spec)
+
+
 class Words(Struct, frozen=True):
     lang: Lang = "en"
 
-    def __call__(self, english: str, **values: str | float) -> str:
+    def __call__(self, english: str, /, **values: str | float) -> str:
         text = french().phrases.get(english, english) if self.lang == "fr" else english
-        shown = {key: self.number(each) if isinstance(each, float) else each for key, each in values.items()}
-        return text.format(**shown) if values else text
+        return _Agreeing(self).format(text, **values) if values else text
 
-    def number(self, value: float) -> str:
-        return f"{value:g}".replace(".", "," if self.lang == "fr" else ".")
+    def number(self, value: float, form: str = "g") -> str:
+        text = format(value, form)
+        return text.replace(".", ",").replace("%", "\u00a0%") if self.lang == "fr" else text
+
+    def is_plural(self, number: float) -> bool:
+        return number >= 2 if self.lang == "fr" else number != 1
 
     def counted(self, number: int, noun: str) -> str:
-        plural = number > 1 if self.lang == "fr" else number != 1
-        return f"{number} {self(noun)}{'s' * plural}"
+        word = self(noun)
+        irregular = french().plurals if self.lang == "fr" else {}
+        return f"{number} {irregular.get(word, f'{word}s') if self.is_plural(number) else word}"
+
+    def quoted(self, text: str) -> str:
+        return str(Quotation.of([text], lang=self.lang))
 
     def label(self, english: str) -> str:
         """With its colon, which French sets apart."""
@@ -52,5 +77,5 @@ class Words(Struct, frozen=True):
 
 def _filled(translation: str, found: re.Match[str]) -> str:
     """A comma in a French number would be read as a decimal mark."""
-    values = (each.replace(",", " ") if re.fullmatch(_NUMBER, each) else each for each in found.groups())
+    values = (each.replace(",", "\u00a0") if re.fullmatch(_NUMBER, each) else each for each in found.groups())
     return translation.format(*values)

@@ -1,6 +1,6 @@
 """The words of a finding, as rule files give them. `$name` is a placeholder."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from string import Template
 from typing import Literal, get_args
@@ -17,6 +17,26 @@ PARTS = ("message", "expected", "found", "fix")
 # One text, or a table by "LANGUAGE/FRAMEWORK", "LANGUAGE" and "default": the most exact key applies.
 Advice = str | dict[str, str]
 DEFAULT = "default"
+_QUOTATION_MARKS: dict[Lang, str] = {"en": "'{}'", "fr": "«\u00a0{}\u00a0»"}
+
+
+class Quotation(str):
+    """Users' texts in quotation marks. It keeps them apart, so that only our own marks change in French."""
+
+    __slots__ = ("layout", "texts")
+    layout: str
+    texts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, texts: Iterable[str], layout: str = "{}", lang: Lang = "en") -> "Quotation":
+        kept = tuple(texts)
+        quotation = cls(layout.format(", ".join(map(_QUOTATION_MARKS[lang].format, kept))))
+        quotation.layout, quotation.texts = layout, kept
+        return quotation
+
+
+def in_marks_of(lang: Lang, value: str) -> str:
+    return str(Quotation.of(value.texts, value.layout, lang)) if isinstance(value, Quotation) else value
 
 
 def variants(text: Advice) -> dict[str, str]:

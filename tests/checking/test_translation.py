@@ -42,7 +42,7 @@ def phrases(node):
 
 
 def placeholders(text):
-    return sorted(re.findall(r"{\w*}", text))
+    return sorted(re.findall(r"{(\w*)(?::[^|}]*)?}", text))
 
 
 def test_the_catalogue_holds_every_phrase_that_is_said_and_no_other():

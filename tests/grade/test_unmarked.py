@@ -48,15 +48,15 @@ def test_a_student_without_a_mark_is_not_called_graded(grade, tmp_path, lang, st
 def test_causes_follow_the_language(grade):
     handed = {
         "cut.zip": (zipped(GOOD)[:200], "endommagée"),
-        "rar.rar": (b"Rar!\x1a\x07\x00", "RAR n'est pas lu"),
+        "rar.rar": (b"Rar!\x1a\x07\x00", "RAR n’est pas lu"),
         "locked.zip": (encrypted(GOOD), "mot de passe (fichier pyproject.toml)"),
-        "out.zip": (zipped({"../a.py": ""}), "le chemin '../a.py' sort"),
+        "out.zip": (zipped({"../a.py": ""}), "le chemin «\u00a0../a.py\u00a0» sort"),
         "empty.zip": (b"", "fichier vide"),
         "hollow.zip": (zipped({}), "aucun fichier"),
         "pdf.zip": (zipped({"a.pdf": ""}), "aucune source Java ou Python"),
         "one.py": ("print()", "son seul fichier source"),
         "two.zip": (zipped({"a.py": "", "b.py": ""}), "aucun de ses 2 fichiers"),
-        "broken.py": ("import fastmcp\nx = = 1", "n'a pu être lu : broken.py:2: invalid syntax"),
+        "broken.py": ("import fastmcp\nx = = 1", "n’a pu être lu\u00a0: broken.py:2: invalid syntax"),
     }
     graded = grade({name: content for name, (content, _) in handed.items()}, "fr")
     for name, (_, words) in handed.items():
@@ -79,7 +79,10 @@ def test_every_archive_cause_has_its_french(module):
 
 
 def test_numbers_are_written_the_french_way():
-    assert Words("fr").error("it holds more than 20,000 files") == "le rendu contient plus de 20 000 fichiers"
+    assert (
+        Words("fr").error("it holds more than 20,000 files")
+        == "le rendu contient plus de 20\u00a0000 fichiers"
+    )
 
 
 @pytest.mark.parametrize("beside", [{}, under("bo/other", GOOD)])

@@ -1,11 +1,12 @@
 """What every kind of check is given, and what it gives back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
+from conformance.checking.wording import Quotation
 from conformance.languages import is_source
 from conformance.model.facts import Problem, Server, Unknown
 from conformance.model.results import Step
@@ -71,8 +72,15 @@ class Kind(Record, frozen=True, tag_field="kind"):
 
 def quoted(text: str) -> str:
     """A user's text, short enough for one line of a message."""
-    line = " ".join(text.split()) if "\n" in text else text
-    return f"'{line}'" if len(line) <= _QUOTE_LIMIT else f"'{line[: _QUOTE_LIMIT - 1]}…'"
+    return all_quoted([text])
+
+
+def all_quoted(texts: Iterable[str], layout: str = "{}") -> str:
+    """A list with commas. Joining the results of `quoted` would keep English quotation marks in French."""
+    lines = (" ".join(text.split()) if "\n" in text else text for text in texts)
+    return Quotation.of(
+        (it if len(it) <= _QUOTE_LIMIT else f"{it[: _QUOTE_LIMIT - 1]}…" for it in lines), layout
+    )
 
 
 def undecided(subject: Subject, case: str, source: str, location: Span | None = None) -> Observation:

@@ -16,6 +16,7 @@ from conformance.checking.kinds.base import (
     Kind,
     Observation,
     Scope,
+    all_quoted,
     quoted,
     undecided,
     unknown_value,
@@ -74,7 +75,7 @@ class _Search:
         doubt = (
             self._unread_part() or self._doubt_behind() or self._doubt_wiring() or self._doubt_fed(feeders)
         )
-        names = ", ".join(sorted(quoted(self.code.unit(unit).name) for unit in self.units))
+        names = all_quoted(sorted(self.code.unit(unit).name for unit in self.units))
         return doubt or Observation(self.subject, "fail", "no-data" if self.units else "", {"units": names})
 
     def _calls_behind(self, starts: Iterable[str]) -> list[Call]:

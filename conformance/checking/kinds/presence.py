@@ -9,6 +9,7 @@ from conformance.checking.kinds.base import (
     Kind,
     Observation,
     Scope,
+    all_quoted,
     quoted,
     undecided,
     unknown_value,
@@ -32,8 +33,8 @@ def listed(server: Server, kind: PrimitiveKind) -> Sequence[Primitive]:
 
 
 def _names(primitives: Sequence[Primitive]) -> str:
-    shown = ", ".join(quoted(label_of(primitive)) for primitive in primitives[:_NAMES_SHOWN])
-    return shown + (", …" if len(primitives) > _NAMES_SHOWN else "")
+    layout = "{}, …" if len(primitives) > _NAMES_SHOWN else "{}"
+    return all_quoted(map(label_of, primitives[:_NAMES_SHOWN]), layout)
 
 
 class Required(Kind, frozen=True, tag="required"):
@@ -97,7 +98,7 @@ def _observe_argument(server: Server, tool_name: str, name: str) -> Observation:
         if isinstance(tool.arguments, Unknown):
             return unknown_value(subject, tool.arguments, tool.location)
         if name not in (taken := [argument.name for argument in tool.arguments]):
-            values = {"names": f"[{', '.join(map(quoted, taken))}]"}
+            values = {"names": all_quoted(taken, "[{}]")}
             return Observation(subject, "fail", "argument", values, tool.location)
     return Observation(subject, "pass")
 

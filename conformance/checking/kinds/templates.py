@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unknown_value
+from conformance.checking.kinds.base import Kind, Observation, Scope, all_quoted, unknown_value
 from conformance.model.facts import Binding, Unknown
 from conformance.model.subjects import resources
 
@@ -44,4 +44,4 @@ def _fault(binding: Binding, is_template: bool) -> str | None:
 
 
 def _joined(names: tuple[str, ...]) -> str:
-    return ", ".join(map(quoted, names))
+    return all_quoted(names)
