@@ -63,6 +63,13 @@ _REPEATS = 3
     multiple=True,
     help="Add the operators in DIR/defects and DIR/harmless. May be repeated.",
 )
+@click.option(
+    "--operator",
+    "operator_ids",
+    metavar="ID",
+    multiple=True,
+    help="Try only this mutation, such as tool-name-camel-case. May be repeated.",
+)
 @click.option("--sample", type=int, metavar="N", help="Try only N mutants, spread over rules and operators.")
 @click.option("--seed", type=int, metavar="S", help="Seed of the sample.  [default: 0]")
 @click.option(
@@ -92,6 +99,7 @@ def command(
     rubric: str | None,
     repeats: int | None,
     operator_folders: tuple[str, ...],
+    operator_ids: tuple[str, ...],
     sample: int | None,
     seed: int | None,
     jobs: int | None,
@@ -145,6 +153,7 @@ def command(
             settings,
             scorer=on_trial,
             operator_folders=operator_folders,
+            operator_ids=operator_ids,
             sample=sample,
             seed=seed or 0,
             jobs=jobs,

@@ -44,6 +44,29 @@ def without_ignored(
     return [each for each in operators if each.id not in ignored]
 
 
+def chosen(ids: Sequence[str], operators: Sequence[Operator], rules: Collection[str]) -> list[Operator]:
+    """The operators that the user names. Each must bear on a scorer that claims these rules."""
+    by_id = {operator.id: operator for operator in operators}
+    for name in ids:
+        if name not in by_id:
+            raise UsageError(unknown_choice("operator", name, by_id))
+        if not by_id[name].concerns(rules):
+            rule = by_id[name].rule
+            why = f"its rule, {rule}, is not on trial" if rule else "it does not suit the rules on trial"
+            raise UsageError(f"the operator '{name}' cannot be tried: {why}")
+    return [operator for operator in operators if operator.id in ids]
+
+
+def refuse_unplaced(ids: Sequence[str], mutants: Sequence[Mutant]) -> None:
+    placed = {mutant.operator.id for mutant in mutants}
+    for name in ids:
+        if name not in placed:
+            raise UsageError(
+                f"the operator '{name}' has nothing to change here: "
+                "the sources lack what it edits, or already break its rule"
+            )
+
+
 def claimed_by_command(
     settings: Settings, mapping: RuleMapping | None, added: Iterable[Operator], warn: Callable[[str], None]
 ) -> list[str]:

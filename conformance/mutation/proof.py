@@ -74,15 +74,17 @@ def conclude(
     *,
     strict: bool = False,
     left_out: Sequence[Mutant] = (),
+    rules: Sequence[str] = (),
 ) -> Proof:
-    rules = tuple(_rule_proof(rule, trials, left_out) for rule in scorer.rules)
-    verdict = _verdict(rules, trials)
+    """By default, about every rule that the scorer claims."""
+    proofs = tuple(_rule_proof(rule, trials, left_out) for rule in rules or scorer.rules)
+    verdict = _verdict(proofs, trials)
     return Proof(
         verdict=verdict,
         exit_status=1 if verdict == "fail" or (strict and verdict == "incomplete") else 0,
         evidence=scorer.evidence,
         operators=tuple(operators),
-        rules=rules,
+        rules=proofs,
         trials=tuple(trials),
         tree=tree,
         scorer=scorer.description,

@@ -1,7 +1,7 @@
 """The whole job of `mutate`, from a path to a proof. It prints nothing."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
 
@@ -38,8 +38,10 @@ def mutate_path(
     *,
     scorer: Scorer[Tree] | Command | None = None,
     operator_folders: Iterable[str | Path] = (),
+    operator_ids: Sequence[str] = (),
     sample: int | None = None,
     seed: int = 0,
+    ranks: Collection[int] | None = None,
     jobs: int | None = 1,
     keep: str | Path | None = None,
     progress: Callable[[int, int], None] = _ignore,
@@ -49,6 +51,7 @@ def mutate_path(
 
     `jobs=None` uses as many processes as pay for our own rules, and one job for any other scorer. With more,
     a scorer object is called from several threads. `progress` is told how many mutants are done, of how many.
+    `ranks` repeats only some trials of an earlier run with the same arguments.
     """
     for name, number in (("sample's size", sample), ("number of jobs", jobs)):
         if number is not None and number < 1:
@@ -67,6 +70,8 @@ def mutate_path(
     claims.refuse_unknown_rules(added, scorer.rules, settings)
     wanted = claims.without_ignored([*shipped, *added], settings, warn)
     operators = [operator for operator in wanted if operator.concerns(scorer.rules)]
+    if operator_ids:
+        operators = claims.chosen(operator_ids, [*shipped, *added], scorer.rules)
 
     tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
     for problem in reading.stray_problems:
@@ -74,11 +79,17 @@ def mutate_path(
         warn(f"{place}: not mutated, as it is not valid: {problem.detail}")
     evidence = None if keep is None else EvidenceFolder(Path(keep), tree)
     mutants = claims.plan(tree, reading, settings, operators)
+    claims.refuse_unplaced(operator_ids, mutants)
     taken, left_out = split_sample(mutants, sample or len(mutants), seed)
+    if ranks is not None:
+        taken = [mutant for rank, mutant in enumerate(taken) if rank in ranks]
+    # A harmless edit tries every rule; chosen defects say nothing of the rules that they do not aim at.
+    targets = {operator.rule for operator in operators}
+    rules = [rule for rule in scorer.rules if not operator_ids or targets & {rule, None}]
     with watching_signals(), evidence or nullcontext():
         baseline, trials = _try_all(tree, scorer, taken, jobs, evidence, progress)
     return replace(
-        conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out),
+        conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out, rules=rules),
         unclaimed=tuple(rule for rule in settings.rules if rule not in scorer.rules),
         sample=None if sample is None else Sample(size=len(taken), total=len(mutants), seed=seed),
         mark=baseline.mark,
