@@ -141,7 +141,9 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
     if seen.status == "unknown":
         shared = unknown_cases(settings.lang)
         advice = Case(fix=shared[advice_case(seen, server) if server else seen.case].fix)
-        parts = wording.phrase(values, advice, shared[seen.case], shared["unknown"])
+        parts = wording.phrase(
+            values, advice, shared[seen.case], shared["unknown"], student=settings.for_student
+        )
     else:
         parts = wording.phrase(
             values,
@@ -149,6 +151,7 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
             wording.cases.get(seen.case),
             language=server.language if server else "",
             framework=server.framework if server else "",
+            student=settings.for_student,
         )
     location = seen.location or seen.subject.location
     lines = _first_lines(tree, location)

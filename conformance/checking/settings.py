@@ -35,6 +35,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     inactive: tuple[str, ...] = ()  # rules that exist, and do not run
     skips: Skips = Skips()
     suppressions: bool = True  # False: comments waive nothing
+    for_student: bool = False  # advice names no option or command, since its reader cannot use them
     path_ignores: tuple[PathIgnore, ...] = ()
     baseline: Path | None = None
     operator_folders: tuple[Path, ...] = ()
@@ -42,7 +43,9 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     def distrusting(self) -> "Settings":
         """For sources whose author must not choose what is checked: no ignore file, comment or baseline."""
-        return replace(self.without_waivers(), skips=replace(self.skips, ignore_files=False))
+        return replace(
+            self.without_waivers(), skips=replace(self.skips, ignore_files=False), for_student=True
+        )
 
     def without_waivers(self) -> "Settings":
         return replace(self, suppressions=False, path_ignores=(), baseline=None)

@@ -15,8 +15,10 @@ from conformance.source.records import Record, load_record
 Lang = Literal["en", "fr"]
 PARTS = ("message", "expected", "found", "fix")
 # One text, or a table by "LANGUAGE/FRAMEWORK", "LANGUAGE" and "default": the most exact key applies.
+# The key "student" comes before them all when the reader cannot change how the server is checked.
 Advice = str | dict[str, str]
 DEFAULT = "default"
+STUDENT = "student"
 _QUOTATION_MARKS: dict[Lang, str] = {"en": "'{}'", "fr": "«\u00a0{}\u00a0»"}
 
 
@@ -43,16 +45,18 @@ def variants(text: Advice) -> dict[str, str]:
     return {DEFAULT: text} if isinstance(text, str) else text
 
 
-def _chosen(text: Advice, language: str, framework: str) -> str:
+def _chosen(text: Advice, keys: tuple[str, ...]) -> str:
     table = variants(text)
-    return table.get(f"{language}/{framework}") or table.get(language) or table[DEFAULT]
+    return next(filter(None, map(table.get, keys)), table[DEFAULT])
 
 
 def _refuse_bad_keys(text: Advice) -> None:
     if DEFAULT not in variants(text):
         raise ValueError(f"a `fix` table needs the key '{DEFAULT}'")
     for key in variants(text):
-        if key != DEFAULT and (language := key.partition("/")[0]) not in get_args(LanguageName):
+        if key not in (DEFAULT, STUDENT) and (language := key.partition("/")[0]) not in get_args(
+            LanguageName
+        ):
             raise ValueError(unknown_choice("language", language, get_args(LanguageName)))
 
 
@@ -76,6 +80,8 @@ class Wording(Record, frozen=True):
     found: str
     fix: Advice
     cases: dict[str, Case] = field(default_factory=dict)
+    title: str = ""  # a few words, for the pages of `grade`
+    student_reason: str = ""  # in place of a reason that speaks of options, or of several frameworks
 
     def __post_init__(self) -> None:
         _refuse_bad_keys(self.fix)
@@ -85,13 +91,19 @@ class Wording(Record, frozen=True):
             yield from (Template(text) for part in PARTS for text in variants(getattr(source, part)).values())
 
     def phrase(
-        self, values: Mapping[str, str], *cases: Case | None, language: str = "", framework: str = ""
+        self,
+        values: Mapping[str, str],
+        *cases: Case | None,
+        language: str = "",
+        framework: str = "",
+        student: bool = False,
     ) -> dict[str, str]:
         """Each part from the first case that has it, else from the rule's general wording."""
         sources = [*filter(None, cases), self]
+        keys = (STUDENT,) * student + (f"{language}/{framework}", language)
         parts = {}
         for part in PARTS:
-            texts = (_chosen(getattr(each, part), language, framework) for each in sources)
+            texts = (_chosen(getattr(each, part), keys) for each in sources)
             parts[part] = Template(next(filter(None, texts), "")).safe_substitute(values)
         return parts
 
