@@ -6,7 +6,6 @@ import json
 import logging
 import os
 import re
-import shutil
 import signal
 import sys
 import tempfile
@@ -18,17 +17,20 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
+from click import unstyle
 from msgspec import Meta
 
 from conformance.llm import import_extra
 from conformance.llm.endpoint import HIDDEN, SHORTEST_REAL_KEY
 from conformance.model.errors import UsageError
+from conformance.mutation.outside.commands import resolved
 from conformance.source.records import Record
 
 _VARIABLE = re.compile(r"\{env:(\w+)\}")
 _MODEL_SETTINGS = ("LLM_API_KEY", "LLM_ENDPOINT")
 _MOST_PAGES = 200
 _LOG_TAIL = 400
+_LOG_READ = 100_000
 # The client stops a server that lingers, but not the children of one that exits: we need its process id.
 # The watcher ends the server's group should we be killed first.
 _WATCHER = "(while kill -0 $PPID && sleep 1; do :; done; kill -0 $PPID || kill -9 -$$) >/dev/null 2>&1"
@@ -67,6 +69,11 @@ class LiveServer(Record, frozen=True, kw_only=True):
         return [
             name for text in (*self.env.values(), *self.headers.values()) for name in _VARIABLE.findall(text)
         ]
+
+    @property
+    def words(self) -> list[str]:
+        """The command, with `{python}` filled in."""
+        return [word.replace("{python}", sys.executable) for word in self.command]
 
     @property
     def label(self) -> str:
@@ -201,12 +208,13 @@ async def _connected(server: LiveServer, folder: Path, scratch: Path) -> AsyncIt
 
 
 def _command(server: LiveServer, folder: Path, pid_file: Path) -> list[str]:
-    program, *arguments = (word.replace("{python}", sys.executable) for word in server.command)
-    is_path = os.sep in program or "/" in program
-    found = shutil.which(folder.absolute() / program if is_path else program, path=server.env.get("PATH"))
-    if found is None:
-        raise ServerError(f"cannot start the server: {program!r} is not found, or is not a program")
-    return [*((*_LAUNCHER, str(pid_file)) if os.name == "posix" else ()), os.fspath(found), *arguments]
+    try:
+        words = resolved(server.words, folder, server.env.get("PATH"))
+    except OSError:
+        raise ServerError(
+            f"cannot start the server: {server.words[0]!r} is not found, or is not a program"
+        ) from None
+    return [*((*_LAUNCHER, str(pid_file)) if os.name == "posix" else ()), *words]
 
 
 def _expanded(settings: dict[str, str]) -> dict[str, str]:
@@ -250,12 +258,18 @@ def _explain(server: LiveServer, what: str, error: BaseException, log: Path) -> 
         if isinstance(error, TimeoutError)
         else str(error).replace(server.url or "\0", server.label) or type(error).__name__
     )
-    written = log.read_text(errors="replace").strip() if log.exists() else ""
+    written = _end_of(log) if log.exists() else ""
     for secret in (os.environ.get(name, "") for name in server.variables):
         if len(secret) >= SHORTEST_REAL_KEY:
             cause, written = cause.replace(secret, HIDDEN), written.replace(secret, HIDDEN)
     tail = f"; its standard error ends with {written[-_LOG_TAIL:]!r}" if written else ""
     return f"the server `{server.label}` failed at {what}: {cause[:_LOG_TAIL]}{tail}"
+
+
+def _end_of(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_READ))
+        return unstyle(file.read(_LOG_READ).decode(errors="replace")).strip()
 
 
 def _plain(result: Any) -> dict[str, Any]:

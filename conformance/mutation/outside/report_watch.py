@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.model.scorer import ScorerError
+from conformance.mutation.outside.process import MOST_KEPT
 
 _SECOND = 10**9
 # How long a file system's clock may stand still, in nanoseconds.
@@ -26,9 +27,12 @@ class ReportWatch:
     def fresh(self) -> dict[str, bytes]:
         """The content of each report written since, under a file name of its own."""
         reports: dict[str, bytes] = {}
+        size = 0
         for path, stamp in sorted(self._stamps().items()):
             if self._before.get(path) == stamp:
                 continue
+            if (size := size + stamp[2]) > MOST_KEPT:
+                raise ScorerError(f"its reports hold more than {MOST_KEPT // 1_000_000} MB")
             name = f"{len(reports)}/{path.name}" if path.name in reports else path.name
             try:
                 reports[name] = path.read_bytes()

@@ -21,6 +21,7 @@ class Result(Struct, frozen=True):
     name: str
     state: State
     group: str = ""  # a test's class
+    message: str = ""  # of the assertion that failed, or of what was thrown
 
     @property
     def full_name(self) -> str:
@@ -53,7 +54,10 @@ def _test_result(case: ElementTree.Element) -> Result:
     group = case.get("classname", "")
     name = _PARAMETERS.sub("", case.get("name", ""))
     state = states[0] if states else "passed"
-    return Result(name, state, group) if name else Result(group, state)
+    faults = (*case.findall("failure"), *case.findall("error"))
+    said = (each.get("message") or (each.text or "").strip().partition("\n")[0] for each in faults)
+    message = next(said, "")
+    return Result(name, state, group, message) if name else Result(group, state, message=message)
 
 
 def read_sarif(name: str, data: bytes) -> Report | None:

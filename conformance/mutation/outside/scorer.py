@@ -2,8 +2,8 @@
 
 import glob
 import math
-import shlex
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +12,8 @@ from conformance.model.errors import UsageError
 from conformance.model.scorer import Alarm, Evidence, ScorerError, ScorerTimeout, Scoring
 from conformance.mutation.copies import scratch_copy
 from conformance.mutation.interrupts import shielded
+from conformance.mutation.outside.causes import quoted
+from conformance.mutation.outside.commands import split_command
 from conformance.mutation.outside.mapping import RuleMapping
 from conformance.mutation.outside.process import Ended, run_command
 from conformance.mutation.outside.report_watch import ReportWatch
@@ -25,7 +27,8 @@ LEAST_SECONDS = 10.0
 BASELINE_FACTOR = 5
 
 _NOT_RUN = (126, 127)  # what a wrapper script gives when it cannot start the real command
-_QUOTED_CHARACTERS = 300
+_RED = ("failed", "crashed")
+_MOST_MESSAGES = 3
 
 
 class Command(Struct, frozen=True):
@@ -58,7 +61,7 @@ class CommandScorer:
         self.jobs = jobs if all(PLACEHOLDER in pattern for pattern in self._patterns) else 1
 
     def score(self, sources: Tree) -> Scoring:
-        ended, written = self._run(sources)
+        ended, written, copy = self._run(sources)
         files = {"stdout.txt": ended.stdout, "stderr.txt": ended.stderr}
         files["exit-status.txt"] = f"{'timeout' if ended.status is None else ended.status}\n".encode()
         files |= {f"reports/{name}": data for name, data in written.items()}
@@ -67,12 +70,13 @@ class CommandScorer:
                 self._baseline(ended, written) if self._known_tests is None else self._verdict(ended, written)
             )
         except ScorerError as error:
-            error.files = files
+            error.files, error.args = files, (str(error).replace(str(copy), PLACEHOLDER),)
             raise
         return Scoring(scoring.alarms, scoring.passed, files)
 
-    def _run(self, sources: Tree) -> tuple[Ended, dict[str, bytes]]:
-        with shielded(), scratch_copy(sources) as copy:
+    def _run(self, sources: Tree) -> tuple[Ended, dict[str, bytes], Path]:
+        with shielded(), ExitStack() as stack:
+            copy = enter_copy(stack, sources)
             watch = ReportWatch(
                 [each.replace(PLACEHOLDER, glob.escape(str(copy))) for each in self._patterns]
             )
@@ -80,7 +84,7 @@ class CommandScorer:
                 [each.replace(PLACEHOLDER, str(copy)) for each in self._arguments], self.limit
             )
             written = watch.fresh()
-        return _without_path(ended, copy), written
+        return ended.with_path_as(copy, PLACEHOLDER), written, copy
 
     def _baseline(self, ended: Ended, written: dict[str, bytes]) -> Scoring:
         """Learns what the command can tell, and how long it takes."""
@@ -90,10 +94,9 @@ class CommandScorer:
             self.evidence = "rule" if self._mapping else "report"
         scoring = self._verdict(ended, written)
         if scoring.alarms:
-            red = ", ".join(sorted({alarm.test for alarm in scoring.alarms if alarm.test}))
-            raise ScorerError(
-                f"red baseline: the scorer must pass before any change; {red or _ending(ended)}"
-            )
+            reports = [] if self.evidence == "exit_status" else self._reports(ended, written)
+            red = _named([each for report in reports for each in report.results if each.state in _RED])
+            raise ScorerError(f"red baseline: the scorer must pass before any change; {red or ended.summary}")
         self._known_tests = {alarm.test for alarm in scoring.passed if alarm.test}
         if self._mapping and scoring.passed and not any(alarm.rule for alarm in scoring.passed):
             raise ScorerError(f"the mapping names none of its tests: {', '.join(sorted(self._known_tests))}")
@@ -105,13 +108,13 @@ class CommandScorer:
         if ended.status is None:
             raise ScorerTimeout(f"stopped after {self.limit:.3g} s; --timeout sets the limit")
         if ended.status < 0 or ended.status in _NOT_RUN:
-            raise ScorerError(f"the scorer broke; {_ending(ended)}")
+            raise ScorerError(f"the scorer broke; {ended.summary}")
         if self.evidence == "exit_status":
             return Scoring((Alarm(),) if ended.status else ())
         results = self._results(self._reports(ended, written), ended)
-        red = [result for result in results if result.state in ("failed", "crashed")]
+        red = [result for result in results if result.state in _RED]
         if ended.status and not red:
-            raise ScorerError(f"it failed, yet its reports show nothing red; {_ending(ended)}")
+            raise ScorerError(f"it failed, yet its reports show nothing red; {ended.summary}")
         passed = (result for result in results if result.state == "passed")
         return Scoring(
             tuple(alarm for result in red for alarm in self._alarms(result)),
@@ -121,11 +124,11 @@ class CommandScorer:
     def _reports(self, ended: Ended, written: dict[str, bytes]) -> list[Report]:
         if self._patterns and not written:
             wanted = " or ".join(self._patterns)
-            raise ScorerError(f"no new report matches {wanted}, as after a broken build; {_ending(ended)}")
+            raise ScorerError(f"no new report matches {wanted}, as after a broken build; {ended.summary}")
         reports = [read_report(name, data) for name, data in written.items()]
         if self._reads_output:
             if not ended.stdout.strip():
-                raise ScorerError(f"no report on the standard output; {_ending(ended)}")
+                raise ScorerError(f"no report on the standard output; {ended.summary}")
             reports.append(read_report("the standard output", ended.stdout))
         return reports
 
@@ -138,9 +141,10 @@ class CommandScorer:
         # A class that cannot be set up, or a module that cannot be imported, is reported as a new test.
         strangers = self._known_tests is not None and not self._known_tests.issuperset(crashed)
         if crashed and (strangers or not judged):
-            raise ScorerError(f"the tests could not run: {', '.join(crashed)}")
+            thrown = [result for result in results if result.state == "crashed"]
+            raise ScorerError(f"the tests could not run: {_named(thrown)}")
         if not judged and any(report.lists_passes for report in reports):
-            raise ScorerError(f"no test ran; {_ending(ended)}")
+            raise ScorerError(f"no test ran; {ended.summary}")
         return results
 
     def _alarms(self, result: Result) -> list[Alarm]:
@@ -148,38 +152,25 @@ class CommandScorer:
         return [Alarm(rule=rule, test=result.name) for rule in rules] or [Alarm(test=result.name)]
 
 
-def _split(line: str) -> list[str]:
+def enter_copy(stack: ExitStack, sources: Tree) -> Path:
+    """A copy that cannot be written, as on a full disk, says nothing about a command or its author."""
     try:
-        arguments = shlex.split(line)
-    except ValueError as error:
-        raise UsageError(f"the scorer's command cannot be read: {str(error).lower()}") from None
+        return stack.enter_context(scratch_copy(sources))
+    except ScorerError as error:
+        raise UsageError(str(error)) from None
+
+
+def _split(line: str) -> list[str]:
+    arguments = split_command(line, "the scorer")
     if not any(PLACEHOLDER in argument for argument in arguments):
         raise UsageError("the scorer's command must hold {}, which stands for the copy to score")
-    # Split again with the quotes kept, since a quoted '|' is an ordinary argument.
-    lexer = shlex.shlex(line, posix=False)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        operators = {"|", "||", "&&", ";", ">", ">>", "<", "2>&1"}.intersection(lexer, arguments)
-    except ValueError:  # an escaped quote, which only the first split understands
-        operators = set()
-    if operators:
-        raise UsageError(f"the scorer runs with no shell, so '{min(operators)}' has no effect; use a script")
     return arguments
 
 
-def _without_path(ended: Ended, copy: Path) -> Ended:
-    """The copy's path differs at each run, and results must not."""
-    path, mark = bytes(copy), PLACEHOLDER.encode()
-    stdout, stderr = ended.stdout.replace(path, mark), ended.stderr.replace(path, mark)
-    return Ended(status=ended.status, stdout=stdout, stderr=stderr, seconds=ended.seconds)
-
-
-def _ending(ended: Ended) -> str:
-    """How the command ended, with the line of its output that most likely says why."""
-    status = ended.status or 0
-    how = f"ended by signal {-status}" if status < 0 else f"exit status {status}"
-    output = (ended.stdout + b"\n" + ended.stderr).decode(errors="replace")
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    # Maven ends on advice, and gives the cause first.
-    causes = [line for line in lines if line.startswith("[ERROR]")] or lines[-1:]
-    return f"{how}: {causes[0][:_QUOTED_CHARACTERS]}" if causes else how
+def _named(red: Sequence[Result]) -> str:
+    """Each test once, and the first few with their messages."""
+    messages = {result.name: result.message for result in reversed(red)}
+    return ", ".join(
+        f"{name} ({quoted(message)})" if message and rank < _MOST_MESSAGES else name
+        for rank, (name, message) in enumerate(sorted(messages.items()))
+    )
