@@ -14,9 +14,22 @@ from msgspec.structs import replace
 from conformance.grade.unpacking import is_litter, is_wanted
 from conformance.languages import MANIFESTS, is_source
 from conformance.model.errors import UsageError
-from conformance.source.archives import ArchiveError, Limits, Member, archive_stem, disk_members, open_archive
+from conformance.source.archives import (
+    ArchiveError,
+    Limits,
+    Member,
+    archive_stem,
+    composed,
+    disk_members,
+    open_archive,
+)
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
+# The id is a student's or a group's. The default group has none.
+_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
+_TOOL_FOLDER = re.compile(
+    r"\.(?:venv|env|tox|nox|idea|vscode|settings|metadata|history|github|hg|svn|mvn|m2|gradle"
+    r"|ipynb_checkpoints|\w*cache|Trash(?:es|-\d+)?)"
+)
 # A whole class is bounded more loosely, so that one student's excess is charged to that student.
 _CLASS_LIMITS = Limits(size=20_000_000_000, ratio=1_100)
 
@@ -45,10 +58,10 @@ def open_class(path: Path, output: Path | None, warn: Callable[[str], None]) -> 
         except (ArchiveError, OSError) as error:
             raise UsageError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         members = [each for each in members if each.name and is_wanted(each.name)]
-        members = _unwrapped(members, zipped=not path.is_dir())
+        members = _unwrapped(_without_hidden(members, warn), zipped=not path.is_dir())
         if any(each.name in MANIFESTS for each in members):
             raise UsageError(f"{path}: this is one project; give the folder that holds each student's")
-        hand_ins = _told_apart(_grouped(members, warn))
+        hand_ins = _told_apart(_grouped(_without_hidden(members, warn), warn))
         if not hand_ins:
             raise UsageError(f"{path}: no submission found; expected a folder or an archive for each student")
         yield sorted(hand_ins, key=lambda each: (_alphabetical(each.name), each.name))
@@ -59,9 +72,26 @@ def _folder_members(folder: Path, output: Path | None) -> list[Member]:
     return [
         member
         for path in sorted(folder.resolve().iterdir())
-        if not path.name.startswith(".") and path != written
+        if not _TOOL_FOLDER.fullmatch(path.name) and path != written
         for member in disk_members(path, path.name, lambda name: not is_litter(name))
     ]
+
+
+def _without_hidden(members: list[Member], warn: Callable[[str], None]) -> list[Member]:
+    """A name that starts with a dot is a student's if there is work under it, as for ".NET team"."""
+    by_top: dict[str, list[Member]] = {}
+    for member in members:
+        by_top.setdefault(member.name.partition("/")[0], []).append(member)
+    kept = []
+    for top, inside in by_top.items():
+        if _TOOL_FOLDER.fullmatch(top):
+            continue
+        is_hidden = top.startswith(".") and top != ".." and not _MOODLE.fullmatch(top)
+        if not is_hidden or any(is_source(each.name) or archive_stem(each.name) for each in inside):
+            kept += inside
+        elif any("/" in each.name for each in inside):
+            warn(f"{top}: left out, as it is hidden and holds neither an archive nor a source file")
+    return kept
 
 
 def _unwrapped(members: list[Member], *, zipped: bool) -> list[Member]:
@@ -77,42 +107,49 @@ def _unwrapped(members: list[Member], *, zipped: bool) -> list[Member]:
     return members
 
 
-def _grouped(members: list[Member], warn: Callable[[str], None]) -> dict[str, HandIn]:
-    """By Moodle id, or else by the name of the folder or file."""
-    found: dict[str, HandIn] = {}
+def _grouped(members: list[Member], warn: Callable[[str], None]) -> list[tuple[str, HandIn]]:
+    """Each with what tells it from a namesake: its Moodle id, or the name of its folder or file."""
+    found: dict[tuple[str, str], HandIn] = {}
+
+    def add(label: str, name: str, member: Member, moodle_id: str | None = None) -> None:
+        name = composed(name)
+        found.setdefault((label, name), HandIn(name, moodle_id, [])).members.append(member)
+
     for member in members:
         top, _, rest = member.name.partition("/")
         is_folder = bool(rest) or member.kind == "folder"
         if not top or top == "..":
             warn(f"{member.name}: left out, as it leads out of the archive")
-        elif top.startswith("."):
-            continue
         elif match := _MOODLE.fullmatch(top):
-            name = f"Participant {match['id']}" if match["name"] == "Participant" else match["name"]
+            name, number = match["name"], match["id"]
             inside = "/".join(filter(None, (match["file"], rest))) or ("" if is_folder else "file")
-            hand_in = found.setdefault(match["id"], HandIn(name, match["id"], []))
-            hand_in.members.append(replace(member, name=inside))
+            shown = f"{name} {number}" if number and name == "Participant" else name
+            add(number or name, shown, replace(member, name=inside), number)
         elif is_folder:
-            found.setdefault(f"{top}/", HandIn(top, None, [])).members.append(replace(member, name=rest))
+            add(f"{top}/", top, replace(member, name=rest))
         elif stem := archive_stem(top):
-            found[top] = HandIn(stem, None, [member])
+            add(top, stem, member)
         elif is_source(top):
-            found[top] = HandIn(top.rpartition(".")[0], None, [member])
+            add(top, top.rpartition(".")[0] or top, member)
         elif member.kind == "link":
-            found[f"{top}/"] = HandIn(top, None, [member])
+            add(f"{top}/", top, member)
         else:
             warn(f"{top}: left out, as it is neither a folder, an archive nor a source file")
-    return found
+    return [(composed(label), hand_in) for (label, _), hand_in in found.items()]
 
 
-def _told_apart(found: dict[str, HandIn]) -> list[HandIn]:
-    uses = Counter(each.name.casefold() for each in found.values())
-    return [
-        replace(each, name=f"{each.name} ({key})", shares_name=True)
-        if uses[each.name.casefold()] > 1
-        else each
-        for key, each in found.items()
-    ]
+def _told_apart(found: list[tuple[str, HandIn]]) -> list[HandIn]:
+    """Names that differ only in how an accent is written look alike, so they are numbered."""
+    uses = Counter(each.name.casefold() for _, each in found)
+    seen: Counter[tuple[str, str]] = Counter()
+    hand_ins = []
+    for label, each in found:
+        seen[label, each.name] += 1
+        number = f" {rank}" if (rank := seen[label, each.name]) > 1 else ""
+        if uses[each.name.casefold()] > 1:
+            each = replace(each, name=f"{each.name} ({label}{number})", shares_name=True)
+        hand_ins.append(each)
+    return hand_ins
 
 
 def _alphabetical(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.languages import has_manifest, is_package, is_source, language_of
 from conformance.source.archives import (
@@ -15,6 +16,8 @@ from conformance.source.archives import (
     Unpacker,
     UnsafeArchive,
     archive_stem,
+    composed,
+    needing_room,
     open_archive,
 )
 
@@ -40,6 +43,7 @@ def is_wanted(name: str) -> bool:
     return not is_litter(name) and (importable or not _CACHE.search(name))
 
 
+@needing_room()
 def unpack(members: Iterable[Member], folder: Path, limits: Limits) -> Project:
     """`folder` is new. Raises ArchiveError when no source is left, or when a limit is passed."""
     top, unpacker = folder / "project", Unpacker(limits)
@@ -79,10 +83,11 @@ def _open_nested(folder: Path, unpacker: Unpacker, depth: int) -> list[str]:
 
 def _without_namesake(members: list[Member], name: str) -> list[Member]:
     """src.zip, which holds src/, gives src and not src/src."""
-    wanted = [each for each in members if each.kind != "folder" and is_wanted(each.name)]
+    files = (replace(each, name=composed(each.name)) for each in members if each.kind != "folder")
+    wanted = [each for each in files if is_wanted(each.name)]
     if not all(each.name.startswith(f"{name}/") for each in wanted):
         return wanted
-    return [Member(each.name[len(name) + 1 :], each.kind, each.open, each.executable) for each in wanted]
+    return [replace(each, name=each.name[len(name) + 1 :]) for each in wanted]
 
 
 def _archives(folder: Path) -> list[Path]:

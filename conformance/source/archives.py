@@ -1,5 +1,6 @@
 """Lists archives and folders alike, and unpacks them within limits: regular files only, in one folder."""
 
+import errno
 import os
 import stat
 import struct
@@ -17,12 +18,16 @@ from typing import IO, Literal
 
 from msgspec import Struct
 
+from conformance.model.errors import UsageError
+
 Kind = Literal["file", "folder", "link"]  # a device or a pipe counts as a link
 
 _SUFFIXES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tar", ".zip", ".rar", ".7z")
 _COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _FOREIGN = {b"Rar!": "RAR", b"7z\xbc\xaf": "7z"}
 _UTF8_FLAG, _ENCRYPTED_FLAG, _UNICODE_PATH_FIELD = 0x800, 0x1, 0x7075
+_TAR_MAGIC, _TAR_MAGIC_AT = b"ustar", 257
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CHUNK = 1 << 20
 _MAX_DEPTH = 100  # folders; removing them again is recursive
 _NEVER_A_BOMB = 20_000_000  # bytes; small files may well be all blanks
@@ -45,10 +50,15 @@ class Limits(Struct, frozen=True, kw_only=True):
 
 
 class Member(Struct, frozen=True):
-    name: str  # composed, with forward slashes; not yet known to be safe
+    name: str  # with forward slashes, and accents as they were written; not yet known to be safe
     kind: Kind
     open: Callable[[], IO[bytes]]
     executable: bool = False
+
+
+def composed(name: str) -> str:
+    """macOS writes an accent apart from its letter, and code that names the file does not."""
+    return unicodedata.normalize("NFC", name)
 
 
 def archive_stem(name: str) -> str | None:
@@ -62,18 +72,15 @@ def open_archive(path: Path, limits: Limits) -> Iterator[list[Member]]:
     with ExitStack() as held:
         with _explaining():
             file = held.enter_context(path.open("rb"))
-            head = file.read(8)
+            head = file.read(tarfile.BLOCKSIZE)
             file.seek(0)
             for magic, name in _FOREIGN.items():
                 if head.startswith(magic):
                     raise ArchiveError(f"{name} archives are not read; use zip or tar.gz")
             if not head:
                 raise ArchiveError("the archive is an empty file")
-            is_zip = head.startswith(b"PK") or (
-                path.suffix.lower() == ".zip" and not head.startswith(tuple(_COMPRESSORS))
-            )
             most = max(_NEVER_A_BOMB, limits.ratio * path.stat().st_size)
-            if is_zip:
+            if _is_zip(path, head):
                 members = _zip_members(held.enter_context(zipfile.ZipFile(file)), most, limits)
             else:
                 plain = held.enter_context(tempfile.TemporaryFile())
@@ -82,10 +89,30 @@ def open_archive(path: Path, limits: Limits) -> Iterator[list[Member]]:
         yield members
 
 
+def _is_zip(path: Path, head: bytes) -> bool:
+    if head.startswith(_TAR_MAGIC, _TAR_MAGIC_AT) or head.startswith(tuple(_COMPRESSORS)):
+        return False
+    return head.startswith(b"PK") or path.suffix.lower() == ".zip"
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    """A full disk stops the job, since it is no fault of what is being unpacked."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise UsageError(
+            f"the temporary folder could not be written: {error.strerror}; free some space, or set TMPDIR"
+        ) from None
+
+
 @contextmanager
 def _explaining() -> Iterator[None]:
     try:
-        yield
+        with needing_room():
+            yield
     except NotImplementedError as error:
         raise ArchiveError(f"the archive uses a feature that is not read ({error})") from None
     except OSError as error:
@@ -151,7 +178,7 @@ def _unix_name(name: str) -> str:
 
 
 def _tidy(name: str) -> str:
-    steps = [step for step in unicodedata.normalize("NFC", name).split("/") if step not in ("", ".")]
+    steps = [step for step in name.split("/") if step not in ("", ".")]
     return "/" * (name.startswith("/") and bool(steps)) + "/".join(steps)
 
 
@@ -217,7 +244,7 @@ class Unpacker:
 
     def write(self, members: Iterable[Member], folder: Path) -> None:
         for member in members:
-            steps = member.name.split("/")
+            steps = composed(member.name).split("/")
             if member.name and any(_leads_out(step) for step in steps):
                 raise UnsafeArchive(f"the path '{member.name}' leads out of the archive")
             if len(steps) > _MAX_DEPTH:

@@ -16,7 +16,7 @@ _DELIMITERS = "\t;,"
 _PRELUDE = re.compile(r'\ufeff*(?:"?sep=(.)"?[ \t;,]*(?:\r\n?|\n))?', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:[.,][0-9]*)?|[.,][0-9]+)")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-][0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -85,7 +85,7 @@ def read_table(path: str | Path) -> Table:
 
 
 def parse_number(text: str) -> float:
-    """Takes `7.5` and `7,5`. The caller adds the file and the line to the `UsageError`."""
+    """Takes `7.5`, `7,5` and `7.5E+00`. The caller adds the file and the line to the `UsageError`."""
     plain = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
     if not _NUMBER.fullmatch(plain):
         raise UsageError(f"{text!r} is not a number such as 7, 7.5 or 7,5")

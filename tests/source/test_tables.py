@@ -74,7 +74,17 @@ def test_it_reads_what_the_csv_module_writes(tmp_path_factory, rows, delimiter):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("7", 7), (" 7,5\xa0", 7.5), ("7.25", 7.25), (",5", 0.5), ("0,125", 0.125), ("-1", -1)],
+    [
+        ("7", 7),
+        (" 7,5\xa0", 7.5),
+        ("7.25", 7.25),
+        (",5", 0.5),
+        ("0,125", 0.125),
+        ("-1", -1),
+        ("2.5E+00", 2.5),
+        ("1,250E+01", 12.5),
+        ("5e-01", 0.5),
+    ],
 )
 def test_numbers(text, value):
     assert parse_number(text) == value
