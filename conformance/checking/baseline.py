@@ -19,6 +19,7 @@ from conformance.model.errors import UsageError
 from conformance.model.results import Finding, Notice, Waived
 from conformance.model.spans import Span
 from conformance.source.files import read_whole
+from conformance.source.paths import relative_path
 from conformance.source.records import convert
 from conformance.source.tree import Tree
 
@@ -110,7 +111,7 @@ class Baseline:
             Notice(
                 "stale-baseline",
                 Words(settings.lang)(_STALE, rule=entry.rule, what=f"{entry.path} {entry.subject}".strip()),
-                Span(Path(os.path.relpath(self._path)).as_posix()),
+                Span(relative_path(self._path)),
             )
             for entry in self._within(trees, settings)
         ]
@@ -154,6 +155,6 @@ class Baseline:
     def _entry(self, finding: Finding) -> Entry:
         # The label of a file or of a server may depend on the working folder, or on the name of a checkout.
         subject = "" if finding.subject.kind in ("file", "server") else finding.subject.label
-        path = os.path.relpath(os.path.realpath(finding.location.path), self._folder)
+        path = relative_path(os.path.realpath(finding.location.path), self._folder)
         callee = finding.call_path[-1].name if finding.call_path else ""
-        return Entry(Path(path).as_posix(), finding.rule, subject, finding.status, callee)
+        return Entry(path, finding.rule, subject, finding.status, callee)

@@ -1,6 +1,5 @@
 """Rules that a configuration ignores under some paths."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from conformance.checking.kinds.presence import Required
 from conformance.checking.kinds.project import Parses, Starts
 from conformance.checking.rules import Rule
 from conformance.model.results import Finding, Waived
+from conformance.source.paths import relative_path
 from conformance.source.patterns import Patterns, matcher
 
 
@@ -32,6 +32,6 @@ class PathIgnores:
 
     def waive(self, finding: Finding) -> Waived | None:
         for ignore, matches in self._ignores:
-            if finding.rule in ignore.rules and matches(os.path.relpath(finding.location.path, self._root)):
+            if finding.rule in ignore.rules and matches(relative_path(finding.location.path, self._root)):
                 return Waived(finding, "configuration", ignore.pattern.lines[0])
         return None

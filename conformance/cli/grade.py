@@ -22,9 +22,12 @@ from conformance.report.terminal import safe
 if TYPE_CHECKING:
     from conformance.grade.judging import Judge
     from conformance.grade.own_scorer import ScorerTrial
+    from conformance.grade.running import ServerTrial
 
 PROFILE = "workshop"
 SCORER_PERCENT = 30
+SUITE_CAP = 7
+_WARNING = "THIS RUNS STUDENT CODE, with your rights and no sandbox."
 _PERCENT = click.IntRange(1, 100)
 _COUNT = click.IntRange(min=1)
 
@@ -54,9 +57,27 @@ _COUNT = click.IntRange(min=1)
 @click.option("--worksheet", metavar="FILE", type=options.FILE, help="Fill in a copy of Moodle's worksheet.")
 @click.option("--gradescope", is_flag=True, help="Also write Gradescope's results.json.")
 @click.option(
+    "--build",
+    metavar="'COMMAND'",
+    help=f"Build a copy of each server, and cap the score of one that does not build. {_WARNING}",
+)
+@click.option("--build-timeout", type=float, metavar="SECONDS", help="Limit of each build.  [default: 900]")
+@click.option(
+    "--suite",
+    metavar="FILE",
+    type=options.FILE,
+    help=f"Play this scripted eval suite against a copy of each server. {_WARNING}",
+)
+@click.option(
+    "--suite-cap",
+    type=float,
+    metavar="SCORE",
+    help=f"A server that fails a case scores less than this, out of 10.  [default: {SUITE_CAP}]",
+)
+@click.option(
     "--run-scorers",
     metavar="'COMMAND {}'",
-    help="Mark each student's own scorer. THIS RUNS STUDENT CODE, with your rights and no sandbox. "
+    help=f"Mark each student's own scorer. {_WARNING} "
     "The command starts in the student's project; {} is a changed copy of the reference server.",
 )
 @click.option("--reference", metavar="PATH", type=options.FILE, help="Your own server, for --run-scorers.")
@@ -93,6 +114,10 @@ def command(
     servers: tuple[str, ...],
     worksheet: str | None,
     gradescope: bool,
+    build: str | None,
+    build_timeout: float | None,
+    suite: str | None,
+    suite_cap: float | None,
     run_scorers: str | None,
     reference: str | None,
     scorer_reports: tuple[str, ...],
@@ -115,6 +140,8 @@ def command(
     _need("run_scorers", "reference", "scorer_reports", "scorer_mapping", "scorer_timeout", "scorer_sample")
     _need("run_scorers", "scorer_weight")
     _need("reference", "run_scorers")
+    _need("build", "build_timeout")
+    _need("suite", "suite_cap")
     _need("judge_weight", "rubric", "repeats")
     settings = _settings(config, profile, required_tools, lang)
     _check_folder(Path(output), Path(submissions))
@@ -134,6 +161,17 @@ def command(
             weight=(scorer_weight or SCORER_PERCENT) / 100,
             sample=scorer_sample,
         )
+    trial: ServerTrial | None = None
+    if build is not None or suite is not None:
+        from conformance.grade import running
+
+        trial = running.ServerTrial.prepared(
+            settings,
+            build=build,
+            timeout=build_timeout,
+            suite=None if suite is None else Path(suite),
+            suite_cap=SUITE_CAP if suite_cap is None else suite_cap,
+        )
     judge: Judge | None = None
     if judge_weight is not None:
         from conformance.grade import judging
@@ -148,6 +186,7 @@ def command(
             servers=servers,
             scorers=scorers,
             judge=judge,
+            trial=trial,
             output=Path(output),
             jobs=jobs,
             progress=progress,

@@ -12,6 +12,7 @@ from conformance.checking.config import FILE_NAME, config_in, find_config
 from conformance.checking.settings import load_settings
 from conformance.model.errors import UsageError
 from conformance.report.terminal import safe
+from conformance.source.paths import relative_path
 from conformance.source.writing import check_destination, write_whole
 
 _PROFILE = "recommended"
@@ -91,9 +92,7 @@ def command(*, path: Path, baseline: bool, ci: str | None) -> None:
     for file in files:
         click.echo(safe(f"wrote {file}"))
     if above:
-        click.echo(
-            safe(f"{os.path.relpath(above)} no longer applies to this folder, unless `extend` names it")
-        )
+        click.echo(safe(f"{relative_path(above)} no longer applies to this folder, unless `extend` names it"))
     if ci:
         click.echo("replace OWNER and REVISION in the CI file")
 
@@ -108,4 +107,4 @@ def _ci_file(service: str, path: Path) -> dict[Path, str]:
     text = template.format(
         path=json.dumps(project, ensure_ascii=False), command=json.dumps(line, ensure_ascii=False)
     )
-    return {Path(os.path.relpath(top / name)): text}
+    return {Path(relative_path(top / name)): text}

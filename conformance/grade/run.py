@@ -25,6 +25,7 @@ from conformance.source.walk import Skips
 if TYPE_CHECKING:
     from conformance.grade.judging import Judge
     from conformance.grade.own_scorer import ScorerTrial
+    from conformance.grade.running import ServerTrial
 
 
 def grade_class(
@@ -36,6 +37,7 @@ def grade_class(
     servers: Sequence[str] = (),
     scorers: "ScorerTrial | None" = None,
     judge: "Judge | None" = None,
+    trial: "ServerTrial | None" = None,
     output: Path | None = None,
     limits: Limits | None = None,
     jobs: int | None = None,
@@ -58,7 +60,7 @@ def grade_class(
                 for rank, each in enumerate(hand_ins)
             ]
         tasks = [(each.root, distrusting) for each in projects if isinstance(each, Project)]
-        slow = bool(scorers or judge)
+        slow = bool(trial or scorers or judge)
         # Every server is read before any student's code runs.
         job = partial(examine, tuple(servers))
         results = iter(each_isolated(job, tasks, jobs=jobs, progress=None if slow else progress))
@@ -78,9 +80,13 @@ def grade_class(
                 entry = _unreadable(replace(entry, report=found.report), causes, settings.lang)
             else:
                 entry = _by_rules(entry, project, found, weight, settings.lang)
+                if trial:
+                    entry = trial.applied(entry, project.root, found.sources, settings.lang)
                 if entry.parts:
                     entry = totalled(_by_others(entry, project, found, scorers, judge, settings), scale, step)
             submissions.append(entry)
+    if trial:
+        trial.warn_if_nobody_passes(submissions, warn, settings.lang)
     return Grades(
         submissions=tuple(submissions),
         scale=scale,

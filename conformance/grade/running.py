@@ -2,26 +2,32 @@
 
 import math
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking.settings import MAX_SCORE, Settings
+from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.grade.flags import flag
-from conformance.grade.results import Flag, Run
+from conformance.grade.results import Flag, Run, Submission
 from conformance.grade.scripted_suite import ScriptedSuite
 from conformance.grade.student_code import allow_program, require_program, working_copy
-from conformance.languages import has_manifest, is_package
+from conformance.languages import has_manifest, is_package, is_source
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
 from conformance.mutation.outside.commands import split_command
 from conformance.mutation.outside.process import run_command
 from conformance.mutation.outside.scorer import BASELINE_SECONDS
+from conformance.source.tree import Tree
 
 _STARTING_RULE = "server-starts"
+_NOBODY_PASSES = {
+    "build": "warning: no server builds; try the command on your own server before you hand out these marks",
+    "suite": "warning: no server passes a case; try the suite on your own server before you hand out these marks",
+}
 
 
 class ServerTrial(Struct, frozen=True, kw_only=True):
@@ -64,7 +70,33 @@ class ServerTrial(Struct, frozen=True, kw_only=True):
             suite_cap=suite_cap,
         )
 
-    def run(self, project: Path, server_file: str, sources: Collection[str]) -> tuple[Run, ...]:
+    def applied(self, entry: Submission, project: Path, sources: Tree | None, lang: Lang) -> Submission:
+        """With its runs and their flags, and the rules' score under their cap."""
+        if not (entry.report and entry.report.servers and sources):
+            return entry
+        runs = self._runs(
+            project, entry.report.servers[0].location.path, list(filter(is_source, sources.files))
+        )
+        cap = min((run.cap for run in runs if run.cap is not None), default=math.inf)
+        parts = tuple(
+            replace(part, score=cap) if part.kind == "rules" and (part.score or 0) > cap else part
+            for part in entry.parts
+        )
+        return replace(entry, runs=runs, parts=parts, flags=(*entry.flags, *_flags(runs, lang)))
+
+    @staticmethod
+    def warn_if_nobody_passes(
+        submissions: Sequence[Submission], warn: Callable[[str], None], lang: Lang
+    ) -> None:
+        """The likelier cause is then the trainer's machine or command."""
+        for kind, message in _NOBODY_PASSES.items():
+            runs = [run for each in submissions for run in each.runs if run.kind == kind]
+            if len(runs) > 1 and not any(
+                run.passed or any(case.earned for case in run.cases) for run in runs
+            ):
+                warn(Words(lang)(message))
+
+    def _runs(self, project: Path, server_file: str, sources: Collection[str]) -> tuple[Run, ...]:
         """`server_file` and the server's `sources` are named from the project."""
         runs: list[Run] = []
         with working_copy(project) as copy:
@@ -104,7 +136,7 @@ def _own_folder(top: Path, server_file: str, sources: Collection[str]) -> Path:
     return [*whole, *projects, *(each for each in above if not is_package(each)), top][0]
 
 
-def flags_of(runs: Sequence[Run], lang: Lang) -> list[Flag]:
+def _flags(runs: Sequence[Run], lang: Lang) -> list[Flag]:
     return [
         flag("does-not-build", lang, run.error)
         if run.kind == "build"

@@ -12,6 +12,7 @@ from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions, has_manifest, is_package, suffixes_of
 from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
+from conformance.source.paths import relative_path
 from conformance.source.walk import LEADS_OUT, Skips, stays_inside, walk
 
 _LOCK_FACTOR = 10  # lock files are long, and only searched
@@ -193,14 +194,11 @@ class Tree:
 
 
 def _names_under(root: Path, folders: Iterable[Path]) -> tuple[str, ...]:
-    return tuple(f"{Path(os.path.relpath(each, root)).as_posix()}/" for each in folders)
+    return tuple(f"{relative_path(each, root)}/" for each in folders)
 
 
 def shown_prefix(root: Path) -> str:
-    try:
-        relative = Path(os.path.relpath(root)).as_posix()
-    except ValueError:  # another drive
-        relative = root.as_posix()
+    relative = relative_path(root)
     return "" if relative == "." else relative.rstrip("/") + "/"
 
 
