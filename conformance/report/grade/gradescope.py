@@ -9,7 +9,7 @@ from conformance.report.terminal import place, safe
 
 
 def gradescope_results(submission: Submission, grades: Grades) -> str:
-    """With no mark there is no score, and no test: Gradescope would add up their points to a zero."""
+    """Gradescope refuses a file with no score. So no mark is a 0, with words that say it is not final."""
     say = Words(grades.lang)
     output = "\n".join(map(safe, own_concerns(submission)))
     if submission.mark is None:
@@ -17,9 +17,11 @@ def gradescope_results(submission: Submission, grades: Grades) -> str:
         if submission.status == "unreadable" and submission.report:
             for each in remarks(submission.report, grades.settings):
                 output += f"\n\n{place(each.location)}: {each.text(say)}"
-        return dumps({"output": output, "output_format": "text"})
-    tests = [*_rules(submission, grades), *_parts(submission, say)]
-    return dumps({"score": submission.mark, "output": output, "output_format": "text", "tests": tests})
+        waiting = _test(say("no mark"), [say("The 0 shown here only holds the place of your mark.")])
+        tests = [waiting | {"status": "failed"}]
+    else:
+        tests = [*_rules(submission, grades), *_parts(submission, say)]
+    return dumps({"score": submission.mark or 0, "output": output, "output_format": "text", "tests": tests})
 
 
 def _rules(submission: Submission, grades: Grades) -> list[Json]:

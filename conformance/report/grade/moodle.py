@@ -1,14 +1,16 @@
 """Fills in the grading worksheet that the trainer downloaded from Moodle."""
 
 import re
-import unicodedata
 from pathlib import Path
 
 from msgspec import Struct
 
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
+from conformance.grade.roster import HandIn, open_class
 from conformance.model.errors import UsageError
+from conformance.report.grade.moodle_feedback import comment
+from conformance.report.grade.participants import Participant, folded, rows_of
 from conformance.source.tables import Table, parse_number, read_table
 
 _IDENTIFIER = re.compile(r"([^\d@]+?)\s*([0-9]+)")  # "Participant 12", in any language
@@ -16,13 +18,26 @@ _MAXIMUM = re.compile(r"[0-9]+[.,][0-9]{2}")
 _ADVICE = "give the file that Moodle's 'Download grading worksheet' saves"
 
 
-class Worksheet(Struct, frozen=True):
+class Worksheet(Struct, frozen=True, kw_only=True):
+    path: str | Path
     table: Table
-    ids: list[str]
+    participants: list[Participant]
     maxima: list[float]
     grade_column: int
+    comment_column: int | None
     decimal_mark: str
-    names: list[str]  # empty texts under blind marking
+
+    def rows_of(self, work: HandIn | Submission) -> list[int]:
+        try:
+            return rows_of(work, self.participants)
+        except UsageError as error:
+            raise UsageError(f"{self.path}: {error}") from None
+
+
+class Filled(Struct, frozen=True):
+    data: bytes
+    notes: list[str]  # what the trainer should know before uploading it
+    absent: list[Participant]  # those who handed in nothing
 
 
 def check_worksheet(path: str | Path) -> Worksheet:
@@ -30,76 +45,90 @@ def check_worksheet(path: str | Path) -> Worksheet:
     table = read_table(path)
     if not table.rows:
         raise UsageError(f"{path}: lists no participant")
-    titles = [_folded(title) for title in table.header]
+    titles = [folded(title) for title in table.header]
     identifier = _column(titles, "identifier", "identifiant") or 0
-    ids = []
+    name, group = _column(titles, "full name", "nom complet"), _column(titles, "group", "groupe")
+    participants: dict[str, Participant] = {}
     for row, line in zip(table.rows, table.lines, strict=True):
         if not (found := _IDENTIFIER.fullmatch(row[identifier])):
             raise UsageError(
                 f"{path}: line {line}: {row[identifier]!r} is not like 'Participant 12'; {_ADVICE}"
             )
-        if found[2] in ids:
+        if found[2] in participants:
             raise UsageError(f"{path}: line {line}: {row[identifier]!r} is listed twice")
-        ids.append(found[2])
+        participants[found[2]] = Participant(
+            line=line,
+            id=found[2],
+            name="" if name is None else row[name],
+            group="" if group is None else row[group],
+            cells=row,
+        )
     grade, maximum = _grade_columns(table, titles, path)
     maxima = [
         _maximum(row[maximum], f"{path}: line {n}") for row, n in zip(table.rows, table.lines, strict=True)
     ]
-    name = _column(titles, "full name", "nom complet")
-    names = ["" if name is None else row[name] for row in table.rows]
-    # Moodle reads a point in every language, and a comma only in those that write one.
-    return Worksheet(table, ids, maxima, grade, "," if "," in table.rows[0][maximum] else ".", names)
+    return Worksheet(
+        path=path,
+        table=table,
+        participants=list(participants.values()),
+        maxima=maxima,
+        grade_column=grade,
+        comment_column=_column(titles, "feedback comments", "feedback par commentaires"),
+        # Moodle reads a point in every language, and a comma only in those that write one.
+        decimal_mark="," if "," in table.rows[0][maximum] else ".",
+    )
 
 
-def filled_worksheet(grades: Grades, sheet: Worksheet) -> tuple[bytes, list[str]]:
-    """The file, and what the trainer should know before uploading it."""
-    say, table = Words(grades.lang), sheet.table
+def check_names(sheet: Worksheet, submissions: Path, output: Path) -> None:
+    """Refuses, before a long run, a class whose names and ids are not those of the sheet."""
+    with open_class(submissions, output, lambda message: None) as hand_ins:
+        for hand_in in hand_ins:
+            sheet.rows_of(hand_in)
+
+
+def filled_worksheet(grades: Grades, sheet: Worksheet) -> Filled:
+    say = Words(grades.lang)
     claims: dict[int | None, list[Submission]] = {}
     for submission in grades.submissions:
-        claims.setdefault(_row_of(submission, sheet), []).append(submission)
-    cells, notes = {}, []
-    for row, line in enumerate(table.lines):
-        if row not in claims:
-            who = sheet.names[row] or sheet.ids[row]
-            notes.append(
-                say("Worksheet: line {line} ({who}) has no submission, and is unchanged.", line=line, who=who)
-            )
-        elif len(claims[row]) == 1:
-            (submission,) = claims.pop(row)
-            name = submission.name
-            if submission.mark is None:
-                notes.append(
-                    say("Worksheet: {name} has no mark; line {line} is unchanged.", name=name, line=line)
-                )
-                continue
-            new = f"{submission.mark * sheet.maxima[row] / grades.scale:.2f}".replace(".", sheet.decimal_mark)
-            cells[row, sheet.grade_column] = new
-            if (old := table.rows[row][sheet.grade_column]) not in ("", new):
-                notes.append(
-                    say(
-                        "Worksheet: the mark of {name} was {old}, and is now {new}.",
-                        name=name,
-                        old=old,
-                        new=new,
-                    )
-                )
-    for submission in (each for unmatched in claims.values() for each in unmatched if each.mark is not None):
+        rows: list[int | None] = [*sheet.rows_of(submission)]
+        for claimed in rows or [None]:
+            claims.setdefault(claimed, []).append(submission)
+    absent = [each for row, each in enumerate(sheet.participants) if row not in claims]
+    cells: dict[tuple[int, int], str] = {}
+    notes = []
+    for row in range(len(sheet.participants)):
+        if len(claims.get(row, ())) == 1:
+            notes += _fill(cells, row, claims.pop(row)[0], grades, sheet)
+    if absent:
+        names = ", ".join(each.name or f"Participant {each.id}" for each in absent)
+        notes.append(say("Worksheet: no submission, so no mark, for {names}.", names=names))
+    unmatched = (each.name for rivals in claims.values() for each in rivals if each.mark is not None)
+    for name in dict.fromkeys(unmatched):
+        notes.append(say("Worksheet: no single row is that of {name}; enter the mark yourself.", name=name))
+    return Filled(sheet.table.edited(cells), notes, absent)
+
+
+def _fill(
+    cells: dict[tuple[int, int], str], row: int, submission: Submission, grades: Grades, sheet: Worksheet
+) -> list[str]:
+    """Adds one participant's cells, and gives the notes on them."""
+    say, participant, notes = Words(grades.lang), sheet.participants[row], []
+    name, line = participant.name or submission.name, participant.line
+    if submission.mark is None:
+        return [say("Worksheet: {name} has no mark; line {line} is unchanged.", name=name, line=line)]
+    new = f"{submission.mark * sheet.maxima[row] / grades.scale:.2f}".replace(".", sheet.decimal_mark)
+    cells[row, sheet.grade_column] = new
+    if (old := participant.cells[sheet.grade_column]) not in ("", new):
         notes.append(
-            say("Worksheet: no single row is that of {name}; enter the mark yourself.", name=submission.name)
+            say("Worksheet: the mark of {name} was {old}, and is now {new}.", name=name, old=old, new=new)
         )
-    return table.edited(cells), notes
-
-
-def _row_of(submission: Submission, sheet: Worksheet) -> int | None:
-    """By Moodle's id. Only a submission that has none is matched by name."""
-    if submission.moodle_id is not None:
-        return sheet.ids.index(submission.moodle_id) if submission.moodle_id in sheet.ids else None
-    rows = [row for row, name in enumerate(sheet.names) if name and _folded(name) == _folded(submission.name)]
-    return rows[0] if len(rows) == 1 else None
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    if (column := sheet.comment_column) is not None:
+        text = comment(submission, grades, sheet.table.encoding)
+        if participant.cells[column] in ("", text):
+            cells[row, column] = text
+        else:
+            notes.append(say("Worksheet: {name} already has a comment, which is kept.", name=name))
+    return notes
 
 
 def _column(titles: list[str], *names: str) -> int | None:

@@ -12,6 +12,7 @@ from conformance.report.grade.folder import replace_files
 from conformance.report.grade.gradescope import gradescope_results
 from conformance.report.grade.html import class_page, feedback_page
 from conformance.report.grade.moodle import check_worksheet, filled_worksheet
+from conformance.report.grade.moodle_feedback import feedback_zip
 from conformance.report.grade.sheets import marks_csv, workbook
 from conformance.report.terminal import console, inert, safe
 
@@ -25,17 +26,23 @@ def write_grades(
     """Everything is rendered before anything is written. Warnings go to standard error."""
     stems = file_stems(each.name for each in grades.submissions)
     links = [f"feedback/{stem}.html" for stem in stems]
-    files = {"grades.csv": marks_csv(grades), "grades.xlsx": workbook(grades)}
-    notes: list[str] = []
-    if worksheet is not None:
-        files["moodle-worksheet.csv"], notes = filled_worksheet(grades, check_worksheet(worksheet))
+    filled = None if worksheet is None else filled_worksheet(grades, check_worksheet(worksheet))
+    notes, absent = (filled.notes, filled.absent) if filled else ([], [])
+    files = {"grades.csv": marks_csv(grades), "grades.xlsx": workbook(grades, absent)}
+    if filled:
+        files["moodle-worksheet.csv"] = filled.data
     files["class.html"] = class_page(grades, links, notes).encode()
+    for_moodle = []
     for submission, stem, link in zip(grades.submissions, stems, links, strict=True):
         files[link] = feedback_page(submission, grades).encode()
+        if submission.moodle_id is not None:
+            for_moodle.append((stem, submission.moodle_id, files[link]))
         if gradescope:
             # An autograder is given one submission, and must leave results.json at a fixed place.
             name = "results.json" if len(stems) == 1 else f"gradescope/{stem}/results.json"
             files[name] = gradescope_results(submission, grades).encode()
+    if for_moodle:
+        files["moodle-feedback.zip"] = feedback_zip(for_moodle)
     say = Words(grades.lang)
     for name, kept in replace_files(Path(folder), files).items():
         notes.append(say("{path} is not as grade wrote it, so it was moved to {kept}.", path=name, kept=kept))

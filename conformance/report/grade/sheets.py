@@ -4,12 +4,14 @@ import csv
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from conformance.checking.columns import columns
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades
+from conformance.report.grade.participants import Participant
 from conformance.report.grade.summary import PART_NAMES, concerns, standings, state
 from conformance.report.terminal import clipped, safe
 
@@ -36,13 +38,16 @@ def marks_csv(grades: Grades) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def workbook(grades: Grades) -> bytes:
+def workbook(grades: Grades, absent: Sequence[Participant] = ()) -> bytes:
     from openpyxl import Workbook
 
     say, book = Words(grades.lang), Workbook()
     book.remove(book.worksheets[0])
     _add_sheet(book, say("Marks"), _marks(grades), "0.00")
     _add_sheet(book, say("Rules"), _shares(grades), "0%")
+    if absent:
+        rows: list[Row] = [[each.name, each.id, each.group] for each in absent]
+        _add_sheet(book, say("No submission"), [[say("Name"), say("Moodle id"), say("Group")], *rows], "0")
     return _undated(book)
 
 

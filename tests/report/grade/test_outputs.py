@@ -50,8 +50,8 @@ def written():
 
 def fill(text, *submissions, encoding="utf-8"):
     Path("sheet.csv").write_bytes(text.encode(encoding))
-    data, notes = filled_worksheet(class_of(*submissions), check_worksheet("sheet.csv"))
-    return data.decode(encoding), notes
+    filled = filled_worksheet(class_of(*submissions), check_worksheet("sheet.csv"))
+    return filled.data.decode(encoding), filled.notes
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_stale_files_go_and_the_users_own_are_kept(zoe, capsys):
     write({"out/feedback/Eve.html": "edited", "out/grades.csv": "edited", "out/feedback/notes.txt": "mine"})
     write_grades(class_of(zoe), OUT)
     files = written()
-    ours = {LEDGER, "class.html", "grades.csv", "grades.xlsx", "feedback/Zoé-Léa.html"}
+    ours = {LEDGER, "class.html", "grades.csv", "grades.xlsx", "moodle-feedback.zip", "feedback/Zoé-Léa.html"}
     assert {name: data for name, data in files.items() if name not in ours} == {
         "feedback/notes.txt": b"mine",
         "kept/1/feedback/Eve.html": b"edited",
@@ -157,9 +157,11 @@ def test_the_figures_of_a_class(zoe):
     assert b"0 of 1 marked" in written()["class.html"]
 
 
-def test_gradescope_gets_the_mark_and_never_a_zero_for_no_mark(zoe):
+def test_gradescope_always_gets_a_score_and_tests(zoe):
     write_grades(class_of(zoe, BROKEN), OUT, gradescope=True)
-    assert not {"score", "tests"} & set(json.loads(written()["gradescope/Bob/results.json"]))
+    unmarked = json.loads(written()["gradescope/Bob/results.json"])
+    assert (unmarked["score"], [test["name"] for test in unmarked["tests"]]) == (0, ["no mark"])
+    assert "no mark yet" in unmarked["output"]
     write_grades(class_of(zoe), OUT, gradescope=True)
     results = json.loads(written()["results.json"])
     statuses = {test["name"]: test["status"] for test in results["tests"]}
@@ -193,8 +195,9 @@ def test_what_a_worksheet_does_not_match_is_reported(zoe):
     assert text == ENGLISH.format("72.50")
     assert [note.removeprefix("Worksheet: ") for note in notes] == [
         "the mark of Zoé Léa was 9.00, and is now 72.50.",
+        "Zoé Léa already has a comment, which is kept.",
         "Bob has no mark; line 4 is unchanged.",
-        "line 5 (Absent) has no submission, and is unchanged.",
+        "no submission, so no mark, for Absent.",
         "no single row is that of Absent; enter the mark yourself.",
     ]
 
