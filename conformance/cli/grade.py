@@ -147,9 +147,9 @@ def command(
     _check_folder(Path(output), Path(submissions))
     sheet = None if worksheet is None else Path(worksheet)
     if sheet is not None:
-        from conformance.report.grade.moodle import check_worksheet
+        from conformance.report.grade.moodle import check_names, check_worksheet
 
-        check_worksheet(sheet)
+        check_names(check_worksheet(sheet), Path(submissions), Path(output))
     scorers: ScorerTrial | None = None
     if run_scorers is not None and reference is not None:
         from conformance.grade import own_scorer

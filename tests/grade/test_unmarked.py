@@ -101,5 +101,5 @@ def test_a_server_that_does_not_parse_gets_its_finding(grade, tmp_path, beside):
     assert finding["fix"] in page
     results = json.loads((tmp_path / "out/results.json").read_text("utf-8"))
     assert finding["fix"] in results["output"]
-    assert "score" not in results
+    assert (results["score"], results["tests"][0]["status"]) == (0, "failed")
     assert set(list(load_workbook(tmp_path / "out/grades.xlsx").worksheets[1].values)[1]) == {"bo", None}
