@@ -1,6 +1,7 @@
 """The trainer's `eval` suite, as a test of each student's running server."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from conformance.grade.results import Detail, Run
 from conformance.grade.student_code import allow_program, is_secret, require_program
 from conformance.llm import import_extra
 from conformance.model.errors import UsageError
+from conformance.mutation.outside.commands import is_in_project, resolved
+from conformance.mutation.outside.process import run_command
 
 SERVER_FILE = "{server}"
 
@@ -30,8 +33,7 @@ class ScriptedSuite(Struct, frozen=True):
             raise UsageError(f"{path}: [server] needs the 'command' that starts a student's server")
         for mistake in _mistakes(suite, track.server):
             raise UsageError(f"{path}: {mistake}")
-        if track.server.command[0] != SERVER_FILE:
-            require_program(track.server.words[0], "the suite", track.server.env.get("PATH"))
+        _require_start(track.server)
         import_extra("mcp")
         return cls(track.server, tuple(case.renamed(track.rename) for case in suite.trajectories))
 
@@ -57,6 +59,15 @@ class ScriptedSuite(Struct, frozen=True):
             for case, fault in zip(self.cases, faults, strict=True)
         )
         return Run(kind="suite", passed=not any(faults), cases=cases)
+
+
+def _require_start(server: LiveServer) -> None:
+    """Later, a program of the trainer's that cannot start would look like a server that crashes."""
+    program, search_path = server.words[0], server.env.get("PATH")
+    if program != SERVER_FILE and not is_in_project(program):
+        require_program(program, "the suite", search_path)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+            run_command(resolved(server.words, search_path=search_path), 0, Path(empty))
 
 
 def _fault(case: TrajectoryCase, server: LiveServer, folder: Path) -> str:

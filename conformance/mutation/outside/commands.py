@@ -2,10 +2,12 @@
 
 import errno
 import os
+import re
 import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from conformance.model.errors import UsageError
@@ -15,6 +17,8 @@ WINDOWS = sys.platform == "win32"
 _OPERATORS = frozenset({"|", "||", "&&", ";", ">", ">>", "<", "2>&1"})
 _BATCH_FILES = (".bat", ".cmd")
 _STARTABLE = (".com", ".exe", *_BATCH_FILES)
+_NOT_FOUND = re.compile(rb": ([\w.+-]+)(?:\xc2\xa0| )?: (?:(?:command )?not found|commande introuvable)")
+_SCRIPT_BYTES = 100_000
 _READ_BY_CMD = frozenset('&|<>^%"\r\n')
 
 
@@ -83,3 +87,17 @@ def resolved(
             f"'{program}' is a batch file, so Windows would interpret {min(signs)!r} in its arguments"
         )
     return [str(found), *rest]
+
+
+def missing_program(arguments: Sequence[str], stderr: bytes) -> str | None:
+    """What a shell did not find, if the command or a script outside the project asks for it by name."""
+    found = _NOT_FOUND.search(stderr[-_SCRIPT_BYTES:])
+    if found is None:
+        return None
+    texts = [os.fsencode(word) for word in arguments]
+    for path in map(Path, arguments):
+        with suppress(OSError):
+            if path.is_absolute() and path.is_file() and path.stat().st_size <= _SCRIPT_BYTES:
+                texts.append(path.read_bytes())
+    named = re.compile(rb"(?<![\w./-])" + re.escape(found[1]) + rb"(?![\w./-])")
+    return found[1].decode() if any(map(named.search, texts)) else None

@@ -17,10 +17,11 @@ from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
 from conformance.mutation.interrupts import raise_if_interrupted
 from conformance.mutation.outside.causes import cause_in
-from conformance.mutation.outside.commands import is_in_project, resolved
+from conformance.mutation.outside.commands import is_in_project, missing_program, resolved
 
 MOST_KEPT = 32_000_000  # bytes of a stream in memory
 MOST_WRITTEN = 1_000_000_000  # bytes of a stream on disk
+_NOT_FOUND = 127  # the status of a shell that lacks a program
 _POLL_SECONDS = 0.05
 
 
@@ -65,7 +66,10 @@ def run_command(arguments: Sequence[str], limit: float, folder: Path | None = No
         finally:
             _stop_group(process)
         seconds = time.monotonic() - started
-        return Ended(status=status, stdout=_kept(stdout), stderr=_kept(stderr), seconds=seconds)
+        ended = Ended(status=status, stdout=_kept(stdout), stderr=_kept(stderr), seconds=seconds)
+    if status == _NOT_FOUND and (program := missing_program(arguments, ended.stderr)):
+        raise UsageError(f"cannot start '{program}', which '{arguments[0]}' needs: it was not found")
+    return ended
 
 
 def _wait(process: subprocess.Popen[bytes], deadline: float, streams: Sequence[IO[bytes]]) -> int | None:
