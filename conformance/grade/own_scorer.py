@@ -1,11 +1,6 @@
 """Marks a student's scorer by the defects that it catches in the trainer's server. This runs their code."""
 
-import os
-import re
-import shlex
-import shutil
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,14 +11,14 @@ from conformance.checking.isolation import isolated
 from conformance.checking.settings import MAX_SCORE, Settings
 from conformance.checking.translation import Words
 from conformance.grade.results import Detail, Part
+from conformance.grade.student_code import allow_program, require_program, without_secrets
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
+from conformance.mutation.outside.commands import split_command
 from conformance.mutation.outside.mapping import load_mapping
 from conformance.mutation.outside.scorer import Command, CommandScorer
 from conformance.mutation.proof import Proof
 from conformance.mutation.run import mutate_path
-
-_SECRET = re.compile(r"^(?:LLM|OPENAI|ANTHROPIC)_|API_?KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class ScorerTrial(Struct, frozen=True, kw_only=True):
@@ -35,9 +30,7 @@ class ScorerTrial(Struct, frozen=True, kw_only=True):
     def prepared(self, settings: Settings) -> "ScorerTrial":
         """Refuses the trainer's own mistakes, which would cost every student the part."""
         CommandScorer(self.command, ())
-        program = shlex.split(self.command.line)[0]
-        if (Path(program).is_absolute() or Path(program).name == program) and not shutil.which(program):
-            raise UsageError(f"the scorers cannot be run: '{program}' was not found")
+        require_program(split_command(self.command.line, "the scorer")[0], "the scorers")
         if not isolated(read_listing, self.reference, settings).servers:
             raise UsageError(f"{self.reference}: the reference server does not parse")
         mapping = self.command.mapping
@@ -54,8 +47,9 @@ def mark_scorer(trial: ScorerTrial, project: Path, settings: Settings) -> Part:
         operator_folders=tuple(each.absolute() for each in settings.operator_folders),
         skips=replace(settings.skips, base=settings.skips.base.absolute()),
     )
+    allow_program(split_command(trial.command.line, "the scorer")[0], project)
     try:
-        with chdir(project), _without_secrets():
+        with chdir(project), without_secrets():
             proof = mutate_path(trial.reference, settings, scorer=trial.command, sample=trial.sample)
     except UsageError as error:
         if not isinstance(error.__cause__, ScorerError):
@@ -86,12 +80,3 @@ def _part(proof: Proof, weight: float, settings: Settings) -> Part:
         details.append(Detail(name=name, earned=harmless.count("quiet"), possible=len(harmless)))
     score = round(MAX_SCORE * earned / total, 2)
     return Part(kind="scorer", weight=weight, score=score, details=tuple(details))
-
-
-@contextmanager
-def _without_secrets() -> Iterator[None]:
-    held = {name: os.environ.pop(name) for name in list(os.environ) if _SECRET.search(name)}
-    try:
-        yield
-    finally:
-        os.environ.update(held)
