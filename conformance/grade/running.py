@@ -25,8 +25,8 @@ from conformance.source.tree import Tree
 
 _STARTING_RULE = "server-starts"
 _NOBODY_PASSES = {
-    "build": "warning: no server builds; try the command on your own server before you hand out these marks",
-    "suite": "warning: no server passes a case; try the suite on your own server before you hand out these marks",
+    "build": "warning: no server builds; try the command on your own server before handing out marks",
+    "suite": "warning: no server passes a case; try the suite on your own server before handing out marks",
 }
 
 

@@ -21,11 +21,12 @@ for line in sys.stdin:
     if "id" not in request:
         continue
     given = request.get("params", {})
+    name = given.get("arguments", {}).get("name")
     result = {
         "initialize": {"protocolVersion": given.get("protocolVersion"), "capabilities": {"tools": {}},
                        "serverInfo": {"name": "shop", "version": "1"}},
         "tools/list": {"tools": [{"name": "get_owner", "inputSchema": {"type": "object"}}]},
-        "tools/call": {"content": [{"type": "text", "text": owners.get(given.get("arguments", {}).get("name"))}]},
+        "tools/call": {"content": [{"type": "text", "text": owners.get(name)}]},
     }.get(request["method"])
     answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)

@@ -9,7 +9,7 @@ _SEARCHED_BYTES = 500_000  # at each end of a stream
 _CONTROLS = re.compile(r"\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)|\x1b\(B|[\x00-\x08\x0e-\x1f\x7f]")
 _MAVEN_HEADINGS = (
     "COMPILATION ERROR|Tests run:|Failures:|Errors:|Some problems were|The build could not read"
-    r"|The project .* has \d+ error|.*<<< (?:FAILURE|ERROR)!"
+    r"|\[ERROR\]|The project .* has \d+ error|.*<<< (?:FAILURE|ERROR)!"
 )
 _SYMBOL = r"(?:\n(?:\[ERROR\])? +(symbol *:.*))?"
 # The first that matches gives the cause, in its groups. Maven and Gradle end on advice.
@@ -17,7 +17,7 @@ _CAUSES = tuple(
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         r"^\[ERROR\].*\[error\]: Build step \S+ threw an exception: (.+)",  # Quarkus
-        rf"^(\[(?:ERROR|FATAL)\])[ \t]+(?!{_MAVEN_HEADINGS})"
+        rf"^(\[(?:ERROR|FATAL)\])[ \t]++(?!{_MAVEN_HEADINGS})"
         rf"(?:Failed to execute goal .*?on project \S+ )?(\S.*?)(?: -> \[Help \d\])?${_SYMBOL}",
         r"^(.+(?::\d+: error:|\): error TS\d+:| - error TS\d+:) .+)",  # javac, tsc
         r"^\* What went wrong:\n(.+)(?:\n> (.+))?",  # Gradle
