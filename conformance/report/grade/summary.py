@@ -6,11 +6,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from conformance.checking.settings import Settings
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
+from conformance.report.check.remarks import about
+from conformance.report.terminal import place
 
 BANDS = 10
+_ENGLISH = Words()
 PART_NAMES = {"rules": "Rules", "scorer": "Own scorer", "judge": "Model judge"}
+_BUILD_RULES = ("source-parses", "server-starts")
+# The flags that a student may read. Any other names another student, or asks something of the trainer.
+_OWN_FLAGS = ("does-not-build", "suite-failed", "undecided", "left-out", "hidden-code")
 
 
 class Standing(Struct, frozen=True):
@@ -85,7 +92,36 @@ def concerns(submission: Submission) -> list[str]:
     return list(dict.fromkeys(filter(None, said)))
 
 
-def own_concerns(submission: Submission) -> list[str]:
-    """What its author may read: nothing about another student."""
-    private = {flag.message for flag in submission.flags if flag.kind == "same-name"}
-    return [text for text in concerns(submission) if text not in private]
+def own_concerns(submission: Submission, say: Words = _ENGLISH) -> list[str]:
+    """What its author may read: nothing about another student, and nothing that only the trainer can do."""
+    said = [submission.cause]
+    for flag in submission.flags:
+        if flag.kind in _OWN_FLAGS:
+            said.append(flag.message)
+        elif flag.kind == "several-servers":
+            said.append(say("your submission holds several servers, and it is not clear which one to mark"))
+    return list(dict.fromkeys(filter(None, said)))
+
+
+def build_faults(submission: Submission) -> list[str]:
+    """Why its server does not build or start: the build's own words first, then what reading found."""
+    built = [run.error for run in submission.runs if run.kind == "build" and not run.passed]
+    findings = submission.report.findings if submission.report else ()
+    read = [
+        f"{place(each.location)}: {each.found}"
+        for each in findings
+        if each.rule in _BUILD_RULES and each.status == "fail"
+    ]
+    return list(dict.fromkeys([*built, *read]))
+
+
+def rule_title(rule_id: str, settings: Settings) -> str:
+    """A rule with no title goes by its summary."""
+    rule = settings.rules.get(rule_id)
+    title = (rule and rule.wording(settings.lang).title) or about(rule_id, settings)[0]
+    return title[:1].upper() + title[1:]
+
+
+def student_reason(rule_id: str, settings: Settings) -> str:
+    rule = settings.rules.get(rule_id)
+    return (rule and rule.wording(settings.lang).student_reason) or about(rule_id, settings)[1]
