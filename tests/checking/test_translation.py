@@ -25,13 +25,12 @@ COMPUTED = {
     **dict.fromkeys(["report.verdict", "server.verdict"], VERDICTS),
     **dict.fromkeys(["level", "remark.level", "severity", "use.severity"], get_args(remarks.Level)),
     **dict.fromkeys(["PART_NAMES[kind]", "PART_NAMES[part.kind]"], PART_NAMES.values()),
-    "part_names[part.kind]": [*PART_NAMES.values(), "Your scorer"],
+    **dict.fromkeys(["part_names[part.kind]", "part_names[each.key]"], (*PART_NAMES.values(), "Your scorer")),
     **dict.fromkeys(["state(each)", "state(submission)"], ("graded", "unreadable", "no mark")),
     "settings.zero_without[rule_id]": ["tool", "template", "prompt"],
     "status": ["pass", "fail", "warning", "unknown", "waived", "n/a"],
     "label": ["expected", "found", "fix", "undecided", "also for", "Mean", "Median"],
     "title": ["Name", "Moodle id", "Status", "Mark", "Out of"],
-    "meaning": ["everything passes", "this share passes", "nothing passes", "unknown", "n/a"],
 }
 
 

@@ -11,7 +11,7 @@ from conformance.report.terminal import place, safe
 def gradescope_results(submission: Submission, grades: Grades) -> str:
     """Gradescope refuses a file with no score. So no mark is a 0, with words that say it is not final."""
     say = Words(grades.lang)
-    output = "\n".join(map(safe, own_concerns(submission)))
+    output = "\n".join(map(safe, own_concerns(submission, say)))
     if submission.mark is None:
         output = f"{say('Your submission has no mark yet. Speak to your trainer.')}\n{output}"
         if submission.status == "unreadable" and submission.report:

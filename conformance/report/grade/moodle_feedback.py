@@ -22,7 +22,7 @@ def comment(submission: Submission, grades: Grades, encoding: str) -> str:
     """One line of HTML that the worksheet's encoding can hold."""
     say = Words(grades.lang)
     found = remarks(submission.report, grades.settings) if submission.report else []
-    points = own_concerns(submission)
+    points = own_concerns(submission, say)
     points += [
         f"{each.headline(say)} ({place(each.location)})" for each in gravest_first(found, grades.settings)
     ]
