@@ -30,6 +30,7 @@ class RuleChange(Record, frozen=True):
     severity: Severity | None = None
     weight: Weight | None = None
     cap: Score | None = None
+    case_caps: dict[str, Score] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     extend_options: dict[str, Any] = field(default_factory=dict)
 

@@ -6,9 +6,9 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.checking import scoring
+from conformance.checking import gaps, scoring
 from conformance.checking.kinds.base import Observation, Scope
-from conformance.checking.kinds.handlers import SignatureAgrees, phantom_arguments
+from conformance.checking.kinds.handlers import NotStub, SignatureAgrees, phantom_arguments
 from conformance.checking.kinds.project import Parses, Starts
 from conformance.checking.kinds.texts import Informative
 from conformance.checking.path_ignores import PathIgnores
@@ -102,7 +102,8 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         if judged:
             shares[rule.id] = len(passing) / len(judged)
     shares |= dict.fromkeys(scoring.forfeited(server, settings), 0.0)
-    score, capped_by = scoring.capped(scoring.score(shares, settings), failing, settings)
+    caps = gaps.caps(server, observed, shares, settings)
+    score, capped_by = scoring.capped(scoring.score(shares, settings), caps)
     unnamed = scoring.has_only_unnamed_tools(server)
     return ServerReport(
         name=server.name,
@@ -124,9 +125,12 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
 def _observations(server: Server, settings: Settings) -> dict[str, list[Observation]]:
     names_mismatches = any(isinstance(rule.check, SignatureAgrees) for rule in settings.rules.values())
     phantoms = phantom_arguments(server) if names_mismatches else set()
+    refuses_stubs = any(
+        isinstance(it.check, NotStub) and it.severity == "error" for it in settings.rules.values()
+    )
     observed = {}
     for rule in settings.rules.values():
-        scope = Scope(server, rule.subject, settings.required_tools, settings.required)
+        scope = Scope(server, rule.subject, settings.required_tools, settings.required, refuses_stubs)
         found = [it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only]
         found += _taken_over(rule, server.failures, settings)
         left_out = phantoms if isinstance(rule.check, Informative) else set()

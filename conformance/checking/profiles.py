@@ -22,12 +22,17 @@ class Selection(Record, frozen=True):
     severity: Severity | None = None
     weight: Weight | None = None
     cap: Score | None = None
+    case_caps: dict[str, Score] = field(default_factory=dict)
     case_severities: dict[str, Severity] = field(default_factory=dict)
     certain_only: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     zero_without: PrimitiveKind | None = None  # a server that has none earns nothing on the rule
 
     def apply(self, rule: Rule) -> Rule:
+        for case in self.case_caps:
+            if case not in (cases := rule.check.cases):
+                cause = unknown_choice("case", case, cases) if cases else "this rule has no cases"
+                raise UsageError(f"rules.{rule.id}.case-caps: {cause}")
         return replace(
             rule,
             severity=self.severity or rule.severity,
@@ -35,6 +40,7 @@ class Selection(Record, frozen=True):
             weight=rule.weight if self.weight is None else self.weight,
             certain_only=self.certain_only or rule.certain_only,
             cap=rule.cap if self.cap is None else self.cap,
+            case_caps=(rule.case_caps if self.cap is None else {}) | self.case_caps,
         )
 
 

@@ -48,6 +48,7 @@ class Rule(Record, frozen=True, kw_only=True):
     impact: Impact = "quality"  # orders the findings of one level in reports
     weight: Weight | None = None  # by default, that of its severity
     cap: Score | None = None  # the best score of a server that fails it
+    case_caps: dict[str, Score] = field(default_factory=dict)  # where they differ from `cap`
     case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
     certain_only: bool = False  # it says nothing of a subject that it cannot decide
     # By case, a rule that names the same fault more exactly. Where it fails, this one keeps only its cap.
@@ -61,7 +62,9 @@ class Rule(Record, frozen=True, kw_only=True):
             raise ValueError(f"this kind of check applies to: {', '.join(self.check.subjects)}")
         if "en" not in self.text:
             raise ValueError("table 'text.en' is missing")
-        _refuse_unknown("case", [*self.case_severities, *self.gives_way_to], self.check.cases)
+        _refuse_unknown(
+            "case", [*self.case_severities, *self.case_caps, *self.gives_way_to], self.check.cases
+        )
         placeholders = ("subject", *self.check.placeholders)
         for wording in self.text.values():
             _refuse_unknown("case", wording.cases, self.check.cases)
@@ -72,6 +75,9 @@ class Rule(Record, frozen=True, kw_only=True):
     def points(self) -> float:
         """Its weight in the score."""
         return _USUAL_WEIGHT[self.severity] if self.weight is None else self.weight
+
+    def cap_for(self, case: str) -> float:
+        return self.case_caps.get(case, MAX_SCORE if self.cap is None else self.cap)
 
     def wording(self, lang: Lang = "en") -> Wording:
         return self.text.get(lang, self.text["en"])

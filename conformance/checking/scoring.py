@@ -34,11 +34,10 @@ def score(shares: Mapping[str, float], settings: Settings) -> float:
     return _rounded(MAX_SCORE * (earned / total)) if total else 0.0
 
 
-def capped(points: float, failing: Iterable[str], settings: Settings) -> tuple[float, str | None]:
-    """The score under the caps of the rules that fail, and the rule that lowers it most."""
-    failed = (settings.rules[rule] for rule in failing)
-    caps = [(rule.cap, rule.id) for rule in failed if rule.cap is not None and rule.cap < points]
-    return min(caps) if caps else (points, None)
+def capped(points: float, caps: Iterable[tuple[float, str]]) -> tuple[float, str | None]:
+    """The score under the caps, and the rule that lowers it most."""
+    lowest = min(caps, default=None)
+    return lowest if lowest and lowest[0] < points else (points, None)
 
 
 def mean_score(scores: Sequence[float]) -> float:

@@ -220,7 +220,9 @@ def catalogue_for(file: ConfigFile) -> Catalogue:
 def as_configured(rule: Rule, file: ConfigFile) -> Rule:
     change = file.values.rules.get(rule.id)
     return (
-        Selection(severity=change.severity, weight=change.weight, cap=change.cap).apply(rule)
+        Selection(
+            severity=change.severity, weight=change.weight, cap=change.cap, case_caps=change.case_caps
+        ).apply(rule)
         if change
         else rule
     )

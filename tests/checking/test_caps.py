@@ -14,6 +14,7 @@ mcp = FastMCP("shop")
 @mcp.tool
 def {}():
     """Counts the items that are left on the shelves."""
+    return 3
 '''
 BAD_NAME = {"server.py": SERVER.format("countItems")}
 

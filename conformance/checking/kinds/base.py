@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import ClassVar, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from conformance.checking.wording import Quotation
 from conformance.languages import is_source
@@ -45,6 +46,15 @@ class Scope(Struct, frozen=True):
     subject: RuleSubject
     required_tools: tuple[str, ...] = ()
     required: Requirements = Requirements()
+    refuses_stubs: bool = False  # a stub counts as absent
+
+
+class Gap(Struct, frozen=True):
+    """A primitive that the server ought to have, and lacks or has only as a stub."""
+
+    kind: str  # tool, template, resource or prompt
+    name: str  # empty where any would do
+    case: str  # picks the cap
 
 
 class Observation(Struct, frozen=True):
@@ -57,6 +67,7 @@ class Observation(Struct, frozen=True):
     location: Span | None = None  # when it is not the subject's own
     call_path: tuple[Step, ...] = ()
     subcase: str = ""  # picks a more exact wording than `case`, where the rule has one
+    gap: Gap | None = None  # what the failure shows to be lacking
 
 
 class Kind(Record, frozen=True, tag_field="kind"):
@@ -108,4 +119,6 @@ def unread_code(server: Server) -> list[Problem]:
 def unless_unread(server: Server, seen: Observation) -> Observation:
     """That something is absent can be said only of a server that was read in full."""
     problems = unread_code(server)
-    return undecided(seen.subject, "unread", problems[0].location.path) if problems else seen
+    if not problems:
+        return seen
+    return replace(undecided(seen.subject, "unread", problems[0].location.path), gap=seen.gap)

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unread_code
+from msgspec.structs import replace
+
+from conformance.checking.kinds.base import Gap, Kind, Observation, Scope, quoted, unread_code
 from conformance.model import subjects
 from conformance.model.facts import (
     Flaw,
     MismatchCause,
     Primitive,
     Prompt,
+    Resource,
     Server,
     StubCause,
     Tool,
@@ -82,5 +85,9 @@ class NotStub(Kind, frozen=True, tag="not-stub"):
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         for subject, primitive in _declared(scope.server):
-            if primitive.listed:
-                yield _failure(subject, primitive.stub) if primitive.stub else Observation(subject, "pass")
+            if primitive.listed and primitive.stub:
+                is_template = isinstance(primitive, Resource) and primitive.is_template
+                gap = Gap("template" if is_template else subject.kind, subject.label, primitive.stub.cause)
+                yield replace(_failure(subject, primitive.stub), gap=gap)
+            elif primitive.listed:
+                yield Observation(subject, "pass")

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from conformance.checking.kinds.base import (
+    Gap,
     Kind,
     Observation,
     Scope,
@@ -15,7 +16,7 @@ from conformance.checking.kinds.base import (
     unknown_value,
     unless_unread,
 )
-from conformance.model.facts import Primitive, Resource, Server, Unknown
+from conformance.model.facts import Flaw, Primitive, Resource, Server, Unknown
 from conformance.model.subjects import Subject, label_of, required_subject, server_subject
 
 PrimitiveKind = Literal["tool", "template", "prompt"]
@@ -39,20 +40,20 @@ def _names(primitives: Sequence[Primitive]) -> str:
 
 class Required(Kind, frozen=True, tag="required"):
     subjects = ("required",)
-    cases = ("none", "near", "off", "unserved", "argument", "template", "prompt")
+    cases = ("none", "near", "off", "unserved", "stub", "argument", "template", "prompt")
     placeholders = ("names",)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server, required = scope.server, scope.required
         for name in scope.required_tools:
-            yield _observe_primitive(server, "tool", name, server.tools)
+            yield _observe_primitive(scope, "tool", name, server.tools)
         for tool, names in required.arguments.items():
-            yield from (_observe_argument(server, tool, name) for name in dict.fromkeys(names))
+            yield from (_observe_argument(scope, tool, name) for name in dict.fromkeys(names))
         templates = [item for item in server.resources if item.may_be_template]
         for uri in dict.fromkeys(required.templates):
-            yield _observe_primitive(server, "template", uri, templates)
+            yield _observe_primitive(scope, "template", uri, templates)
         for name in dict.fromkeys(required.prompts):
-            yield _observe_primitive(server, "prompt", name, server.prompts)
+            yield _observe_primitive(scope, "prompt", name, server.prompts)
 
 
 def _public(primitive: Primitive) -> str | Unknown:
@@ -60,11 +61,12 @@ def _public(primitive: Primitive) -> str | Unknown:
 
 
 def _observe_primitive(
-    server: Server, kind: PrimitiveKind, name: str, declared: Sequence[Primitive]
+    scope: Scope, kind: PrimitiveKind, name: str, declared: Sequence[Primitive]
 ) -> Observation:
+    server = scope.server
     subject = required_subject(server, kind, name)
     namesakes = [each for each in declared if _public(each) == name]
-    named = {each.presence: each for each in namesakes if not each.unserved}
+    named = {each.presence: each for each in namesakes if not each.unserved and not _stub(scope, each)}
     if "served" in named:
         return Observation(subject, "pass")
     if "conditional" in named:
@@ -75,25 +77,37 @@ def _observe_primitive(
             return unknown_value(subject, public, each.location)
     if flaw := next((each.unserved for each in namesakes if each.unserved), None):
         absence = Observation(subject, "fail", "unserved", location=flaw.location)
+    elif stub := next(filter(None, (_stub(scope, each) for each in namesakes)), None):
+        absence = Observation(subject, "fail", "stub", location=stub.location)
     elif kind != "tool":
         absence = Observation(subject, "fail", kind, {"names": f"[{_names(served)}]"})
     elif "off" in named:
         absence = Observation(subject, "fail", "off", location=named["off"].location)
     elif near := [tool for tool in served if _letters(label_of(tool)) == _letters(name)]:
         absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
+        if not all(_stub(scope, tool) for tool in near):
+            return unless_unread(server, absence)
+        absence = replace(absence, case="stub", subcase="near")
     else:
         absence = Observation(subject, "fail", "" if served else "none", {"names": _names(served)})
-    return unless_unread(server, absence)
+    return unless_unread(server, replace(absence, gap=Gap(kind, name, absence.case)))
 
 
-def _observe_argument(server: Server, tool_name: str, name: str) -> Observation:
+def _stub(scope: Scope, primitive: Primitive) -> Flaw | None:
+    """Why it counts as absent, though it is listed."""
+    return primitive.stub if scope.refuses_stubs and primitive.listed else None
+
+
+def _observe_argument(scope: Scope, tool_name: str, name: str) -> Observation:
     """Every declaration that may be the one served must take it."""
+    server = scope.server
     subject = required_subject(server, "argument", f"{tool_name}.{name}")
-    of_tool = _observe_primitive(server, "tool", tool_name, server.tools)
+    of_tool = _observe_primitive(scope, "tool", tool_name, server.tools)
     if of_tool.status == "unknown":
         return replace(of_tool, subject=subject)
     if of_tool.status == "fail":
-        return Observation(subject, "fail", "argument", {"names": "[]"})
+        case = "near" if of_tool.case == "near" else "argument"  # the tool's milder cap holds
+        return Observation(subject, "fail", case, {"names": "[]"}, subcase="argument")
     for tool in (each for each in server.tools if each.listed and each.name == tool_name):
         if isinstance(tool.arguments, Unknown):
             return unknown_value(subject, tool.arguments, tool.location)
@@ -111,25 +125,33 @@ class AtLeastOne(Kind, frozen=True, tag="at-least-one"):
     """A template counts only if it has a valid variable."""
 
     subjects = ("server",)
-    cases = ("no-variable",)
+    cases = ("no-variable", "stub", "exercise")  # the last only picks a cap: some tool is required
     placeholders = ("names",)
 
     of: PrimitiveKind
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         subject = server_subject(scope.server)
-        candidates = listed(scope.server, self.of)
+        served = listed(scope.server, self.of)
+        candidates = [primitive for primitive in served if not _stub(scope, primitive)]
         doubts = [_doubt(subject, primitive) for primitive in candidates if not _lacks_variable(primitive)]
         if None in doubts:
             yield Observation(subject, "pass")
         elif doubts:
             yield next(filter(None, doubts))
-        elif candidates:
-            values = {"names": _names(candidates)}
-            absence = Observation(subject, "fail", "no-variable", values, candidates[0].location)
-            yield unless_unread(scope.server, absence)
         else:
-            yield unless_unread(scope.server, Observation(subject, "fail"))
+            case, shown = ("no-variable", candidates) if candidates else ("stub" if served else "", served)
+            absence = Observation(
+                subject,
+                "fail",
+                case,
+                {"names": _names(shown)} if shown else {},
+                shown[0].location if shown else None,
+                gap=None
+                if case == "stub"
+                else Gap(self.of, "", "exercise" if scope.required_tools else case),
+            )
+            yield unless_unread(scope.server, absence)
 
 
 def _lacks_variable(primitive: Primitive) -> bool:

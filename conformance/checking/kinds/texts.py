@@ -131,11 +131,27 @@ class MaxLength(Kind, frozen=True, tag="max-length"):
                 yield Observation(field.subject, "pass")
 
 
+def _pasted(server: Server) -> set[str]:
+    """The keys of the tools that share a description, if they are most of those listed.
+
+    One handler under several names, and several declarations of one name, are a single tool.
+    """
+    tools = [(subject.key, tool) for subject, tool in subjects.tools(server) if tool.listed]
+    by_text: dict[str, dict[str, Tool]] = {}
+    for key, tool in tools:
+        if isinstance(tool.description, str):
+            by_text.setdefault(" ".join(tool.description.casefold().split()).rstrip(" ."), {})[key] = tool
+    most = max(by_text.values(), key=len, default={})
+    names = {tool.name for tool in most.values() if isinstance(tool.name, str)}
+    handlers = {tool.handler.function if tool.handler else key for key, tool in most.items()}
+    return set(most) if 2 * len(most) > len(tools) and len(names) > 1 and len(handlers) > 1 else set()
+
+
 class Informative(Kind, frozen=True, tag="informative"):
     """The field is there and is not trivial."""
 
     subjects = TEXT_SUBJECTS
-    cases = ("missing", "blank", "placeholder", "filler", "name", "short")
+    cases = ("missing", "blank", "placeholder", "filler", "name", "short", "pasted")
     placeholders = ("value", "columns", "min_columns")
 
     min_columns: Annotated[int, Meta(ge=0)]
@@ -143,10 +159,13 @@ class Informative(Kind, frozen=True, tag="informative"):
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = Vocabulary()
     accept_explained: bool = False  # an argument passes if its tool's or prompt's description explains it
+    refuse_pasted: bool = False  # a description that most tools have describes none of them
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
+        pasted = _pasted(scope.server) if self.refuse_pasted and self.field == "description" else set()
         for field in fields(scope, self.field):
             case = None if isinstance(field.text, Unknown) else self.fault(field.text, field.names)
+            case = case or ("pasted" if field.subject.key in pasted else None)
             excuse = (case or isinstance(field.text, Unknown)) and self.excuse(field.subject, scope.server)
             if excuse is True:
                 yield Observation(field.subject, "pass")

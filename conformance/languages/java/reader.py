@@ -17,7 +17,7 @@ from conformance.languages.java.frameworks.micronaut import MICRONAUT
 from conformance.languages.java.frameworks.quarkus.annotated import QUARKUS
 from conformance.languages.java.frameworks.sdk.registrations import SDK
 from conformance.languages.java.frameworks.spring.annotated import SPRING
-from conformance.languages.java.frameworks.stubs import stub_in
+from conformance.languages.java.frameworks.stubs import always_null, stub_in
 from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject
@@ -87,13 +87,17 @@ class _ModuleReader:
         for framework in _FRAMEWORKS:
             for each in framework.declarations(self._sources):
                 leaders.setdefault(each.server, framework)
-                declared.setdefault(each.server, []).append(self._with_stub(each))
+                declared.setdefault(each.server, []).append(self._with_stub(each, framework))
         failures = self._failures(leaders.values(), chain(*declared.values())) if declared else ()
         for name in sorted(declared):
             yield self._server(leaders[name], name, declared[name], failures)
 
-    def _with_stub(self, declared: Declaration) -> Declaration:
-        stub = declared.primitive.handler and stub_in(self._sources.names, declared.method)
+    def _with_stub(self, declared: Declaration, framework: Framework) -> Declaration:
+        if not declared.primitive.handler:
+            return declared
+        stub = stub_in(self._sources.names, declared.method)
+        if not stub and framework.refuses_null:
+            stub = always_null(self._sources.names, declared.method)
         return replace(declared, primitive=replace(declared.primitive, stub=stub)) if stub else declared
 
     def _failures(

@@ -43,7 +43,10 @@ earns nothing on the tool and argument rules, and one with no template nothing o
 several servers, the verdict is the worst and the score is the mean.
 
 A rule may have a *cap*: the best score of a server that fails it, even if the finding is suppressed or in the
-baseline. The lowest cap applies. A rule of weight 0 acts on the score only through its cap.
+baseline. The lowest cap applies. A rule of weight 0 acts on the score only through its cap. Some cases of a
+rule have a cap of their own: `near` is a required tool that is only spelt differently, and `exercise` is a
+run that requires some tool. The cap for something that is absent, or is a stub, is lowered to what the server
+would earn if that thing were there and failed the rules about it and about its adapter.
 """
 
 
@@ -54,6 +57,7 @@ def sentence(text: str) -> str:
 def uses_of(entry: Entry, say: Words = _ENGLISH) -> str:
     def numbers(use: Rule) -> str:
         cap = "" if use.cap is None else f", {say('cap')} {say.number(use.cap)}"
+        cap += "".join(f", {say('cap')} {say.number(it)} [{case}]" for case, it in use.case_caps.items())
         return f"{say('weight')} {say.number(use.points)}{cap}"
 
     uses = (f"{name} ({say(use.severity)}, {numbers(use)})" for name, use in entry.uses.items())
@@ -107,7 +111,9 @@ def _overview(manual: Manual) -> Iterator[str]:
 
 
 def _cell(use: Rule) -> str:
-    return f"{use.severity}, {use.points:g}" + ("" if use.cap is None else f", cap {use.cap:g}")
+    caps = [] if use.cap is None else [f"cap {use.cap:g}"]
+    caps += [f"cap {cap:g} if `{case}`" for case, cap in use.case_caps.items()]
+    return ", ".join([use.severity, f"{use.points:g}", *caps])
 
 
 def _literal(text: str) -> str:

@@ -111,6 +111,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     declarations: Callable[[Sources], Iterator[Declaration]]
     instructions: Callable[[Sources, str], Instructions | None] = lambda sources, server: None
     refusals: Callable[[Sources], Iterable[Failure]] = lambda sources: ()  # by its build or its start
+    refuses_null: bool = False  # a handler that returns null leaves the client with no answer
 
 
 def configured_instructions(project: Project, key: str) -> Instructions | None:

@@ -71,6 +71,9 @@ def test_without_parameter_names_spring_serves_positions():
         ("return later();", "returns-null"),
         ('throw new IllegalStateException("closed");', None),
         ('if (x) { return null; } return "a";', None),
+        ('if (x) { return "a"; } return null;', None),
+        ("store.load(); return null;", "returns-null"),
+        ('store.each(() -> { return null; }); throw new IllegalStateException("closed");', None),
     ],
 )
 def test_stubs(body, cause):

@@ -253,6 +253,7 @@ def _with_default(schema: Schema, default: str) -> Schema | Unknown:
 
 QUARKUS = Framework(
     name="quarkus",
+    refuses_null=True,
     expected="io.quarkiverse.mcp:quarkus-mcp-server-stdio (or -http)",
     artifacts=re.compile(r"io\.quarkiverse\.mcp:quarkus-mcp-server-(?:stdio|http|sse|websocket|core)"),
     packages=packages_of(

@@ -7,6 +7,7 @@ import io.quarkiverse.mcp.server.Prompt;
 import io.quarkiverse.mcp.server.PromptArg;
 import io.quarkiverse.mcp.server.PromptMessage;
 import io.quarkiverse.mcp.server.ResourceTemplate;
+import io.quarkiverse.mcp.server.ResourceTemplateArg;
 import io.quarkiverse.mcp.server.TextResourceContents;
 import io.quarkiverse.mcp.server.Tool;
 import io.quarkiverse.mcp.server.ToolArg;
@@ -46,7 +47,7 @@ public class CatalogueMcp {
             uriTemplate = "service://{name}",
             description = "The full record of one service, as JSON.",
             mimeType = "application/json")
-    public TextResourceContents serviceRecord(String name) {
+    public TextResourceContents serviceRecord(@ResourceTemplateArg(name = "name") String name) {
         Service service = catalogue.find(name)
                 .orElseThrow(() -> new McpException(notFound(name), JsonRpcErrorCodes.RESOURCE_NOT_FOUND));
         return new TextResourceContents("service://" + name, mapper.valueToTree(service).toString(), "application/json");
