@@ -41,7 +41,22 @@ class LazyGroup(click.Group):
         # and once more as the process ends.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
         atexit.register(gc.freeze)
+        if os.name == "nt":
+            sys.argv[1:] = self.with_patterns_kept(sys.argv[1:])
         return super().__call__(*args, **kwargs)
+
+    def with_patterns_kept(self, words: list[str]) -> list[str]:
+        """On Windows click expands even a quoted `*`. Joined to its option, a pattern matches no file."""
+        command = self.get_command(click.Context(self), words[0]) if words else None
+        parameters = command.params if command else ()
+        options = {name for each in parameters if each.metavar in ("GLOB", "PATTERN") for name in each.opts}
+        kept: list[str] = []
+        for word in words:
+            if kept and kept[-1] in options:
+                kept[-1] += f"={word}"
+            else:
+                kept.append(word)
+        return kept
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
