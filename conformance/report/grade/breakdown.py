@@ -55,7 +55,8 @@ def _earned_deductions(submission: Submission, grades: Grades) -> Iterator[Deduc
                 yield Deduction("run", failed[0].kind, title, _cap(part.score, part.weight, grades), points)
         elif part.score is not None:
             points = take(weight * (MAX_SCORE - _decimal(part.score)))
-            why = f"{say.number(part.score)} / {MAX_SCORE}"
+            earned, whole = on_scale(part.score, part.weight, grades)
+            why = f"{say.number(earned)} / {say.number(whole)}"
             yield Deduction("part", part.kind, say(PART_NAMES[part.kind]), why, points)
 
 
@@ -78,17 +79,17 @@ def _by_rules(
         yield Deduction(loss.kind, rule_id, rule_title(rule_id, settings), why, loss.points)
 
 
-def _cap(score: float, weight: float, grades: Grades) -> str:
-    say = Words(grades.lang)
+def on_scale(score: float, weight: float, grades: Grades) -> tuple[float, float]:
+    """The points of the mark that a part's score earns, and the most that the part can earn."""
     whole = _decimal(grades.scale) * _decimal(weight)
-    most, whole = _hundredths(whole * _decimal(score) / MAX_SCORE), _hundredths(whole)
-    return say(
-        "this fault caps the mark at {most}/{whole}"
-        if weight == 1
-        else "this fault caps the server's part of the mark at {most}/{whole}",
-        most=float(most),
-        whole=float(whole),
-    )
+    return float(_hundredths(whole * _decimal(score) / MAX_SCORE)), float(_hundredths(whole))
+
+
+def _cap(score: float, weight: float, grades: Grades) -> str:
+    say, (most, whole) = Words(grades.lang), on_scale(score, weight, grades)
+    if weight == 1:
+        return say("this fault caps the mark at {most}/{whole}", most=most, whole=whole)
+    return say("this fault caps the server's part of the mark at {most}/{whole}", most=most, whole=whole)
 
 
 def _decimal(value: float) -> Decimal:

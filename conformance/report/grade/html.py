@@ -1,6 +1,7 @@
 """A student's feedback page, and the trainer's page of the class."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from conformance.grade.results import Grades, Submission
 from conformance.report.check.html import page_values
 from conformance.report.check.remarks import about
 from conformance.report.grade import summary
-from conformance.report.grade.breakdown import Deduction, deductions
+from conformance.report.grade.breakdown import Deduction, deductions, on_scale
+from conformance.report.grade.participants import Participant
 from conformance.report.grade.summary import PART_NAMES
 from conformance.report.html import render_page
 
@@ -42,17 +44,20 @@ def feedback_page(submission: Submission, grades: Grades) -> str:
     checked = page_values(submission.report, grades.settings) if submission.report else {}
     own = {
         "submission": submission,
-        "standings": summary.standings(submission),
+        "standings": _standings(submission),
         "lost": deductions(submission, grades),
         "concerns": summary.own_concerns(_without(submission, _RUN_FLAGS), say),
+        "on_scale": partial(on_scale, grades=grades),
         "student_reason": summary.student_reason,
-        "part_names": PART_NAMES | {"scorer": "Your scorer"},
+        "part_names": PART_NAMES | {"rules": "Your server", "scorer": "Your scorer"},
     }
     values = {"active": {}, "group_of": {}, **checked, **_shared(grades), **own}
     return render_page("grade/feedback.html", **values)
 
 
-def class_page(grades: Grades, links: Sequence[str], notes: Sequence[str] = ()) -> str:
+def class_page(
+    grades: Grades, links: Sequence[str], notes: Sequence[str] = (), absent: Sequence[Participant] = ()
+) -> str:
     """`links` lead to the feedback pages, in the order of the submissions."""
     rows = [_row(each, link, grades) for each, link in zip(grades.submissions, links, strict=True)]
     rules = [_rule_row(rule_id, rows) for rule_id in grades.settings.rules]
@@ -65,6 +70,7 @@ def class_page(grades: Grades, links: Sequence[str], notes: Sequence[str] = ()) 
         tally=summary.tally(grades),
         state=summary.state,
         notes=notes,
+        absent=absent,
     )
 
 
@@ -73,11 +79,19 @@ def _row(submission: Submission, link: str, grades: Grades) -> Row:
         submission=submission,
         link=link,
         lost=[each for each in deductions(submission, grades) if each.kind != "rounding"],
-        standings=summary.standings(submission),
+        standings=_standings(submission),
         faults=summary.build_faults(submission),
         copies=[flag.message for flag in submission.flags if flag.kind in ("copy",)],
         concerns=summary.concerns(_without(submission, _LISTED_FLAGS)),
     )
+
+
+def _standings(submission: Submission) -> dict[str, summary.Standing]:
+    """Reading may find no fault in the start-up of a server that does not even build. That is no pass."""
+    found = summary.standings(submission)
+    if summary.STARTING_RULE in found and summary.build_faults(submission):
+        found[summary.STARTING_RULE] = summary.Standing("fail")
+    return found
 
 
 def _rule_row(rule_id: str, rows: Sequence[Row]) -> RuleRow:

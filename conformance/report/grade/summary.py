@@ -13,9 +13,9 @@ from conformance.report.check.remarks import about
 from conformance.report.terminal import place
 
 BANDS = 10
-_ENGLISH = Words()
 PART_NAMES = {"rules": "Rules", "scorer": "Own scorer", "judge": "Model judge"}
-_BUILD_RULES = ("source-parses", "server-starts")
+STARTING_RULE = "server-starts"
+_BUILD_RULES = ("source-parses", STARTING_RULE)
 # The flags that a student may read. Any other names another student, or asks something of the trainer.
 _OWN_FLAGS = ("does-not-build", "suite-failed", "undecided", "left-out", "hidden-code")
 
@@ -92,7 +92,7 @@ def concerns(submission: Submission) -> list[str]:
     return list(dict.fromkeys(filter(None, said)))
 
 
-def own_concerns(submission: Submission, say: Words = _ENGLISH) -> list[str]:
+def own_concerns(submission: Submission, say: Words) -> list[str]:
     """What its author may read: nothing about another student, and nothing that only the trainer can do."""
     said = [submission.cause]
     for flag in submission.flags:

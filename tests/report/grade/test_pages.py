@@ -85,6 +85,12 @@ def test_the_lines_add_up_and_rounding_hides_nothing(scale, step):
             assert all(abs(it.points) <= step / 2 if it.kind == "rounding" else it.points > 0 for it in lost)
 
 
+def test_the_parts_are_given_on_the_scale():
+    scorer = Part(kind="scorer", weight=0.3, score=5.0)
+    page = text_of(feedback_page(*marked(python_project(), others=(scorer,))))
+    assert "17 / 20 Mark 14 / 14 Your server (70% of the mark) 3 / 6 Your scorer" in page
+
+
 def test_a_cap_is_given_on_the_scale():
     entry, grades = marked(broken_project())
     cap = deductions(entry, grades)[-1]
@@ -149,6 +155,7 @@ def test_a_whole_page_is_for_its_own_student(project, server, advice, lang):
     flags = (Flag("copy", "the same as Bob"), Flag("judge-error", unmarked.note))
     page = text_of(feedback_page(replace(entry, flags=flags), grades))
     assert advice in page
+    assert "`" not in page
     assert not re.search(f"{FOREIGN_WORDS[server]}|{TRAINERS_WORDS.pattern}|Bob|LLM_", page)
 
 
@@ -160,6 +167,7 @@ def test_output_is_shown_line_by_line_and_stays_text():
     scorer = Part(kind="scorer", weight=0.3, score=0.0, note="red baseline\nexpected: <1>\nbut was: <2>")
     page = feedback_page(*marked(python_project(), runs=runs, others=(scorer,)))
     assert "<span>A.java:3: error</span><span>    List&lt;b&gt; x</span>" in page
+    assert "the build accepts the code" not in text_of(page, "passed")
     assert "<span>expected: &lt;1&gt;</span><span>but was: &lt;2&gt;</span>" in page
     assert text_of(page, "suite").endswith("finds got 3")
 
