@@ -9,6 +9,7 @@ import conformance
 from conformance.checking import baseline
 from conformance.checking.translation import Words, french
 from conformance.grade.flags import MESSAGES
+from conformance.grade.running import _NOBODY_PASSES
 from conformance.report.check import remarks
 from conformance.report.grade.summary import PART_NAMES
 
@@ -19,13 +20,17 @@ TEMPLATE_CALL = re.compile(r"""\bsay(?:\.\w+)?\((?:"[^"]*"|'[^']*'|[^()"']|\([^(
 VERDICTS = ("pass", "fail", "incomplete")
 # What each expression that is not a literal may hold. A new expression fails the test until it is listed.
 COMPUTED = {
+    "message": _NOBODY_PASSES.values(),
     "_STALE": [baseline._STALE],
     "MESSAGES[kind]": MESSAGES.values(),
     "_OTHER_SUMMARIES.get(rule_id, rule_id)": remarks._OTHER_SUMMARIES.values(),
     **dict.fromkeys(["report.verdict", "server.verdict"], VERDICTS),
     **dict.fromkeys(["level", "remark.level", "severity", "use.severity"], get_args(remarks.Level)),
     **dict.fromkeys(["PART_NAMES[kind]", "PART_NAMES[part.kind]"], PART_NAMES.values()),
-    **dict.fromkeys(["part_names[part.kind]", "part_names[each.key]"], (*PART_NAMES.values(), "Your scorer")),
+    **dict.fromkeys(
+        ["part_names[part.kind]", "part_names[each.key]"],
+        (*PART_NAMES.values(), "Your server", "Your scorer"),
+    ),
     **dict.fromkeys(["state(each)", "state(submission)"], ("graded", "unreadable", "no mark")),
     "settings.zero_without[rule_id]": ["tool", "template", "prompt"],
     "status": ["pass", "fail", "warning", "unknown", "waived", "n/a"],

@@ -99,9 +99,6 @@ def filled_worksheet(grades: Grades, sheet: Worksheet) -> Filled:
     for row in range(len(sheet.participants)):
         if len(claims.get(row, ())) == 1:
             notes += _fill(cells, row, claims.pop(row)[0], grades, sheet)
-    if absent:
-        names = ", ".join(each.name or f"Participant {each.id}" for each in absent)
-        notes.append(say("Worksheet: no submission, so no mark, for {names}.", names=names))
     unmatched = (each.name for rivals in claims.values() for each in rivals if each.mark is not None)
     for name in dict.fromkeys(unmatched):
         notes.append(say("Worksheet: no single row is that of {name}; enter the mark yourself.", name=name))

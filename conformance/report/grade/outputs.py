@@ -31,7 +31,7 @@ def write_grades(
     files = {"grades.csv": marks_csv(grades), "grades.xlsx": workbook(grades, absent)}
     if filled:
         files["moodle-worksheet.csv"] = filled.data
-    files["class.html"] = class_page(grades, links, notes).encode()
+    files["class.html"] = class_page(grades, links, notes, absent).encode()
     for_moodle = []
     for submission, stem, link in zip(grades.submissions, stems, links, strict=True):
         files[link] = feedback_page(submission, grades).encode()
@@ -44,6 +44,9 @@ def write_grades(
     if for_moodle:
         files["moodle-feedback.zip"] = feedback_zip(for_moodle)
     say = Words(grades.lang)
+    if absent:
+        names = ", ".join(each.name or f"Participant {each.id}" for each in absent)
+        notes.append(say("Worksheet: no submission, so no mark, for {names}.", names=names))
     for name, kept in replace_files(Path(folder), files).items():
         notes.append(say("{path} is not as grade wrote it, so it was moved to {kept}.", path=name, kept=kept))
     if notes:

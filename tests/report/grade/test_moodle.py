@@ -54,7 +54,8 @@ def test_every_member_gets_the_groups_mark_and_the_others_are_listed(header, cap
     assert [row[3] for row in rows] == ["9.00", "12.00", "12.00", ""]
     assert [row[5] for row in rows[2:]] == ["<p>Mark: 12/20</p>", ""]
     assert "no submission, so no mark, for Di Fox." in capsys.readouterr().err
-    assert "Di Fox" in Path("out/class.html").read_text("utf-8")
+    _, absent = Path("out/class.html").read_text("utf-8").split("<h2>Handed in nothing</h2>")
+    assert absent.count("Di Fox") == 1
     assert list(load_workbook("out/grades.xlsx")["No submission"].values)[1:] == [("Di Fox", "10", "Green")]
 
 

@@ -197,7 +197,6 @@ def test_what_a_worksheet_does_not_match_is_reported(zoe):
         "the mark of Zoé Léa was 9.00, and is now 72.50.",
         "Zoé Léa already has a comment, which is kept.",
         "Bob has no mark; line 4 is unchanged.",
-        "no submission, so no mark, for Absent.",
         "no single row is that of Absent; enter the mark yourself.",
     ]
 
