@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from conformance.checking.wording import Lang
 from conformance.judge.material import Material
 from conformance.judge.rubric import Dimension, Rubric
 from conformance.llm import Message, Request
@@ -23,9 +24,15 @@ and points without a real quote are not counted.
 - "reason": one or two sentences.
 - "points": from 0 to the dimension's maximum.
 Do not add the points up."""
+# Nothing is added in English: a saved run is found again by the exact text of its requests.
+_LANGUAGE: dict[Lang, str] = {
+    "en": "",
+    "fr": ' Write each "reason" in French, keeping the words tool, resource, resource template and prompt. '
+    "Never translate a quote or a key. Rédigez chaque justification en français.",
+}
 
 
-def request_for(material: Material, rubric: Rubric) -> Request:
+def request_for(material: Material, rubric: Rubric, lang: Lang = "en") -> Request:
     parts = [rubric.task, _METHOD.format(marker=material.marker), *map(_dimension, rubric.dimensions)]
     if rubric.disqualifying:
         listed = "\n".join(f'- "{defect.id}": {defect.description}' for defect in rubric.disqualifying)
@@ -40,11 +47,12 @@ def request_for(material: Material, rubric: Rubric) -> Request:
         f'Answer with one JSON object and nothing else. Its key "dimensions" holds an object with the keys '
         f'{ids}. Each holds "quotes" (a list of strings), "reason" (a string) and "points" (a number).'
         + defects
+        + _LANGUAGE[lang]
     )
     work = f"{material.block()}\n\nMark the work above by the rubric. Answer with the JSON object only."
     return Request(
         system="\n\n".join(parts),
-        messages=(Message("user", work),),
+        messages=(Message("user", work + _LANGUAGE[lang]),),
         json_schema=_reply_schema(rubric),
         max_tokens=_REPLY_TOKENS,
     )

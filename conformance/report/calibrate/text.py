@@ -4,61 +4,88 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from conformance.checking.translation import ENGLISH, Words
 from conformance.judge.agreement import Rate
 from conformance.judge.calibration import Calibration, Pair
 from conformance.report.judge.text import one_line
-from conformance.report.terminal import STATUS_STYLES, counted, print_lines, safe
+from conformance.report.terminal import STATUS_STYLES, print_lines, safe
 
 
-def print_calibration(calibration: Calibration) -> None:
-    print_lines(_lines(calibration))
+def print_calibration(calibration: Calibration, say: Words = ENGLISH) -> None:
+    print_lines(_lines(calibration, say))
 
 
-def _lines(calibration: Calibration) -> Iterator[Text]:
-    width = max(map(len, ("dimension", *calibration.dimensions))) + 2
+def _lines(calibration: Calibration, say: Words) -> Iterator[Text]:
+    width = max(map(len, (say("dimension"), *calibration.dimensions))) + 2
     for pair in calibration.disagreements:
-        yield from _side_by_side(pair, width)
-    yield Text(f"{'dimension':<{width}}  items   same    bias  mean gap  weighted kappa", "bold")
-    for name, found in (*calibration.dimensions.items(), ("score", calibration.score)):
-        if found:
-            yield Text(
-                f"{name:<{width}}{found.items:>7}{found.agreement:>7.0%}{found.bias:>+8.2f}"
-                f"{found.mean_absolute_error:>10.2f}{_kappa(found.kappa):>16}"
-            )
-    yield Text("A bias above 0 means that the judge gives more than you.", "dim")
+        yield from _side_by_side(pair, width, say)
+    yield from _agreement(calibration, width, say)
+    yield Text(say("A bias above 0 means that the judge gives more than you."), "dim")
     yield Text()
-    yield Text(f"false passes: {_rate(calibration.false_passes, 'failed')}")
-    yield Text(f"false fails: {_rate(calibration.false_fails, 'passed')}")
+    yield Text(f"{say.label('false passes')} {_rate(calibration.false_passes, say('you failed'), say)}")
+    yield Text(f"{say.label('false fails')} {_rate(calibration.false_fails, say('you passed'), say)}")
+    colon = say(":") + " "
     for name, message in calibration.errors.items():
-        yield Text.assemble(("not judged", STATUS_STYLES["error"]), safe(f": {name}: {message}"))
+        yield Text.assemble(
+            (say("not judged"), STATUS_STYLES["error"]), colon, safe(name + colon + say.error(message))
+        )
     for warning in calibration.warnings:
-        yield Text.assemble(("warning", STATUS_STYLES["warning"]), f": {safe(warning)}")
-    yield Text(
-        f"{counted(calibration.items, 'item')}, {counted(len(calibration.disagreements), 'disagreement')}; "
-        f"kappa on pass or fail: {_kappa(calibration.kappa)}",
-        "bold",
+        yield Text.assemble(
+            (say("warning"), STATUS_STYLES["warning"]), colon, safe(say.message("judge", warning))
+        )
+    closing = say(
+        "{items}, {disagreements}; kappa on pass or fail: {kappa}",
+        items=say.counted(calibration.items, "item"),
+        disagreements=say.counted(len(calibration.disagreements), "disagreement"),
+        kappa=_kappa(calibration.kappa, say),
     )
+    yield Text(closing, "bold")
 
 
-def _side_by_side(pair: Pair, width: int) -> Iterator[Text]:
+def _agreement(calibration: Calibration, width: int, say: Words) -> Iterator[Text]:
+    heads = [say("items"), say("same").rjust(5), say("bias").rjust(6), say("mean gap"), say("weighted kappa")]
+    yield Text("  ".join([say("dimension").ljust(width), *heads]), "bold")
+    for name, found in (*calibration.dimensions.items(), (say("score"), calibration.score)):
+        if found:
+            figures = [
+                str(found.items),
+                say.number(found.agreement, ".0%"),
+                say.number(found.bias, "+.2f"),
+                say.number(found.mean_absolute_error, ".2f"),
+                _kappa(found.kappa, say),
+            ]
+            cells = (figure.rjust(len(head)) for figure, head in zip(figures, heads, strict=True))
+            yield Text("  ".join([name.ljust(width), *cells]))
+
+
+def _side_by_side(pair: Pair, width: int, say: Words) -> Iterator[Text]:
     person, judge = pair.person, pair.judge
-    fault = f"  false {judge.verdict}" if pair.verdicts_differ else ""
+    fault = (
+        "  " + say("false pass" if judge.verdict == "pass" else "false fail") if pair.verdicts_differ else ""
+    )
     yield Text.assemble((safe(pair.name), "bold"), (fault, STATUS_STYLES["fail"]))
-    yield Text(f"  {'':<{width}}  you  judge", "dim")
-    if person.score is not None:
-        yield Text(f"  {'score':<{width}}{person.score:>5g}{judge.score:>7g}")
+    yield Text(f"  {'':<{width}}{say('you'):>5}{say('judge'):>7}", "dim")
+    if person.score is not None and judge.score is not None:
+        yield Text(f"  {say('score'):<{width}}{say.number(person.score):>5}{say.number(judge.score):>7}")
     for id_ in pair.disputed:
-        points = f"{person.points[id_]:>5g}{judge.points[id_]:>7g}"
+        points = f"{say.number(person.points[id_]):>5}{say.number(judge.points[id_]):>7}"
         yield Text(f"  {id_:<{width}}{points}  {one_line(judge.reasons[id_])}".rstrip())
     yield Text()
 
 
-def _kappa(kappa: float | None) -> str:
-    return "undefined" if kappa is None else f"{kappa:.2f}"
+def _kappa(kappa: float | None, say: Words) -> str:
+    return say("undefined") if kappa is None else say.number(kappa, ".2f")
 
 
-def _rate(rate: Rate | None, verb: str) -> str:
+def _rate(rate: Rate | None, whose: str, say: Words) -> str:
     if rate is None:
-        return f"not measured, as you {verb} none"
-    interval = f"95% interval {rate.low:.0%} to {rate.high:.0%}"
-    return f"{rate.count} of the {rate.total} that you {verb} ({rate.rate:.0%}; {interval})"
+        return say("not measured, as {whose} none", whose=whose)
+    return say(
+        "{count} of the {total} that {whose} ({rate:.0%}; 95% interval {low:.0%} to {high:.0%})",
+        count=rate.count,
+        total=rate.total,
+        whose=whose,
+        rate=rate.rate,
+        low=rate.low,
+        high=rate.high,
+    )

@@ -7,6 +7,7 @@ from string import Template
 from rich.text import Text
 
 from conformance.checking.rules import Catalogue
+from conformance.checking.translation import ENGLISH, Words
 from conformance.model import facts
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Resource, Server, Tool, Unknown
 from conformance.model.protocol import known
@@ -21,22 +22,26 @@ _PRESENCE = {
 }
 
 
-def listing_lines(reading: Reading) -> Iterator[Text]:
+def listing_lines(reading: Reading, say: Words = ENGLISH) -> Iterator[Text]:
     for rank, server in enumerate(reading.servers):
         if rank:
             yield Text()
-        yield from _server_lines(server)
+        yield from _server_lines(say, server)
     for rank, problem in enumerate(problems(reading)):
         if reading.servers and not rank:
             yield Text()
-        cause = f": {place(problem.location)} was not read in full: {safe(problem.detail)}"
-        yield Text.assemble(("error", STATUS_STYLES["error"]), cause)
+        cause = say(
+            "{place} was not read in full: {cause}",
+            place=place(problem.location),
+            cause=safe(say.error(problem.detail)),
+        )
+        yield Text.assemble((say("error"), STATUS_STYLES["error"]), f"{say(':')} {cause}")
 
 
-def _server_lines(server: Server) -> Iterator[Text]:
+def _server_lines(say: Words, server: Server) -> Iterator[Text]:
     origin = f"  {server.language}, {safe(server.framework)}, {place(server.location)}"
     yield Text.assemble((safe(server.name), "bold"), (origin, "dim"))
-    yield from _detail_lines("  ", {"instructions": server.instructions})
+    yield from _detail_lines(say, "  ", {"instructions": server.instructions})
     declared = listings(server)
     sections = {
         key.replace("_", " "): [one for one in items if one.listed] for key, items in declared.items()
@@ -45,71 +50,75 @@ def _server_lines(server: Server) -> Iterator[Text]:
         sections["not served"] = hidden
     for title, items in sections.items():
         yield Text()
-        yield Text(f"{title} ({len(items)})", "bold")
+        yield Text(f"{say.term(title)} ({len(items)})", "bold")
         for item in items:
-            yield from _primitive_lines(item)
+            yield from _primitive_lines(say, item)
 
 
-def _primitive_lines(primitive: Primitive) -> Iterator[Text]:
+def _primitive_lines(say: Words, primitive: Primitive) -> Iterator[Text]:
     public = primitive.uri if isinstance(primitive, Resource) else primitive.name
-    name = _unknown("name", public) if isinstance(public, Unknown) else Text(safe(public), "bold cyan")
-    notes = _notes(_cause(primitive) or _PRESENCE.get(primitive.presence), primitive.assumed)
+    name = _unknown(say, "name", public) if isinstance(public, Unknown) else Text(safe(public), "bold cyan")
+    notes = _notes(
+        say, _cause(say, primitive) or say.term(_PRESENCE.get(primitive.presence, "")), primitive.assumed
+    )
     yield Text.assemble("  ", name, notes, (f"  {place(primitive.location)}", "dim"))
-    for line in _description(primitive.description):
+    for line in _description(say, primitive.description):
         yield Text.assemble("    ", line)
     if isinstance(primitive, Tool | Prompt):
         if isinstance(primitive.arguments, Unknown):
-            yield Text.assemble("    - ", _unknown("arguments", primitive.arguments))
+            yield Text.assemble("    - ", _unknown(say, "arguments", primitive.arguments))
         else:
-            yield from map(_argument_line, primitive.arguments)
-    yield from _detail_lines("    ", details(primitive))
+            yield from (_argument_line(say, each) for each in primitive.arguments)
+    yield from _detail_lines(say, "    ", details(primitive))
 
 
-def _cause(primitive: Primitive) -> str | None:
+def _cause(say: Words, primitive: Primitive) -> str | None:
     """In the words of the rule that reports it."""
     if primitive.unserved is None:
         return None
-    case = Catalogue().rule("primitive-served").wording().cases[primitive.unserved.cause]
-    cause = Template(case.found).safe_substitute(detail=f"'{safe(primitive.unserved.detail)}'")
-    return f"never answered: {cause}" if primitive.listed else cause
+    case = Catalogue().rule("primitive-served").wording(say.lang).cases[primitive.unserved.cause]
+    cause = Template(case.found).safe_substitute(detail=say.quoted(safe(primitive.unserved.detail)))
+    return say("never answered: {cause}", cause=cause) if primitive.listed else cause
 
 
-def _detail_lines(indent: str, fields: dict[str, object]) -> Iterator[Text]:
+def _detail_lines(say: Words, indent: str, fields: dict[str, object]) -> Iterator[Text]:
     """One short line each: the other formats give the whole value."""
     for key, value in fields.items():
         label = key.replace("_", " ")
         if isinstance(value, Unknown):
-            yield Text.assemble(indent, _unknown(label, value))
+            yield Text.assemble(indent, _unknown(say, label, value))
         elif value is not None:
             doubts: list[str] = []
             shown = safe(json.dumps(known({key: value}, doubts)[key], ensure_ascii=False))
-            line = Text(f"{indent}{label}: {shown}", "dim")
+            line = Text(f"{indent}{say.term(label)}{say(':')} {shown}", "dim")
             line.truncate(_DETAIL_WIDTH, overflow="ellipsis")
             gaps = safe(", ".join(path.removeprefix(f"{key}.") for path in doubts))
-            yield Text.assemble(line, (f" ({gaps} unknown)" if gaps else "", STATUS_STYLES["unknown"]))
+            yield Text.assemble(
+                line, (" " + say("({gaps} unknown)", gaps=gaps) if gaps else "", STATUS_STYLES["unknown"])
+            )
 
 
-def _argument_line(argument: Argument) -> Text:
+def _argument_line(say: Words, argument: Argument) -> Text:
     need = (
         None if argument.required is True else "optional" if argument.required is False else "maybe optional"
     )
-    description = Text(" ").join(_description(argument.description))
-    notes = _notes(need, argument.assumed)
-    return Text.assemble("    - ", (safe(argument.name), "cyan"), notes, ": ", description)
+    description = Text(" ").join(_description(say, argument.description))
+    notes = _notes(say, need and say.term(need), argument.assumed)
+    return Text.assemble("    - ", (safe(argument.name), "cyan"), notes, say(":") + " ", description)
 
 
-def _notes(note: str | None, assumed: tuple[str, ...]) -> Text:
-    notes = [*filter(None, [note]), *(f"{field} assumed" for field in assumed)]
+def _notes(say: Words, note: str | None, assumed: tuple[str, ...]) -> Text:
+    notes = [*filter(None, [note]), *(say("{field} assumed", field=say.term(field)) for field in assumed)]
     return Text(f" ({', '.join(notes)})" if notes else "", "yellow")
 
 
-def _description(text: facts.Text) -> list[Text]:
+def _description(say: Words, text: facts.Text) -> list[Text]:
     if isinstance(text, Unknown):
-        return [_unknown("description", text)]
+        return [_unknown(say, "description", text)]
     lines = [Text(safe(line.rstrip().expandtabs(4))) for line in (text or "").split("\n") if line.strip()]
-    return lines or [Text("(no description)", "dim")]
+    return lines or [Text(say("(no description)"), "dim")]
 
 
-def _unknown(what: str, value: Unknown) -> Text:
-    source = f": {safe(' '.join(value.source.split()))}" if value.source else ""
-    return Text(f"({what} unknown{source})", STATUS_STYLES["unknown"])
+def _unknown(say: Words, what: str, value: Unknown) -> Text:
+    source = f"{say(':')} {safe(' '.join(value.source.split()))}" if value.source else ""
+    return Text(say("({what} unknown{source})", what=say.term(what), source=source), STATUS_STYLES["unknown"])

@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from conformance.checking.translation import ENGLISH, Words
 from conformance.model.scorer import Evidence
 from conformance.mutation.operators import Operator
 from conformance.mutation.proof import Proof, RuleProof
 from conformance.mutation.trial import RedTest, Trial
-from conformance.report.terminal import counted
 
 Cell = Literal["caught", "missed", "false_alarm", "undecided", "untried", "beside", "silent"]
 
@@ -77,53 +77,67 @@ def surprises(proof: Proof) -> list[Trial]:
     return sorted(wrong, key=lambda trial: _URGENCY.index(trial.outcome))
 
 
-def cause(trial: Trial) -> str:
+def cause(trial: Trial, say: Words = ENGLISH) -> str:
     """Why a trial did not go as expected."""
     if trial.outcome == "missed" and trial.mark is None:
-        return f"{trial.mutant.operator.rule} did not turn red"
+        return say("{rule} did not turn red", rule=str(trial.mutant.operator.rule))
     if trial.detail:
-        return trial.detail
-    return f"findings changed: {', '.join(trial.reacted)}" if trial.reacted else "the scorer turned red"
+        return say.message("mutate", trial.detail)
+    if trial.reacted:
+        return say("findings changed: {rules}", rules=", ".join(trial.reacted))
+    return say("the scorer turned red")
 
 
-def red_test_note(test: RedTest, trial: Trial) -> str:
+def red_test_note(test: RedTest, trial: Trial, say: Words = ENGLISH) -> str:
     if trial.mutant.operator.kind == "harmless":
-        return "it should have stayed green"
+        return say("it should have stayed green")
     if test.right is None:
-        return "no mapping says whether it is the right test"
-    return "the right test" if test.right else "not the right test"
+        return say("no mapping says whether it is the right test")
+    return say("the right test" if test.right else "not the right test")
 
 
-def rule_note(rule: RuleProof) -> str:
+def rule_note(rule: RuleProof, say: Words = ENGLISH) -> str:
     if rule.mutants:
-        note = f"caught {rule.caught} of {rule.mutants}"
+        note = say("caught {caught} of {total}", caught=rule.caught, total=rule.mutants)
     else:
-        note = "none in the sample" if rule.left_out else "no mutant fits this server"
-    return f"{note}, {counted(rule.false_alarms, 'false alarm')}" if rule.false_alarms else note
+        note = say("none in the sample" if rule.left_out else "no mutant fits this server")
+    return f"{note}, {say.counted(rule.false_alarms, 'false alarm')}" if rule.false_alarms else note
 
 
-def notices(proof: Proof) -> Iterator[str]:
+def why_untried(proof: Proof, say: Words) -> str:
+    return say("no mutant in the sample" if proof.sample else "no site in this server")
+
+
+def notices(proof: Proof, say: Words = ENGLISH) -> Iterator[str]:
     """What the verdict must be read with."""
     if proof.evidence in ("report", "exit_status"):
-        remedy = "--mapping" if proof.evidence == "report" else "--reports and --mapping"
-        yield f"Weaker proof. {CATCHES[proof.evidence]} Give {remedy} to find out."
+        remedy = "--mapping" if proof.evidence == "report" else say("--reports and --mapping")
+        catch = say.term(CATCHES[proof.evidence])
+        yield say("Weaker proof. {catch} Give {remedy} to find out.", catch=catch, remedy=remedy)
     if mark := proof.mark:
-        yield (
-            f"The unchanged sources get {mark.mean:g}, with a spread of {mark.spread:g}. A defect is caught "
-            "when the mark drops by more than that spread, whatever the reason."
+        yield say(
+            "The unchanged sources get {mean:g}, with a spread of {spread:g}. A defect is caught "
+            "when the mark drops by more than that spread, whatever the reason.",
+            mean=mark.mean,
+            spread=mark.spread,
         )
     if sample := proof.sample:
-        yield f"Sample: {sample.size} of {sample.total} mutants, seed {sample.seed}. The rest were not tried."
+        yield say(
+            "Sample: {size} of {total} mutants, seed {seed}. The rest were not tried.",
+            size=sample.size,
+            total=sample.total,
+            seed=sample.seed,
+        )
     if proof.unclaimed:
-        yield f"Not claimed by the scorer, so not tried: {', '.join(proof.unclaimed)}."
+        yield say("Not claimed by the scorer, so not tried: {rules}.", rules=", ".join(proof.unclaimed))
 
 
-def totals(proof: Proof) -> dict[str, tuple[int, int]]:
+def totals(proof: Proof, say: Words = ENGLISH) -> dict[str, tuple[int, int]]:
     """Each headline figure: how many went right, and out of how many."""
     outcomes = Counter(trial.outcome for trial in proof.trials)
     kinds = Counter(trial.mutant.operator.kind for trial in proof.trials)
     return {
-        "rules proven": (sum(rule.status == "proven" for rule in proof.rules), len(proof.rules)),
-        "defects caught": (outcomes["caught"], kinds["defect"]),
-        "harmless quiet": (outcomes["quiet"], kinds["harmless"]),
+        say("rules proven"): (sum(rule.status == "proven" for rule in proof.rules), len(proof.rules)),
+        say("defects caught"): (outcomes["caught"], kinds["defect"]),
+        say("harmless quiet"): (outcomes["quiet"], kinds["harmless"]),
     }
