@@ -3,6 +3,7 @@
 Better passes, worse fails, inconclusive is skipped, and having no case in common is an error.
 """
 
+from conformance.checking.translation import ENGLISH, Words
 from conformance.compare.results import Results
 from conformance.report.compare import summary
 from conformance.report.figures import table_lines, usage_json
@@ -11,24 +12,27 @@ from conformance.report.junit import add_case, add_lines, add_suite, junit_text,
 _TAGS = {"worse": "failure", "inconclusive": "skipped"}
 
 
-def render(results: Results) -> str:
+def render(results: Results, say: Words) -> str:
     root = new_report()
     used = {name: str(count) for name, count in usage_json(summary.usage(results)).items()}
     suite = add_suite(root, results.name, {"verdict": results.verdict, "scorer": results.scorer, **used})
-    caveats = [f"note: {results.note}"] if results.note else []
-    caveats += [f"warning: {warning}" for warning in results.warnings]
+    caveats = [f"{say.label('note')} {results.note}"] if results.note else []
+    caveats += [f"{say.label('warning')} {say.message('compare', warning)}" for warning in results.warnings]
     for comparison in results.comparisons:
-        test = add_case(suite, summary.pair(comparison))
-        message = f"{comparison.verdict}: {summary.evidence(comparison)}"
+        test = add_case(suite, summary.pair(comparison, ENGLISH))  # CI follows a test by its name
+        message = f"{say.term(comparison.verdict)}{say(':')} {summary.evidence(comparison, say)}"
         lines = [message, *caveats]
         if comparison.moved_rules:
-            lines += (each.plain for each in table_lines(summary.moved_rules(comparison)))
+            lines += (each.plain for each in table_lines(summary.moved_rules(comparison, say)))
         if tag := _TAGS.get(comparison.verdict) if comparison.cases else "error":
             add_lines(test, tag, lines, message=message)
         else:
             add_lines(test, "system-out", lines)
-    lines = [summary.method(results), *(each.plain for each in table_lines(summary.variants(results)))]
-    for title, problems in summary.problem_lists(results).items():
+    lines = [
+        summary.method(results, say),
+        *(each.plain for each in table_lines(summary.variants(results, say))),
+    ]
+    for title, problems in summary.problem_lists(results, say).items():
         lines += [title, *problems]
     add_lines(suite, "system-out", lines)
     return junit_text(root)

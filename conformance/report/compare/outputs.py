@@ -1,5 +1,6 @@
 """The report of `compare`, in each format."""
 
+from conformance.checking.translation import ENGLISH, Words
 from conformance.compare.results import Results
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.report.compare import json, junit, summary, text
@@ -11,20 +12,26 @@ from conformance.report.terminal import print_lines
 __all__ = ["FORMATS", "print_results", "render"]
 
 
-def render(results: Results, format: str) -> str:
+def render(results: Results, format: str, say: Words = ENGLISH) -> str:
     match format:
         case "text":
-            return plain_text(text.lines(results))
+            return plain_text(text.lines(results, say))
         case "json":
             return json_text(json.document(results))
         case "junit":
-            return junit.render(results)
+            return junit.render(results, say)
         case "html":
             return render_page(
-                "compare/page.html", results=results, summary=summary, tones=TONES, tokens=tokens
+                "compare/page.html",
+                results=results,
+                summary=summary,
+                tones=TONES,
+                tokens=tokens,
+                say=say,
+                lang=say.lang,
             )
     raise UsageError(unknown_choice("format", format, FORMATS))
 
 
-def print_results(results: Results) -> None:
-    print_lines(text.lines(results))
+def print_results(results: Results, say: Words = ENGLISH) -> None:
+    print_lines(text.lines(results, say))

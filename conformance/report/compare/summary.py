@@ -3,49 +3,62 @@
 import math
 from collections import defaultdict
 
+from conformance.checking.translation import Words
 from conformance.compare.results import Comparison, Results, Sample, Status, VariantResult
 from conformance.llm.messages import Usage
 from conformance.report.figures import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
-from conformance.report.terminal import counted
 
 _SCORERS = {"rules": "the rules", "judge": "the judge", "both": "the rules and the judge"}
 
 
-def method(results: Results) -> str:
-    size = f"{counted(len(results.cases), 'case')}, {counted(results.repeats, 'repeat')} of each"
-    return f"{size}, scored out of 10 by {_SCORERS[results.scorer]}"
+def method(results: Results, say: Words) -> str:
+    return say(
+        "{cases} {cases:case|cases}, {repeats} {repeats:repeat|repeats} of each, scored out of 10 by {scorer}",
+        cases=len(results.cases),
+        repeats=results.repeats,
+        scorer=say.term(_SCORERS[results.scorer]),
+    )
 
 
 def usage(results: Results) -> Usage:
     return sum((variant.usage for variant in results.variants), Usage())
 
 
-def variants(results: Results) -> Table:
+def variants(results: Results, say: Words) -> Table:
     rows = [
         [
-            *cells(each.name, each.model or each.kind, figure(each.mean), _range(each), each.generations),
+            *cells(
+                each.name,
+                each.model or say.term(each.kind),
+                figure(each.mean, say),
+                _range(each, say),
+                each.generations,
+            ),
             Cell(str(each.no_server), "bad" if each.no_server else ""),
             Cell(str(each.failed), "open" if each.failed else ""),
             *cells(NO_FIGURE if each.wrapped is None else each.wrapped),
-            *cells(f"{each.usage.input_tokens:,} / {each.usage.output_tokens:,}"),
+            *cells(
+                f"{say.number(each.usage.input_tokens, ',')} / {say.number(each.usage.output_tokens, ',')}"
+            ),
         ]
         for each in results.variants
     ]
     head = ["variant", "from", "mean", "range", "runs", "no server", "failed", "wrapped", "tokens in / out"]
-    return Table(head, rows)
+    return Table([say.term(name) for name in head], rows)
 
 
-def _range(variant: VariantResult) -> str:
-    return NO_FIGURE if variant.mean is None else f"{figure(variant.lowest)} to {figure(variant.highest)}"
+def _range(variant: VariantResult, say: Words) -> str:
+    low, high = figure(variant.lowest, say), figure(variant.highest, say)
+    return NO_FIGURE if variant.mean is None else say("{low} to {high}", low=low, high=high)
 
 
-def breakdowns(results: Results) -> list[Table]:
+def breakdowns(results: Results, say: Words) -> list[Table]:
     names = [variant.name for variant in results.variants]
     return [
         Table(
-            [f"by {breakdown.field}", "cases", *names],
+            [say("by {field}", field=breakdown.field), say("cases"), *names],
             [
-                cells(group.value, group.cases, *(figure(group.means.get(name)) for name in names))
+                cells(group.value, group.cases, *(figure(group.means.get(name), say) for name in names))
                 for group in breakdown.groups
             ],
         )
@@ -53,71 +66,86 @@ def breakdowns(results: Results) -> list[Table]:
     ]
 
 
-def cases(results: Results) -> Table:
+def cases(results: Results, say: Words) -> Table:
     names = [variant.name for variant in results.variants]
     rows = []
     for case in results.cases:
         row = cells(case.id)
         for name in names:
-            each = ", ".join("failed" if s is None else figure(s) for s in case.scores.get(name, ()))
-            row += cells(figure(case.means.get(name)) + (f" ({each})" if results.repeats > 1 else ""))
+            each = say.numbers(
+                say.term("failed") if s is None else figure(s, say) for s in case.scores.get(name, ())
+            )
+            row += cells(figure(case.means.get(name), say) + (f" ({each})" if results.repeats > 1 else ""))
         rows.append(row)
-    return Table(["case", *names], rows)
+    return Table([say("case"), *names], rows)
 
 
-def moved_rules(comparison: Comparison) -> Table:
+def moved_rules(comparison: Comparison, say: Words) -> Table:
     rows = [
         [
-            *cells(each.rule, f"{each.baseline:.0%}"),
-            Cell(f"{each.variant:.0%}", "good" if each.variant > each.baseline else "bad"),
+            *cells(each.rule, say.number(each.baseline, ".0%")),
+            Cell(say.number(each.variant, ".0%"), "good" if each.variant > each.baseline else "bad"),
         ]
         for each in comparison.moved_rules
     ]
-    return Table(["rule that moved (share passing)", comparison.baseline, comparison.variant], rows)
+    return Table([say("rule that moved (share passing)"), comparison.baseline, comparison.variant], rows)
 
 
-def pair(comparison: Comparison) -> str:
-    return f"{comparison.variant} against {comparison.baseline}"
+def pair(comparison: Comparison, say: Words) -> str:
+    return say("{variant} against {baseline}", variant=comparison.variant, baseline=comparison.baseline)
 
 
-def evidence(comparison: Comparison) -> str:
+def evidence(comparison: Comparison, say: Words) -> str:
     if comparison.difference is None:
-        return "no case has a score on both sides"
-    text = f"{comparison.difference:+.2f} over {counted(comparison.cases, 'case')}"
+        return say("no case has a score on both sides")
+    text = say(
+        "{figure} over {n} {n:case|cases}",
+        figure=say.number(comparison.difference, "+.2f"),
+        n=comparison.cases,
+    )
     if comparison.interval is None:
-        alike = " that all moved alike" if comparison.cases > 1 else ""
-        return f"{text}{alike}, too few for an interval"
+        alike = " " + say("that all moved alike") if comparison.cases > 1 else ""
+        return f"{text}{alike}, {say('too few for an interval')}"
     low, high = comparison.interval
-    return f"{text}, {comparison.confidence * 100:.4g}% interval {low:+.2f} to {high:+.2f}"
+    interval = say(
+        "{level:.4g}% interval {low:+.2f} to {high:+.2f}",
+        level=comparison.confidence * 100,
+        low=low,
+        high=high,
+    )
+    return f"{text}, {interval}"
 
 
-def problems(results: Results, status: Status) -> list[str]:
+def problems(results: Results, status: Status, say: Words) -> list[str]:
     """A line for each variant and cause, with the generations that it concerns."""
     found: defaultdict[tuple[str, str], list[Sample]] = defaultdict(list)
     for sample in results.samples:
         if sample.status == status:
             found[sample.variant, sample.problem or "no cause was given"].append(sample)
-    return [f"{variant}, {_which(samples)}: {cause}" for (variant, cause), samples in found.items()]
+    return [
+        f"{variant}, {_which(samples, say)}{say(':')} {say.message('compare', cause)}"
+        for (variant, cause), samples in found.items()
+    ]
 
 
-def _which(samples: list[Sample]) -> str:
-    more = f" and {len(samples) - 1} more" if len(samples) > 1 else ""
-    return f"case {samples[0].case}, repeat {samples[0].repeat}{more}"
+def _which(samples: list[Sample], say: Words) -> str:
+    more = " " + say("and {count} more", count=len(samples) - 1) if len(samples) > 1 else ""
+    return say("case {case}, repeat {repeat}", case=samples[0].case, repeat=samples[0].repeat) + more
 
 
-def problem_lists(results: Results) -> dict[str, list[str]]:
+def problem_lists(results: Results, say: Words) -> dict[str, list[str]]:
     lists = {
-        "Failed, and left out of the scores": problems(results, "failed"),
-        "No server, scored 0": problems(results, "no_server"),
+        say("Failed, and left out of the scores"): problems(results, "failed", say),
+        say("No server, scored 0"): problems(results, "no_server", say),
     }
     return {title: lines for title, lines in lists.items() if lines}
 
 
-def score_marks(results: Results) -> list[Mark]:
+def score_marks(results: Results, say: Words) -> list[Mark]:
     return [
         Mark(
             each.name,
-            "no score" if each.mean is None else f"{figure(each.mean)} ({_range(each)})",
+            say("no score") if each.mean is None else f"{figure(each.mean, say)} ({_range(each, say)})",
             each.mean,
             each.lowest,
             each.highest,
@@ -126,11 +154,11 @@ def score_marks(results: Results) -> list[Mark]:
     ]
 
 
-def difference_marks(results: Results) -> list[Mark]:
+def difference_marks(results: Results, say: Words) -> list[Mark]:
     return [
         Mark(
-            pair(each),
-            f"{each.verdict}: {evidence(each)}",
+            pair(each, say),
+            f"{say.term(each.verdict)}{say(':')} {evidence(each, say)}",
             each.difference,
             each.interval[0] if each.interval else None,
             each.interval[1] if each.interval else None,
