@@ -13,7 +13,8 @@ _SCORERS = {"rules": "the rules", "judge": "the judge", "both": "the rules and t
 
 def method(results: Results, say: Words) -> str:
     return say(
-        "{cases} {cases:case|cases}, {repeats} {repeats:repeat|repeats} of each, scored out of 10 by {scorer}",
+        "{cases} {cases:case|cases}, {repeats} {repeats:repeat|repeats} of each, "
+        "scored out of 10 by {scorer}",
         cases=len(results.cases),
         repeats=results.repeats,
         scorer=say.term(_SCORERS[results.scorer]),
