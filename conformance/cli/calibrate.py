@@ -8,8 +8,11 @@ from pathlib import Path
 import click
 import msgspec
 
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli import COULD_NOT_RUN, options
 from conformance.cli.judge import material_at, repeats_option, required_model, rubric_option
+from conformance.cli.outputs import lang_option
 from conformance.cli.progress import progress_bar
 from conformance.judge import Rubric, load_rubric
 from conformance.judge.calibration import Pair, calibrate
@@ -21,7 +24,7 @@ from conformance.model.errors import UsageError
 from conformance.report.calibrate.json import calibration_document
 from conformance.report.json import json_text, print_json
 from conformance.report.judge.json import judgement_document
-from conformance.report.terminal import counted, safe
+from conformance.report.terminal import safe
 from conformance.source.writing import check_destination, write_whole
 
 
@@ -39,6 +42,7 @@ from conformance.source.writing import check_destination, write_whole
     help="Exit 1 unless kappa on pass or fail is at least K.",
 )
 @options.format_option
+@lang_option
 def command(
     *,
     marks: str,
@@ -47,14 +51,15 @@ def command(
     keep: str | None,
     min_kappa: float | None,
     output_format: str,
+    lang: Lang | None,
 ) -> None:
     """Compare the judge's marks with your own, in the CSV file MARKS.
 
     Each row gives a `path`, from the file's own folder, then your points under each dimension's id, or your
     `score` out of 10. The path is a project to judge, or a saved report of `judge --format json`.
     """
-    rubric = load_rubric(rubric_name)
-    items = read_marks(Path(marks), rubric, _tell)
+    rubric, say = load_rubric(rubric_name), Words(lang or "en")
+    items = read_marks(Path(marks), rubric, lambda message: _tell(say.message("judge", message)))
     judged = {item.name: read_saved(item.path, rubric) for item in items if _is_report(item)}
     materials, errors = {}, {}
     for item in items:
@@ -67,7 +72,7 @@ def command(
         except UsageError as error:
             errors[item.name] = str(error)
     if materials:
-        asked, failed = _judge_all(materials, rubric, repeats, keep)
+        asked, failed = _judge_all(materials, rubric, repeats, keep, say)
         judged, errors = judged | asked, errors | failed
     if not judged:
         name, cause = next(iter(errors.items()))
@@ -79,11 +84,11 @@ def command(
     else:
         from conformance.report.calibrate.text import print_calibration
 
-        print_calibration(calibration)
+        print_calibration(calibration, say)
     if errors:
         sys.exit(COULD_NOT_RUN)
     if min_kappa is not None and not (calibration.kappa is not None and calibration.kappa >= min_kappa):
-        _tell(f"kappa does not reach {min_kappa:g}")
+        _tell(say("kappa does not reach {least:g}", least=min_kappa))
         sys.exit(1)
 
 
@@ -96,20 +101,22 @@ def _is_report(item: Item) -> bool:
 
 
 def _judge_all(
-    materials: Mapping[str, Material], rubric: Rubric, repeats: int, keep: str | None
+    materials: Mapping[str, Material], rubric: Rubric, repeats: int, keep: str | None, say: Words
 ) -> tuple[dict[str, Marks], dict[str, str]]:
     """The marks, and the cause of each one that is missing."""
     model = required_model()
-    files = {} if keep is None else _report_files(keep, materials, (rubric, model.name, repeats))
+    language = () if say.lang == "en" else (say.lang,)  # reports kept in English keep their names
+    files = {} if keep is None else _report_files(keep, materials, (rubric, model.name, repeats, *language))
     judged = {name: read_saved(file, rubric) for name, file in files.items() if file.exists()}
     pending = [name for name in materials if name not in judged]
-    _tell(f"{counted(len(pending) * repeats, 'request')} to make, for {counted(len(pending), 'project')}")
+    requests, projects = say.counted(len(pending) * repeats, "request"), say.counted(len(pending), "project")
+    _tell(say("{requests} to make, for {projects}", requests=requests, projects=projects))
     errors: dict[str, str] = {}
-    with progress_bar("projects") as progress:
+    with progress_bar(say("projects")) as progress:
         for done, name in enumerate(pending):
             progress(done, len(pending))
             try:
-                judgement = judge_material(materials[name], rubric, model, repeats)
+                judgement = judge_material(materials[name], rubric, model, repeats, say.lang)
             except ModelError as error:
                 if error.kind in LASTING_FAULTS:
                     return judged, errors | dict.fromkeys(pending[done:], str(error))

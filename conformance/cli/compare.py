@@ -7,9 +7,11 @@ from pathlib import Path
 
 import click
 
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli import COULD_NOT_RUN, options
 from conformance.cli.destinations import protect_inputs
-from conformance.cli.outputs import reader_may_leave
+from conformance.cli.outputs import lang_option, reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.compare.aggregate import aggregate
 from conformance.compare.experiment import Experiment, load_experiment
@@ -48,6 +50,7 @@ _RUNS = Path(".mcp-conformance", "compare")
 @click.option("--batch", is_flag=True, help="Send the prompts through Anthropic's Message Batches.")
 @options.formats_option(*FORMATS)
 @options.output_option
+@lang_option
 def command(
     *,
     path: str,
@@ -57,12 +60,13 @@ def command(
     batch: bool,
     output_format: str,
     output: str | None,
+    lang: Lang | None,
 ) -> None:
     """Compare ways to generate a server, as the TOML file EXPERIMENT describes them.
 
     Exit status: 1 if a variant is worse than the first, 2 if nothing could be compared.
     """
-    experiment = load_experiment(Path(path))
+    experiment, say = load_experiment(Path(path)), Words(lang or "en")
     steps = (step,) if step else STEPS
     output = None if output == "-" else output
     if output is not None:
@@ -77,18 +81,18 @@ def command(
             store = Generations(Journal(stack.enter_context(tempfile.TemporaryDirectory())))
         else:
             store = Generations(Journal(run_dir or _RUNS / Path(path).stem))
-            click.echo(f"The run is saved in {safe(str(store.journal.folder))}", err=True)
+            click.echo(say("The run is saved in {folder}", folder=safe(str(store.journal.folder))), err=True)
         if "generate" in steps:
-            with progress_bar("Generating") as progress:
+            with progress_bar(say("Generating")) as progress:
                 generate(experiment, store, concurrency=concurrency, batch=batch, progress=progress)
         if "score" in steps:
-            with progress_bar("Scoring") as progress:
+            with progress_bar(say("Scoring")) as progress:
                 score(experiment, store, concurrency=concurrency, progress=progress)
-        _tell_cost(store.journal)
+        _tell_cost(store.journal, say)
         if "aggregate" not in steps:
-            sys.exit(_tell_step(experiment, store, steps[0], output_format))
+            sys.exit(_tell_step(experiment, store, steps[0], output_format, say))
         results = aggregate(experiment, *saved_samples(experiment, store))
-    _write(results, output_format, output)
+    _write(results, output_format, output, say)
     sys.exit(results.exit_status)
 
 
@@ -96,13 +100,20 @@ def _costs_nothing(experiment: Experiment) -> bool:
     return experiment.rubric is None and all(variant.kind == "folders" for variant in experiment.variants)
 
 
-def _tell_cost(journal: Journal) -> None:
+def _tell_cost(journal: Journal, say: Words) -> None:
     paid, replayed = (each.input_tokens + each.output_tokens for each in (journal.paid, journal.replayed))
     if paid or replayed:
-        click.echo(f"Tokens: {paid:,} spent now, {replayed:,} replayed from the saved run", err=True)
+        click.echo(
+            say(
+                "Tokens: {paid:,} spent now, {replayed:,} replayed from the saved run",
+                paid=paid,
+                replayed=replayed,
+            ),
+            err=True,
+        )
 
 
-def _tell_step(experiment: Experiment, store: Generations, step: str, output_format: str) -> int:
+def _tell_step(experiment: Experiment, store: Generations, step: str, output_format: str, say: Words) -> int:
     if step == "generate":
         failures = [each.failure for each in map(store.get, experiment.jobs) if each and each.failure]
     else:
@@ -112,17 +123,17 @@ def _tell_step(experiment: Experiment, store: Generations, step: str, output_for
     if output_format == "json":
         print_json({"step": step, "done": done, "failed": len(failures)})
     else:
-        click.echo(f"{step}: {done} done, {len(failures)} failed")
+        click.echo(say("{step}: {done} done, {failed} failed", step=step, done=done, failed=len(failures)))
     if failures:
-        click.echo(f"The first failure: {safe(failures[0])}", err=True)
+        click.echo(say("The first failure: {cause}", cause=safe(failures[0])), err=True)
     return 0 if done else COULD_NOT_RUN
 
 
 @reader_may_leave()
-def _write(results: Results, output_format: str, output: str | None) -> None:
+def _write(results: Results, output_format: str, output: str | None, say: Words) -> None:
     if output is not None:
-        write_whole(output, render(results, output_format))
+        write_whole(output, render(results, output_format, say))
     elif output_format == "text":
-        print_results(results)
+        print_results(results, say)
     else:
-        click.echo(render(results, output_format).encode(errors="backslashreplace"), nl=False)
+        click.echo(render(results, output_format, say).encode(errors="backslashreplace"), nl=False)

@@ -1,12 +1,14 @@
 """`completion`: the script that makes a shell complete our commands, and what it suggests."""
 
 from collections.abc import Callable, Iterable
+from typing import get_args
 
 import click
 from click.shell_completion import BashComplete, CompletionItem, FishComplete, ZshComplete
 
 from conformance.checking.rules import Catalogue
 from conformance.checking.settings import profile_names
+from conformance.checking.wording import Lang
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
@@ -36,6 +38,7 @@ def add_suggestions(command: click.Command) -> None:
 
 @click.command("completion")
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
+@click.option("--lang", type=click.Choice(get_args(Lang)), expose_value=False, help="Changes nothing here.")
 @click.pass_context
 def command(ctx: click.Context, shell: str) -> None:
     """Print the completion script for a shell.

@@ -7,8 +7,10 @@ from pathlib import Path
 import click
 
 from conformance.checking.settings import Flags
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli.options import config_options, file_choice, formats_option
-from conformance.cli.outputs import reader_may_leave
+from conformance.cli.outputs import lang_option, reader_may_leave
 from conformance.contract.run import run_diff
 from conformance.report.terminal import print_lines
 
@@ -21,6 +23,7 @@ from conformance.report.terminal import print_lines
 @click.option("--strict", is_flag=True, help="Also exit 1 on a change that is unknown.")
 @formats_option("text", "json", "markdown", "github")
 @config_options
+@lang_option
 def command(
     paths: tuple[Path, ...],
     against: str | None,
@@ -28,6 +31,7 @@ def command(
     output_format: str,
     config: str | None,
     no_config: bool,
+    lang: Lang | None,
 ) -> None:
     """Say what changes for clients between two versions of a server.
 
@@ -38,7 +42,8 @@ def command(
     writer = import_module(f"conformance.report.diff.{output_format}")
     with reader_may_leave():
         if output_format == "text":
-            print_lines(writer.lines(comparison))
+            print_lines(writer.lines(comparison, Words(lang or "en")))
         else:
-            click.echo(writer.render(comparison).encode(errors="backslashreplace"), nl=False)
+            words = () if output_format == "json" else (Words(lang or "en"),)
+            click.echo(writer.render(comparison, *words).encode(errors="backslashreplace"), nl=False)
     sys.exit(comparison.exit_status)

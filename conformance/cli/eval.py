@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli import COULD_NOT_RUN, options
 from conformance.cli.destinations import protect_inputs
-from conformance.cli.outputs import reader_may_leave
+from conformance.cli.outputs import lang_option, reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.figures import FORMATS
@@ -47,6 +49,7 @@ _RUNS = Path(".mcp-conformance", "eval")
 )
 @options.formats_option(*FORMATS)
 @options.output_option
+@lang_option
 def command(
     *,
     suite_path: str,
@@ -59,6 +62,7 @@ def command(
     run_dir: str | None,
     output_format: str,
     output: str | None,
+    lang: Lang | None,
 ) -> None:
     """Score the calls that a model makes with a server's tools.
 
@@ -73,7 +77,7 @@ def command(
     from conformance.llm.journal import Journal
 
     path, output = Path(suite_path), None if output == "-" else output
-    suite = load_suite(path)
+    suite, say = load_suite(path), Words(lang or "en")
     if output is not None:
         check_destination(output)
         protect_inputs(output, (path.parent / name for name in suite.files))
@@ -84,12 +88,14 @@ def command(
     plan = plan_suite(suite, path, cases=cases, tracks=tracks, capture=capture)
     connected = connections(plan, models)
     if models and not capture and all(step.case.scripted for step in plan.steps):
-        click.echo("warning: every case is scripted or recorded, so --model is not put to the test", err=True)
+        click.echo(
+            say("warning: every case is scripted or recorded, so --model is not put to the test"), err=True
+        )
     saved = None
     if connected or run_dir is not None:
         saved = SavedRun(Journal(run_dir or _RUNS / path.stem), renews=run_dir is None)
-        click.echo(f"The run is saved in {safe(str(saved.journal.folder))}", err=True)
-    with progress_bar("Cases") as progress:
+        click.echo(say("The run is saved in {folder}", folder=safe(str(saved.journal.folder))), err=True)
+    with progress_bar(say("Cases")) as progress:
         results = run_plan(
             plan,
             connected,
@@ -100,12 +106,12 @@ def command(
         )
     if saved and (capture or output is not None or output_format != "text"):
         for note in saved.notes:  # the report is not on the screen to say so
-            click.echo(safe(note), err=True)
+            click.echo(safe(say.message("eval", note)), err=True)
     with reader_may_leave():
         if capture:
             _write(captured_cases(suite, results), output)
         else:
-            _report(results, output_format, output)
+            _report(results, output_format, output, say)
     if saved:
         saved.finish(results)
     if capture:
@@ -113,13 +119,13 @@ def command(
     sys.exit(results.exit_status)
 
 
-def _report(results: "Results", output_format: str, output: str | None) -> None:
+def _report(results: "Results", output_format: str, output: str | None, say: Words) -> None:
     from conformance.report.eval.outputs import print_results, render
 
     if output is None and output_format == "text":
-        print_results(results)
+        print_results(results, say)
     else:
-        _write(render(results, output_format), output)
+        _write(render(results, output_format, say), output)
 
 
 def _write(text: str, output: str | None) -> None:

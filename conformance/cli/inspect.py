@@ -8,7 +8,10 @@ import click
 from conformance.checking.engine import read_listing
 from conformance.checking.isolation import isolated
 from conformance.checking.settings import Flags, settings_for
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli.options import config_options, file_choice, formats_option
+from conformance.cli.outputs import lang_option
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Reading
 from conformance.report.inspect.json import inspect_document
@@ -22,13 +25,18 @@ from conformance.report.terminal import place, print_lines, safe
 @formats_option("text", "json", "mcp")
 @click.option("--server", "server_name", metavar="NAME", help="List only the server of this name.")
 @config_options
+@lang_option
 def command(
-    path: str, output_format: str, server_name: str | None, config: str | None, no_config: bool
+    path: str,
+    output_format: str,
+    server_name: str | None,
+    config: str | None,
+    no_config: bool,
+    lang: Lang | None,
 ) -> None:
     """List what the servers under PATH would serve, without running them."""
-    reading = isolated(
-        read_listing, path, settings_for(path, Flags(config=file_choice("config", config, no_config)))
-    )
+    settings = settings_for(path, Flags(config=file_choice("config", config, no_config), lang=lang))
+    reading = isolated(read_listing, path, settings)
     if server_name is not None:
         reading = _only(reading, server_name)
     if output_format == "mcp":
@@ -38,7 +46,7 @@ def command(
     else:
         from conformance.report.inspect.text import listing_lines
 
-        print_lines(listing_lines(reading))
+        print_lines(listing_lines(reading, Words(settings.lang)))
     sys.exit(1 if problems(reading) else 0)
 
 

@@ -10,7 +10,10 @@ from conformance.checking import Settings
 from conformance.checking.engine import read_path
 from conformance.checking.isolation import isolated
 from conformance.checking.settings import Flags, settings_for
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli import COULD_NOT_RUN, options
+from conformance.cli.outputs import lang_option
 from conformance.judge import load_rubric
 from conformance.judge.material import Material
 from conformance.judge.run import judge_material
@@ -48,8 +51,16 @@ repeats_option = click.option(
 @repeats_option
 @options.config_options
 @options.format_option
+@lang_option
 def command(
-    *, path: str, rubric_name: str, repeats: int, config: str | None, no_config: bool, output_format: str
+    *,
+    path: str,
+    rubric_name: str,
+    repeats: int,
+    config: str | None,
+    no_config: bool,
+    output_format: str,
+    lang: Lang | None,
 ) -> None:
     """Have a model mark the server under PATH against a rubric.
 
@@ -57,21 +68,22 @@ def command(
     With no endpoint the judge is skipped, and the exit status is 2.
     """
     rubric = load_rubric(rubric_name)
-    material = material_at(path, options.file_choice("config", config, no_config))
+    settings = settings_for(path, Flags(config=options.file_choice("config", config, no_config), lang=lang))
+    material, say = isolated(_material, path, settings), Words(settings.lang)
     endpoint = endpoint_from_env()
     if endpoint is None:
         if output_format == "json":
             print_json(skipped_document(rubric, NO_MODEL))
         else:
-            click.echo(f"skipped: {NO_MODEL}")
+            click.echo(say("skipped: {cause}", cause=say.message("judge", NO_MODEL)))
         sys.exit(COULD_NOT_RUN)
-    judgement = judge_material(material, rubric, connect(endpoint), repeats)
+    judgement = judge_material(material, rubric, connect(endpoint), repeats, say.lang)
     if output_format == "json":
         print_json(judgement_document(judgement))
     else:
         from conformance.report.judge.text import print_judgement
 
-        print_judgement(judgement)
+        print_judgement(judgement, say)
     sys.exit(0 if judgement.passed else 1)
 
 
@@ -102,5 +114,10 @@ def scorer_for_trial(
     if not rules:
         raise UsageError(f"the rubric names no rule of the {settings.profile} profile")
     return JudgeScorer(
-        rubric, required_model(), repeats, rules, lambda found: json_text(judgement_document(found))
+        rubric,
+        required_model(),
+        repeats,
+        rules,
+        lambda found: json_text(judgement_document(found)),
+        settings.lang,
     )

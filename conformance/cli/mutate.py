@@ -8,7 +8,10 @@ from contextlib import redirect_stdout
 import click
 
 from conformance.checking.settings import Flags, settings_for
+from conformance.checking.translation import Words
+from conformance.checking.wording import Lang
 from conformance.cli import options
+from conformance.cli.outputs import lang_option
 from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer
@@ -81,6 +84,7 @@ _REPEATS = 3
 @click.option("--keep", metavar="DIR", help="Keep each mutant, its diff and its reports in this new folder.")
 @options.formats_option("text", "json", "html", "stryker")
 @options.output_option
+@lang_option
 def command(
     *,
     path: str,
@@ -106,6 +110,7 @@ def command(
     keep: str | None,
     output_format: str,
     output: str | None,
+    lang: Lang | None,
 ) -> None:
     """Inject defects into copies of the servers under PATH, and show that each rule turns red."""
     for option, value in (("--reports", reports or None), ("--mapping", mapping), ("--timeout", timeout)):
@@ -128,21 +133,27 @@ def command(
         ignore=ignore,
         required_tools=required_tools,
         strict=strict,
+        lang=lang,
     )
     settings = settings_for(path, flags)
+    say = Words(settings.lang)
+
+    def warn(message: str) -> None:
+        click.echo(safe(say.message("mutate", message)), err=True)
+
     on_trial: Scorer[Tree] | Command | None = None
     if scorer is not None:
         on_trial = Command(scorer, reports, mapping, timeout)
     elif judge:
         from conformance.cli.judge import scorer_for_trial
 
-        on_trial = scorer_for_trial(rubric or "workshop", repeats or _REPEATS, settings, _warn)
+        on_trial = scorer_for_trial(rubric or "workshop", repeats or _REPEATS, settings, warn)
     with progress_bar("mutants") as bar:
 
         def progress(done: int, total: int) -> None:
             if judge and not done:
                 each = repeats or _REPEATS
-                _warn(
+                warn(
                     f"up to {(total + 1) * each} requests: {each} for the unchanged sources and for each of "
                     f"{counted(total, 'mutant')}; --sample N tries fewer"
                 )
@@ -159,22 +170,18 @@ def command(
             jobs=jobs,
             keep=keep,
             progress=progress,
-            warn=_warn,
+            warn=warn,
         )
     if output is None:
-        _print(proof, settings.profile, output_format)
+        _print(proof, settings.profile, output_format, say)
     else:
         with redirect_stdout(io.StringIO()) as printed:
-            _print(proof, settings.profile, output_format)
+            _print(proof, settings.profile, output_format, say)
         write_whole(output, printed.getvalue())
     sys.exit(proof.exit_status)
 
 
-def _warn(message: str) -> None:
-    click.echo(safe(message), err=True)
-
-
-def _print(proof: Proof, profile: str, output_format: str) -> None:
+def _print(proof: Proof, profile: str, output_format: str, say: Words) -> None:
     if output_format == "json":
         from conformance.report.mutate.json import mutation_document
 
@@ -188,8 +195,8 @@ def _print(proof: Proof, profile: str, output_format: str) -> None:
 
         if isinstance(sys.stdout, io.TextIOWrapper):  # the page says that it is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        print(mutation_page(proof, proof.tree, profile), end="", flush=True)
+        print(mutation_page(proof, proof.tree, profile, say), end="", flush=True)
     else:
         from conformance.report.mutate.text import print_proof
 
-        print_proof(proof, proof.tree)
+        print_proof(proof, proof.tree, say)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.grade.flags import flag
 from conformance.grade.results import Detail, Flag, Part
@@ -26,13 +27,14 @@ class Judge(Struct, frozen=True, kw_only=True):
 
     def mark(self, sources: Tree, lang: Lang) -> tuple[Part, list[Flag]]:
         try:
-            judgement = judge_tree(sources, self.rubric, self.model, self.repeats)
+            judgement = judge_tree(sources, self.rubric, self.model, self.repeats, lang)
         except UsageError as error:
             part = Part(kind="judge", weight=self.weight, score=None, note=str(error))
             return part, [flag("judge-error", lang, str(error))]
+        say = Words(lang)
         details = tuple(
             Detail(
-                name=each.title or each.id,
+                name=say.term(each.title or each.id),
                 earned=each.points,
                 possible=each.maximum,
                 note=each.reason,
@@ -40,8 +42,8 @@ class Judge(Struct, frozen=True, kw_only=True):
             )
             for each in judgement.dimensions
         )
-        capped = [each.description for each in judgement.disqualifications]
-        doubts = [*capped, *(each.message for each in judgement.flags)]
+        capped = [say.term(each.description) for each in judgement.disqualifications]
+        doubts = [*capped, *(say.message("judge", each.message) for each in judgement.flags)]
         part = Part(
             kind="judge", weight=self.weight, score=judgement.score, details=details, note=" ".join(capped)
         )

@@ -1,5 +1,6 @@
 """Asks the model. Every failure is a `ModelError` or a `UsageError`, never a mark."""
 
+from conformance.checking.wording import Lang
 from conformance.judge.judgement import Judgement
 from conformance.judge.material import Material
 from conformance.judge.prompt import request_for
@@ -14,21 +15,23 @@ from conformance.source.tree import Tree
 LASTING_FAULTS = ("url", "model", "key", "quota")
 
 
-def judge_tree(tree: Tree, rubric: Rubric, model: Model, repeats: int = 1) -> Judgement:
+def judge_tree(tree: Tree, rubric: Rubric, model: Model, repeats: int = 1, lang: Lang = "en") -> Judgement:
     """Marks the main sources of one project, with one request for each repeat."""
-    return judge_material(main_sources(tree), rubric, model, repeats)
+    return judge_material(main_sources(tree), rubric, model, repeats, lang)
 
 
-def judge_text(text: str, rubric: Rubric, model: Model, repeats: int = 1) -> Judgement:
+def judge_text(text: str, rubric: Rubric, model: Model, repeats: int = 1, lang: Lang = "en") -> Judgement:
     """Marks any text, as it is."""
-    return judge_material(Material.of_text(text), rubric, model, repeats)
+    return judge_material(Material.of_text(text), rubric, model, repeats, lang)
 
 
-def judge_material(material: Material, rubric: Rubric, model: Model, repeats: int) -> Judgement:
+def judge_material(
+    material: Material, rubric: Rubric, model: Model, repeats: int, lang: Lang = "en"
+) -> Judgement:
     if repeats < 1:
         raise UsageError(f"the number of repeats must be at least 1, not {repeats}")
     check_size(material, rubric)
-    request = request_for(material, rubric)
+    request = request_for(material, rubric, lang)
     runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
     return Judgement(rubric=rubric, model=model.name, runs=runs, problems=material.problems)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from conformance.checking.wording import Lang
 from conformance.judge.judgement import Judgement
 from conformance.judge.rubric import Rubric
 from conformance.judge.run import LASTING_FAULTS, judge_material
@@ -24,7 +25,9 @@ class JudgeScorer:
         repeats: int,
         rules: Sequence[str],
         document: Callable[[Judgement], str],
+        lang: Lang = "en",
     ) -> None:
+        self._lang: Lang = lang
         self.rules = tuple(rules)
         self.description = f"the judge ({model.name}, rubric {rubric.name}, {repeats} repeats)"
         self._rubric, self._model, self._repeats, self._document = rubric, model, repeats, document
@@ -46,7 +49,7 @@ class JudgeScorer:
         if (digest := material.digest) not in self._known:
             if self._stopped_by:
                 raise ScorerError(f"not asked, after an earlier failure: {self._stopped_by}")
-            judgement = judge_material(material, self._rubric, self._model, self._repeats)
+            judgement = judge_material(material, self._rubric, self._model, self._repeats, self._lang)
             self._known[digest] = Scoring(
                 files={"judge.json": self._document(judgement).encode()},
                 mark=Mark(judgement.score, judgement.spread),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from conformance.checking.translation import ENGLISH, Words
 from conformance.llm.messages import Usage
 from conformance.report.json import Json
 from conformance.report.terminal import STATUS_STYLES, inert, safe
@@ -39,16 +40,16 @@ class Mark(NamedTuple):
     tone: str = ""
 
 
-def figure(value: float | None) -> str:
-    return NO_FIGURE if value is None else f"{value:.2f}"
+def figure(value: float | None, say: Words = ENGLISH) -> str:
+    return NO_FIGURE if value is None else say.number(value, ".2f")
 
 
 def cells(*texts: object) -> list[Cell]:
     return [Cell(str(text)) for text in texts]
 
 
-def tokens(usage: Usage) -> str:
-    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+def tokens(usage: Usage, say: Words = ENGLISH) -> str:
+    return say("{read:,} tokens in, {written:,} out", read=usage.input_tokens, written=usage.output_tokens)
 
 
 def usage_json(usage: Usage) -> Json:

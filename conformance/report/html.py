@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from conformance.checking.translation import ENGLISH
 from conformance.report.terminal import counted, place, safe
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def _environment() -> "Environment":
         keep_trailing_newline=True,
     )
     environment.filters.update(place=place, counted=counted)
+    environment.globals["english"] = ENGLISH
     # The page's content security policy admits these two texts, by their digests, and nothing else.
     for name, file in (("style", "page.css"), ("script", "page.js")):
         text = (_TEMPLATES / file).read_text(encoding="ascii")

@@ -24,6 +24,8 @@ FAULTS = {
 
 def texts():
     yield from (*french().phrases.values(), *french().fragments.values(), *french().plurals.values())
+    yield from french().terms.values()
+    yield from (text for table in french().messages.values() for text in table.values())
     wordings = [SHIPPED.rule(rule_id).text["fr"] for rule_id in SHIPPED.ids]
     cases = [case for wording in wordings for case in wording.cases.values()]
     for each in (*wordings, *cases, *unknown_cases("fr").values()):

@@ -12,6 +12,7 @@ from conformance.grade.flags import MESSAGES
 from conformance.grade.running import _NOBODY_PASSES
 from conformance.report.check import remarks
 from conformance.report.grade.summary import PART_NAMES
+from conformance.source.data import shipped
 
 PACKAGE = Path(conformance.__file__).parent
 NODES = [node for file in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(file.read_bytes()))]
@@ -70,6 +71,22 @@ def test_every_fragment_is_part_of_a_message():
     for english, translation in french().fragments.items():
         assert placeholders(english.replace("{n}", "{}")) == placeholders(translation), english
         assert all(part.strip() in texts for part in re.split(variable, english)), english
+
+
+def test_every_term_and_message_is_one_of_ours():
+    data = [*shipped("mutants").rglob("*.toml"), *shipped("rules").glob("rubrics/*.toml")]
+    texts = [str(node.value) for node in NODES if isinstance(node, ast.Constant)]
+    known = "\n".join([*texts, *(file.read_text("utf-8") for file in data)])
+    assert [
+        term for term in french().terms if term not in known and term.replace(" ", "_") not in known
+    ] == []
+    words = set(re.findall(r"[a-z]+", known.lower()))
+    for table in french().messages.values():
+        for english, translation in table.items():
+            assert set(re.findall(r"[a-z]{2,}", english.lower())) <= words, english
+            gaps = re.findall(r"{[wnme]?}", english)
+            used = re.findall(r"{(\d?)}", translation)
+            assert len(gaps) == (used.count("") or len(set(used))), english
 
 
 def test_english_does_not_load_the_catalogue():
