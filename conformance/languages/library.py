@@ -94,6 +94,18 @@ class Callee(Record, frozen=True):
         return any(isinstance(it, Constant) and it.value for it in selected(call, (self.shell,)))
 
 
+class Parsers(Record, frozen=True):
+    """Calls that read a stream which was opened elsewhere."""
+
+    names: Patterns = ()
+    first_argument: Patterns = ()  # if given, they read a stream only with a first argument of such a type
+    in_memory: Patterns = ()  # calls that make a stream of what is already in memory
+
+    def reads_stream(self, call: Call) -> bool:
+        row = Callee(names=self.names, first_argument=self.first_argument)
+        return call.kind == "external" and row.holds_for(call)
+
+
 class Library(Record, frozen=True):
     standard_modules: frozenset[str] = frozenset()  # top-level names
     inert_libraries: Patterns = ()  # they load no data beyond what `callees` says
@@ -102,6 +114,7 @@ class Library(Record, frozen=True):
     storage_methods: Patterns = ()  # they may
     value_methods: Patterns = ()  # they belong to strings and collections
     callees: tuple[Callee, ...] = ()
+    parsers: Parsers = field(default_factory=Parsers)
     carriers: tuple[Carrier, ...] = ()
     sinks: tuple[Sink, ...] = ()  # beside the targets of `callees`
     sanitisers: tuple[Sanitiser, ...] = ()  # for a call's result, the first row that names it counts

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from conformance.analysis.graph import handlers, walk
+from conformance.analysis.graph import calls_of, handlers, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unread_code
 from conformance.checking.kinds.loaders import DataTable
 from conformance.languages.library import library_of
 from conformance.model.code import Call
 from conformance.model.facts import Server
+from conformance.model.patterns import matches
 from conformance.model.spans import Span
 from conformance.model.subjects import Subject, adapters
 
@@ -16,7 +17,7 @@ _FILE_CASES = {"deletes": "file-deleted", "writes": "file-written", "reads": "fi
 
 class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
     subjects = ("adapter",)
-    cases = ("file", "classpath", "sql", "http", "process", *_FILE_CASES.values())
+    cases = ("file", "classpath", "sql", "http", "process", "stream", *_FILE_CASES.values())
     placeholders = ("callee",)
 
     data: DataTable
@@ -31,6 +32,8 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
         for subject, unit in adapters(scope.server):
             entries = [*starts.get(unit, ()), *code.unit(unit).initialisers]
             found = self._in_unit(scope.server, subject, unit, entries)
+            if not any(each.status == "fail" for each in found):
+                found += self._parsed_streams(scope.server, subject, unit, entries)
             if found:
                 yield from [each for each in found if each.status == "fail"] or found
             elif subject.location.path in unread:
@@ -56,6 +59,24 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
                     values, path = {"source": quoted(call.callee)}, visit.path_to(call)
                     found[place] = Observation(subject, "unknown", "unresolved", values, place, path)
         return [found[place] for place in sorted(found)]
+
+    def _parsed_streams(
+        self, server: Server, subject: Subject, unit: str, starts: list[str]
+    ) -> list[Observation]:
+        """Where the adapter parses what another unit opened for it. A stream made in memory is no data."""
+        parsers = library_of(server.language).parsers
+        found = {
+            call.location: Observation(
+                subject, "fail", "stream", {"callee": call.callee}, call.location, visit.path_to(call)
+            )
+            for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit)
+            for call in visit.calls
+            if parsers.reads_stream(call)
+        }
+        reached = calls_of(walk(server.code, starts, initialises=lambda _: True)) if found else []
+        is_opened = any(map(self.data.category, reached))
+        in_memory = any(matches(call.callee, parsers.in_memory) for call in reached)
+        return [found[place] for place in sorted(found)] if is_opened and not in_memory else []
 
 
 def _file_case(call: Call, server: Server) -> str:
