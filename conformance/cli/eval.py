@@ -85,7 +85,7 @@ def command(
         if len(models) > 1 or (repeats or 1) > 1 or output_format != "text":
             raise UsageError("--capture asks one --model once, and writes TOML: it takes no other --format")
         models, repeats = models or suite.models[:1], 1
-    plan = plan_suite(suite, path, cases=cases, tracks=tracks, capture=capture)
+    plan = plan_suite(suite, path, cases=cases, tracks=tracks, capture=capture, lang=say.lang)
     connected = connections(plan, models)
     if models and not capture and all(step.case.scripted for step in plan.steps):
         click.echo(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.checking.wording import Lang
 from conformance.evals.cases import Case
 from conformance.evals.selection import mistakes
 from conformance.evals.suite import Suite, Track
@@ -29,10 +30,17 @@ class Plan:
     notes: Sequence[str]
     # Calls are recorded, not scored.
     capture: bool
+    lang: Lang = "en"  # of the judge's reasons
 
 
 def plan_suite(
-    suite: Suite, path: Path, *, cases: Sequence[str] = (), tracks: Sequence[str] = (), capture: bool = False
+    suite: Suite,
+    path: Path,
+    *,
+    cases: Sequence[str] = (),
+    tracks: Sequence[str] = (),
+    capture: bool = False,
+    lang: Lang = "en",
 ) -> Plan:
     """`cases` and `tracks` name those to run; none stands for all."""
     _check_known("case", cases, suite.case_names)
@@ -46,7 +54,7 @@ def plan_suite(
     steps = [step for track in chosen for step in _steps(suite, path, track, reader, cases, capture)]
     if not steps:
         raise UsageError(f"{path}: --capture records [[cases]], and there is none to run")
-    return Plan(suite, path.parent, chosen, steps, reader.notes, capture)
+    return Plan(suite, path.parent, chosen, steps, reader.notes, capture, lang)
 
 
 def _check_known(what: str, given: Sequence[str], known: Sequence[str]) -> None:

@@ -156,6 +156,7 @@ def _play(plan: Plan, step: Step, connect_judge: Callable[[Endpoint], Model], mo
             folder=plan.folder,
             max_tokens=suite.max_tokens,
             connect_judge=connect_judge,
+            lang=plan.lang,
         )
     if case.scripted or model is None:
         made = Attempt(status="pass", calls=calls_of(case.script))

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from conformance.checking.wording import Lang
 from conformance.evals.live import LiveServer, ServerError, open_session
 from conformance.evals.results import Attempt, Call, Check, worst_status
 from conformance.evals.trajectory.case import Probe, TrajectoryCase
@@ -61,6 +62,7 @@ def run_trajectory(
     folder: Path,
     max_tokens: int = 4096,
     connect_judge: Connect = connect,
+    lang: Lang = "en",
 ) -> Attempt:
     """A model or a server that breaks down gives an `error`. A faulty case raises `UsageError`."""
     check_trajectory(case, tools=tools, server=server, folder=folder)
@@ -72,7 +74,7 @@ def run_trajectory(
             played = _play(case, users, opening, model, server, folder)
         else:
             played = Transcript(each.recorded)
-        attempts[each.name] = _scored(case, played, each.wanted, model, connect_judge)
+        attempts[each.name] = _scored(case, played, each.wanted, model, connect_judge, lang)
     return _merged(attempts)
 
 
@@ -165,10 +167,11 @@ def _scored(
     wanted: list[Turn] | None,
     model: Model | None,
     connect_judge: Connect,
+    lang: Lang,
 ) -> Attempt:
     response, verdict = case.response, None
     if response and response.judge and played.response is not None and not played.error:
-        verdict = ask_judge(response.judge, played, response.judge_model, model, connect_judge)
+        verdict = ask_judge(response.judge, played, response.judge_model, model, connect_judge, lang)
     found = (
         trajectory_check(case, played, wanted),
         response_check(response, played, verdict) if response else None,

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from conformance.checking.wording import Lang
 from conformance.evals.trajectory.transcript import Transcript
 from conformance.llm import Endpoint, Model, ModelError, Usage, endpoint_from_env
 from conformance.model.errors import UsageError
@@ -26,7 +27,7 @@ class Verdict:
 
 
 def ask_judge(
-    criterion: str, played: Transcript, name: str | None, tested: Model | None, connect: Connect
+    criterion: str, played: Transcript, name: str | None, tested: Model | None, connect: Connect, lang: Lang
 ) -> Verdict:
     from conformance.judge.rubric import SCALE, Dimension, Rubric
     from conformance.judge.run import judge_text
@@ -45,7 +46,7 @@ def ask_judge(
             reason = "the judge was skipped, which is not a pass: set LLM_ENDPOINT and LLM_MODEL"
             return Verdict(None, reason, error_kind="judge_skipped")
         rubric = Rubric(task=_TASK + criterion, threshold=SCALE, dimensions=(dimension,))
-        judgement = judge_text(_written(played), rubric, judge)
+        judgement = judge_text(_written(played), rubric, judge, lang=lang)
     except ModelError as error:
         return Verdict(None, f"the judge gave no verdict: {error}", error.usage, error.kind)
     except UsageError as error:
