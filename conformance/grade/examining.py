@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import chdir
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,9 +11,11 @@ from msgspec.structs import replace
 
 from conformance.checking.engine import check_sources, read_path
 from conformance.checking.settings import Settings
+from conformance.grade.fingerprints import Fingerprint, fingerprint
+from conformance.grade.mutated_copies import Original, Rivals
 from conformance.grade.skipped_code import with_hidden_code, with_imported_code
 from conformance.languages import is_source
-from conformance.model.errors import UsageError
+from conformance.model.errors import NoServerError, UsageError
 from conformance.model.facts import Problem, Reading, Server
 from conformance.model.results import Report
 from conformance.source.activity import TooComplex
@@ -27,13 +30,22 @@ class ProjectResult(Struct, frozen=True, kw_only=True):
     cause: str | None = None  # why no server could be read; the report is then on the broken files
     hidden: tuple[str, ...] = ()  # skipped files that were counted
     sources: Tree | None = None  # that server's alone, in memory
+    fingerprint: Fingerprint | None = None  # of those
+    no_server: bool = False  # not even a broken one
+    broken_rules: tuple[str, ...] = ()  # by the mutated copies beside it
+    unnamed_copies: tuple[str, ...] = ()  # those that only their content gave away
 
 
-def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> ProjectResult:
+def examine(
+    patterns: Sequence[str], root: str | Path, settings: Settings, scorer_folder: str | None = None
+) -> ProjectResult:
     """Paths are shown from the working folder, so that is the project while it is read."""
     try:
         with chdir(root):
-            return _examine(patterns, replace(settings, skips=replace(settings.skips, base=Path(root))))
+            skips = replace(settings.skips, base=Path(root))
+            return _examine(patterns, replace(settings, skips=skips), scorer_folder)
+    except NoServerError as error:
+        return ProjectResult(cause=str(error).removeprefix(".: "), no_server=True)
     except UsageError as error:
         raise UsageError(str(error).removeprefix(".: ")) from None
     except (TooComplex, MemoryError, RecursionError):
@@ -42,14 +54,21 @@ def examine(patterns: Sequence[str], root: str | Path, settings: Settings) -> Pr
         raise UsageError(f"internal fault ({type(error).__name__}: {error})") from None
 
 
-def _examine(patterns: Sequence[str], settings: Settings) -> ProjectResult:
+def _examine(patterns: Sequence[str], settings: Settings, scorer_folder: str | None) -> ProjectResult:
     tree, reading = read_path(".", settings)
-    server = _pick(reading, patterns)
+    rivals = Rivals(tree, reading, partial(_check, tree, settings=settings))
+    left = rivals.contenders(scorer_folder)
+    original = rivals.original(left.servers) if len(left.servers) > 1 else None
+    server = _pick(reading, patterns) or _pick(left, patterns)
+    if server is None and original and not left.stray_problems:
+        server = original.server
+    elif isinstance(server, Server):  # nothing was guessed
+        original = Original(server, original.broken_rules) if original and original.server is server else None
     if isinstance(server, tuple):
         return _unreadable(tree, server, settings)
     if server is None:
-        names = [f"{each.name} ({each.location.path})" for each in reading.servers]
-        broken = dict.fromkeys(f"? ({each.location.path})" for each in reading.stray_problems)
+        names = [f"{each.name} ({each.location.path})" for each in left.servers]
+        broken = dict.fromkeys(f"? ({each.location.path})" for each in left.stray_problems)
         return ProjectResult(candidates=(*names, *broken))
     report = _check(tree, server, settings)
     if listed := with_imported_code(tree, server):
@@ -60,7 +79,15 @@ def _examine(patterns: Sequence[str], settings: Settings) -> ProjectResult:
         other = _check(widened.tree, widened.server, settings)
         if other.score < report.score:
             tree, server, report, hidden = widened.tree, widened.server, other, widened.names
-    return ProjectResult(report=report, hidden=hidden, sources=_own_sources(tree, reading, server))
+    sources = _own_sources(tree, reading, server)
+    return ProjectResult(
+        report=report,
+        hidden=hidden,
+        sources=sources,
+        fingerprint=fingerprint(server, sources.files.values()),
+        broken_rules=original.broken_rules if original else (),
+        unnamed_copies=original.unnamed_copies if original else (),
+    )
 
 
 def _own_sources(tree: Tree, reading: Reading, server: Server) -> Tree:
