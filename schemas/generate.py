@@ -18,7 +18,7 @@ from conformance.compare.experiment import ExperimentFile
 from conformance.contract.changes import Kind
 from conformance.evals import results as evaluated
 from conformance.evals.suite import Suite
-from conformance.grade.results import PartKind, RunKind
+from conformance.grade.results import KeptState, PartKind, RunKind
 from conformance.judge.judgement import FlagKind
 from conformance.judge.rubric import Rubric
 from conformance.model.results import RuleStatus, Severity, Verdict
@@ -163,6 +163,7 @@ def grade_report() -> Schema:
         mark=or_null(NUMBER),
         flags=many(table(kind=TEXT, message=TEXT)),
         parts=many(part),
+        kept_reports=or_null(table(state=one_of(KeptState), message=TEXT, test=TEXT, red=TEXT, green=TEXT)),
         runs=many(run),
         **{key: checked[key] for key in ("servers", "rules", "findings")},
     )

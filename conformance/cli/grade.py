@@ -81,6 +81,18 @@ _COUNT = click.IntRange(min=1)
     "The command starts in the student's project; {} is a changed copy of the reference server.",
 )
 @click.option("--reference", metavar="PATH", type=options.FILE, help="Your own server, for --run-scorers.")
+@click.option(
+    "--scorer-folder",
+    metavar="PATTERN",
+    help="Start each scorer in the folder that matches, or at the top where none does.",
+)
+@click.option(
+    "--scorer-key",
+    metavar="DIR",
+    type=options.FILE,
+    help="Your own scorer, the answer key. Students are tried only on the mutants that it gets right.",
+)
+@click.option("--scorer-operator", metavar="ID", multiple=True, help="As --operator of mutate.")
 @click.option("--scorer-reports", metavar="GLOB", multiple=True, help="As --reports of mutate.")
 @click.option("--scorer-mapping", metavar="FILE", help="As --mapping of mutate.")
 @click.option("--scorer-timeout", type=float, metavar="SECONDS", help="As --timeout of mutate.")
@@ -120,6 +132,9 @@ def command(
     suite_cap: float | None,
     run_scorers: str | None,
     reference: str | None,
+    scorer_folder: str | None,
+    scorer_key: str | None,
+    scorer_operator: tuple[str, ...],
     scorer_reports: tuple[str, ...],
     scorer_mapping: str | None,
     scorer_timeout: float | None,
@@ -138,7 +153,7 @@ def command(
     because the job could not be done.
     """
     _need("run_scorers", "reference", "scorer_reports", "scorer_mapping", "scorer_timeout", "scorer_sample")
-    _need("run_scorers", "scorer_weight")
+    _need("run_scorers", "scorer_weight", "scorer_folder", "scorer_key", "scorer_operator")
     _need("reference", "run_scorers")
     _need("build", "build_timeout")
     _need("suite", "suite_cap")
@@ -160,6 +175,9 @@ def command(
             reference=Path(reference),
             weight=(scorer_weight or SCORER_PERCENT) / 100,
             sample=scorer_sample,
+            folder=scorer_folder,
+            operators=scorer_operator,
+            answer_key=None if scorer_key is None else Path(scorer_key),
         )
     trial: ServerTrial | None = None
     if build is not None or suite is not None:

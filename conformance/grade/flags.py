@@ -15,6 +15,10 @@ MESSAGES: dict[FlagKind, str] = {
     ),
     "judge-evidence": "the judge's mark needs a look: {items}",
     "undecided": "what could not be decided without running the code earned nothing: {items}",
+    "copy": "the same server, apart from names, comments and layout, as: {items}",
+    "mutated-copy": "taken for mutated copies of the server, and not marked: {items}",
+    "scorer-alone": "only the scorer was marked: {items}",
+    "kept-reports": "{items}",
     "same-name": "another submission has the same name",
     "left-out": "left out: {items}",
     "hidden-code": (

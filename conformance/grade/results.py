@@ -10,6 +10,7 @@ from conformance.model.results import Report
 
 PartKind = Literal["rules", "scorer", "judge"]
 RunKind = Literal["build", "suite"]
+KeptState = Literal["red-then-green", "never-green", "wrong-test", "never-red", "no-mutation", "no-report"]
 FlagKind = Literal[
     "does-not-build",  # the trainer's build command failed: the score is capped
     "suite-failed",  # cases of the trainer's suite failed: the score is capped
@@ -18,6 +19,10 @@ FlagKind = Literal[
     "scorer-error",  # the student's scorer earns nothing
     "judge-evidence",  # points without a true quote, a disqualification, or runs that disagree
     "undecided",  # values that could not be worked out earned nothing
+    "copy",  # another student's server is the same, apart from names, comments and layout
+    "mutated-copy",  # servers that were taken for mutated copies, by their content alone
+    "kept-reports",  # they do not show the right test red, then green
+    "scorer-alone",  # no server was marked
     "same-name",  # another student has this name
     "left-out",  # links, or files that could not be unpacked
     "hidden-code",  # sources in a folder that a check skips
@@ -59,6 +64,16 @@ class Run(Struct, frozen=True, kw_only=True):
     cap: float | None = None  # the best score, out of 10, that the failure leaves
 
 
+class KeptReports(Struct, frozen=True, kw_only=True):
+    """What the test reports in a submission show of its mutation. No mark depends on it."""
+
+    state: KeptState
+    message: str  # in the language of the grades
+    test: str = ""  # the one that is red
+    red: str = ""  # the paths of two reports
+    green: str = ""
+
+
 class Submission(Struct, frozen=True, kw_only=True):
     """A graded submission has no score when one of its parts has none; a flag then says why."""
 
@@ -71,6 +86,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     flags: tuple[Flag, ...] = ()
     report: Report | None = None  # its paths start from the student's project; no server if unreadable
     parts: tuple[Part, ...] = ()
+    kept_reports: KeptReports | None = None  # None: it holds neither a mutated copy nor a red report
     runs: tuple[Run, ...] = ()  # the build, then the suite unless the build failed
 
 

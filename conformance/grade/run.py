@@ -13,8 +13,10 @@ from conformance.checking.settings import MAX_SCORE, Settings
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.grade.examining import ProjectResult, examine
+from conformance.grade.fingerprints import Fingerprint, with_copies_flagged
 from conformance.grade.flags import flag
-from conformance.grade.results import Grades, Part, Submission
+from conformance.grade.hand_in import by_scorer_alone, with_kept_reports
+from conformance.grade.results import Grades, Part, PartKind, Submission
 from conformance.grade.roster import HandIn, open_class
 from conformance.grade.totals import FINEST_STEP, check_scale, totalled
 from conformance.grade.unpacking import Project, unpack
@@ -62,18 +64,24 @@ def grade_class(
         tasks = [(each.root, distrusting) for each in projects if isinstance(each, Project)]
         slow = bool(trial or scorers or judge)
         # Every server is read before any student's code runs.
-        job = partial(examine, tuple(servers))
+        job = partial(examine, tuple(servers), scorer_folder=scorers.folder if scorers else None)
         results = iter(each_isolated(job, tasks, jobs=jobs, progress=None if slow else progress))
         submissions: list[Submission] = []
+        prints: dict[str, Fingerprint] = {}
+        by_server: dict[PartKind, float] = {"rules": weight, "judge": judge.weight if judge else 0}
         for hand_in, project in zip(hand_ins, projects, strict=True):
             if slow:
                 progress(len(submissions), len(hand_ins))
             flags = (flag("same-name", settings.lang),) if hand_in.shares_name else ()
             entry = Submission(name=hand_in.name, moodle_id=hand_in.moodle_id, status="graded", flags=flags)
             if isinstance(project, str):
-                entry = _unreadable(entry, [project], settings.lang)
-            elif isinstance(found := next(results), UsageError):
-                causes = [str(found).removeprefix(f"{project.root}: "), *project.left_out[:3]]
+                submissions.append(_unreadable(entry, [project], settings.lang))
+                continue
+            result = next(results)
+            found = ProjectResult() if isinstance(result, UsageError) else result
+            entry = with_kept_reports(entry, project, found, scorers, settings)
+            if isinstance(result, UsageError):
+                causes = [str(result).removeprefix(f"{project.root}: "), *project.left_out[:3]]
                 entry = _unreadable(entry, causes, settings.lang)
             elif found.cause:
                 causes = [found.cause, *project.left_out[:3]]
@@ -84,11 +92,16 @@ def grade_class(
                     entry = trial.applied(entry, project.root, found.sources, settings.lang)
                 if entry.parts:
                     entry = totalled(_by_others(entry, project, found, scorers, judge, settings), scale, step)
+            if scorers and not entry.parts:
+                alone = by_scorer_alone(entry, project, found, scorers, by_server, settings)
+                entry = totalled(alone, scale, step) if alone else entry
+            if found.fingerprint:
+                prints[entry.name] = found.fingerprint
             submissions.append(entry)
     if trial:
         trial.warn_if_nobody_passes(submissions, warn, settings.lang)
     return Grades(
-        submissions=tuple(submissions),
+        submissions=with_copies_flagged(submissions, prints, settings.lang),
         scale=scale,
         profile=settings.profile,
         lang=settings.lang,
@@ -137,7 +150,7 @@ def _by_others(
     if scorers:
         from conformance.grade.own_scorer import mark_scorer
 
-        parts.append(part := mark_scorer(scorers, project.root, settings))
+        parts.append(part := mark_scorer(scorers, project, settings))
         if part.note:
             flags.append(flag("scorer-error", settings.lang, part.note))
     if judge and found.sources:

@@ -30,6 +30,7 @@ _CACHE = re.compile(r"(?:^|/)(?:__pycache__|node_modules|\.?venv)/")
 class Project(Struct, frozen=True):
     root: Path
     left_out: tuple[str, ...]  # each with its cause
+    top: Path  # holds all that was handed in, such as a scorer or reports beside the root
 
 
 def is_litter(name: str) -> bool:
@@ -55,7 +56,7 @@ def unpack(members: Iterable[Member], folder: Path, limits: Limits) -> Project:
         raise ArchiveError("; ".join(left_out[:3]))
     if not any(path.is_file() for path in top.rglob("*")):
         raise ArchiveError("it holds no file")
-    return Project(_project_root(top), tuple(left_out))
+    return Project(_project_root(top), tuple(left_out), top)
 
 
 def _open_nested(folder: Path, unpacker: Unpacker, depth: int) -> list[str]:

@@ -1,10 +1,11 @@
 """All that the rest of the product knows about a language."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from conformance.edit.editor import Editor
 from conformance.edit.mending import Mender
+from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions
@@ -31,6 +32,7 @@ class Language(Conventions, frozen=True, kw_only=True):
     # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
     default_name: Callable[[str, str, Collection[str]], str | None]
     names: Callable[[SourceFile], Collection[str]] = _words  # at least those that its code spells
+    tokens: Callable[[SourceFile], Iterable[Token]] | None = None  # to recognise copies
     mender: Callable[[SourceFile], Mender] | None = None  # of a source or a manifest, for fixes
     parses: Callable[[str], bool] | None = None  # where a string of valid code may hold a fence
     # Takes out comments, and docstrings that are not served; None where all prose is in comments.

@@ -8,6 +8,7 @@ from typing import get_args
 import conformance
 from conformance.checking import baseline
 from conformance.checking.translation import Words, french
+from conformance.grade import kept_reports
 from conformance.grade.flags import MESSAGES
 from conformance.grade.running import _NOBODY_PASSES
 from conformance.report.check import remarks
@@ -23,6 +24,7 @@ VERDICTS = ("pass", "fail", "incomplete")
 COMPUTED = {
     "message": _NOBODY_PASSES.values(),
     "_STALE": [baseline._STALE],
+    "MESSAGES[state]": kept_reports.MESSAGES.values(),
     "MESSAGES[kind]": MESSAGES.values(),
     "_OTHER_SUMMARIES.get(rule_id, rule_id)": remarks._OTHER_SUMMARIES.values(),
     **dict.fromkeys(["report.verdict", "server.verdict"], VERDICTS),

@@ -182,7 +182,7 @@ def moodle_class():
     for number, defects in ((201, ()), (202, ("camel",))):
         hand_in("Léa Martin", number, {"tp.zip": zipped(java_project(*defects))})
         outcomes[f"Léa Martin ({number})"] = expected(*defects)
-    copies = under("shop", good) | under("mutant", python_project("camel"))
+    copies = under("shop", good) | under("other", java_project())
     unmarked = {
         "Tom Tronqué": ({"tp.zip": zipped(good)[:200]}, "cut short"),
         "Rita Rar": ({"tp.rar": b"Rar!\x1a\x07\x00"}, "RAR"),

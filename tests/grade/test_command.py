@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from conformance.cli import main
-from tests.grade.classroom import expected, moodle_class, python_project, under, write
+from tests.grade.classroom import expected, java_project, moodle_class, python_project, under, write
 from tests.model_server import Fault
 
 GOOD, CAMEL = python_project(), python_project("camel")
@@ -71,7 +71,7 @@ def test_low_marks_exit_0_and_the_output_is_no_student(folder):
 
 def test_only_the_trainers_named_configuration_counts(folder):
     config = CONFIG + 'ignore = ["tool-name-snake-case"]\nexclude = ["/old"]'
-    files = under("class/al", CAMEL) | under("class/bo", GOOD | under("old", CAMEL))
+    files = under("class/al", CAMEL) | under("class/bo", GOOD | under("old", java_project()))
     write(folder, files | {"mcp-conformance.toml": config})
     assert scores(run()) == {"al": expected("camel"), "bo": None}
     assert scores(run("--config", "mcp-conformance.toml")) == {"al": 10, "bo": 10}

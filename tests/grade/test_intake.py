@@ -54,7 +54,7 @@ def test_moodle_modes(grade, wrapper, as_zip):
 
 
 def test_a_folder_and_an_archive_of_one_name(grade):
-    graded = grade(under("al", GOOD) | {"al.zip": zipped(CAMEL)})
+    graded = grade(under("al", GOOD) | {"al.zip": zipped(java_project("camel"))})
     assert scores(graded) == {"al (al.zip)": expected("camel"), "al (al/)": 10}
     assert all(kinds(each) == ["same-name"] for each in graded.values())
 
@@ -143,7 +143,7 @@ def test_hiding_java_gains_nothing(grade):
     files = under("open", java_project() | {f"{JAVA}Extra.java": BAD_CLASS})
     graded = grade(files | under("hidden", java_project() | {f"{JAVA}.x/Extra.java": BAD_CLASS}))
     assert graded["hidden"].score == graded["open"].score < 10
-    assert kinds(graded["hidden"]) == ["hidden-code"]
+    assert kinds(graded["hidden"]) == ["hidden-code", "copy"]
 
 
 def test_tests_and_stale_copies_cost_nothing(grade):
@@ -161,9 +161,11 @@ def test_tests_and_stale_copies_cost_nothing(grade):
     [((), None), (["final"], 10), (["mut*"], expected("camel")), (["*"], None), (["other", "final/**"], 10)],
 )
 def test_several_servers(grade, project, patterns, score):
-    files = under("al/final", project()) | under("al/mutant", project("camel")) | under("bo", project())
+    files = under("al/final", project()) | under("al/mutant", project("camel"))
+    files |= under("al/third", (java_project if project is python_project else python_project)())
+    files |= under("bo", project("undescribed"))
     graded = grade(files, servers=patterns)
-    assert scores(graded) == {"al": score, "bo": 10}
+    assert scores(graded) == {"al": score, "bo": expected("undescribed")}
     assert kinds(graded["al"]) == ([] if score else ["several-servers"])
 
 

@@ -13,7 +13,7 @@ from conformance.checking.translation import Words
 from conformance.cli import main
 from conformance.grade import unpacking
 from conformance.source import archives
-from tests.grade.classroom import encrypted, python_project, under, write, zipped
+from tests.grade.classroom import encrypted, java_project, python_project, under, write, zipped
 
 GOOD = python_project()
 BROKEN = under("bo", GOOD | {"server.py": GOOD["server.py"].replace("-> str:", "-> str", 1)})
@@ -36,7 +36,7 @@ def grade(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("lang", "state", "delimiter"), [("en", "no mark", ","), ("fr", "sans note", ";")])
 def test_a_student_without_a_mark_is_not_called_graded(grade, tmp_path, lang, state, delimiter):
-    al = grade(under("al/a", GOOD) | under("al/b", GOOD), lang)["al"]
+    al = grade(under("al/a", GOOD) | under("al/b", java_project()), lang)["al"]
     _, row = csv.reader(
         (tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines(), delimiter=delimiter
     )

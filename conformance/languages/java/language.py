@@ -1,11 +1,12 @@
 """Java's record."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from conformance.edit.editor import Editor
 from conformance.edit.mending import Mender
 from conformance.languages.record import Language, Links
+from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -40,6 +41,12 @@ def _mender(file: SourceFile) -> Mender:
 
 def _comments(file: SourceFile) -> list[Span]:
     return [file.span(*token.span()) for token in re.finditer(_TOKEN, file.text) if token["comment"]]
+
+
+def _tokens(file: SourceFile) -> Iterable[Token]:
+    from conformance.languages.java.syntax.outline import tokens
+
+    return tokens(file)
 
 
 def _names(file: SourceFile) -> Collection[str]:
@@ -101,6 +108,7 @@ JAVA: Language = Language(
     comments=_comments,
     links=_links,
     names=_names,
+    tokens=_tokens,
     default_name=_default_name,
     caches=(".gradle",),
     build_folders={"target": ("pom.xml",), "build": ("build.gradle", "build.gradle.kts")},

@@ -3,12 +3,13 @@
 import re
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from conformance.edit.editor import Editor
 from conformance.edit.mending import Mender
 from conformance.languages.python import MANIFESTS
 from conformance.languages.record import IsServed, Language, Links
+from conformance.languages.tokens import Token
 from conformance.model.facts import Reading
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
@@ -46,6 +47,12 @@ def _prose_cuts(file: SourceFile, is_served: IsServed) -> list[Edit]:
     from conformance.languages.python.syntax.comments import prose_cuts
 
     return prose_cuts(file, is_served)
+
+
+def _tokens(file: SourceFile) -> Iterable[Token]:
+    from conformance.languages.python.syntax.outline import tokens
+
+    return tokens(file)
 
 
 def _names(file: SourceFile) -> Collection[str]:
@@ -107,6 +114,7 @@ PYTHON = Language(
     parses=_parses,
     links=_links,
     names=_names,
+    tokens=_tokens,
     default_name=_default_name,
     caches=("__pycache__", ".tox"),
     other_syntaxes=((".toml", "toml"),),

@@ -1,5 +1,7 @@
 """The JSON document of `grade`."""
 
+from msgspec.structs import asdict
+
 from conformance.grade.results import Grades, Part, Run, Submission
 from conformance.report.check.json import check_document
 from conformance.report.json import Json
@@ -22,6 +24,7 @@ def _submission(submission: Submission) -> Json:
         "score": submission.score,
         "mark": submission.mark,
         "flags": [{"kind": flag.kind, "message": flag.message} for flag in submission.flags],
+        "kept_reports": submission.kept_reports and asdict(submission.kept_reports),
         "parts": [_part(part) for part in submission.parts],
         "runs": [_run(run) for run in submission.runs],
         **{key: checked.get(key, []) for key in ("servers", "rules", "findings")},

@@ -17,7 +17,16 @@ PART_NAMES = {"rules": "Rules", "scorer": "Own scorer", "judge": "Model judge"}
 STARTING_RULE = "server-starts"
 _BUILD_RULES = ("source-parses", STARTING_RULE)
 # The flags that a student may read. Any other names another student, or asks something of the trainer.
-_OWN_FLAGS = ("does-not-build", "suite-failed", "undecided", "left-out", "hidden-code")
+_OWN_FLAGS = (
+    "does-not-build",
+    "suite-failed",
+    "undecided",
+    "left-out",
+    "hidden-code",
+    "mutated-copy",
+    "kept-reports",
+    "scorer-alone",
+)
 
 
 class Standing(Struct, frozen=True):
