@@ -80,8 +80,8 @@ def _row(submission: Submission, link: str, grades: Grades) -> Row:
         link=link,
         lost=[each for each in deductions(submission, grades) if each.kind != "rounding"],
         standings=_standings(submission),
-        faults=summary.build_faults(submission),
-        copies=[flag.message for flag in submission.flags if flag.kind in ("copy",)],
+        faults=[Words(grades.lang).message("mutate", each) for each in summary.build_faults(submission)],
+        copies=[flag.message for flag in submission.flags if flag.kind == "copy"],
         concerns=summary.concerns(_without(submission, _LISTED_FLAGS)),
     )
 

@@ -94,7 +94,7 @@ def test_the_parts_are_given_on_the_scale():
 def test_a_cap_is_given_on_the_scale():
     entry, grades = marked(broken_project())
     cap = deductions(entry, grades)[-1]
-    assert (cap.kind, cap.title) == ("cap", "Valid syntax")
+    assert (cap.kind, cap.title) == ("cap", "Syntax")
     assert cap.why == f"this fault caps the mark at {entry.mark:g}/20"
     failed = Run(kind="build", passed=False, error="boom", cap=4.0)
     entry, grades = marked(
@@ -172,6 +172,19 @@ def test_output_is_shown_line_by_line_and_stays_text():
     assert text_of(page, "suite").endswith("finds got 3")
 
 
+def test_our_words_round_a_failure_are_in_french():
+    case = Detail(name="map", earned=0, possible=1, note="expected 'geo' in the response, found 'x'")
+    runs = (
+        Run(kind="build", passed=False, error="exit status 1: boom", cap=4.0),
+        Run(kind="suite", passed=False, cases=(case,)),
+    )
+    entry, grades = marked(python_project(), runs=runs, lang="fr")
+    page = feedback_page(entry, grades)
+    assert text_of(page, "build").endswith("code de sortie 1 : boom")
+    assert "dans la réponse, trouvé" in text_of(page, "suite")
+    assert text_of(class_page(grades, ["z"]), "broken").endswith("code de sortie 1 : boom")
+
+
 def test_the_page_of_the_class_lists_what_needs_the_trainer():
     good, grades = marked(python_project())
     built, _ = marked(python_project(), runs=(Run(kind="build", passed=False, error="boom", cap=4.0),))
@@ -184,5 +197,5 @@ def test_the_page_of_the_class_lists_what_needs_the_trainer():
     assert text_of(page, "broken").startswith("Servers that do not build or start Bob boom Eve extra.py:1:")
     assert text_of(page, "copies").endswith("Ann : the same as Zoé")
     assert 'id="concerns"' not in page
-    assert "Bob 8 cap: The build \u221212 Eve" in text_of(page, "students")
+    assert "Bob 8 The build (cap) \u221212 Eve" in text_of(page, "students")
     assert re.search(r"Tool names in snake_case [^/]* 2 / 3 Eve", text_of(page, "rules"))
