@@ -74,7 +74,9 @@ def mark_scorer(trial: ScorerTrial, project: Project, settings: Settings) -> Par
         if not isinstance(error.__cause__, ScorerError):
             raise
         cause = str(error.__cause__).replace(str(folder), ".")
-        return Part(kind="scorer", weight=trial.weight, score=0.0, note=cause)
+        # The student reads this, and cannot change the limit.
+        note = Words(settings.lang).message("mutate", cause.removesuffix("; --timeout sets the limit"))
+        return Part(kind="scorer", weight=trial.weight, score=0.0, note=note)
     return _part(proof, trial, settings)
 
 

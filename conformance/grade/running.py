@@ -138,7 +138,7 @@ def _own_folder(top: Path, server_file: str, sources: Collection[str]) -> Path:
 
 def _flags(runs: Sequence[Run], lang: Lang) -> list[Flag]:
     return [
-        flag("does-not-build", lang, run.error)
+        flag("does-not-build", lang, Words(lang).message("mutate", run.error))
         if run.kind == "build"
         else flag("suite-failed", lang, *(case.name for case in run.cases if not case.earned))
         for run in runs
