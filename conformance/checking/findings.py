@@ -102,8 +102,9 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         if judged:
             shares[rule.id] = len(passing) / len(judged)
     shares |= dict.fromkeys(scoring.forfeited(server, settings), 0.0)
-    caps = gaps.caps(server, observed, shares, settings)
-    score, capped_by = scoring.capped(scoring.score(shares, settings), caps)
+    caps = gaps.caps(observed, shares, settings)
+    exact, capped_by = scoring.capped(scoring.exact_score(shares, settings), caps)
+    score = scoring.rounded(exact)
     unnamed = scoring.has_only_unnamed_tools(server)
     return ServerReport(
         name=server.name,
@@ -113,6 +114,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
         verdict=scoring.server_verdict(findings, score, settings, unnamed=unnamed),
         unnamed=unnamed,
         score=score,
+        rounded_off=exact - score,
         shares=shares,
         capped_by=capped_by,
         rules=statuses,

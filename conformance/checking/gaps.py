@@ -6,8 +6,6 @@ from conformance.checking import scoring
 from conformance.checking.kinds.base import Gap, Observation, RuleSubject
 from conformance.checking.kinds.project import Parses
 from conformance.checking.settings import MAX_SCORE, Settings
-from conformance.model.facts import Server
-from conformance.model.subjects import primitive_of
 
 _JUDGED_AS = {
     "tool": ("tool",),
@@ -25,7 +23,6 @@ _SPOILS: dict[str, tuple[RuleSubject, ...]] = {
 
 
 def caps(
-    server: Server,
     observed: Mapping[str, Sequence[Observation]],
     shares: Mapping[str, float],
     settings: Settings,
@@ -47,12 +44,12 @@ def caps(
     if not (gaps := {gap for _, _, gap in found if gap}):
         return plain
     _, gravest = min((cap, rule) for cap, rule, gap in found if gap)
-    worst = {**shares, **_worst_shares(server, observed, gaps, settings)}
-    return [*plain, (scoring.score(worst, settings), gravest)]
+    worst = {**shares, **_worst_shares(observed, gaps, settings)}
+    return [*plain, (scoring.exact_score(worst, settings), gravest)]
 
 
 def _worst_shares(
-    server: Server, observed: Mapping[str, Sequence[Observation]], gaps: Collection[Gap], settings: Settings
+    observed: Mapping[str, Sequence[Observation]], gaps: Collection[Gap], settings: Settings
 ) -> dict[str, float]:
     spoilt = {subject for gap in gaps for subject in _SPOILS[gap.kind]}
     shares = {}
@@ -60,13 +57,13 @@ def _worst_shares(
         if rule.subject in spoilt:
             shares[rule.id] = 0.0
         elif lacking := {gap.name for gap in gaps if rule.subject in (*_JUDGED_AS[gap.kind], "declaration")}:
-            working = [seen for seen in observed[rule.id] if _works(seen, server)]
-            judged = {seen.subject.key for seen in working}
-            passing = judged - {seen.subject.key for seen in working if seen.status != "pass"}
-            shares[rule.id] = len(passing) / (len(judged) + len(lacking))
+            shares[rule.id] = _share_without(lacking, observed[rule.id])
     return shares
 
 
-def _works(seen: Observation, server: Server) -> bool:
-    primitive = primitive_of(seen.subject, server)
-    return bool(primitive and primitive.listed and not primitive.stub and not primitive.unserved)
+def _share_without(lacking: set[str], observations: Sequence[Observation]) -> float:
+    """What is lacking fails, whether or not it is declared."""
+    labels = {seen.subject.key: seen.subject.label for seen in observations}
+    faulty = {seen.subject.key for seen in observations if seen.status != "pass"}
+    passing = [key for key, label in labels.items() if key not in faulty and label not in lacking]
+    return len(passing) / (len(labels) + len(lacking - set(labels.values())))

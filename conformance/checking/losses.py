@@ -24,7 +24,7 @@ def losses(server: ServerReport, settings: Settings, lost: Decimal | None = None
 
     They add up exactly to what the score lacks of 10, or to `lost`: the same on another scale.
     """
-    uncapped = Decimal(str(scoring.score(server.shares, settings)))
+    uncapped = Decimal(str(scoring.rounded(scoring.exact_score(server.shares, settings))))
     score = Decimal(str(server.score))
     causes = {
         "rule": {rule: settings.rules[rule].points * (1 - share) for rule, share in server.shares.items()},

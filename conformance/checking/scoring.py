@@ -27,24 +27,24 @@ def forfeited(server: Server, settings: Settings) -> tuple[str, ...]:
     return tuple(rule for rule in settings.rules if rule in needs and not listed(server, needs[rule]))
 
 
-def score(shares: Mapping[str, float], settings: Settings) -> float:
+def exact_score(shares: Mapping[str, float], settings: Settings) -> float:
     """`shares` has the share of its weight that each rule earns, for the rules that count."""
     total = sum(settings.rules[rule_id].points for rule_id in shares)
     earned = sum(settings.rules[rule_id].points * share for rule_id, share in shares.items())
-    return _rounded(MAX_SCORE * (earned / total)) if total else 0.0
+    return MAX_SCORE * (earned / total) if total else 0.0
 
 
 def capped(points: float, caps: Iterable[tuple[float, str]]) -> tuple[float, str | None]:
     """The score under the caps, and the rule that lowers it most."""
     lowest = min(caps, default=None)
-    return lowest if lowest and lowest[0] < points else (points, None)
+    return lowest if lowest and rounded(lowest[0]) < rounded(points) else (points, None)
 
 
 def mean_score(scores: Sequence[float]) -> float:
-    return _rounded(sum(scores) / len(scores)) if scores else 0.0
+    return rounded(sum(scores) / len(scores)) if scores else 0.0
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     """Only a faultless server gets full marks."""
     return value if value == MAX_SCORE else min(round(value, 2), MAX_SCORE - 0.01)
 

@@ -6,8 +6,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from msgspec.structs import replace
 
 from conformance.checking.settings import MAX_SCORE
-from conformance.grade.results import Submission
+from conformance.grade.results import Part, Submission
 from conformance.model.errors import UsageError
+from conformance.model.results import ServerReport
 
 FINEST_STEP = 0.01
 
@@ -23,10 +24,22 @@ def totalled(entry: Submission, scale: float, step: float = FINEST_STEP) -> Subm
     """The mark is rounded once, after scaling. Full marks are the scale, whatever the step."""
     if any(part.score is None for part in entry.parts):
         return entry
-    total = sum((Decimal(str(part.weight)) * Decimal(str(part.score)) for part in entry.parts), Decimal())
+    total = sum((Decimal(str(part.weight)) * _exact(part, entry) for part in entry.parts), Decimal())
     best = Decimal(str(scale))
     mark = best if total == MAX_SCORE else min(_rounded(total * best / MAX_SCORE, step), best)
     return replace(entry, score=float(_rounded(total, FINEST_STEP)), mark=float(mark))
+
+
+def unrounded_score(server: ServerReport) -> Decimal:
+    """Without the noise of binary fractions. A score that was kept under 10 stays so."""
+    is_kept_under = server.score + server.rounded_off > MAX_SCORE - FINEST_STEP
+    return Decimal(str(server.score if is_kept_under else round(server.score + server.rounded_off, 9)))
+
+
+def _exact(part: Part, entry: Submission) -> Decimal:
+    servers = entry.report.servers if entry.report and part.kind == "rules" else ()
+    is_the_servers = len(servers) == 1 and servers[0].score == part.score  # no build or suite capped it
+    return unrounded_score(servers[0]) if is_the_servers else Decimal(str(part.score))
 
 
 def _rounded(value: Decimal, step: float) -> Decimal:

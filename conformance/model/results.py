@@ -72,6 +72,7 @@ class ServerReport(Struct, frozen=True, kw_only=True):
     rules: dict[str, RuleStatus]
     findings: tuple[Finding, ...]
     passed: frozenset[tuple[str, str]]  # (rule id, subject key)
+    rounded_off: float = 0  # what the score lost in being rounded
     shares: dict[str, float] = {}  # of its weight, that each rule earned; only those that count
     capped_by: str | None = None  # the failing rule whose cap is the score
     forfeited: tuple[str, ...] = ()  # rules that earn nothing, for want of a tool or a template

@@ -30,6 +30,12 @@ def _failure(subject: Subject, flaw: Flaw) -> Observation:
     return Observation(subject, "fail", flaw.cause, {"detail": quoted(flaw.detail)}, flaw.location)
 
 
+def _lack(subject: Subject, primitive: Primitive, flaw: Flaw) -> Observation:
+    """A failure that leaves clients without the primitive."""
+    kind = "template" if isinstance(primitive, Resource) and primitive.is_template else subject.kind
+    return replace(_failure(subject, flaw), gap=Gap(kind, subject.label, flaw.cause))
+
+
 class Served(Kind, frozen=True, tag="served"):
     """Nothing in the structure of the code keeps a declared primitive from being served or answered."""
 
@@ -45,7 +51,9 @@ class Served(Kind, frozen=True, tag="served"):
             return
         for subject, primitive in _declared(server):
             yield (
-                _failure(subject, primitive.unserved) if primitive.unserved else Observation(subject, "pass")
+                _lack(subject, primitive, primitive.unserved)
+                if primitive.unserved
+                else Observation(subject, "pass")
             )
         if self.at_least_one and not server.primitives and server.surely_empty:
             yield Observation(subjects.server_subject(server), "fail", "nothing")
@@ -86,8 +94,6 @@ class NotStub(Kind, frozen=True, tag="not-stub"):
     def observe(self, scope: Scope) -> Iterator[Observation]:
         for subject, primitive in _declared(scope.server):
             if primitive.listed and primitive.stub:
-                is_template = isinstance(primitive, Resource) and primitive.is_template
-                gap = Gap("template" if is_template else subject.kind, subject.label, primitive.stub.cause)
-                yield replace(_failure(subject, primitive.stub), gap=gap)
+                yield _lack(subject, primitive, primitive.stub)
             elif primitive.listed:
                 yield Observation(subject, "pass")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unknown_value
+from conformance.checking.kinds.base import Gap, Kind, Observation, Scope, quoted, undecided, unknown_value
 from conformance.model import subjects
 from conformance.model.facts import Primitive, Unknown
 
@@ -32,7 +32,8 @@ class UniqueName(Kind, frozen=True, tag="unique-name"):
                 continue
             if primitive.presence != "conditional" and len(certain[primitive.name]) > 1:
                 places = _other_places(primitive, certain[primitive.name])
-                yield Observation(subject, "fail", values={"value": quoted(primitive.name), "others": places})
+                values = {"value": quoted(primitive.name), "others": places}
+                yield Observation(subject, "fail", values=values, gap=Gap(subject.kind, primitive.name, ""))
             elif primitive.presence == "conditional" and declarations[primitive.name] > 1:
                 yield undecided(subject, "conditional", quoted(primitive.name))
             else:

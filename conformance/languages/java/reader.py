@@ -17,7 +17,7 @@ from conformance.languages.java.frameworks.micronaut import MICRONAUT
 from conformance.languages.java.frameworks.quarkus.annotated import QUARKUS
 from conformance.languages.java.frameworks.sdk.registrations import SDK
 from conformance.languages.java.frameworks.spring.annotated import SPRING
-from conformance.languages.java.frameworks.stubs import always_null, stub_in
+from conformance.languages.java.frameworks.stubs import never_answers, stub_in
 from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject
@@ -95,9 +95,8 @@ class _ModuleReader:
     def _with_stub(self, declared: Declaration, framework: Framework) -> Declaration:
         if not declared.primitive.handler:
             return declared
-        stub = stub_in(self._sources.names, declared.method)
-        if not stub and framework.refuses_null:
-            stub = always_null(self._sources.names, declared.method)
+        names, method = self._sources.names, declared.method
+        stub = stub_in(names, method) or never_answers(names, method, refuses_null=framework.refuses_null)
         return replace(declared, primitive=replace(declared.primitive, stub=stub)) if stub else declared
 
     def _failures(

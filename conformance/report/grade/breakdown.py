@@ -10,6 +10,7 @@ from conformance.checking.losses import losses
 from conformance.checking.settings import MAX_SCORE
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
+from conformance.grade.totals import unrounded_score
 from conformance.model.results import ServerReport
 from conformance.report.grade.summary import PART_NAMES, rule_title, standings
 
@@ -46,12 +47,12 @@ def _earned_deductions(submission: Submission, grades: Grades) -> Iterator[Deduc
     for part in submission.parts:
         weight = _decimal(part.weight)
         if part.kind == "rules" and server:
-            points = take(weight * (MAX_SCORE - _decimal(server.score)))
+            points = take(weight * (MAX_SCORE - unrounded_score(server)))
             yield from _by_rules(submission, server, points, part.weight, grades)
             failed = [run for run in submission.runs if run.cap is not None and run.cap == part.score]
             if failed and part.score is not None:
                 title = say("The build" if failed[0].kind == "build" else "The running server")
-                points = take(weight * (_decimal(server.score) - _decimal(part.score)))
+                points = take(weight * (unrounded_score(server) - _decimal(part.score)))
                 yield Deduction("run", failed[0].kind, title, _cap(part.score, part.weight, grades), points)
         elif part.score is not None:
             points = take(weight * (MAX_SCORE - _decimal(part.score)))

@@ -35,18 +35,17 @@ def stub_in(names: Names, method: Method, hops: int = 0) -> Flaw | None:
     return stub_in(names, targets[0], hops + 1) if len(targets) == 1 else None
 
 
-def always_null(names: Names, method: Method) -> Flaw | None:
-    """Whatever else it does, it never has an answer."""
+def never_answers(names: Names, method: Method, *, refuses_null: bool) -> Flaw | None:
+    """Whatever it does first, it ends as a stub does, and has no other way to return."""
     body = method.body
-    if body is None or body.broken or _may_get_a_body(names, method):
+    if body is None or body.broken or not body.children or not (cause := _cause(last := body.children[-1])):
         return None
-    returns = [each for each in body.walk() if each.kind == "return_statement"]
-    # The return of a lambda is not the method's, so one must be its last statement.
-    if not returns or body.children[-1] != returns[-1] or method.node.text_of("type").endswith("Void"):
+    endings = {cause, *(_cause(each) for each in body.walk() if each.kind == "return_statement")}
+    null_fails = refuses_null and not method.node.text_of("type").endswith("Void")
+    failures = {"not-implemented", "returns-null"} if null_fails else {"not-implemented"}
+    if not endings <= failures or _may_get_a_body(names, method):
         return None
-    if any(_cause(each) != "returns-null" for each in returns):
-        return None
-    return Flaw("returns-null", method.owner.file.span(returns[-1]), method.name)
+    return Flaw(cause, method.owner.file.span(last), method.name)
 
 
 def _may_get_a_body(names: Names, method: Method) -> bool:

@@ -72,6 +72,8 @@ def test_without_parameter_names_spring_serves_positions():
         ('throw new IllegalStateException("closed");', None),
         ('if (x) { return null; } return "a";', None),
         ('if (x) { return "a"; } return null;', None),
+        ("store.load(); throw new UnsupportedOperationException();", "not-implemented"),
+        ('if (x) { return "a"; } throw new UnsupportedOperationException();', None),
         ("store.load(); return null;", "returns-null"),
         ('store.each(() -> { return null; }); throw new IllegalStateException("closed");', None),
     ],

@@ -31,6 +31,8 @@ def connect():
         ("'Find a book.'; return None", "returns-null"),
         ("raise NotImplementedError('soon')", "not-implemented"),
         ("print(name); raise NotImplementedError", "not-implemented"),
+        ("acme.save(name); raise NotImplementedError", "not-implemented"),
+        ("\n if name: return 1\n raise NotImplementedError", None),
         ("return later(name)", "not-implemented"),
         ("found = shelf.find(name); return found", "empty"),
         ("shelf.find(name); return None", "empty"),

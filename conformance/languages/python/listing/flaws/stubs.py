@@ -17,14 +17,27 @@ def stub_of(body: Body) -> Flaw | None:
 
 def stub_cause(statements: list[ast.stmt]) -> StubCause | None:
     work = _work(statements)
-    match [it for it in work if not is_log(it)]:  # a log may be all that a tool is for, unless it then raises
-        case [ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))), *_]:
-            return "not-implemented"
-        case [ast.Raise(ast.Name("NotImplemented")) | ast.Return(ast.Name("NotImplemented")), *_]:
+    unlogged = [
+        it for it in work if not is_log(it)
+    ]  # a log may be all that a tool is for, unless it then raises
+    if unlogged and _is_not_implemented(unlogged[0]):
+        return "not-implemented"
+    if unlogged and _is_not_implemented(unlogged[-1]):
+        earlier = (node for it in unlogged[:-1] for node in ast.walk(it))
+        if not any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in earlier):
             return "not-implemented"
     if not work:
         return "empty"
     return "returns-null" if _returns_none(work[0]) else None
+
+
+def _is_not_implemented(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Raise(ast.Name("NotImplemented")) | ast.Return(ast.Name("NotImplemented")):
+            return True
+    return False
 
 
 def _returns_none(statement: ast.stmt) -> bool:
