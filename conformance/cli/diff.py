@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from conformance.checking.settings import Flags
+from conformance.checking.settings import Flags, settings_for
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.cli.options import config_options, file_choice, formats_option
@@ -37,13 +37,14 @@ def command(
 
     OLD and NEW are sources, or saved listings. The exit status is 1 on a breaking change.
     """
-    flags = Flags(config=file_choice("config", config, no_config))
+    flags = Flags(config=file_choice("config", config, no_config), lang=lang)
     comparison = run_diff(paths, against, flags, strict=strict)
+    say = Words(settings_for(paths[-1] if paths else Path(), flags).lang)
     writer = import_module(f"conformance.report.diff.{output_format}")
     with reader_may_leave():
         if output_format == "text":
-            print_lines(writer.lines(comparison, Words(lang or "en")))
+            print_lines(writer.lines(comparison, say))
         else:
-            words = () if output_format == "json" else (Words(lang or "en"),)
+            words = () if output_format == "json" else (say,)
             click.echo(writer.render(comparison, *words).encode(errors="backslashreplace"), nl=False)
     sys.exit(comparison.exit_status)

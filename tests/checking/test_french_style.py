@@ -30,7 +30,8 @@ def texts():
     cases = [case for wording in wordings for case in wording.cases.values()]
     for each in (*wordings, *cases, *unknown_cases("fr").values()):
         yield from (text for part in PARTS for text in variants(getattr(each, part)).values())
-    yield from (text for wording in wordings for text in (wording.summary, wording.reason))
+    for each in wordings:
+        yield from (each.title, each.summary, each.reason, each.student_reason)
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -134,6 +134,7 @@ def test_init_keeps_the_language_for_later_commands():
     assert "mcp-conformance.toml a été écrit" in in_french("init", "--ci", "gitlab")
     assert Path(".gitlab-ci.yml").read_text("utf-8").startswith("# Remplacez OWNER")
     assert "réussit quand" in run("rules").stdout
+    assert "aucun changement" in run("diff", project(Path("a")), "a").stdout
 
 
 def test_the_judge_is_asked_in_french_and_calibrated_in_french(model_server):
