@@ -19,7 +19,7 @@ from conformance.mutation.outside.scorer import Command
 from conformance.mutation.proof import Proof
 from conformance.mutation.run import mutate_path
 from conformance.report.json import print_json
-from conformance.report.terminal import counted, safe
+from conformance.report.terminal import safe
 from conformance.source.tree import Tree
 from conformance.source.writing import check_destination, write_whole
 
@@ -153,10 +153,14 @@ def command(
         def progress(done: int, total: int) -> None:
             if judge and not done:
                 each = repeats or _REPEATS
-                warn(
-                    f"up to {(total + 1) * each} requests: {each} for the unchanged sources and for each of "
-                    f"{counted(total, 'mutant')}; --sample N tries fewer"
+                cost = say(
+                    "up to {requests} requests: {each} for the unchanged sources and for each of "
+                    "{mutants}; --sample N tries fewer",
+                    requests=(total + 1) * each,
+                    each=each,
+                    mutants=say.counted(total, "mutant"),
                 )
+                click.echo(cost, err=True)
             bar(done, total)
 
         proof = mutate_path(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from conformance.checking.translation import ENGLISH
-from conformance.report.terminal import counted, place, safe
+from conformance.report.terminal import place, safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -40,7 +40,7 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(place=place, counted=counted)
+    environment.filters.update(place=place)
     environment.globals["english"] = ENGLISH
     # The page's content security policy admits these two texts, by their digests, and nothing else.
     for name, file in (("style", "page.css"), ("script", "page.js")):

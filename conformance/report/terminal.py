@@ -67,7 +67,3 @@ def safe(text: str) -> str:
 def place(span: Span) -> str:
     """path:line:column, which terminals and editors turn into a link."""
     return f"{safe(span.path)}:{span.line}:{span.column}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
