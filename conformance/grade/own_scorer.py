@@ -58,6 +58,7 @@ def _taught(trial: ScorerTrial, key: Path, settings: Settings) -> frozenset[int]
         proof = _proof(trial, key, settings)
     except UsageError as error:
         raise UsageError(f"the answer key could not be tried: {error}") from None
+    _require_harmless(proof, trial)
     outcomes = [each.outcome for each in proof.trials]
     if "caught" not in outcomes:
         raise UsageError("the answer key catches no defect")
@@ -111,6 +112,15 @@ def _proof(trial: ScorerTrial, folder: Path, settings: Settings) -> Proof:
         )
 
 
+def _require_harmless(proof: Proof, asked: ScorerTrial) -> None:
+    if any(each.mutant.operator.kind == "harmless" and each.outcome != "invalid" for each in proof.trials):
+        return
+    if proof.sample and proof.sample.size < proof.sample.total:
+        raise UsageError("the sample holds no harmless edit, so any red would pass for a catch; enlarge it")
+    if asked.operators:
+        raise UsageError("the operators make no harmless edit, so any red would pass for a catch; add one")
+
+
 def _part(proof: Proof, asked: ScorerTrial, settings: Settings) -> Part:
     """Catches count as far as harmless edits leave the scorer quiet: red at any change is no skill."""
     valid = [trial for trial in proof.trials if trial.outcome != "invalid"]
@@ -124,10 +134,7 @@ def _part(proof: Proof, asked: ScorerTrial, settings: Settings) -> Part:
     if not total:
         raise UsageError("no defect could be injected in the reference server; take a larger sample")
     harmless = [trial.outcome for trial in valid if trial.mutant.operator.kind == "harmless"]
-    if proof.sample and proof.sample.size < proof.sample.total and not harmless:
-        raise UsageError("the sample holds no harmless edit, so any red would pass for a catch; enlarge it")
-    if asked.operators and not harmless:
-        raise UsageError("the operators make no harmless edit, so any red would pass for a catch; add one")
+    _require_harmless(proof, asked)
     if harmless:
         earned *= harmless.count("quiet") / len(harmless)
         name = Words(settings.lang)("harmless edits")

@@ -163,7 +163,8 @@ def test_scorers_start_in_their_folder_and_are_marked_against_the_key(grade):
     ("key", "options", "cause"),
     [
         ("", ["--scorer-key", "key", *TAUGHT], "catches no defect"),
-        (KEY, ["--scorer-key", "key", *TAUGHT[:2]], "accepts no harmless edit"),
+        (scorer(f"text != {GOOD['server.py']!r}"), ["--scorer-key", "key", *TAUGHT], "accepts no harmless"),
+        (KEY, ["--scorer-key", "key", "--scorer-sample", "1"], "enlarge it"),
         ("raise SystemExit(1)", ["--scorer-key", "key", *TAUGHT], "the answer key could not be tried"),
         ("", ["--scorer-key", "missing"], "no such folder"),
         ("", TAUGHT[:2], "no harmless edit"),
