@@ -24,7 +24,7 @@ def totalled(entry: Submission, scale: float, step: float = FINEST_STEP) -> Subm
     """The mark is rounded once, after scaling. Full marks are the scale, whatever the step."""
     if any(part.score is None for part in entry.parts):
         return entry
-    total = sum((Decimal(str(part.weight)) * _exact(part, entry) for part in entry.parts), Decimal())
+    total = sum((Decimal(str(part.weight)) * exact_score(part, entry) for part in entry.parts), Decimal())
     best = Decimal(str(scale))
     mark = best if total == MAX_SCORE else min(_rounded(total * best / MAX_SCORE, step), best)
     return replace(entry, score=float(_rounded(total, FINEST_STEP)), mark=float(mark))
@@ -36,7 +36,7 @@ def unrounded_score(server: ServerReport) -> Decimal:
     return Decimal(str(server.score if is_kept_under else round(server.score + server.rounded_off, 9)))
 
 
-def _exact(part: Part, entry: Submission) -> Decimal:
+def exact_score(part: Part, entry: Submission) -> Decimal:
     servers = entry.report.servers if entry.report and part.kind == "rules" else ()
     is_the_servers = len(servers) == 1 and servers[0].score == part.score  # no build or suite capped it
     return unrounded_score(servers[0]) if is_the_servers else Decimal(str(part.score))

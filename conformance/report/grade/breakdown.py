@@ -10,7 +10,7 @@ from conformance.checking.losses import losses
 from conformance.checking.settings import MAX_SCORE
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
-from conformance.grade.totals import unrounded_score
+from conformance.grade.totals import exact_score, unrounded_score
 from conformance.model.results import ServerReport
 from conformance.report.grade.summary import PART_NAMES, rule_title, standings
 
@@ -50,13 +50,13 @@ def _earned_deductions(submission: Submission, grades: Grades) -> Iterator[Deduc
             points = take(weight * (MAX_SCORE - unrounded_score(server)))
             yield from _by_rules(submission, server, points, part.weight, grades)
             failed = [run for run in submission.runs if run.cap is not None and run.cap == part.score]
-            if failed and part.score is not None:
+            if failed and (capped := exact_score(part, submission)) < unrounded_score(server):
                 title = say("The build" if failed[0].kind == "build" else "The running server")
-                points = take(weight * (unrounded_score(server) - _decimal(part.score)))
-                yield Deduction("run", failed[0].kind, title, _cap(part.score, part.weight, grades), points)
+                points = take(weight * (unrounded_score(server) - capped))
+                yield Deduction("run", failed[0].kind, title, _cap(capped, part.weight, grades), points)
         elif part.score is not None:
             points = take(weight * (MAX_SCORE - _decimal(part.score)))
-            earned, whole = on_scale(part.score, part.weight, grades)
+            earned, whole = on_scale(_decimal(part.score), part.weight, grades)
             why = f"{say.number(earned)} / {say.number(whole)}"
             yield Deduction("part", part.kind, say(PART_NAMES[part.kind]), why, points)
 
@@ -68,7 +68,7 @@ def _by_rules(
     for loss in sorted(losses(server, settings, points), key=lambda it: (it.kind == "cap", -it.points)):
         rule_id = loss.rule
         if loss.kind == "cap":
-            why = _cap(server.score, weight, grades)
+            why = _cap(unrounded_score(server), weight, grades)
         elif rule_id in server.forfeited:
             why = say("earns nothing without a {kind}", kind=say(settings.zero_without[rule_id]))
         elif (seen := standing[rule_id]).kind == "unknown":
@@ -80,13 +80,13 @@ def _by_rules(
         yield Deduction(loss.kind, rule_id, rule_title(rule_id, settings), why, loss.points)
 
 
-def on_scale(score: float, weight: float, grades: Grades) -> tuple[float, float]:
+def on_scale(score: Decimal, weight: float, grades: Grades) -> tuple[float, float]:
     """The points of the mark that a part's score earns, and the most that the part can earn."""
     whole = _decimal(grades.scale) * _decimal(weight)
-    return float(_hundredths(whole * _decimal(score) / MAX_SCORE)), float(_hundredths(whole))
+    return float(_hundredths(whole * score / MAX_SCORE)), float(_hundredths(whole))
 
 
-def _cap(score: float, weight: float, grades: Grades) -> str:
+def _cap(score: Decimal, weight: float, grades: Grades) -> str:
     say, (most, whole) = Words(grades.lang), on_scale(score, weight, grades)
     if weight == 1:
         return say("this fault caps the mark at {most}/{whole}", most=most, whole=whole)

@@ -1,13 +1,13 @@
 """A student's feedback page, and the trainer's page of the class."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking.translation import Words
 from conformance.grade.results import Grades, Submission
+from conformance.grade.totals import exact_score
 from conformance.report.check.html import page_values
 from conformance.report.check.remarks import about
 from conformance.report.grade import summary
@@ -18,7 +18,7 @@ from conformance.report.html import render_page
 
 # The pages give each of these a section of its own.
 _RUN_FLAGS = ("does-not-build", "suite-failed")
-_LISTED_FLAGS = ("does-not-build", "copy")
+_LISTED_FLAGS = ("does-not-build", "copy", "kept-reports")
 
 
 class Row(Struct, frozen=True, kw_only=True):
@@ -47,7 +47,7 @@ def feedback_page(submission: Submission, grades: Grades) -> str:
         "standings": _standings(submission),
         "lost": deductions(submission, grades),
         "concerns": summary.own_concerns(_without(submission, _RUN_FLAGS), say),
-        "on_scale": partial(on_scale, grades=grades),
+        "on_scale": lambda part: on_scale(exact_score(part, submission), part.weight, grades),
         "student_reason": summary.student_reason,
         "part_names": PART_NAMES | {"rules": "Your server", "scorer": "Your scorer"},
     }

@@ -34,7 +34,9 @@ ENGLISH = (
 @pytest.fixture
 def zoe(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write({"zoe/s.py": HEAD + tool("findIt") + tool("get_it")})
+    write(
+        {"zoe/s.py": HEAD + tool("findIt") + tool("get_it").replace("Look one record up", "Fetch a document")}
+    )
     report = run("zoe", profile="workshop")
     return Submission(name="Zoé Léa", moodle_id="12", status="graded", score=7.25, mark=14.5, report=report)
 

@@ -14,7 +14,7 @@ from conformance.checking.settings import load_settings
 from conformance.checking.translation import Words
 from conformance.checking.wording import unknown_cases
 from conformance.grade.flags import flag
-from conformance.grade.results import Detail, Flag, FlagKind, Grades, Part, Run, Submission
+from conformance.grade.results import Detail, Flag, FlagKind, Grades, KeptReports, Part, Run, Submission
 from conformance.grade.totals import totalled
 from conformance.report.grade.breakdown import deductions
 from conformance.report.grade.html import class_page, feedback_page
@@ -89,6 +89,12 @@ def test_the_parts_are_given_on_the_scale():
     scorer = Part(kind="scorer", weight=0.3, score=5.0)
     page = text_of(feedback_page(*marked(python_project(), others=(scorer,))))
     assert "17 / 20 Mark 14 / 14 Your server (70% of the mark) 3 / 6 Your scorer" in page
+
+
+def test_the_parts_add_up_to_the_mark():
+    scorer = Part(kind="scorer", weight=0.3, score=0.0)
+    page = text_of(feedback_page(*marked(python_project("camel"), others=(scorer,), scale=100.0)))
+    assert "64.17 / 100 Mark 64.17 / 70 Your server" in page
 
 
 def test_a_cap_is_given_on_the_scale():
@@ -188,14 +194,16 @@ def test_our_words_round_a_failure_are_in_french():
 def test_the_page_of_the_class_lists_what_needs_the_trainer():
     good, grades = marked(python_project())
     built, _ = marked(python_project(), runs=(Run(kind="build", passed=False, error="boom", cap=4.0),))
+    kept = KeptReports(state="red-then-green", message="Red, then green.")
     submissions = (
-        replace(good, name="Ann", flags=(Flag("copy", "the same as Zoé"),)),
+        replace(good, name="Ann", flags=(Flag("copy", "the same as Zoé"),), kept_reports=kept),
         replace(built, name="Bob", flags=(flag("does-not-build", "en", "boom"),)),
         replace(marked(broken_project())[0], name="Eve"),
     )
     page = class_page(replace(grades, submissions=submissions), ["a", "b", "e"])
     assert text_of(page, "broken").startswith("Servers that do not build or start Bob boom Eve extra.py:1:")
     assert text_of(page, "copies").endswith("Ann : the same as Zoé")
+    assert text_of(page, "kept-reports").endswith("Ann : Red, then green.")
     assert 'id="concerns"' not in page
     assert "Bob 8 The build (cap) \u221212 Eve" in text_of(page, "students")
     assert re.search(r"Tool names in snake_case [^/]* 2 / 3 Eve", text_of(page, "rules"))
