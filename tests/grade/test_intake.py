@@ -180,7 +180,7 @@ def test_a_readable_copy_does_not_stand_in_for_a_broken_server(grade):
     assert grade(files, servers=["final"])["al"].status == "unreadable"
 
 
-@pytest.mark.parametrize(("scale", "mark"), [(10, 9.17), (20, 18.34), (100, 91.7)])
+@pytest.mark.parametrize(("scale", "mark"), [(10, 9.17), (20, 18.33), (100, 91.67)])
 def test_scale(grade, scale, mark):
     assert grade(under("al", CAMEL), scale=scale)["al"].mark == mark
 

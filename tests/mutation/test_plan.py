@@ -73,7 +73,7 @@ def test_new_names_do_not_clash_with_the_file():
 
 
 def test_a_removal_that_leaves_no_server_is_no_mutant():
-    source = "import io.quarkiverse.mcp.server.*;\nclass A { @Tool String go() { return null; } %s }"
+    source = "import io.quarkiverse.mcp.server.*;\nclass A { @Tool int go() { return 1; } %s }"
     prompt = "@Prompt PromptMessage ask() { return null; }"
     assert mutants_of(Tree.of({"A.java": source % ""}), "all-tools-removed") == []
     assert len(mutants_of(Tree.of({"A.java": source % prompt}), "all-tools-removed")) == 1

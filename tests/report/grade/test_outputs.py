@@ -167,7 +167,7 @@ def test_gradescope_always_gets_a_score_and_tests(zoe):
     write_grades(class_of(zoe), OUT, gradescope=True)
     results = json.loads(written()["results.json"])
     statuses = {test["name"]: test["status"] for test in results["tests"]}
-    assert (results["score"], statuses[SNAKE], statuses["tool-description"]) == (14.5, "failed", "passed")
+    assert (results["score"], statuses[SNAKE], statuses["source-parses"]) == (14.5, "failed", "passed")
 
 
 def test_the_json_document_fits_its_schema(zoe):
