@@ -63,7 +63,10 @@ def _taught(trial: ScorerTrial, key: Path, settings: Settings) -> frozenset[int]
     if "caught" not in outcomes:
         raise UsageError("the answer key catches no defect")
     if "quiet" not in outcomes:
-        raise UsageError("the answer key accepts no harmless edit, so any red would pass for a catch")
+        raise UsageError(
+            "the answer key accepts no harmless edit of those tried, so any red would pass for a catch; "
+            "enlarge --scorer-sample, or name one that it accepts with --scorer-operator"
+        )
     return frozenset(rank for rank, outcome in enumerate(outcomes) if outcome in ("caught", "quiet"))
 
 
