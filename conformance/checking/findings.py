@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking import gaps, scoring
+from conformance.checking.canned import with_canned_stubs
 from conformance.checking.kinds.base import Observation, Scope
 from conformance.checking.kinds.handlers import NotStub, SignatureAgrees, phantom_arguments
 from conformance.checking.kinds.project import Parses, Starts
@@ -86,7 +87,7 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     passed: set[tuple[str, str]] = set()
     statuses: dict[str, RuleStatus] = {}
     shares: dict[str, float] = {}
-    observed = _observations(server, settings)
+    observed = _observations(server, tree, settings)
     failing = [
         rule for rule, observations in observed.items() if any(it.status == "fail" for it in observations)
     ]
@@ -124,12 +125,14 @@ def _check_server(server: Server, tree: Tree, settings: Settings) -> ServerRepor
     )
 
 
-def _observations(server: Server, settings: Settings) -> dict[str, list[Observation]]:
+def _observations(server: Server, tree: Tree, settings: Settings) -> dict[str, list[Observation]]:
     names_mismatches = any(isinstance(rule.check, SignatureAgrees) for rule in settings.rules.values())
     phantoms = phantom_arguments(server) if names_mismatches else set()
     refuses_stubs = any(
         isinstance(it.check, NotStub) and it.severity == "error" for it in settings.rules.values()
     )
+    if refuses_stubs and settings.required_tools:
+        server = with_canned_stubs(server, tree, settings)
     observed = {}
     for rule in settings.rules.values():
         scope = Scope(server, rule.subject, settings.required_tools, settings.required, refuses_stubs)

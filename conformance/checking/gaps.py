@@ -38,7 +38,7 @@ def caps(
     found = [
         (cap, rule, seen.gap)
         for rule, seen in failed
-        if (cap := settings.rules[rule].cap_for(seen.gap.case if seen.gap else seen.case)) < MAX_SCORE
+        if (cap := min(map(settings.rules[rule].cap_for, _cases(seen)))) < MAX_SCORE
     ]
     plain = [(cap, rule) for cap, rule, _ in found]
     if not (gaps := {gap for _, _, gap in found if gap}):
@@ -46,6 +46,12 @@ def caps(
     _, gravest = min((cap, rule) for cap, rule, gap in found if gap)
     worst = {**shares, **_worst_shares(observed, gaps, settings)}
     return [*plain, (scoring.exact_score(worst, settings), gravest)]
+
+
+def _cases(seen: Observation) -> tuple[str, ...]:
+    if not seen.gap:
+        return (seen.case,)
+    return (seen.gap.case, "all") if seen.gap.is_one_of_all else (seen.gap.case,)
 
 
 def _worst_shares(

@@ -106,6 +106,14 @@ class Parsers(Record, frozen=True):
         return call.kind == "external" and row.holds_for(call)
 
 
+class Plain(Record, frozen=True):
+    """Calls that change nothing but a log, and fail on no ordinary value."""
+
+    wrappers: Patterns = ()  # the result is made of the arguments alone
+    respellers: Patterns = ()  # it is the receiver's text, trimmed, filled in or in another case
+    readers: Patterns = ()  # the others
+
+
 class Library(Record, frozen=True):
     standard_modules: frozenset[str] = frozenset()  # top-level names
     inert_libraries: Patterns = ()  # they load no data beyond what `callees` says
@@ -115,6 +123,7 @@ class Library(Record, frozen=True):
     value_methods: Patterns = ()  # they belong to strings and collections
     callees: tuple[Callee, ...] = ()
     parsers: Parsers = field(default_factory=Parsers)
+    plain: Plain = field(default_factory=Plain)
     carriers: tuple[Carrier, ...] = ()
     sinks: tuple[Sink, ...] = ()  # beside the targets of `callees`
     sanitisers: tuple[Sanitiser, ...] = ()  # for a call's result, the first row that names it counts

@@ -93,6 +93,8 @@ class Summary(Struct, frozen=True):
     stores: tuple[Store, ...] = ()
     branches: tuple[Branch, ...] = ()
     parameters: tuple[str, ...] = ()  # in order, without the receiver
+    edits_in_place: bool = False  # it sets or deletes a part of something, which `stores` may not show
+    assumes_start_up: bool = False  # a constant in it is what start-up left in a variable, which may change
 
 
 class Function(Struct, frozen=True, kw_only=True):

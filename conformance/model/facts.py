@@ -73,7 +73,8 @@ MismatchCause = Literal[
     "output-mismatch",  # the result
     "unstructured",  # the statement that returns text alone, under an output schema
 ]
-StubCause = Literal["not-implemented", "returns-null", "empty"]  # detail: the function that is the stub
+# The detail is the function that is the stub. The last two are said only of a required tool.
+StubCause = Literal["not-implemented", "returns-null", "empty", "same-answer", "canned"]
 
 
 class Flaw(Struct, frozen=True):

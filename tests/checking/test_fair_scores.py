@@ -50,6 +50,7 @@ def configured(folder, text):
         ((FIND, TEMPLATE), 5, "required-primitives"),
         ((FIND, STUB, TEMPLATE), 5, "required-primitives"),
         ((FIND, STUB.replace("get_owner", "getOwner"), TEMPLATE), 5, "required-primitives"),
+        ((FIND.replace("find_service", "other"), STUB, TEMPLATE), 2.5, "required-primitives"),
         ((FIND,), 4.25, "required-primitives"),
         ((FIND, STUB), 4.25, "required-primitives"),
     ],

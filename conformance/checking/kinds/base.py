@@ -55,6 +55,7 @@ class Gap(Struct, frozen=True):
     kind: str  # tool, template, resource or prompt
     name: str  # empty where any would do
     case: str  # picks the cap
+    is_one_of_all: bool = False  # every required tool is lacking, so the cap of the case "all" holds too
 
 
 class Observation(Struct, frozen=True):

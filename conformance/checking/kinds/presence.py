@@ -40,13 +40,27 @@ def _names(primitives: Sequence[Primitive]) -> str:
 
 class Required(Kind, frozen=True, tag="required"):
     subjects = ("required",)
-    cases = ("none", "near", "off", "unserved", "stub", "argument", "template", "prompt")
+    cases = (
+        *(
+            "none",
+            "near",
+            "off",
+            "unserved",
+            "stub",
+            "same-answer",
+            "canned",
+            "argument",
+            "template",
+            "prompt",
+        ),
+        "all",  # only picks a cap: every required tool is absent or a stub
+    )
     placeholders = ("names",)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         server, required = scope.server, scope.required
-        for name in scope.required_tools:
-            yield _observe_primitive(scope, "tool", name, server.tools)
+        tools = [_observe_primitive(scope, "tool", name, server.tools) for name in scope.required_tools]
+        yield from _with_cap_for_all(tools)
         for tool, names in required.arguments.items():
             yield from (_observe_argument(scope, tool, name) for name in dict.fromkeys(names))
         templates = [item for item in server.resources if item.may_be_template]
@@ -54,6 +68,14 @@ class Required(Kind, frozen=True, tag="required"):
             yield _observe_primitive(scope, "template", uri, templates)
         for name in dict.fromkeys(required.prompts):
             yield _observe_primitive(scope, "prompt", name, server.prompts)
+
+
+def _with_cap_for_all(tools: list[Observation]) -> list[Observation]:
+    """A tool that is written, but left out or switched off, is still some work."""
+    gaps = [it.gap for it in tools if it.gap and it.gap.case not in ("unserved", "off")]
+    if len(gaps) < len(tools):
+        return tools
+    return [replace(it, gap=replace(gap, is_one_of_all=True)) for it, gap in zip(tools, gaps, strict=True)]
 
 
 def _public(primitive: Primitive) -> str | Unknown:
@@ -78,12 +100,12 @@ def _observe_primitive(
     if flaw := next((each.unserved for each in namesakes if each.unserved), None):
         absence = Observation(subject, "fail", "unserved", location=flaw.location)
     elif stub := next(filter(None, (_stub(scope, each) for each in namesakes)), None):
-        absence = Observation(subject, "fail", "stub", location=stub.location)
+        absence = Observation(subject, "fail", "stub", location=stub.location, subcase=stub.cause)
     elif kind != "tool":
         absence = Observation(subject, "fail", kind, {"names": f"[{_names(served)}]"})
     elif "off" in named:
         absence = Observation(subject, "fail", "off", location=named["off"].location)
-    elif near := [tool for tool in served if _letters(label_of(tool)) == _letters(name)]:
+    elif near := [tool for tool in served if letters(label_of(tool)) == letters(name)]:
         absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
         if not all(_stub(scope, tool) for tool in near):
             return unless_unread(server, absence)
@@ -117,7 +139,7 @@ def _observe_argument(scope: Scope, tool_name: str, name: str) -> Observation:
     return Observation(subject, "pass")
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     return "".join(filter(str.isalnum, name)).casefold()
 
 

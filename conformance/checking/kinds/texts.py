@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from conformance.checking.columns import columns
 from conformance.checking.kinds.base import Kind, Observation, RuleSubject, Scope, quoted, unknown_value
 from conformance.checking.kinds.explanations import explanations
+from conformance.checking.kinds.padding import without_padding
 from conformance.checking.kinds.trivial import Vocabulary, triviality, words
 from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Prompt, Resource, Server, Text, Tool, Unknown
@@ -151,7 +152,7 @@ class Informative(Kind, frozen=True, tag="informative"):
     """The field is there and is not trivial."""
 
     subjects = TEXT_SUBJECTS
-    cases = ("missing", "blank", "placeholder", "filler", "name", "short", "pasted")
+    cases = ("missing", "blank", "placeholder", "filler", "name", "short", "pasted", "padded")
     placeholders = ("value", "columns", "min_columns")
 
     min_columns: Annotated[int, Meta(ge=0)]
@@ -159,13 +160,17 @@ class Informative(Kind, frozen=True, tag="informative"):
     labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = Vocabulary()
     accept_explained: bool = False  # an argument passes if its tool's or prompt's description explains it
-    refuse_pasted: bool = False  # a description that most tools have describes none of them
+    refuse_pasted: bool = False  # a description or a sentence that most subjects have describes none of them
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
-        pasted = _pasted(scope.server) if self.refuse_pasted and self.field == "description" else set()
+        compares = self.refuse_pasted and self.field == "description"
+        pasted = _pasted(scope.server) if compares else set()
+        rests = without_padding(scope.server, scope.subject) if compares else {}
         for field in fields(scope, self.field):
             case = None if isinstance(field.text, Unknown) else self.fault(field.text, field.names)
             case = case or ("pasted" if field.subject.key in pasted else None)
+            if not case and field.subject.key in rests and self.fault(rests[field.subject.key], field.names):
+                case = "padded"
             excuse = (case or isinstance(field.text, Unknown)) and self.excuse(field.subject, scope.server)
             if excuse is True:
                 yield Observation(field.subject, "pass")

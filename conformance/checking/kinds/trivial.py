@@ -48,6 +48,10 @@ def words(text: str) -> Words:
     return tuple(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", plain).casefold()))
 
 
+def sentences_of(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
 @cache
 def _phrases(entries: Words) -> tuple[str, ...]:
     """Longest first, with a space at both ends so that they match whole words."""
@@ -69,7 +73,7 @@ def triviality(
     opening = f" {' '.join(words(text))} "
     if _ONLY_DOTS.fullmatch(text) or opening.startswith(_phrases(vocabulary.dummy_openings)):
         return "placeholder"
-    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    sentences = sentences_of(text)
     written = _without_stub_fields(sentences)
     kept = [sentence for sentence in written if not _is_placeholder(sentence, names, vocabulary, labels)]
     rest = " ".join(" ".join(kept).split())

@@ -30,6 +30,7 @@ class Frame:
         self.locals: ChainMap[str, Local] = ChainMap()
         self.checks: list[Check] = []
         self.stores: list[Store] = []
+        self.edits_in_place = False
         self.branches: list[Branch] = []
         self.parameters: tuple[str, ...] = ()
         self.returned: list[Origin] = []  # by the innermost function or lambda

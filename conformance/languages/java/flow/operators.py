@@ -74,3 +74,5 @@ def change(frame: Frame, variable: Value, origin: Origin, built: str = "") -> No
         frame.assign(local, Value(local.value.type, origin, built=built))
     elif isinstance(variable.origin, Field) and variable.origin.key:
         frame.stores.append(Store(variable.origin.key, origin))
+    else:
+        frame.edits_in_place = True

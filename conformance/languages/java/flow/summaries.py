@@ -58,7 +58,8 @@ class Summariser:
         calls = tuple(self._console.marked(body.calls.found, method))
         checks, stores = (tuple(dict.fromkeys(body.frame.checks)), tuple(dict.fromkeys(body.frame.stores)))
         branches, parameters = tuple(body.frame.branches), body.frame.parameters
-        return Summarised(Summary(calls, result, checks, stores, branches, parameters), body.calls)
+        summary = Summary(calls, result, checks, stores, branches, parameters, body.frame.edits_in_place)
+        return Summarised(summary, body.calls)
 
     def _construct(self, constructor: Method, body: Body, site: Site) -> None:
         owner = constructor.owner

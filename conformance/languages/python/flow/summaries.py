@@ -82,7 +82,17 @@ class SummaryWriter:
         written = list(self._calls())
         calls = tuple(dict.fromkeys((*written, *self._constraints.calls)))
         checks = (*trace.checks, *self._constraints.checks)
-        return Summary(calls, trace.result, checks, stores, tuple(trace.branches), self._parameters)
+        branches = tuple(trace.branches)
+        return Summary(
+            calls,
+            trace.result,
+            checks,
+            stores,
+            branches,
+            self._parameters,
+            trace.edits_in_place,
+            trace.assumes_start_up,
+        )
 
     def _calls(self) -> Iterator[Call]:
         env, body, key = self._env, self._env.body, self._project.key

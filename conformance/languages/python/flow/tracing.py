@@ -59,6 +59,7 @@ class Trace:
         self.checks: list[Check] = []
         self.stores: list[Store] = []
         self.branches: list[Branch] = []
+        self.edits_in_place = self.assumes_start_up = False
         self.variables = dict(given)
         self._file = file
         self._around = around
@@ -85,6 +86,7 @@ class Trace:
                 case ast.AnnAssign(target, _, ast.expr() as value):
                     self._assign(target, self._of(value))
                 case ast.AugAssign(target, operator, value):
+                    self.edits_in_place = True
                     self._assign(target, self._operation(self._of(target), operator, self._of(value)))
                 case ast.Return(ast.expr() as value):
                     self._results.append(self._of(value))
@@ -110,6 +112,8 @@ class Trace:
                     self._fork([], *(each.body for each in cases))
                 case ast.Assert(test):
                     self._test(test)
+                case ast.Delete():
+                    self.edits_in_place = True
                 case ast.Global(names) | ast.Nonlocal(names):
                     self._outer.update(names)
                 case ast.Raise(ast.expr() as value):
@@ -174,6 +178,8 @@ class Trace:
             }
 
     def _assign(self, target: ast.expr | None, origin: Origin) -> None:
+        if isinstance(target, ast.Subscript | ast.Attribute):
+            self.edits_in_place |= isinstance(target, ast.Subscript) or not self._around.key_of(target)
         match target:
             case ast.Name(name) if name not in self._outer:
                 self.variables[name] = origin
@@ -243,7 +249,7 @@ class Trace:
                     return excerpt(origin)
                 if not isinstance(key, Constant):  # a key that is missing raises
                     self.checks.append(Check("among", key, span_of(self._file, node)))
-                return (isinstance(origin, Field) and self._around.text_of(node)) or part_of(
+                return (isinstance(origin, Field) and self._left_by_start_up(node)) or part_of(
                     origin, str(key.value) if isinstance(key, Constant) else ""
                 )
             case ast.Compare():
@@ -298,7 +304,12 @@ class Trace:
 
     def _outside(self, node: ast.Name | ast.Attribute, whole: Origin | None) -> Origin:
         name = node.id if isinstance(node, ast.Name) else node.attr
-        return self._around.text_of(node) or part_of(whole, name, self._around.key_of(node))
+        return self._left_by_start_up(node) or part_of(whole, name, self._around.key_of(node))
+
+    def _left_by_start_up(self, node: ast.expr) -> Origin | None:
+        text = self._around.text_of(node)
+        self.assumes_start_up |= text is not None
+        return text
 
     def _in_own_scope(
         self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp | ast.Lambda
