@@ -16,6 +16,7 @@ from conformance.model.composing import as_path, either, excerpt, items, joined,
 from conformance.model.origins import (
     EACH,
     LEFT_IN,
+    PROJECT_ROOT,
     RECEIVER,
     UNTRACED,
     Constant,
@@ -76,7 +77,7 @@ class Values:
         return self._invocations[key]
 
     def of(self, origin: Origin, at: Invocation) -> Origin:
-        if isinstance(origin, Constant) or origin is UNTRACED:
+        if isinstance(origin, Constant) or origin in (UNTRACED, PROJECT_ROOT):
             return origin
         if origin not in at.known:
             if self._depth > _MAX_DEPTH:

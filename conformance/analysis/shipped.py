@@ -22,7 +22,9 @@ class ShippedValues:
         self._table = library.shipping
 
     def _call(self, held: Held) -> Call | None:
-        calls = self._flow.calls_at(held.function, held.origin.call) if isinstance(held.origin, Result) else []
+        calls = (
+            self._flow.calls_at(held.function, held.origin.call) if isinstance(held.origin, Result) else []
+        )
         return calls[0] if len(calls) == 1 and calls[0].kind != "project" else None
 
     def _before(self, held: Held) -> list[Held]:
@@ -116,7 +118,7 @@ class ShippedValues:
         return next((self.content(Held(it, function)) for it in selected(call, (0,))), ())
 
     def parsed_parts(self, held: Held) -> set[tuple[Names, tuple[str, ...]]]:
-        """Each file that a value may be parsed from, and the way down to it. Empty if it may be anything else."""
+        """Each file that it may be parsed from, and the way down. Empty if it may be anything else."""
         pending: list[Part] = [(held, ())]
         found = set()
         for each, way in pending:  # it grows

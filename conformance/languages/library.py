@@ -10,6 +10,7 @@ from msgspec import field
 
 from conformance.languages.acting import Child, Network
 from conformance.languages.printing import Logging, Selector, Streams
+from conformance.languages.shipping import Shipping
 from conformance.languages.sinks import Sanitiser, Sink, Use
 from conformance.model.code import Call, Effect
 from conformance.model.origins import Constant, Origin
@@ -129,6 +130,7 @@ class Library(Record, frozen=True):
     sanitisers: tuple[Sanitiser, ...] = ()  # for a call's result, the first row that names it counts
     children: tuple[Child, ...] = ()
     network: Network = field(default_factory=Network)
+    shipping: Shipping = field(default_factory=Shipping)
     streams: Streams = field(default_factory=Streams)
     logging: Logging = field(default_factory=Logging)
 

@@ -60,7 +60,8 @@ class ProjectFiles:
             return False
         wanted, (folder, base) = f"{name.casefold()}/", posixpath.split(name)
         if any(
-            f"{it.casefold()}/".startswith(wanted) or wanted.startswith(f"{it.casefold()}/") for it in self._names
+            f"{it.casefold()}/".startswith(wanted) or wanted.startswith(f"{it.casefold()}/")
+            for it in self._names
         ):
             return False
         ignored = (base, f"*{posixpath.splitext(base)[1]}", *filter(None, folder.split("/")[-1:]))

@@ -84,6 +84,14 @@ class Store(Struct, frozen=True):
     value: Origin
 
 
+class Lookup(Struct, frozen=True):
+    """A map is asked for a constant key, and raises if it has none."""
+
+    of: Origin
+    key: str
+    location: Span
+
+
 class Summary(Struct, frozen=True):
     """What one function does by itself. It is plain data, and can be stored."""
 
@@ -95,6 +103,7 @@ class Summary(Struct, frozen=True):
     parameters: tuple[str, ...] = ()  # in order, without the receiver
     edits_in_place: bool = False  # it sets or deletes a part of something, which `stores` may not show
     assumes_start_up: bool = False  # a constant in it is what start-up left in a variable, which may change
+    lookups: tuple[Lookup, ...] = ()
 
 
 class Function(Struct, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from conformance.model.code import Code
+from conformance.model.shipped import Shipped
 from conformance.model.spans import Slot, Span
 
 Data = dict[str, Any]  # a JSON object with an Unknown for each value that is not known, at any depth
@@ -271,6 +272,7 @@ class Server(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...] = ()
     failures: tuple[Failure, ...] = ()
     transport: Transport = Transport(kind="http", certain=False)
+    shipped: Shipped | None = None
     sdk_uses: tuple[SdkUse, ...] = ()
     sdk_gaps: tuple[SdkGap, ...] = ()
     out_of_steps: bool = False  # the budget for following its start-up code was spent

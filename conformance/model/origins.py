@@ -20,6 +20,8 @@ class _Origin(Struct, frozen=True, tag=True, cache_hash=True):
 class Untraced(_Origin, frozen=True):
     """Nothing is known of it, or it is a number or a truth value that was computed."""
 
+    is_project_root: bool = False  # the folder that the sources are in, wherever that is
+
 
 class Constant(_Origin, frozen=True):
     value: str | int | float | bool | None
@@ -69,6 +71,7 @@ class OneOf(_Origin, frozen=True):
 
 Origin = Untraced | Constant | Parameter | Field | Result | Joined | Excerpt | Items | OneOf
 UNTRACED = Untraced()
+PROJECT_ROOT = Untraced(is_project_root=True)
 
 
 def one_of(origins: Iterable[Origin]) -> Origin:

@@ -50,6 +50,14 @@ class Outline(Struct, frozen=True, kw_only=True):
     # By where each call ends, the variables that are its receiver and its first argument.
     names: dict[Span, tuple[str, ...]] = {}
     returns: tuple[Return, ...] = ()
+    recovering: tuple[Span, ...] = ()  # code whose failure may be caught, and not raised again
+    refusing: tuple[Span, ...] = ()  # conditions that only lead to raising
+
+    def recovers(self, place: Span) -> bool:
+        return any(span.contains(place) for span in self.recovering)
+
+    def refuses(self, place: Span) -> bool:
+        return any(span.contains(place) for span in self.refusing)
 
     def tests_at(self, place: Span) -> list[Test]:
         return [test for branch in self.branches if branch.span.contains(place) for test in branch.tests]

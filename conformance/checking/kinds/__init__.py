@@ -13,6 +13,7 @@ from conformance.checking.kinds.portability import Portable
 from conformance.checking.kinds.presence import AtLeastOne, Required
 from conformance.checking.kinds.project import DependencyDeclared, Parses, Starts
 from conformance.checking.kinds.queries import JsonPath
+from conformance.checking.kinds.shipped import UsableData
 from conformance.checking.kinds.sinks import NoFlow
 from conformance.checking.kinds.stdout import QuietStdout
 from conformance.checking.kinds.templates import UriBinding
@@ -44,6 +45,7 @@ AnyKind = (
     | FlagsErrors
     | GuardedBind
     | PortablePaths
+    | UsableData
     | NoFlow
     | VersionRange
     | Served

@@ -89,7 +89,11 @@ class _Uses:
 
     def _raises(self, visit: Visit, place: Span) -> bool:
         """It is on the way to serving or to an answer, and nothing recovers from a failure there."""
-        return visit.key in self._needed and visit.key not in self._sheltered and not visit.outline.recovers(place)
+        return (
+            visit.key in self._needed
+            and visit.key not in self._sheltered
+            and not visit.outline.recovers(place)
+        )
 
     def _must_read(self, visit: Visit, call: Call, names: Names) -> bool:
         is_optional = _is_optional(visit, call) or visit.key in self._optional
@@ -126,7 +130,9 @@ class _Uses:
 
     @cached_property
     def _sheltered(self) -> set[str]:
-        return self._below([call for it in self._visits for call in it.calls if it.outline.recovers(call.location)])
+        return self._below(
+            [call for it in self._visits for call in it.calls if it.outline.recovers(call.location)]
+        )
 
     @cached_property
     def _optional(self) -> set[str]:
@@ -142,7 +148,7 @@ def _is_optional(visit: Visit, call: Call) -> bool:
 
 
 def _sorts_rows(summary: Summary) -> bool:
-    """It tests a field by itself or against a constant, so a key may belong to rows that the file has none of."""
+    """It tests a field alone or against a constant, so a key may be meant for rows of another sort."""
     places = [it.location for it in summary.checks]
     return any(
         isinstance(it.value, Field | OneOf) and getattr(it.value, "name", "?") not in ("", EACH)

@@ -21,6 +21,7 @@ from conformance.languages.java.frameworks.stubs import never_answers, stub_in
 from conformance.languages.java.interpreter.constants import Values
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.project import ModuleProject
+from conformance.languages.java.manifests.shipped import JavaFiles
 from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import JavaFile, declarations
 from conformance.languages.java.syntax.refusals import release_problem
@@ -69,6 +70,7 @@ class _ModuleReader:
         names = Names((file.derived(declarations) for file in build.visible_files(module)), _PACKAGES)
         files = [file.derived(declarations) for file in module.files if tree.in_focus(file.name)]
         self._sources = Sources(files, names, Values(names, _CONSTANTS), ModuleProject(tree, build, module))
+        self._shipped = JavaFiles(tree, build, module, self._sources.project.steps)
         self.problems: tuple[Problem, ...] = (
             *filter(None, map(self._problem, files)),
             *build.problems(module),
@@ -148,6 +150,7 @@ class _ModuleReader:
             failures=failures,
             surely_empty=not own and self._is_all_in_sight(),
             transport=transport_of(self._sources, framework),
+            shipped=self._shipped,
             sdk_uses=tuple(sdk_uses(self._sources.files)),
         )
 

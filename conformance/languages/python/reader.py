@@ -22,6 +22,7 @@ from conformance.languages.python.listing.primitives import primitives
 from conformance.languages.python.listing.refusals import with_refusals
 from conformance.languages.python.listing.sdk_uses import sdk_uses
 from conformance.languages.python.manifests import Manifest, project_folders, read_manifest
+from conformance.languages.python.shipped import PythonFiles
 from conformance.languages.python.startup.launches import Startup
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
@@ -122,6 +123,9 @@ def _server(
         failures=with_refusals(outcome.failures, reader, files),
         sdk_gaps=outcome.gaps,
         transport=transport,
+        shipped=PythonFiles(
+            reader.interpreter.layout.tree, reader.interpreter.layout.sources, reader.manifest
+        ),
         out_of_steps=reader.interpreter.machine.exhausted,
         surely_empty=Orphans(reader).is_surely_empty(state),
         sdk_uses=tuple(sdk_uses(state, own)),

@@ -38,6 +38,20 @@ _CALLS = ("method_invocation", "object_creation_expression")
 _LEAVES = ("return_statement", "throw_statement", "continue_statement")
 
 
+def _gives_up(block: Node | None) -> bool:
+    inside = list(block.walk()) if block else []
+    has_a_choice = any(it.kind in ("if_statement", "try_statement", "switch_expression") for it in inside)
+    return not has_a_choice and any(it.kind == "throw_statement" for it in inside)
+
+
+def _recovers(node: Node) -> bool:
+    return not all(_gives_up(it.get("body")) for it in node.of_kind("catch_clause"))
+
+
+def _refuses(node: Node) -> bool:
+    return node.kind == "if_statement" and not node.get("alternative") and _gives_up(node.get("consequence"))
+
+
 class OutlineWriter:
     def __init__(self, sources: Sources, method: Method, body: Node) -> None:
         self._sources, self._method, self._file = sources, method, method.owner.file
@@ -70,6 +84,8 @@ class OutlineWriter:
             deferred=tuple(map(self._file.span, self._deferred())),
             names={self._file.span(it).end: _names(it) for it in self._nodes if it.kind in _CALLS},
             returns=tuple(self._returns(self._body, None)),
+            recovering=tuple(self._file.span(it) for it in self._nodes if _recovers(it)),
+            refusing=tuple(self._file.span(it) for it in self._nodes if _refuses(it)),
         )
 
     def _deferred(self) -> Iterator[Node]:

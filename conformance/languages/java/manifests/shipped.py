@@ -28,10 +28,14 @@ class JavaFiles(ProjectFiles):
         packages = {""}
         if in_package and inside == name:
             packages = {
-                match[1].replace(".", "/") if (match := re.search(r"\bpackage\s+([\w.]+)\s*;", it.text)) else ""
+                match[1].replace(".", "/")
+                if (match := re.search(r"\bpackage\s+([\w.]+)\s*;", it.text))
+                else ""
                 for it in self._module.files
             }
-        return tuple(posixpath.normpath(posixpath.join(main, "resources", it, inside)) for it in sorted(packages))
+        return tuple(
+            posixpath.normpath(posixpath.join(main, "resources", it, inside)) for it in sorted(packages)
+        )
 
     def _is_plain(self) -> bool:
         """The classpath holds the module's resources as they are, and no other module's."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
 from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.recovery import recovering, refusing
 from conformance.languages.python.flow.returns import own_nodes, returns_of
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.syntax.parsing import span_of
@@ -28,6 +29,15 @@ class OutlineWriter:
         self._variables = Variables(inference, env)
 
     def outline(self) -> Outline:
+        body = getattr(self._env.node, "body", None)
+        nodes = list(own_nodes(body)) if isinstance(body, list) else []
+        return replace(
+            self._of_function(),
+            recovering=tuple(map(self._place, recovering(nodes))),
+            refusing=tuple(map(self._place, refusing(nodes))),
+        )
+
+    def _of_function(self) -> Outline:
         node = self._env.node
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             return Outline(is_set_up=not isinstance(node, ast.Lambda))

@@ -92,6 +92,7 @@ class SummaryWriter:
             self._parameters,
             trace.edits_in_place,
             trace.assumes_start_up,
+            tuple(trace.lookups),
         )
 
     def _calls(self) -> Iterator[Call]:

@@ -7,7 +7,7 @@ from string import Formatter
 from typing import Protocol
 
 from conformance.languages.python.syntax.parsing import span_of
-from conformance.model.code import Branch, Check, Store
+from conformance.model.code import Branch, Check, Lookup, Store
 from conformance.model.composing import (
     as_path,
     either,
@@ -58,6 +58,7 @@ class Trace:
         self.conditional: set[ast.AST] = set()  # the calls in a branch
         self.checks: list[Check] = []
         self.stores: list[Store] = []
+        self.lookups: list[Lookup] = []
         self.branches: list[Branch] = []
         self.edits_in_place = self.assumes_start_up = False
         self.variables = dict(given)
@@ -249,6 +250,8 @@ class Trace:
                     return excerpt(origin)
                 if not isinstance(key, Constant):  # a key that is missing raises
                     self.checks.append(Check("among", key, span_of(self._file, node)))
+                elif isinstance(key.value, str):
+                    self.lookups.append(Lookup(origin, key.value, span_of(self._file, node)))
                 return (isinstance(origin, Field) and self._left_by_start_up(node)) or part_of(
                     origin, str(key.value) if isinstance(key, Constant) else ""
                 )

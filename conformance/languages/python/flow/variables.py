@@ -10,7 +10,7 @@ from conformance.languages.python.interpreter.library.files import PATH
 from conformance.languages.python.interpreter.values import Class, Instance, Module, Value, primitive
 from conformance.model.code import Store
 from conformance.model.composing import joined
-from conformance.model.origins import RECEIVER, UNTRACED, Constant, Origin, Parameter, one_of
+from conformance.model.origins import PROJECT_ROOT, RECEIVER, Constant, Origin, Parameter, one_of
 
 
 class Variables:
@@ -108,4 +108,6 @@ def _text(value: Value) -> Origin | None:
     if not isinstance(value, str):
         return None
     text, root = str.__str__(value), VIRTUAL_ROOT.rstrip("/")
-    return joined([UNTRACED, Constant(text.removeprefix(root))]) if text.startswith(root) else Constant(text)
+    return (
+        joined([PROJECT_ROOT, Constant(text.removeprefix(root))]) if text.startswith(root) else Constant(text)
+    )

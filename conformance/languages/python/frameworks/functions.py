@@ -238,6 +238,8 @@ def _bind(reader: Reader, dialect: Dialect, spec: Spec, uri: Value) -> None:
         binding = bind(uri, dialect.template_grammar, visible, extras=dialect.extra_template_parameters)
         refused = (*binding.invalid_expressions, *(dialect.unmatchable(uri) if dialect.unmatchable else ()))
         spec.binding = structs.replace(binding, invalid_expressions=tuple(dict.fromkeys(refused)))
+        if isinstance(spec.handler, Function):
+            reader.bindings.setdefault(spec.handler.node, []).append((uri, spec.binding))
 
 
 def as_keywords(call: Arguments, *order: str) -> Arguments:

@@ -117,6 +117,7 @@ class Reader:
         self.events: list[Event] = []
         self.listeners: list[Event] = []  # calls that start a web server
         self.refused: list[tuple[Arguments, str]] = []  # calls on which the SDK raises, and its error
+        self.bindings: dict[ast.AST, list[tuple[str, Binding]]] = {}  # of each function, with their URIs
         self.never_met: dict[Condition, Flaw] = {}  # conditions that the project's structure rules out
         self.structlog_setups: list[tuple[Arguments, tuple[Condition, ...]]] = []
         self._built: Counter[ast.AST] = Counter()

@@ -1,6 +1,7 @@
 """Judges one import, attribute or call, from the values that the interpreter met there."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -38,12 +39,14 @@ from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic")
+_PLAIN_TYPE = re.compile(r"(?:Annotated\[)?(?:str|int|float|bool)\b.*")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "dataclass")
 
 
 class Uses:
     def __init__(self, reader: Reader) -> None:
         self.interpreter, self.layout = reader.interpreter, reader.interpreter.layout
+        self._bindings = reader.bindings
         self.operands = reader.interpreter.operands
         self.sdk, self.modules = Sdk(reader.manifest), Modules(self.layout, reader.manifest)
         # The interpreter lets a server stand for these parts of it.
@@ -196,6 +199,25 @@ class Uses:
             )
             if fault and not self._has_alternative(server) and not self.is_ever_set(written.attr):
                 return fault
+        is_sure = not self._has_alternative(server) and not self.is_ever_set(written.attr)
+        return self._unbound_uri(node, file) if written.attr == "resource" and is_sure else None
+
+    def _unbound_uri(self, node: ast.FunctionDef | ast.AsyncFunctionDef, file: SourceFile) -> Failure | None:
+        """Every SDK compares a URI's variables with the parameters as it registers the function.
+
+        Releases differ on a context, and an annotation that is not built in may stand for one.
+        """
+        plain = {
+            it.arg
+            for it in (*node.args.args, *node.args.kwonlyargs)
+            if it.annotation is None or _PLAIN_TYPE.fullmatch(ast.unparse(it.annotation))
+        }
+        bindings = self._bindings.get(node, [])
+        if bindings and all(
+            it.unmatched_variables or plain.intersection(it.unmatched_parameters) for _, it in bindings
+        ):
+            place = span_of(file, node.decorator_list[-1])
+            return Failure(cause="uri", owner=node.name, name=bindings[0][0], location=place)
         return None
 
 
