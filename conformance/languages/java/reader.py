@@ -69,8 +69,9 @@ class _ModuleReader:
         self._whole = all(tree.in_focus(file.name) for file in module.files)
         names = Names((file.derived(declarations) for file in build.visible_files(module)), _PACKAGES)
         files = [file.derived(declarations) for file in module.files if tree.in_focus(file.name)]
-        self._sources = Sources(files, names, Values(names, _CONSTANTS), ModuleProject(tree, build, module))
-        self._shipped = JavaFiles(tree, build, module, self._sources.project.steps)
+        project = ModuleProject(tree, build, module)
+        self._sources = Sources(files, names, Values(names, _CONSTANTS), project)
+        self._shipped = JavaFiles(tree, build, module, project.steps)
         self.problems: tuple[Problem, ...] = (
             *filter(None, map(self._problem, files)),
             *build.problems(module),
