@@ -59,7 +59,8 @@ class ShippedValues:
             return None
         held, table = self._only(held), self._table
         call = self._call(held)
-        given = selected(call, ("this", "*")) if call else []
+        is_function = call and matches(call.callee, table.functions)
+        given = selected(call, ("*",) if is_function else ("this", "*")) if call else []
         match held.origin:
             case Joined((root, Constant(str(name))), False) if root == PROJECT_ROOT:
                 return _below(".", [name.lstrip("/")])

@@ -23,6 +23,7 @@ class Shipping(Record, frozen=True):
     """A library table's names of calls. Each acts on its first argument, or else on its receiver."""
 
     anchors: str = "(?!)"  # a regular expression for code that may look for such a file
+    functions: Patterns = ()  # their receiver, if any, is only their module
     same_path: Patterns = ()
     parent: Patterns = ()
     parent_field: str = ""

@@ -52,6 +52,7 @@ def java(body, build=""):
     ("top", "body"),
     [
         (ABSENT, "return name"),
+        ("import pathlib as paths", 'return paths.Path(__file__).with_name("gone.json").read_text()'),
         ("", 'return open(os.path.join(os.path.dirname(__file__), "data", "rows.json")).read()'),
         ("", 'return resources.files("pack").joinpath("rows.json").read_text()'),
         ('P = HERE / "gone.json"\nif not P.exists(): raise OSError()\nP.read_text()', "return name"),
