@@ -39,7 +39,7 @@ error[tool-name-snake-case]: tool name 'findItem' is not snake_case
   |                  ^^^^^^^^^^
   = expected: a name that matches [a-z][a-z0-9_]*
   = found:    'findItem'
-  = fix:      give the tool a name such as 'find_item'
+  = fix:      give the tool a name such as 'find_item', with `@Tool(name = ...)`
 """)
     assert result.stdout.endswith("fail: 1 error (profile default)\n")
 
