@@ -104,7 +104,7 @@ def _of_document(document: Json, path: Path) -> Listing:
         if key in document
     }
     gaps = [f"{name} could not be read" for name in meta.get("mcp-conformance/unreadable", ())]
-    gaps += ["the listing is one page of several"] * bool(document.get("nextCursor"))
+    gaps += ["the listing is one page of several"] * (document.get("nextCursor") is not None)
     return Listing(
         name=path.stem,
         location=location,

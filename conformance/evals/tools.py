@@ -134,7 +134,7 @@ def _is_partial(listing: Json) -> bool:
     """One page of several, or what `inspect --format mcp` could not finish."""
     meta = _table(listing.get("_meta"))
     unlisted = _table(meta.get("mcp-conformance/unlisted")).get("tools")
-    return bool(listing.get("nextCursor") or unlisted or meta.get("mcp-conformance/unreadable"))
+    return listing.get("nextCursor") is not None or bool(unlisted or meta.get("mcp-conformance/unreadable"))
 
 
 def _table(value: object) -> Json:

@@ -129,7 +129,7 @@ def test_prompts_and_templates_are_compared():
 
 
 def test_a_page_of_a_listing_proves_no_removal():
-    pair = saved({"tools": [{"name": "a"}]}, {"tools": [], "nextCursor": "2"})
+    pair = saved({"tools": [{"name": "a"}]}, {"tools": [], "nextCursor": ""})
     assert changes(*pair) == [("unknown", "new"), ("unknown", "a")]
 
 

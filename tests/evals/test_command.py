@@ -283,6 +283,7 @@ def test_a_bad_suite_is_named_before_any_request(run, model_server, text, messag
     ("listing", "message"),
     [
         ({"tools": [OWNER], "nextCursor": "2"}, "only some of the tools"),
+        ({"tools": [OWNER], "nextCursor": ""}, "only some of the tools"),
         (
             {"tools": [OWNER | {"_meta": {"mcp-conformance/unknown": ["inputSchema"]}}]},
             "tools[0]: tool 'owner'",
