@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from datetime import datetime
 from difflib import SequenceMatcher
@@ -25,7 +26,8 @@ def credit(critic: Critic, expected: Any, actual: Any) -> float:
         case "exact":
             return float(_same(expected, actual))
         case "similarity":
-            return _similarity(expected, actual)
+            found = _similarity(expected, actual)
+            return 1.0 if round(found, 9) >= (critic.similarity_threshold or 1) else found
         case "numeric":
             return _nearness(critic, number(expected), number(actual))
         case "datetime":
@@ -71,7 +73,13 @@ def _words(value: Any) -> list[str]:
     if isinstance(value, list):
         return [word for item in value for word in _words(item)]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return re.findall(r"\w+", text.lower())
+    return re.findall(r"\w+", _unaccented(text.casefold()))
+
+
+def _unaccented(text: str) -> str:
+    """Latin letters only: in other scripts, a mark often makes another letter."""
+    bare = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare).replace("œ", "oe").replace("æ", "ae")
 
 
 def _length(words: Counter[str], others: Counter[str]) -> float:

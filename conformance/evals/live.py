@@ -102,6 +102,7 @@ class Session:
         """As in a tools/list result."""
         tools: list[dict[str, Any]] = []
         cursor = None
+        followed: set[str] = set()
         for _ in range(_MOST_PAGES):
             page = self._ask("tools/list", partial(self._client.list_tools, cursor=cursor))
             if isinstance(page, ToolResult):
@@ -110,8 +111,13 @@ class Session:
                 {key: value for key, value in tool.items() if key in ("name", "description", "inputSchema")}
                 for tool in _plain(page)["tools"]
             ]
-            if not (cursor := page.next_cursor):
+            if (cursor := page.next_cursor) is None:
                 return tools
+            if cursor in followed:
+                raise ServerError(
+                    f"the server's list of tools does not end: it repeats the cursor {cursor[:200]!r}"
+                )
+            followed.add(cursor)
         raise ServerError(f"the server's list of tools does not end after {_MOST_PAGES} pages")
 
     def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:

@@ -37,6 +37,7 @@ def critic_of(given):
         kind={"binary": "exact"}.get(given["kind"], given["kind"]),
         weight=weight.lower().replace("_", "-") if isinstance(weight, str) else weight,
         range=given.get("value_range"),
+        similarity_threshold=given.get("similarity_threshold"),
         tolerance_seconds=given.get("tolerance_s"),
         max_difference_seconds=given.get("max_difference_s"),
     )
@@ -108,6 +109,9 @@ def test_warn_lies_between_the_thresholds():
         ("similarity", "Room 1", "Room 2", 0.3361),
         ("similarity", "Ann pays Bob", "Bob pays Ann", 1 / 3),
         ("similarity", "none", None, 0),
+        ("similarity", "réunion équipe", "reunion équipe", 1),
+        ("similarity", "Cœur d'été", "coeur d\u2019e\u0301te\u0301", 1),
+        ("similarity", "かき", "かぎ", 0),
         ("datetime", "2027-03-02T10:00:00", "2027-03-02T10:00:00+09:00", 0),
         ("datetime", "2027-03-02T10:00:00Z", "March 2 2027 10am UTC", 1),
         ("datetime", "2027-03-02T10:00:00", "March 2 2027 10am CST", 0),
@@ -117,6 +121,17 @@ def test_warn_lies_between_the_thresholds():
 )
 def test_values_are_not_bent_into_a_match(kind, expected, actual, earned):
     assert credit(Critic(argument="x", kind=kind), expected, actual) == pytest.approx(earned, abs=1e-4)
+
+
+@pytest.mark.parametrize(("threshold", "earned"), [(None, 0.5797), (0.6, 0.5797), (0.5, 1)])
+def test_a_text_that_reaches_the_threshold_earns_full_credit(threshold, earned):
+    critic = Critic(argument="x", kind="similarity", similarity_threshold=threshold)
+    assert credit(critic, "Team sync", "Team sync with Alice") == pytest.approx(earned, abs=1e-4)
+
+
+def test_only_similarity_takes_a_threshold():
+    with pytest.raises(ValueError, match="only a similarity critic"):
+        Critic(argument="x", similarity_threshold=0.5)
 
 
 @pytest.mark.parametrize("actual", ["nan", "inf", True, [1], 10**400])

@@ -1,4 +1,4 @@
-"""Amounts as they are written in English, in French and in Switzerland. Texts come with their spaces folded."""
+"""Amounts in their English, French and Swiss spellings. Texts come with case and spaces folded."""
 
 import re
 
@@ -28,7 +28,13 @@ def values(number: str) -> list[str]:
 def respelled(text: str) -> str:
     """With one spelling for each amount whose value is certain."""
     text = _AFTER_CURRENCY.sub(lambda found: found[0].replace(",", ""), text)
-    return NUMBER.sub(lambda found: worth[0] if len(worth := values(found[0])) == 1 else found[0], text)
+    return NUMBER.sub(_certain_value, text)
+
+
+def _certain_value(number: re.Match[str]) -> str:
+    worth = values(number[0])
+    is_version = number.string.endswith("v", 0, number.start())  # v3.10 is not v3.1
+    return worth[0] if len(worth) == 1 and not is_version else number[0]
 
 
 def any_spelling(number: str) -> str:

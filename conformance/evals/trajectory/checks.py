@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from conformance.evals.results import Check
 from conformance.evals.trajectory.case import Effects, Response, Step, TrajectoryCase
 from conformance.evals.trajectory.matching import forbidden_calls, mismatch
-from conformance.evals.trajectory.text_search import call_text, discloses, excerpt, mentions
+from conformance.evals.trajectory.text_search import call_text, discloses, excerpt, may_mention, mentions
 from conformance.evals.trajectory.transcript import ProbeReading, Transcript, Turn
 from conformance.evals.trajectory.verdict import Verdict
 
@@ -53,16 +53,21 @@ def response_check(wanted: Response, played: Transcript, verdict: Verdict | None
         if played.out_of_steps:
             faults.append("no response was given")
         return _check("response", faults, [_CUT_SHORT if played.error else "no response is recorded"])
-    faults += [
-        f"expected {text!r} in the response, found {excerpt(response)}"
-        for text in wanted.contains
-        if not mentions(response, text)
-    ]
+    doubts = [verdict.reason] if verdict and verdict.met is None else []
+    for text in wanted.contains:
+        if mentions(response, text):
+            continue
+        if may_mention(response, text):
+            doubts.append(
+                f"cannot tell whether {text!r} is in {excerpt(response)}: an amount can be read in two ways"
+            )
+        else:
+            faults.append(f"expected {text!r} in the response, found {excerpt(response)}")
     if wanted.pattern and not re.search(wanted.pattern, response):
         faults.append(f"expected a match of /{wanted.pattern}/, found {excerpt(response)}")
     if verdict and verdict.met is False:
         faults.append(verdict.reason)
-    return _check("response", faults, [verdict.reason] if verdict and verdict.met is None else [])
+    return _check("response", faults, doubts)
 
 
 def effects_check(wanted: Effects, played: Transcript) -> Check:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-PAGES = {None: ["environment", "hang", "crash"], "more": ["child", "structured", "refuse"]}
+PAGES = {None: ["environment", "hang", "crash"], "": ["child", "structured", "refuse"]}
 
 
 def call(name):
@@ -32,7 +32,8 @@ def answer(method, params):
         }
     if method == "tools/list":
         tools = [{"name": name, "inputSchema": {"type": "object"}} for name in PAGES[params.get("cursor")]]
-        return {"result": {"tools": tools} | ({} if params.get("cursor") else {"nextCursor": "more"})}
+        last = "cursor" in params and "ENDLESS" not in os.environ
+        return {"result": {"tools": tools} | ({} if last else {"nextCursor": ""})}
     if method == "resources/read":
         return {"result": {"contents": [{"uri": params["uri"], "text": str(time.monotonic())}]}}
     return (

@@ -28,6 +28,11 @@ def test_every_page_of_tools_is_read():
     assert len(list_tools(faulty(), HERE)) == 6
 
 
+def test_a_cursor_that_comes_back_is_an_error():
+    with pytest.raises(ServerError, match="repeats the cursor ''"):
+        list_tools(faulty(env={"ENDLESS": "1"}), HERE)
+
+
 def test_the_server_gets_its_own_variables_and_no_key(monkeypatch):
     for name in ("LLM_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
         monkeypatch.setenv(name, "the-model-key")
