@@ -24,6 +24,8 @@ class Critic(Record, frozen=True, kw_only=True):
     # Without it, the critic applies to every expected call that has the argument.
     tool: str | None = None
     range: tuple[float, float] | None = None
+    # The similarity from which a text earns full credit.
+    similarity_threshold: Annotated[float, Meta(gt=0, le=1)] | None = None
     tolerance_seconds: _Amount | None = None
     max_difference_seconds: _Amount | None = None
 
@@ -32,6 +34,8 @@ class Critic(Record, frozen=True, kw_only=True):
             raise ValueError("a numeric critic needs a 'range', and no other kind takes one")
         if self.range and not 0 < self.range[1] - self.range[0] < math.inf:
             raise ValueError("'range' must be two finite numbers, the lower first")
+        if self.kind != "similarity" and self.similarity_threshold is not None:
+            raise ValueError("only a similarity critic takes 'similarity-threshold'")
         if self.kind != "datetime" and (self.tolerance_seconds, self.max_difference_seconds) != (None, None):
             raise ValueError("only a datetime critic takes 'tolerance-seconds' or 'max-difference-seconds'")
         if self.seconds[0] > self.seconds[1]:
