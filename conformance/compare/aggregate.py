@@ -44,7 +44,7 @@ def aggregate(experiment: Experiment, samples: Sequence[Sample], models: Mapping
     return Results(
         name=experiment.name,
         note=experiment.note,
-        scorer=experiment.scorer.use,
+        scorer=experiment.scorer.name,
         repeats=experiment.repeats,
         variants=tuple(
             _summary(each, table[each.name], models.get(each.name), experiment.code_only)
@@ -174,6 +174,9 @@ def _failures(names: Sequence[str], samples: Sequence[Sample]) -> Iterator[str]:
             )
     if _scores(samples) and not any(each.status == "scored" for each in samples):
         yield "no generation holds a server, so every score is 0"
+    marks = {each.command_score for each in samples} - {None}
+    if marks == {0}:
+        yield "the scorer's command gave 0 to every generation: check that it works"
 
 
 def _shortfalls(comparisons: Sequence[Comparison], cases: int) -> Iterator[str]:

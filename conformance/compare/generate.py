@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from conformance.checking.isolation import Progress
@@ -43,7 +43,7 @@ def generate(
     if batch and not prompts:
         raise UsageError("--batch is for prompts, and no variant has one")
     for job in {job.variant.name: job for job in commands}.values():
-        check_program(job)
+        check_program(job.arguments("")[0], f"variant '{job.variant.name}'")
     models = {endpoint: connect(endpoint) for endpoint in set(endpoints.values())}
     answered: dict[str, Reply | ModelError] = {}
     for endpoint in dict.fromkeys(endpoints.values()):
@@ -58,7 +58,8 @@ def generate(
         for endpoint in [endpoints[job.variant.name]]
     ]
     run_bounded(tasks, concurrency, lambda done, _: progress(done, total))
-    _run_generators(commands, store, concurrency, lambda done, _: progress(len(prompts) + done, total))
+    generators = [partial(_run_generator, job, store) for job in commands]
+    run_commands(generators, concurrency, lambda done, _: progress(len(prompts) + done, total))
 
 
 def _key(job: Job, endpoint: Endpoint) -> str:
@@ -104,17 +105,18 @@ def _from_batches(
     return known
 
 
-def _run_generators(jobs: Sequence[Job], store: Generations, concurrency: int, progress: Progress) -> None:
+def run_commands(tasks: Sequence[Callable[[], None]], concurrency: int, progress: Progress) -> None:
+    """For tasks that each start a process."""
     slots = threading.Semaphore(concurrency)
 
-    def run(job: Job) -> None:
+    def run(task: Callable[[], None]) -> None:
         with slots:
             raise_if_interrupted()
-            _run_generator(job, store)
+            task()
 
     with watching_signals():
         try:
-            run_bounded([partial(run, job) for job in jobs], concurrency, progress)
+            run_bounded([partial(run, task) for task in tasks], concurrency, progress)
         finally:
             # After Ctrl-C, each worker stops its command. Leaving first would let them run on.
             for _ in range(concurrency):

@@ -14,6 +14,7 @@ from conformance.languages import CACHES
 from conformance.llm import Usage
 from conformance.llm.journal import Journal, digest
 from conformance.model.errors import UsageError
+from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.walk import stays_inside
 
 
@@ -36,10 +37,14 @@ class Generations:
         if job.variant.kind == "prompt":
             given = (job.request(), job.variant.model)
         elif job.variant.kind == "command":
-            given = (job.arguments(""), [self._content(path) for path in job.named_files()])
+            given = self.inputs(job, job.arguments(""))
         else:
             given = os.path.realpath(job.prepared())
         return digest(job.variant.name, job.case.id, job.repeat, given)
+
+    def inputs(self, job: Job, arguments: list[str]) -> object:
+        """A command's arguments, and the contents of the files that they name."""
+        return arguments, [self._content(path) for path in job.named_files(arguments)]
 
     def _content(self, path: Path) -> str:
         if path not in self._contents:
@@ -88,6 +93,19 @@ class Generations:
         except OSError as error:
             raise UsageError(f"{folder}: could not be made: {error.strerror or error}") from None
         return folder
+
+
+def texts_under(path: Path) -> dict[str, str]:
+    """The files that hold text, by name."""
+    try:
+        files = files_under(path)
+        if sum(file.stat().st_size for file in files) > MAX_FILE_SIZE:
+            raise UsageError(f"{path}: too large to read as text")
+        root = path.parent if path.is_file() else path
+        texts = {file.relative_to(root).as_posix(): file.read_text("utf-8-sig", "replace") for file in files}
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from None
+    return {name: text for name, text in texts.items() if "\0" not in text}
 
 
 def files_under(path: Path) -> list[Path]:

@@ -2,6 +2,8 @@
 
 import re
 import textwrap
+from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -20,33 +22,77 @@ _HEADER = re.compile(
     rf"(?:#+|//|<!--|/\*|[=-]{{2,}}>?|(?={_LABEL}))[ =-]*(?:{_LABEL})?({_NAME})[ =*/<>-]*", re.I
 )
 _OPENING = re.compile(r"( *)(`{3,}|~{3,})([^`]*)")
+# A fence that shares its line with prose or with the code, or a reply that is one span of inline code.
+_INLINE = re.compile(
+    r"(?<!\S)```(?:([\w+-]*) *\n|(json) )?((?:(?!```).)+)```(?!\S)|\A\s*`([^`\n]+)`\s*\Z", re.S
+)
 # A capitalised word and then another, a list item, or one word with its stop; not ending as code does.
 _SENTENCE = re.compile(
     r"(?:[A-ZÀ-Ý][a-zà-ÿ'’]*[,!.]? [\w`]|(?:[-*]|\d+\.) \S|\*\*\w).*(?<![;{(,])|[^\W\d_]+[.!]"
 )
 _LONGEST_STEP, _DEEPEST, _LONGEST_CAPTION = 100, 20, 300
+_Block = tuple[str, str, list[str]]  # its file name, its label and its lines
 
 
 class Unpacked(Struct, frozen=True):
     files: dict[str, str]
-    wrapped: bool  # there was something beside the files: fences or prose
+    wrapped: bool  # there was something beside the code: fences or prose
 
 
 def unpack(reply: str) -> Unpacked:
-    lines = reply.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
-    # A fence inside a docstring does not wrap the code.
-    is_code = any(each.parses("\n".join(lines)) for each in LANGUAGES if each.parses)
-    blocks = [] if is_code else _fenced(lines)
+    lines = _lines(reply)
+    blocks = _any_fenced(lines)
     wrapped = bool(blocks)
     if not blocks:
         code = _without_prose(lines)
-        blocks, wrapped = [("", "", code)], "".join(code).strip() != "".join(lines).strip()
+        blocks, wrapped = [("", "", code)], "".join(code).strip() not in ("", "".join(lines).strip())
     files: dict[str, str] = {}
     for name, language, body in blocks:
         for given, text in _sections(name, body):
             if chosen := _inside(given) if given else _default_name(language, text, files):
                 files[chosen] = text
-    return Unpacked(files, wrapped and bool(files))
+    return Unpacked(files, wrapped)
+
+
+def blocks_of(reply: str, parses: Callable[[str], bool] | None = None) -> list[tuple[str, str]]:
+    """The label and the text of each piece of code. A reply with no fence that `parses` is kept whole."""
+    lines = _lines(reply)
+    blocks = _any_fenced(lines)
+    if not blocks:
+        blocks = [("", "", lines if parses and parses("\n".join(lines)) else _without_prose(lines))]
+    return [(label, "\n".join(body)) for _, label, body in blocks if "".join(body).strip()]
+
+
+def is_sentence(line: str) -> bool:
+    return bool(_SENTENCE.fullmatch(line.rstrip()))
+
+
+def _lines(reply: str) -> list[str]:
+    return reply.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+
+
+def _any_fenced(lines: list[str]) -> list[_Block]:
+    text = "\n".join(lines)
+    # A fence inside a docstring does not wrap the code.
+    if any(each.parses(text) for each in LANGUAGES if each.parses):
+        return []
+    blocks, inline = _fenced(lines), _INLINE.search(text)
+    opening = _first_opening(lines)
+    # A block that opens after prose on the same line ends on what looks like an opening fence.
+    if not inline or (blocks and not inline.start() < opening < inline.end()):
+        return blocks
+    # Backticks in a string or a comment of bare code wrap nothing.
+    before = text[: inline.start()].rpartition("\n")[2]
+    if before.strip() and not (is_sentence(before) or re.fullmatch(r"\w[\w ]*:\s*", before)):
+        return blocks
+    return [
+        ("", (found[1] or found[2] or "").lower(), (found[3] or found[4]).split("\n"))
+        for found in _INLINE.finditer(text)
+    ]
+
+
+def _first_opening(lines: list[str]) -> int:
+    return sum(len(line) + 1 for line in takewhile(lambda line: not _OPENING.fullmatch(line), lines))
 
 
 def write_files(files: dict[str, str], folder: Path) -> None:
@@ -60,8 +106,8 @@ def write_files(files: dict[str, str], folder: Path) -> None:
             raise UsageError(f"{folder / name}: could not be written: {error.strerror}") from None
 
 
-def _fenced(lines: list[str]) -> list[tuple[str, str, list[str]]]:
-    """Each block's file name, language and lines. The last one may be left open."""
+def _fenced(lines: list[str]) -> list[_Block]:
+    """The last block may be left open."""
     blocks, caption = [], ""
     remaining = iter(lines)
     for line in remaining:
@@ -96,9 +142,7 @@ def _name_for(info: str, caption: str, language: str, text: str) -> str:
 
 def _without_prose(lines: list[str]) -> list[str]:
     """Only whole sentences at either end go: broken code stays broken."""
-    kept = [
-        index for index, line in enumerate(lines) if line.strip() and not _SENTENCE.fullmatch(line.rstrip())
-    ]
+    kept = [index for index, line in enumerate(lines) if line.strip() and not is_sentence(line)]
     return lines[kept[0] : kept[-1] + 1] if kept else []
 
 

@@ -7,10 +7,11 @@ from msgspec import Struct
 from conformance.llm.messages import Usage
 
 Verdict = Literal["better", "worse", "inconclusive"]
-# `no_server` scores 0. `failed` (no reply, or no mark from the judge) has no score and is counted apart.
+# `no_server` scores 0. `failed` (no reply, or no mark from a scorer) has no score and is counted apart.
 Status = Literal["scored", "no_server", "failed"]
 
 CONFIDENCE = 0.95
+FULL_SCORE = 10.0
 
 
 class Sample(Struct, frozen=True, kw_only=True):
@@ -23,14 +24,18 @@ class Sample(Struct, frozen=True, kw_only=True):
     score: float | None = None
     rules_score: float | None = None
     judge_score: float | None = None
+    syntax_score: float | None = None
+    command_score: float | None = None
     # Whether each rule that applied passed.
     rules: dict[str, bool] = {}
     # Code alone was asked for, and it came in prose or fences.
     wrapped: bool = False
-    # Why it failed, or why it holds no server.
+    # Why it failed, why it holds no server, or why a scorer gave it 0.
     problem: str | None = None
     # The generation's tokens and the judge's.
     usage: Usage = Usage()
+    # What was generated, for the page: files by name, or the reply under the name "".
+    texts: dict[str, str] = {}
 
 
 class VariantResult(Struct, frozen=True, kw_only=True):
@@ -98,7 +103,8 @@ class Results(Struct, frozen=True, kw_only=True):
     name: str
     # The experiment's own words, to be shown with the figures.
     note: str | None
-    scorer: Literal["rules", "judge", "both"]
+    # A scorer's name, several joined by "+", or "both" for the rules and the judge.
+    scorer: str
     repeats: int
     # The first is the baseline.
     variants: tuple[VariantResult, ...]
@@ -115,8 +121,15 @@ class Results(Struct, frozen=True, kw_only=True):
         return "worse" if "worse" in verdicts else "better" if "better" in verdicts else "inconclusive"
 
     @property
+    def nothing_scored(self) -> bool:
+        """Each generation failed, or held nothing for the scorer to read."""
+        return all(each.failed + each.no_server == each.generations for each in self.variants)
+
+    @property
     def exit_status(self) -> int:
-        """1 if a variant is worse; else 2 if one has no case in common with the baseline."""
+        """1 if a variant is worse; else 2 if nothing was scored, or one shares no case with the baseline."""
         if self.verdict == "worse":
             return 1
+        if self.nothing_scored:
+            return 2
         return 0 if self.comparisons and all(each.cases for each in self.comparisons) else 2

@@ -1,6 +1,5 @@
-"""The second step: mark each generation. The rules run afresh; the judge's replies are replayed."""
+"""The second step: mark each generation. The judge's replies are replayed; other scorers run afresh."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -11,10 +10,13 @@ from msgspec.structs import replace
 from conformance.checking import Settings, read_path
 from conformance.checking.engine import check_sources
 from conformance.checking.isolation import Progress, each_isolated
-from conformance.compare.experiment import Experiment, Job
-from conformance.compare.generate import SETUP_FAULTS, required_endpoint
-from conformance.compare.generations import Generation, Generations, files_under
-from conformance.compare.results import Sample
+from conformance.compare.command_scorer import mark_with_command
+from conformance.compare.experiment import Experiment, Job, check_program
+from conformance.compare.generate import SETUP_FAULTS, required_endpoint, run_commands
+from conformance.compare.generations import Generation, Generations, texts_under
+from conformance.compare.replies import unpack
+from conformance.compare.results import FULL_SCORE, Sample
+from conformance.compare.syntax import Syntax
 from conformance.compare.templates import fill
 from conformance.judge import Rubric
 from conformance.judge.material import Material
@@ -25,13 +27,23 @@ from conformance.llm.bounded import run_bounded
 from conformance.llm.journal import digest
 from conformance.model.errors import NoServerError, UsageError
 from conformance.model.results import Report
-from conformance.source.files import MAX_FILE_SIZE
+
+# Runs that were saved before these keys existed stay up to date.
+_KEYS_COUNTED_IF_SET = ("syntax", "command", "prints-score", "timeout")
+
+
+def check_scorers(experiment: Experiment) -> None:
+    """Called before anything is generated, since generating costs."""
+    if experiment.rubric:
+        required_endpoint(experiment.scorer.model, "the judge")
+    if experiment.scorer.command:
+        check_program(experiment.jobs[0].scorer_arguments(experiment.scorer)[0], "scorer")
 
 
 def score(experiment: Experiment, store: Generations, *, concurrency: int, progress: Progress) -> None:
-    jobs = experiment.jobs
+    jobs, scorer = experiment.jobs, experiment.scorer
     made = [_generation(job, store) for job in jobs]
-    samples = [_unmarked(job, generation, experiment) for job, generation in zip(jobs, made, strict=True)]
+    samples = [_unmarked(job, generation) for job, generation in zip(jobs, made, strict=True)]
 
     def still_open() -> dict[int, tuple[Path, Settings]]:
         return {
@@ -43,12 +55,26 @@ def score(experiment: Experiment, store: Generations, *, concurrency: int, progr
     def save(index: int) -> None:
         store.journal.put("score", _key(jobs[index], made[index], experiment, store), samples[index])
 
-    if experiment.scorer.use != "judge":
+    if "rules" in scorer.used:
         tasks = still_open()
         for index, report in zip(
             tasks, each_isolated(_report, list(tasks.values()), progress=progress), strict=True
         ):
             samples[index] = _with_rules(samples[index], report)
+    if scorer.syntax:
+        for index, (place, _) in still_open().items():
+            samples[index] = _with_syntax(
+                samples[index], scorer.syntax_for(jobs[index].case), made[index], place
+            )
+    if scorer.command:
+
+        def run(index: int) -> None:
+            mark = mark_with_command(scorer, jobs[index], made[index], store.place(jobs[index]))
+            samples[index] = _marked(
+                replace(samples[index], command_score=mark.score), mark.score, mark.problem
+            )
+
+        run_commands([partial(run, index) for index in still_open()], concurrency, progress)
     if rubric := experiment.rubric:
         endpoint = required_endpoint(experiment.scorer.model, "the judge")
         tasks = still_open()
@@ -57,7 +83,7 @@ def score(experiment: Experiment, store: Generations, *, concurrency: int, progr
 
         def judge(index: int) -> None:
             job, shown = jobs[index], sources[index]
-            if isinstance(shown, UsageError) and experiment.scorer.use == "judge":
+            if isinstance(shown, UsageError) and "rules" not in scorer.used:
                 shown = _as_text(made[index], store.place(job))
             saving = store.journal.model(model, endpoint, job.repeat, repr((job.variant.name, job.case.id)))
             samples[index] = _with_judge(samples[index], shown, _briefed(rubric, job), saving)
@@ -75,14 +101,24 @@ def saved_samples(experiment: Experiment, store: Generations) -> tuple[list[Samp
     made = [_generation(job, store) for job in experiment.jobs]
     for job, generation in zip(experiment.jobs, made, strict=True):
         try:
-            samples.append(
-                msgspec.convert(store.journal.get("score", _key(job, generation, experiment, store)), Sample)
-            )
+            saved = store.journal.get("score", _key(job, generation, experiment, store))
+            sample = msgspec.convert(saved, Sample)
         except msgspec.ValidationError:
             raise _missing(job, store, "score") from None
+        wrapped = experiment.code_only and unpack(generation.text or "").wrapped
+        samples.append(replace(sample, wrapped=wrapped, texts=_shown(generation, store.place(job))))
         if generation.model and models.setdefault(job.variant.name, generation.model) != generation.model:
             raise _missing(job, store, "generate")
     return samples, models
+
+
+def _shown(generation: Generation, place: Path) -> dict[str, str]:
+    if generation.text is not None:
+        return {"": generation.text}
+    try:
+        return {} if generation.failure else texts_under(place)
+    except UsageError:
+        return {}
 
 
 def _generation(job: Job, store: Generations) -> Generation:
@@ -100,18 +136,21 @@ def _missing(job: Job, store: Generations, step: str) -> UsageError:
 
 def _key(job: Job, generation: Generation, experiment: Experiment, store: Generations) -> str:
     rules = [(rule.id, rule.weight) for rule in experiment.settings[job.case.required_tools].rules.values()]
-    how = (experiment.scorer, experiment.rubric, experiment.code_only, rules)
+    keys = msgspec.to_builtins(experiment.scorer).items()
+    scorer = {key: value for key, value in keys if value or key not in _KEYS_COUNTED_IF_SET}
+    if experiment.scorer.command:
+        scorer["command"] = store.inputs(job, job.scorer_arguments(experiment.scorer))
+    how = (scorer, experiment.rubric, experiment.code_only, rules)
     return digest(store.key(job), generation, job.case.fields, how)
 
 
-def _unmarked(job: Job, generation: Generation, experiment: Experiment) -> Sample:
+def _unmarked(job: Job, generation: Generation) -> Sample:
     return Sample(
         variant=job.variant.name,
         case=job.case.id,
         repeat=job.repeat,
         status="failed" if generation.failure else "scored",
         problem=generation.failure,
-        wrapped=experiment.code_only and generation.wrapped,
         usage=generation.usage,
     )
 
@@ -138,21 +177,35 @@ def _with_rules(sample: Sample, report: Report | UsageError) -> Sample:
     )
 
 
+def _marked(sample: Sample, mark: float | None, problem: str | None = None) -> Sample:
+    """After one more scorer gave `mark`. The scorers weigh the same, and all of them must answer."""
+    if mark is None:
+        return replace(sample, status="failed", score=None, problem=problem)
+    marks = (sample.rules_score, sample.syntax_score, sample.command_score, sample.judge_score)
+    mean = fmean(each for each in marks if each is not None)
+    return replace(sample, score=mean, problem=sample.problem or problem)
+
+
+def _with_syntax(sample: Sample, syntax: Syntax, generation: Generation, place: Path) -> Sample:
+    try:
+        text = generation.text
+        pieces = syntax.code_in_files(texts_under(place)) if text is None else syntax.code_in_reply(text)
+    except UsageError as error:
+        return _marked(sample, None, str(error))
+    if not (text or "".join(pieces)).strip():
+        return replace(sample, status="no_server", score=0.0, problem="the generation is empty")
+    if pieces and all(map(syntax.parses, pieces)):
+        return _marked(replace(sample, syntax_score=FULL_SCORE), FULL_SCORE)
+    return _marked(replace(sample, syntax_score=0.0), 0.0, f"not valid {syntax.name}")
+
+
 def _as_text(generation: Generation, place: Path) -> Material | UsageError:
     if generation.text is not None:
         return Material.of_text(generation.text)
     try:
-        files = files_under(place)
-        if sum(file.stat().st_size for file in files) > MAX_FILE_SIZE:
-            return UsageError(f"{place}: too large to judge")
-        return Material.of_text("\n\n".join(_texts(files)))
-    except OSError as error:
-        return UsageError(f"{error.filename}: {error.strerror}")
-
-
-def _texts(files: Sequence[Path]) -> list[str]:
-    texts = (file.read_text("utf-8-sig", "replace") for file in files)
-    return [text for text in texts if "\0" not in text]
+        return Material.of_text("\n\n".join(texts_under(place).values()))
+    except UsageError as error:
+        return error
 
 
 def _briefed(rubric: Rubric, job: Job) -> Rubric:
@@ -172,9 +225,5 @@ def _with_judge(sample: Sample, shown: Material | UsageError, rubric: Rubric, mo
             raise
         usage = sample.usage + (error.usage if isinstance(error, ModelError) else Usage())
         return replace(sample, status="failed", score=None, problem=f"the judge: {error}", usage=usage)
-    return replace(
-        sample,
-        score=fmean(mark for mark in (sample.rules_score, judgement.score) if mark is not None),
-        judge_score=judgement.score,
-        usage=sample.usage + Usage(judgement.input_tokens, judgement.output_tokens),
-    )
+    usage = sample.usage + Usage(judgement.input_tokens, judgement.output_tokens)
+    return _marked(replace(sample, judge_score=judgement.score, usage=usage), judgement.score)

@@ -2,15 +2,28 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from conformance.model.errors import UsageError, unknown_choice
 
 _PLACEHOLDER = re.compile(r"(\\?)(\{\{ *([^\W\d][\w-]*) *\}\})")
+_SINGLE_BRACES = re.compile(r"(?<!\{)\{ *([\w-]+) *\}")
 
 
 def fields_in(template: str) -> set[str]:
     return {found[3] for found in _PLACEHOLDER.finditer(template) if not found[1]}
+
+
+def require_field(templates: Sequence[str], fields: Collection[str]) -> None:
+    """Without one, every case would be sent the same request."""
+    if any(fields_in(template) for template in templates):
+        return
+    cause = "the prompt uses no field of the dataset, so every case would get the same request"
+    meant = [name for each in templates for name in _SINGLE_BRACES.findall(each) if name in fields]
+    if meant:
+        hints = (f"{{{{{name}}}}} for {{{name}}}" for name in dict.fromkeys(meant))
+        raise UsageError(f"{cause}; a field takes double braces: write {', '.join(hints)}")
+    raise UsageError(f"{cause}; use one of {', '.join(f'{{{{{name}}}}}' for name in sorted(fields))}")
 
 
 def fill(template: str, fields: Mapping[str, object]) -> str:

@@ -70,6 +70,8 @@ def _generation(sample: Sample) -> Json:
         "score": sample.score,
         "rules_score": sample.rules_score,
         "judge_score": sample.judge_score,
+        "syntax_score": sample.syntax_score,
+        "command_score": sample.command_score,
         "rules": sample.rules,
         "wrapped": sample.wrapped,
         "problem": sample.problem,

@@ -1,6 +1,6 @@
 """The report of `compare` as JUnit XML: a test for each variant against the baseline.
 
-Better passes, worse fails, inconclusive is skipped, and having no case in common is an error.
+Better passes, worse fails, inconclusive is skipped, and having nothing to compare is an error.
 """
 
 from conformance.checking.translation import ENGLISH, Words
@@ -24,7 +24,11 @@ def render(results: Results, say: Words) -> str:
         lines = [message, *caveats]
         if comparison.moved_rules:
             lines += (each.plain for each in table_lines(summary.moved_rules(comparison, say)))
-        if tag := _TAGS.get(comparison.verdict) if comparison.cases else "error":
+        if (
+            tag := _TAGS.get(comparison.verdict)
+            if comparison.cases and not results.nothing_scored
+            else "error"
+        ):
             add_lines(test, tag, lines, message=message)
         else:
             add_lines(test, "system-out", lines)

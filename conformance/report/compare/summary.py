@@ -9,6 +9,7 @@ from conformance.llm.messages import Usage
 from conformance.report.figures import NO_FIGURE, TONES, Cell, Mark, Table, cells, figure
 
 _SCORERS = {"rules": "the rules", "judge": "the judge", "both": "the rules and the judge"}
+_SCORERS |= {"syntax": "the syntax check", "command": "the command"}
 
 
 def method(results: Results, say: Words) -> str:
@@ -17,7 +18,7 @@ def method(results: Results, say: Words) -> str:
         "scored out of 10 by {scorer}",
         cases=len(results.cases),
         repeats=results.repeats,
-        scorer=say.term(_SCORERS[results.scorer]),
+        scorer=", ".join(say.term(_SCORERS[name]) for name in results.scorer.split("+")),
     )
 
 
@@ -121,7 +122,7 @@ def problems(results: Results, status: Status, say: Words) -> list[str]:
     """A line for each variant and cause, with the generations that it concerns."""
     found: defaultdict[tuple[str, str], list[Sample]] = defaultdict(list)
     for sample in results.samples:
-        if sample.status == status:
+        if sample.status == status and (sample.problem or status != "scored"):
             found[sample.variant, sample.problem or "no cause was given"].append(sample)
     return [
         f"{variant}, {_which(samples, say)}{say(':')} {say.message('compare', cause)}"
@@ -138,8 +139,17 @@ def problem_lists(results: Results, say: Words) -> dict[str, list[str]]:
     lists = {
         say("Failed, and left out of the scores"): problems(results, "failed", say),
         say("No server, scored 0"): problems(results, "no_server", say),
+        say("Given 0 by a scorer"): problems(results, "scored", say),
     }
     return {title: lines for title, lines in lists.items() if lines}
+
+
+def side_by_side(results: Results) -> dict[str, dict[int, list[Sample]]]:
+    """By case and repeat, the generation of each variant."""
+    found: dict[str, dict[int, list[Sample]]] = {}
+    for sample in results.samples:
+        found.setdefault(sample.case, {}).setdefault(sample.repeat, []).append(sample)
+    return found
 
 
 def score_marks(results: Results, say: Words) -> list[Mark]:
