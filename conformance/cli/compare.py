@@ -15,10 +15,10 @@ from conformance.cli.outputs import lang_option, reader_may_leave
 from conformance.cli.progress import progress_bar
 from conformance.compare.aggregate import aggregate
 from conformance.compare.experiment import Experiment, load_experiment
-from conformance.compare.generate import generate, required_endpoint
+from conformance.compare.generate import generate
 from conformance.compare.generations import Generations
 from conformance.compare.results import Results
-from conformance.compare.score import saved_samples, score
+from conformance.compare.score import check_scorers, saved_samples, score
 from conformance.llm.journal import Journal
 from conformance.model.errors import UsageError
 from conformance.report.compare.outputs import FORMATS, print_results, render
@@ -64,7 +64,7 @@ def command(
 ) -> None:
     """Compare ways to generate a server, as the TOML file EXPERIMENT describes them.
 
-    Exit status: 1 if a variant is worse than the first, 2 if nothing could be compared.
+    Exit status: 1 if a variant is worse than the first, 2 if nothing could be scored or compared.
     """
     experiment, say = load_experiment(Path(path)), Words(lang or "en")
     steps = (step,) if step else STEPS
@@ -74,8 +74,8 @@ def command(
             raise UsageError(f"--step {step} makes no report for --output; --step aggregate does")
         check_destination(output)
         protect_inputs(output, experiment.files)
-    if experiment.rubric and "score" in steps:
-        required_endpoint(experiment.scorer.model, "the judge")
+    if "score" in steps:
+        check_scorers(experiment)
     with ExitStack() as stack:
         if run_dir is None and step is None and _costs_nothing(experiment):
             store = Generations(Journal(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -114,11 +114,13 @@ def _tell_cost(journal: Journal, say: Words) -> None:
 
 
 def _tell_step(experiment: Experiment, store: Generations, step: str, output_format: str, say: Words) -> int:
+    useful = True
     if step == "generate":
         failures = [each.failure for each in map(store.get, experiment.jobs) if each and each.failure]
     else:
         samples, _ = saved_samples(experiment, store)
         failures = [each.problem or "" for each in samples if each.status == "failed"]
+        useful = any(each.status == "scored" for each in samples)
     done = len(experiment.jobs) - len(failures)
     if output_format == "json":
         print_json({"step": step, "done": done, "failed": len(failures)})
@@ -126,7 +128,7 @@ def _tell_step(experiment: Experiment, store: Generations, step: str, output_for
         click.echo(say("{step}: {done} done, {failed} failed", step=step, done=done, failed=len(failures)))
     if failures:
         click.echo(say("The first failure: {cause}", cause=safe(failures[0])), err=True)
-    return 0 if done else COULD_NOT_RUN
+    return 0 if done and useful else COULD_NOT_RUN
 
 
 @reader_may_leave()
