@@ -25,12 +25,12 @@ from conformance.languages.python.interpreter.values import (
 
 library = Library()
 
-_TOOLS = "google.adk.tools"
-_FUNCTION_TOOL = f"{_TOOLS}.FunctionTool"
+TOOLS = "google.adk.tools"
+FUNCTION_TOOL = f"{TOOLS}.FunctionTool"
 
 
-@library.model(f"{_FUNCTION_TOOL}.__init__")
-def _construct(reader: Reader, call: Arguments) -> None:
+@library.model(f"{FUNCTION_TOOL}.__init__")
+def construct(reader: Reader, call: Arguments) -> None:
     function = seen_through(call.get(1, "func", OPAQUE))
     call.positional[0].values.update(
         func=function,
@@ -46,7 +46,7 @@ def _is_context(annotation: Value) -> bool:
     return any(it.startswith("google.adk.") and it.endswith("Context") for it in names)
 
 
-def _input_schema(reader: Reader, function: Value, call: Arguments) -> Schema | Opaque:
+def input_schema(reader: Reader, function: Value, call: Arguments) -> Schema | Opaque:
     if (parameters := parameters_of(reader.interpreter, function)) is None:
         return OPAQUE
     context = next((it["name"] for it in parameters if _is_context(it["annotation"])), "tool_context")
@@ -61,10 +61,10 @@ def _input_schema(reader: Reader, function: Value, call: Arguments) -> Schema | 
     return writer.root(schema)
 
 
-@library.model(f"{_TOOLS}.mcp_tool.conversion_utils.adk_to_mcp_tool_type")
+@library.model(f"{TOOLS}.mcp_tool.conversion_utils.adk_to_mcp_tool_type")
 def _convert(reader: Reader, call: Arguments) -> Value:
     tool = call.get(0, "tool")
-    if not (isinstance(tool, Instance) and tool.is_a(_FUNCTION_TOOL)):
+    if not (isinstance(tool, Instance) and tool.is_a(FUNCTION_TOOL)):
         return Opaque(call.node, call.file)
     function = (
         OPAQUE
@@ -72,10 +72,10 @@ def _convert(reader: Reader, call: Arguments) -> Value:
         else reader.interpreter.attribute(tool, "func")
     )
     fields = {key: reader.interpreter.attribute(tool, key) for key in ("name", "description")}
-    fields["input_schema"] = _input_schema(reader, function, call)
+    fields["input_schema"] = input_schema(reader, function, call)
     # One conversion serves many tools, so each is placed where it was wrapped.
     return reader.interpreter.call(External(f"{TYPES}.Tool"), (tool.site or call).replaced([], fields))
 
 
-library.aliases[f"{_TOOLS}.function_tool.FunctionTool"] = _FUNCTION_TOOL
-library.models[f"{_TOOLS}.mcp_tool.adk_to_mcp_tool_type"] = _convert
+library.aliases[f"{TOOLS}.function_tool.FunctionTool"] = FUNCTION_TOOL
+library.models[f"{TOOLS}.mcp_tool.adk_to_mcp_tool_type"] = _convert
