@@ -56,7 +56,8 @@ def check_sources(
     settings_of = settings.of if isinstance(settings, SettingsByPath) else lambda _: settings
     if isinstance(sources, Tree):
         own = settings_of(sources.root or ".")
-        groups = [Group(own, [apply_rules(sources, reading or languages.read(sources), own)])]
+        reading = reading or languages.or_agents(sources, languages.read(sources))
+        groups = [Group(own, [apply_rules(sources, reading, own)])]
     else:
         places = settings.places if isinstance(settings, SettingsByPath) else lambda it: [(it, settings)]
         groups = _check_paths([places(path) for path in sources], jobs, progress)
@@ -81,9 +82,12 @@ def _check_paths(
     has_server = False
     answers = iter(_in_workers([task for tasks in given for task in tasks], jobs, progress))
     for tasks in given:
+        found = list(islice(answers, len(tasks)))
+        if all(_is_serverless(each) for outcomes in found for each in outcomes):
+            found = _agents_in(tasks, jobs) or found
         results: list[_WorkerResult] = []
         unfinished = False
-        for (_, settings), outcomes in zip(tasks, answers, strict=False):
+        for (_, settings), outcomes in zip(tasks, found, strict=True):
             group = groups.setdefault(id(settings), Group(settings, []))
             for each in outcomes:
                 if isinstance(each, _WorkerResult):
@@ -100,6 +104,30 @@ def _check_paths(
     if not has_server:
         raise UsageError("; ".join(str(error) for group in groups.values() for error in group.unfinished))
     return list(groups.values())
+
+
+def _is_serverless(outcome: _WorkerResult | UnfinishedError) -> bool:
+    return isinstance(outcome, _WorkerResult) and not outcome.has_server and not outcome.unread
+
+
+def _agents_in(
+    tasks: Sequence[tuple[str | Path, Settings]], jobs: int | None
+) -> list[list[_WorkerResult | UnfinishedError]]:
+    """Empty if there are none. Only the whole of a path can be known to hold no MCP server."""
+    outcomes: list[_WorkerResult | UnfinishedError] = []
+    for each in each_isolated(_check_agents, tasks, jobs=jobs):
+        if not isinstance(each, _WorkerResult | UnfinishedError):
+            raise each
+        outcomes.append(each)
+    return [] if all(map(_is_serverless, outcomes)) else [[each] for each in outcomes]
+
+
+def _check_agents(path: str | Path, settings: Settings) -> _WorkerResult:
+    tree = languages.open_tree(path, settings.skips)
+    reading = languages.or_agents(tree, Reading())
+    return _WorkerResult(
+        apply_rules(tree, reading, settings), _count_sources(tree), bool(reading.servers), ()
+    )
 
 
 def _in_workers(
@@ -147,10 +175,14 @@ def _open_and_check(place: _Place, settings: Settings) -> _WorkerResult:
     )
 
 
-def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree, Reading]:
-    """Refuses a path that holds neither a server nor a broken file that may be one."""
+def read_path(
+    path: str | Path, settings: Settings | None = None, *, agents: bool = False
+) -> tuple[Tree, Reading]:
+    """Refuses a path that holds neither a server nor a broken file that may be one, nor `agents`."""
     tree = languages.open_tree(path, settings.skips if settings else None)
     reading = languages.read(tree)
+    if agents:
+        reading = languages.or_agents(tree, reading)
     if not reading.servers and not reading.stray_problems:
         raise _no_server(path, _count_sources(tree), unread_sdks(tree), settings)
     return tree, reading
@@ -158,7 +190,7 @@ def read_path(path: str | Path, settings: Settings | None = None) -> tuple[Tree,
 
 def read_listing(path: str | Path, settings: Settings) -> Reading:
     """The reading without the code behind it, which is worked out lazily and cannot leave its process."""
-    _, reading = read_path(path, settings)
+    _, reading = read_path(path, settings, agents=True)
     return replace(reading, servers=tuple(replace(each, code=StoredCode()) for each in reading.servers))
 
 

@@ -13,6 +13,7 @@ from conformance.checking.wording import Lang, Wording
 from conformance.languages import LanguageName
 from conformance.languages.library import libraries
 from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.facts import Server
 from conformance.model.results import Severity
 from conformance.source.data import shipped
 from conformance.source.records import Record, convert, read_versioned
@@ -51,6 +52,7 @@ class Rule(Record, frozen=True, kw_only=True):
     case_caps: dict[str, Score] = field(default_factory=dict)  # where they differ from `cap`
     case_severities: dict[str, Severity] = field(default_factory=dict)  # where they differ from `severity`
     certain_only: bool = False  # it says nothing of a subject that it cannot decide
+    mcp_only: bool = False  # it does not apply to an agent that holds its tools itself
     # By case, a rule that names the same fault more exactly. Where it fails, this one keeps only its cap.
     gives_way_to: dict[str, str] = field(default_factory=dict)
     check: AnyKind
@@ -75,6 +77,9 @@ class Rule(Record, frozen=True, kw_only=True):
     def points(self) -> float:
         """Its weight in the score."""
         return _USUAL_WEIGHT[self.severity] if self.weight is None else self.weight
+
+    def applies_to(self, server: Server) -> bool:
+        return not (self.mcp_only and server.is_agent)
 
     def cap_for(self, case: str) -> float:
         return self.case_caps.get(case, MAX_SCORE if self.cap is None else self.cap)

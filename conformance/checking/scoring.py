@@ -24,7 +24,8 @@ def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
 def forfeited(server: Server, settings: Settings) -> tuple[str, ...]:
     """The rules that earn nothing because the server has none of what they are about."""
     needs = settings.zero_without
-    return tuple(rule for rule in settings.rules if rule in needs and not listed(server, needs[rule]))
+    rules = (it.id for it in settings.rules.values() if it.applies_to(server))
+    return tuple(rule for rule in rules if rule in needs and not listed(server, needs[rule]))
 
 
 def exact_score(shares: Mapping[str, float], settings: Settings) -> float:

@@ -7,7 +7,7 @@ from conformance.edit.editor import Editor
 from conformance.languages.java.language import JAVA
 from conformance.languages.python.language import PYTHON
 from conformance.languages.record import Language
-from conformance.languages.unread import manifest_names
+from conformance.languages.unread import manifest_names, unread_sdks
 from conformance.model.facts import Reading
 from conformance.model.spans import Span
 from conformance.source import conventions
@@ -90,3 +90,10 @@ def read(tree: Tree) -> Reading:
         tuple(server for reading in readings for server in reading.servers),
         (*(problem for reading in readings for problem in reading.stray_problems), *tree.unread.values()),
     )
+
+
+def or_agents(tree: Tree, reading: Reading) -> Reading:
+    """The tree's agents, if it holds no MCP server: not even a broken one, or one that is not read."""
+    if reading.servers or reading.stray_problems or unread_sdks(tree):
+        return reading
+    return Reading(tuple(agent for each in LANGUAGES if each.agents for agent in each.agents(tree)))

@@ -31,6 +31,7 @@ class Language(Conventions, frozen=True, kw_only=True):
     links: Callable[[list[SourceFile]], Links]  # from all the files of one project
     # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
     default_name: Callable[[str, str, Collection[str]], str | None]
+    agents: Callable[[Tree], Iterable[Server]] | None = None  # that hold their tools themselves
     names: Callable[[SourceFile], Collection[str]] = _words  # at least those that its code spells
     tokens: Callable[[SourceFile], Iterable[Token]] | None = None  # to recognise copies
     mender: Callable[[SourceFile], Mender] | None = None  # of a source or a manifest, for fixes

@@ -276,6 +276,8 @@ class Server(Struct, frozen=True, kw_only=True):
     sdk_uses: tuple[SdkUse, ...] = ()
     sdk_gaps: tuple[SdkGap, ...] = ()
     out_of_steps: bool = False  # the budget for following its start-up code was spent
+    is_agent: bool = False  # it gives its tools straight to a model, without MCP
+    session_keys: tuple[str, ...] = ()  # that an agent's tools read from the session, and none of them sets
     surely_empty: bool = False  # it declares nothing, and no code that was not followed can add to it
 
     @property

@@ -107,6 +107,8 @@ def _candidates(
     sites: dict[tuple[int, str], list[Site]] = {}
     for operator in operators:
         for rank, (server, checked) in enumerate(zip(reading.servers, baseline.servers, strict=True)):
+            if (target := settings.rules.get(operator.rule or "")) and not target.applies_to(server):
+                continue
             if (key := (rank, operator.subject)) not in sites:
                 sites[key] = list(
                     find_sites(operator.subject, server, settings.required_tools, tree, settings.required)

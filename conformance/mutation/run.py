@@ -73,7 +73,7 @@ def mutate_path(
     if operator_ids:
         operators = claims.chosen(operator_ids, [*shipped, *added], scorer.rules)
 
-    tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)))
+    tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)), agents=True)
     for problem in reading.stray_problems:
         place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
         warn(f"{place}: not mutated, as it is not valid: {problem.detail}")
@@ -98,7 +98,7 @@ def mutate_path(
 
 def _vetted(path: str | Path, settings: Settings) -> Skips:
     """Run in a worker: what must be skipped for this process to read the path unharmed."""
-    tree, reading = read_path(path, settings)
+    tree, reading = read_path(path, settings, agents=True)
     check_sources(tree, settings, reading=reading)
     return settings.skips
 

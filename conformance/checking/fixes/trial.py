@@ -40,6 +40,7 @@ class State:
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self.settings = settings
         self.tree, self.reading = with_its_servers(tree, languages.read(tree), settings.skips)
+        self.reading = languages.or_agents(self.tree, self.reading)
         self.contract = contract_of(self.reading)
         checked = apply_rules(self.tree, self.reading, settings)
         self.notices = Counter(notice.kind for notice in checked.notices)

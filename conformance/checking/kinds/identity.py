@@ -46,6 +46,7 @@ class _Phrases(Struct, frozen=True):
     caller_alone: str
     caller: str
     anybody: str
+    third_party: str
     holding: str
     fallback: str
 
@@ -72,6 +73,7 @@ def _phrases(known: IdentityWords) -> _Phrases:
         caller_alone=caller,
         caller=f"{caller}|{mine}(?:{person}|{_any_of(known.holdings)})",
         anybody=f"{_any_of(known.third_parties)}|{_any_of(known.articles)}{person}",
+        third_party=_any_of(known.third_parties),
         holding=_any_of(known.holdings),
         fallback=_any_of(known.fallbacks),
     )
@@ -101,7 +103,7 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
     """No argument of a tool says who the caller is. Those of a prompt are filled in by a person."""
 
     subjects = ("argument",)
-    cases = ("name", "description", "tool", "holding")
+    cases = ("name", "description", "tool", "holding", "session")
 
     vocabulary: IdentityWords
 
@@ -113,12 +115,14 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
                 continue
             if isinstance(argument, Unknown):
                 yield unknown_value(subject, argument)
-            elif isinstance(case := self._sign(argument, tool.description), Unknown):
+            elif isinstance(
+                case := self._sign(argument, tool.description, scope.server.session_keys), Unknown
+            ):
                 yield unknown_value(subject, case)
             else:
                 yield Observation(subject, "fail", case) if case else Observation(subject, "pass")
 
-    def _sign(self, argument: Argument, purpose: Text) -> str | Unknown | None:
+    def _sign(self, argument: Argument, purpose: Text, session_keys: tuple[str, ...]) -> str | Unknown | None:
         phrases, name = _phrases(self.vocabulary), _line(argument.name)
         is_switch = isinstance(argument.schema, dict) and argument.schema.get("type") == "boolean"
         if not is_switch and re.fullmatch(f"{phrases.callers_identifier}|{phrases.caller_alone}", name):
@@ -135,7 +139,11 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
         # Later sentences talk of other things: what is returned, which tool to call next.
         texts = (_opening(purpose), argument.description or "")
         said = ". ".join(_line(_SAMPLE_VALUE.sub("", text)) for text in texts)
-        if _says(phrases.anybody, said) or _says(phrases.fallback, said):
+        if _says(phrases.third_party, said) or _says(phrases.fallback, said):
+            return None
+        if argument.required is True and argument.name in session_keys:
+            return "session"
+        if _says(phrases.anybody, said):
             return None
         if _says(phrases.caller, said):
             return "tool"

@@ -191,7 +191,8 @@ class Informative(Kind, frozen=True, tag="informative"):
 
     def excuse(self, subject: Subject, server: Server) -> bool | Unknown:
         """Whether the subject is an argument that needs no description of its own."""
-        is_argument = self.accept_explained and subject.kind == "argument"
+        # An agent's framework sends the docstring whole, and says to explain the arguments there.
+        is_argument = (self.accept_explained or server.is_agent) and subject.kind == "argument"
         owner = subjects.primitive_of(subject, server) if is_argument else None
         if not isinstance(owner, Tool | Prompt) or isinstance(owner.arguments, Unknown):
             return False

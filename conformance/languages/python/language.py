@@ -10,7 +10,7 @@ from conformance.edit.mending import Mender
 from conformance.languages.python import MANIFESTS
 from conformance.languages.record import IsServed, Language, Links
 from conformance.languages.tokens import Token
-from conformance.model.facts import Reading
+from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
@@ -23,6 +23,12 @@ def _read(tree: Tree) -> Reading:
     from conformance.languages.python.reader import read_python
 
     return read_python(tree)
+
+
+def _agents(tree: Tree) -> Iterable[Server]:
+    from conformance.languages.python.agents import read_agents
+
+    return read_agents(tree)
 
 
 def _editor(file: SourceFile) -> Editor:
@@ -107,6 +113,7 @@ PYTHON = Language(
     imports_skipped=True,
     encoding=_encoding,
     read=_read,
+    agents=_agents,
     editor=_editor,
     mender=_mender,
     comments=_comments,

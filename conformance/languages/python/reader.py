@@ -34,19 +34,25 @@ _FRAMEWORK_PACKAGE = re.compile(r"fastmcp|mcp|arcade_\w+|fastapi_mcp")
 _STACK_DEPTH = 6000  # each call in the project's code takes about twenty frames here
 
 
-def read_python(tree: Tree) -> Reading:
+def projects_in(tree: Tree) -> Iterator[tuple[list[str], str, list[SourceFile], Manifest]]:
+    """Each project's folder, sources and manifest, after the folders of them all."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_DEPTH))
     folders = project_folders(tree)
     projects: dict[str, list[SourceFile]] = defaultdict(list)
     for file in tree.ending(".py"):
         if tree.in_focus(file.name):
             projects[max((it for it in folders if file.name.startswith(it)), key=len)].append(file)
-    servers: list[Server] = []
-    stray: list[Problem] = []
     for folder, files in projects.items():
         manifest = read_manifest(tree, folder, files)
         if not manifest.location and folder:
             manifest = read_manifest(tree, "", files)
+        yield folders, folder, files, manifest
+
+
+def read_python(tree: Tree) -> Reading:
+    servers: list[Server] = []
+    stray: list[Problem] = []
+    for folders, folder, files, manifest in projects_in(tree):
         problems = [
             *(problem for file in files if (problem := parse(file).problem)),
             *(_with_cause(tree, it) for it in manifest.problems),
@@ -73,7 +79,7 @@ def _servers(reader: Reader, files: list[SourceFile], problems: tuple[Problem, .
     own = set(files)
     for state, listing in top_level_listings(reader):
         if state.site.file in own or any(item.site.file in own for item in listing):
-            yield _server(reader, state, listing, files, problems)
+            yield server_facts(reader, state, listing, files, problems)
 
 
 def _uses_framework(files: list[SourceFile]) -> bool:
@@ -84,7 +90,7 @@ def _names_framework(file: SourceFile) -> bool:
     return any(map(_FRAMEWORK_PACKAGE.fullmatch, spelling(file).names))
 
 
-def _server(
+def server_facts(
     reader: Reader,
     state: ServerState,
     listing: list[Listed],

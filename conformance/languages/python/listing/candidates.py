@@ -44,6 +44,20 @@ def sites_in(file: SourceFile) -> tuple[Site, ...]:
     return tuple(_search(module.body, lines, aliases, ())) if module and lines else ()
 
 
+def calls_in(file: SourceFile) -> Iterator[Site]:
+    """Every call, as if it might build a server."""
+
+    def within(body: list[ast.stmt], enclosing: tuple[Definition, ...]) -> Iterator[Site]:
+        for statement in body:
+            yield from (Site(True, node, statement, enclosing) for node in _expressions(statement))
+            inside = (*enclosing, statement) if isinstance(statement, Definition) else enclosing
+            for block in BLOCKS:
+                yield from within(getattr(statement, block, []), inside)
+
+    module = parse(file).module
+    return within(module.body if module else [], ())
+
+
 def _aliases(file: SourceFile) -> Iterator[str]:
     """The file's own names for a server class, and its subclasses of one."""
     for statement in statements_in(file):

@@ -91,6 +91,11 @@ def top_level_listings(reader: Reader) -> list[tuple[ServerState, list[Listed]]]
     return settled
 
 
+def listing_of(reader: Reader, server: ServerState) -> list[Listed]:
+    """Of one server by itself, whatever others serve the same."""
+    return _settled(server, list(_fold(reader, server, (), Counter())))
+
+
 def _apply_hand_edits(reader: Reader, server: ServerState) -> None:
     """Tools that were put in, or taken out of, the SDK's private dictionary."""
     replaced = server.instance.values.get("_tools") if not isinstance(server.instance.cls, Class) else None
