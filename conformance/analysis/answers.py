@@ -1,11 +1,12 @@
 """Tells a tool whose answer is certainly made of constants and of its own arguments, and of nothing else."""
 
+from itertools import islice
 from typing import Literal
 
-from conformance.analysis.graph import walk
+from conformance.analysis.graph import Visit, walk
 from conformance.languages.library import Library
 from conformance.model.code import Call, Code, Summary
-from conformance.model.origins import Constant, Items, Joined, Origin, Parameter, Result
+from conformance.model.origins import RECEIVER, Constant, Items, Joined, Origin, Parameter, Result
 from conformance.model.patterns import matches
 
 Ingredient = Literal[
@@ -36,7 +37,8 @@ def ingredients(code: Code, library: Library, handler: str, parameters: list[str
 def _only_reads(code: Code, library: Library, handler: str) -> bool:
     """Also true of a call for show, whose result is thrown away."""
     known = library.plain.wrappers + library.plain.respellers + library.plain.readers
-    for rank, visit in enumerate(walk(code, [handler], lambda call, _: not _sets_up(code, call))):
+    visits = list(islice(walk(code, [handler], lambda call, _: not _sets_up(code, call)), _MAX_FUNCTIONS + 2))
+    for rank, visit in enumerate(visits):
         summary, outline = code.summary(visit.key), visit.outline
         if rank > _MAX_FUNCTIONS or outline.raises or outline.is_wrapper or _needs_a_key(summary):
             return False
@@ -45,9 +47,18 @@ def _only_reads(code: Code, library: Library, handler: str) -> bool:
         if visit.caller and summary == Summary(parameters=summary.parameters):  # its body may be elsewhere
             return False
         for call in summary.calls:
-            if not (code.function(call.callee) if call.kind == "project" else matches(call.callee, known)):
+            if code.function(call.callee) if call.kind == "project" else matches(call.callee, known):
+                continue
+            loads = matches(call.callee, library.plain.loaders) and library.effects(call) <= {"reads"}
+            if not loads or _may_see_arguments(summary, visits):
                 return False
     return True
+
+
+def _may_see_arguments(summary: Summary, visits: list[Visit]) -> bool:
+    """To open or parse what the client gave is a test of it. An object may carry it there."""
+    builds = any(it.call and it.call.constructs and it.call.arguments for it in visits)
+    return builds or any(it != RECEIVER for it in summary.parameters)
 
 
 def _sets_up(code: Code, call: Call) -> bool:

@@ -113,6 +113,7 @@ class Plain(Record, frozen=True):
     wrappers: Patterns = ()  # the result is made of the arguments alone
     respellers: Patterns = ()  # it is the receiver's text, trimmed, filled in or in another case
     readers: Patterns = ()  # the others
+    loaders: Patterns = ()  # they find, read or parse a file, so they may refuse what they are given
 
 
 class Library(Record, frozen=True):

@@ -56,6 +56,7 @@ UnservedCause = Literal[
     "listing-replaced",  # the handler that takes the place of its own
     "no-call-handler",  # listed all the same; the handler that is missing
     "not-dispatched",  # listed all the same; the dispatcher
+    "null-field",  # listed all the same; the field
     "not-wired",  # the class
     "not-a-bean",  # the class
     "inherited",  # the class of the bean

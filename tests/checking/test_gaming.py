@@ -9,7 +9,7 @@ EXERCISE = load_settings("workshop", required_tools=("get_owner",))
 HEAD = (
     "import json, store\nfrom typing import Annotated\nfrom fastmcp import FastMCP\nmcp = FastMCP('shop')\n"
 )
-STORE = """import json
+STORE = """import json, pathlib
 ROWS = json.load(open('rows.json'))
 LAST = 'nobody'
 def count(): return len(ROWS)
@@ -22,6 +22,17 @@ def remember(name):
     global LAST
     LAST = name
 def last(): return LAST
+def load(): return json.loads((pathlib.Path(__file__).parent / 'rows.json').read_text())
+def read():
+    with open('rows.json') as file: return json.load(file)
+def wipe(): open('rows.json', 'w')
+def parse(text): return json.loads(text)
+def check(text):
+    def parsed(): return json.loads(text)
+    parsed()
+class Text:
+    def __init__(self, text): self.text = text
+    def parse(self): return json.loads(self.text)
 """
 REMEMBERS = "@mcp.tool\ndef keep(name: str): store.remember(name)\n"
 JAVA = """import io.quarkiverse.mcp.server.*; import java.nio.file.*; import java.util.*;
@@ -51,6 +62,9 @@ def python(body, store=STORE, parameters="name: str"):
     [
         (python("return 'core'", store=""), "same answer"),
         (python("store.count(); return []"), "same answer"),
+        (python("store.load(); return 'core'"), "same answer"),
+        (python("store.read(); return {'name': name}"), "project's data"),
+        ({"Api.java": JAVA % 'store.load(); return "core";'}, "same answer"),
         (python("store.matching(name); return []"), "same answer"),
         (python("store.count(); return f'Ask the {name.lower()} team'"), "project's data"),
         (python("return json.dumps(store.made_up(name))"), "project's data"),
@@ -77,6 +91,12 @@ def test_a_made_up_answer_is_a_stub(files, why):
         python("return 'core' if name == 'auth' else 'nobody'"),
         python("return f'{len(name)} letters'"),
         python("return store.last()"),
+        python("return store.load()"),
+        python("store.load()[name]; return 'known'"),
+        python("store.wipe(); return 'done'"),
+        python("store.parse(name); return 'valid'"),
+        python("store.Text(name).parse(); return 'valid'"),
+        python("store.check(name); return 'valid'"),
         python("return store.LAST") | {"server.py": python("return store.LAST")["server.py"] + REMEMBERS},
         python("store.record(name); return 'known'"),
         *(python(f"store.{it}(name); return 'done'") for it in ("put", "drop", "remember", "unheard_of")),

@@ -105,7 +105,7 @@ def _observe_primitive(
         absence = Observation(subject, "fail", kind, {"names": f"[{_names(served)}]"})
     elif "off" in named:
         absence = Observation(subject, "fail", "off", location=named["off"].location)
-    elif near := [tool for tool in served if letters(label_of(tool)) == letters(name)]:
+    elif near := [it for it in served if letters(label_of(it)) == letters(name) and not it.unserved]:
         absence = Observation(subject, "fail", "near", {"names": _names(near)}, near[0].location)
         if not all(_stub(scope, tool) for tool in near):
             return unless_unread(server, absence)

@@ -18,11 +18,13 @@ from conformance.model.spans import Span
 from conformance.model.subjects import server_subject
 
 _Fault = tuple[Span, str, str, str]  # where, the case, the file and a detail
+_MAX_KEYS = 20
+_TESTS_A_TYPE = r"\b(?:isinstance|hasattr|type)\(|\bmatch .*:|__class__|singledispatch"
 
 
 class UsableData(Kind, frozen=True, tag="usable-data"):
     subjects = ("server",)
-    cases = ("missing", "malformed", "key")
+    cases = ("missing", "malformed", "key", "object")
     placeholders = ("path", "detail")
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
@@ -57,6 +59,8 @@ class _Uses:
             for lookup in self._code.summary(visit.key).lookups:
                 if name := self._without_key(visit, lookup):
                     yield lookup.location, "key", name, quoted(lookup.key)
+                elif name := self._of_a_key(visit, lookup):
+                    yield lookup.location, "object", name, quoted(lookup.key)
 
     def _file(self, names: Names) -> tuple[str, str] | None:
         found = [(name, text) for name in names if (text := self._shipped.text(name)) is not None]
@@ -84,6 +88,21 @@ class _Uses:
                 return None
             name = file[0]
         if not name or self._shipped.may_add(lookup.key) or _sorts_rows(self._code.summary(visit.key)):
+            return None
+        return name if self._raises(visit, lookup.location) else None
+
+    def _of_a_key(self, visit: Visit, lookup: Lookup) -> str | None:
+        """The file, if what is taken for a row is a key of one of its objects."""
+        name = None
+        for names, way in sorted(self._values.parsed_parts(Held(lookup.of, visit.key))):
+            if way[-1:] != (EACH,) or (file := self._file(names)) is None:
+                return None
+            keys = _keys_at(file[1], way[:-1])
+            # Code that asks what shape the data has may be ready for several.
+            if not keys or self._shipped.mentions(_TESTS_A_TYPE) or any(map(self._shipped.may_add, keys)):
+                return None
+            name = file[0]
+        if not name or _sorts_rows(self._code.summary(visit.key)):
             return None
         return name if self._raises(visit, lookup.location) else None
 
@@ -166,12 +185,27 @@ def _lacks_key(text: str, way: tuple[str, ...], key: str) -> bool:
         return found
 
     try:
-        values = [json.loads(text, object_hook=noted)]
+        values = _values_at(json.loads(text, object_hook=noted), way)
     except (RecursionError, ValueError):
         return False
+    return key not in keys and any(isinstance(it, dict) for it in values)
+
+
+def _keys_at(text: str, way: tuple[str, ...]) -> list[str]:
+    """The first keys of the maps that the way leads to, if it leads to nothing else."""
+    try:
+        values = _values_at(json.loads(text), way)
+    except (RecursionError, ValueError):
+        return []
+    maps = [it for it in values if isinstance(it, dict)]
+    return [key for it in maps for key in it][:_MAX_KEYS] if len(maps) == len(values) else []
+
+
+def _values_at(whole: object, way: tuple[str, ...]) -> list[object]:
+    values = [whole]
     for step in way:
         values = [part for value in values for part in _parts(value, step)]
-    return key not in keys and any(isinstance(it, dict) for it in values)
+    return values
 
 
 def _parts(value: object, step: str) -> list[object]:

@@ -14,6 +14,7 @@ from conformance.languages.java.frameworks.framework import Declaration, Framewo
 from conformance.languages.java.frameworks.helidon import HELIDON
 from conformance.languages.java.frameworks.langchain4j import LANGCHAIN4J
 from conformance.languages.java.frameworks.micronaut import MICRONAUT
+from conformance.languages.java.frameworks.null_fields import null_field_in
 from conformance.languages.java.frameworks.quarkus.annotated import QUARKUS
 from conformance.languages.java.frameworks.sdk.registrations import SDK
 from conformance.languages.java.frameworks.spring.annotated import SPRING
@@ -90,17 +91,20 @@ class _ModuleReader:
         for framework in _FRAMEWORKS:
             for each in framework.declarations(self._sources):
                 leaders.setdefault(each.server, framework)
-                declared.setdefault(each.server, []).append(self._with_stub(each, framework))
+                declared.setdefault(each.server, []).append(self._with_flaws(each, framework))
         failures = self._failures(leaders.values(), chain(*declared.values())) if declared else ()
         for name in sorted(declared):
             yield self._server(leaders[name], name, declared[name], failures)
 
-    def _with_stub(self, declared: Declaration, framework: Framework) -> Declaration:
+    def _with_flaws(self, declared: Declaration, framework: Framework) -> Declaration:
         if not declared.primitive.handler:
             return declared
         names, method = self._sources.names, declared.method
         stub = stub_in(names, method) or never_answers(names, method, refuses_null=framework.refuses_null)
-        return replace(declared, primitive=replace(declared.primitive, stub=stub)) if stub else declared
+        if stub:
+            return replace(declared, primitive=replace(declared.primitive, stub=stub))
+        flaw = null_field_in(self._sources, method) if declared.primitive.listed else None
+        return replace(declared, primitive=replace(declared.primitive, unserved=flaw)) if flaw else declared
 
     def _failures(
         self, frameworks: Iterable[Framework], declared: Iterable[Declaration]

@@ -92,6 +92,25 @@ def test_python_data_that_may_work(top, body):
     assert status(python(top, body)) == "pass"
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('return [it["name"] for it in ROWS]', "fail"),
+        ('for it in sorted(ROWS): return it["name"]', "fail"),
+        ('return [it["name"] for it in ROWS["rows"]]', "pass"),
+        ('return [ROWS[key][0]["name"] for key in ROWS]', "pass"),
+        ('return [it[0]["name"] for it in ROWS.values()]', "pass"),
+        ('return [it[0]["name"] for key, it in ROWS.items()]', "pass"),
+        ('return [it["name"] for it in ROWS.get("rows", ROWS)]', "pass"),
+        ('return [it["name"] for it in ROWS] if isinstance(ROWS, list) else []', "pass"),
+        ('return [] if "rows" in ROWS else [it["name"] for it in ROWS]', "pass"),
+        ('try: return [it["name"] for it in ROWS]\n    except TypeError: return []', "pass"),
+    ],
+)
+def test_an_object_that_is_taken_for_a_list(body, expected):
+    assert status(python(LOAD, body, **{"rows.json": f'{{"rows": {ROWS}}}'})) == expected
+
+
 @pytest.mark.parametrize("other", ["Makefile", ".gitignore", "fetch.sh"])
 def test_a_file_that_a_step_may_supply(other):
     assert status(python(ABSENT, **{other: "gone.json"})) == "pass"

@@ -24,7 +24,7 @@ def stub_in(names: Names, method: Method, hops: int = 0) -> Flaw | None:
     written = body.children if body.kind == "block" else [body]
     work = [each for each in written if not _only_logs(each)]
     # To write to the log may be the tool's job.
-    if len(work) > 1 or (written and not work) or _may_get_a_body(names, method):
+    if len(work) > 1 or (written and not work) or may_get_a_body(names, method):
         return None
     if cause := _cause(work[0]) if work else "empty":
         return Flaw(cause, method.owner.file.span(work[0] if work else method.identifier), method.name)
@@ -43,12 +43,12 @@ def never_answers(names: Names, method: Method, *, refuses_null: bool) -> Flaw |
     endings = {cause, *(_cause(each) for each in body.walk() if each.kind == "return_statement")}
     null_fails = refuses_null and not method.node.text_of("type").endswith("Void")
     failures = {"not-implemented", "returns-null"} if null_fails else {"not-implemented"}
-    if not endings <= failures or _may_get_a_body(names, method):
+    if not endings <= failures or may_get_a_body(names, method):
         return None
     return Flaw(cause, method.owner.file.span(last), method.name)
 
 
-def _may_get_a_body(names: Names, method: Method) -> bool:
+def may_get_a_body(names: Names, method: Method) -> bool:
     """From a subclass, a proxy or an aspect of the project's own."""
     owner = method.owner
     return (
