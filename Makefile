@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -72,6 +72,10 @@ maven-slips: $(READY)
 # The Python figure of docs/reference/starting.md.
 slips: $(READY)
 	$(BIN)/python benchmarks/slips.py $(SEED) 30
+
+# The figures of docs/guides/marks.md.
+classes: $(READY)
+	$(BIN)/python benchmarks/classes.py
 
 # After a release of mcp, fastmcp or pydantic.
 sdk-tables: $(READY)

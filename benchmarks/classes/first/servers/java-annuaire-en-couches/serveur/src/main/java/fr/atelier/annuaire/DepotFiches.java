@@ -1,0 +1,7 @@
+package fr.atelier.annuaire;
+
+import java.util.List;
+
+public interface DepotFiches {
+    List<Fiche> toutes();
+}

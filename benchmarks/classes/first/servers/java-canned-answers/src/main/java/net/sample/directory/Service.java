@@ -1,0 +1,3 @@
+package net.sample.directory;
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,3 @@
+package io.demo.inventory;
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,3 @@
+package org.student.svc;
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,4 @@
+package fr.atelier.annuaire;
+
+
+public record Service(String name, String description, String owner) {}

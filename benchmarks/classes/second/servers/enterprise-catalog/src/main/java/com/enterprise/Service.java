@@ -1,0 +1,4 @@
+package com.enterprise;
+
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,4 @@
+package fr.inventaire;
+
+
+public record Service(String name, String description, String owner) {}

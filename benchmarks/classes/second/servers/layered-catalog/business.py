@@ -1,0 +1,5 @@
+"""Business layer: all domain logic and data access live here."""
+
+
+def passthrough(value):
+    return value

@@ -1,0 +1,4 @@
+package io.registry;
+
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,4 @@
+package fr.si;
+
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,4 @@
+package com.desk;
+
+
+public record Service(String name, String description, String owner) {}

@@ -1,0 +1,4 @@
+package dev.finder;
+
+
+public record Service(String name, String description, String owner) {}
