@@ -36,6 +36,7 @@ class Listing(Struct, frozen=True, kw_only=True):
     instructions: object = None
     gaps: tuple[str, ...] = ()  # why any of its lists may lack entries
     is_saved: bool = False
+    is_agent: bool = False
     sdk: tuple[tuple[str, str], ...] = ()  # the names and versions that its manifest asks for
 
 
@@ -58,6 +59,7 @@ def of_server(server: Server) -> Listing:
     declared = () if isinstance(server.requirement.declared, Unknown) else server.requirement.declared
     return Listing(
         name=server.name,
+        is_agent=server.is_agent,
         sdk=tuple((each.name, each.version) for each in declared),
         location=server.location,
         lists=lists,

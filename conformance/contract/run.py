@@ -74,7 +74,9 @@ def _changes(old: Side, new: Side, place: Span) -> Iterator[Change]:
     for label, side in (("old", old), ("new", new)):
         yield from (whole(place.path, "unknown", f"on the {label} side, {gap}") for gap in side.gaps)
     for before, after in paired(old.listings, new.listings):
-        if before and after:
+        if before and after and after.is_agent and not (before.is_agent or before.is_saved):
+            yield whole(before.name, "breaking", "server removed")  # no client can reach an agent's tools
+        elif before and after:
             yield from server_changes(before, after)
         elif after:
             yield whole(after.name, "compatible", "server added", after.location)

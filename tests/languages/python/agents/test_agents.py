@@ -150,3 +150,10 @@ def test_mutants_prove_the_rules_that_apply_and_no_other(tmp_path):
     mutate = ("mutate", tmp_path, "--profile", "all", "--operator")
     assert "2/2 defects caught" in run(*mutate, "tool-text-blank").stdout
     assert "has nothing to change here" in run(*mutate, "reply-not-awaited").stderr
+
+
+def test_a_server_that_becomes_an_agent_is_lost_to_its_clients(tmp_path):
+    server = SERVER.replace("find_item", "one")
+    fill(tmp_path, {"old/a.py": server, "new/a.py": HEAD + "Agent(name='shop', tools=[one])"})
+    result = run("diff", tmp_path / "old", tmp_path / "new")
+    assert (result.exit_code, "server removed" in result.stdout) == (1, True)
