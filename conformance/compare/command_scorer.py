@@ -48,7 +48,9 @@ def _laid_out(generation: Generation, place: Path, root: Path) -> dict[str, str]
     if generation.text is None:
         whole = first = "\n\n".join(texts_under(place).values())
     else:
-        whole, first = generation.text, next((text for _, text in blocks_of(generation.text)), "")
+        whole = generation.text
+        # Code that reads like a sentence, as a regular expression may, is all there is.
+        first = next((text for _, text in blocks_of(whole)), whole)
     reply.write_bytes(whole.encode(errors="replace"))
     code.write_bytes(first.encode(errors="replace"))
     return {"output": str(output), "reply": str(reply), "code": str(code)}

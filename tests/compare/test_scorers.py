@@ -141,6 +141,14 @@ def test_a_command_that_gives_no_answer_gives_no_score(server, script, keys, pro
         assert problem in said
 
 
+def test_a_command_is_given_code_that_reads_like_a_sentence(server):
+    experiment(
+        'use = "command"\n' + command("assert open(sys.argv[1]).read() == 'Error code .+'", "{{code}}")
+    )
+    server.default = "Error code .+"
+    assert generations("score") == [(10,), (10,)]
+
+
 def test_replies_that_hold_nothing_to_score_exit_2(server):
     experiment("")
     server.default = "```json\n[]\n```"
