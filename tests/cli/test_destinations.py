@@ -23,9 +23,9 @@ FILES = {
     "suite.toml": '[tools]\nfile = "tools.json"\n[[cases]]\nname = "a"\nuser = "Hello"\n',
     "tools.json": "[]",
     "experiment.toml": 'dataset = "cases.jsonl"\n[[variants]]\nname = "a"\nprompt-file = "prompt.md"\n'
-    'model = "m"\n[[variants]]\nname = "b"\nprompt = "Write"\nmodel = "m"\n',
+    'model = "m"\n[[variants]]\nname = "b"\nprompt = "Write {{id}}"\nmodel = "m"\n',
     "cases.jsonl": '{"id": "a"}\n',
-    "prompt.md": "Write a server",
+    "prompt.md": "Write server {{id}}",
 }
 full_disk = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 
