@@ -13,6 +13,7 @@ A step is a text, an `Answer`, a `Fault`, or a function from the request's body 
 
 import json
 import os
+import re
 import threading
 from collections import deque
 from contextlib import suppress
@@ -57,6 +58,8 @@ class Fault:
     headers: dict = field(default_factory=dict)
     # In a batch: "errored", "expired", "canceled", or "missing" for no line at all.
     result: str = "errored"
+    # Seconds to wait before each byte of the body.
+    trickle: float = 0
 
     def payload(self):
         error = {"type": ERROR_TYPES.get(self.status, "api_error"), "message": self.message}
@@ -142,6 +145,7 @@ class ModelServer(ThreadingHTTPServer):
         path = urlsplit(request.path).path
         if path.startswith(BATCHES):
             return self._batch(request, *path.removeprefix(BATCHES).split("/")[1:])
+        path = re.sub(r"^/openai/deployments/[^/]+", "/v1", path)  # Azure's form
         if path not in PATHS.values():
             return Fault(404, "Not Found")
         step = self._next_step(request.body)
@@ -204,6 +208,9 @@ class Handler(BaseHTTPRequestHandler):
             for name, value in (usual | answer.headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
+            while answer.trickle and data and not self.server.closing.wait(answer.trickle):
+                self.wfile.write(data[:1])
+                data = data[1:]
             self.wfile.write(data)
 
     do_GET = do_POST

@@ -1,11 +1,14 @@
 """The request that asks for a mark."""
 
+import os
+import re
 from typing import Any
 
 from conformance.checking.wording import Lang
 from conformance.judge.material import Material
 from conformance.judge.rubric import Dimension, Rubric
 from conformance.llm import Message, Request
+from conformance.model.errors import UsageError
 
 # A reasoning model thinks within the same allowance.
 _REPLY_TOKENS = 4096
@@ -54,8 +57,15 @@ def request_for(material: Material, rubric: Rubric, lang: Lang = "en") -> Reques
         system="\n\n".join(parts),
         messages=(Message("user", work + _LANGUAGE[lang]),),
         json_schema=_reply_schema(rubric),
-        max_tokens=_REPLY_TOKENS,
+        max_tokens=_reply_tokens(),
     )
+
+
+def _reply_tokens() -> int:
+    count = os.environ.get("LLM_JUDGE_MAX_TOKENS", "").strip() or str(_REPLY_TOKENS)
+    if not re.fullmatch(r"[1-9][0-9]{0,6}", count):
+        raise UsageError("LLM_JUDGE_MAX_TOKENS must be a whole number from 1 to 9999999")
+    return int(count)
 
 
 def _dimension(dimension: Dimension) -> str:

@@ -7,7 +7,7 @@ from conformance.judge.prompt import request_for
 from conformance.judge.reply import read_reply
 from conformance.judge.rubric import Rubric
 from conformance.judge.sources import main_sources
-from conformance.llm import Model
+from conformance.llm import Model, ModelError
 from conformance.model.errors import UsageError
 from conformance.source.tree import Tree
 
@@ -32,7 +32,14 @@ def judge_material(
         raise UsageError(f"the number of repeats must be at least 1, not {repeats}")
     check_size(material, rubric)
     request = request_for(material, rubric, lang)
-    runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
+    try:
+        runs = tuple(read_reply(model.complete(request), material, rubric) for _ in range(repeats))
+    except ModelError as error:
+        if error.kind == "truncated":
+            raise ModelError(
+                error.kind, f"{error}; LLM_JUDGE_MAX_TOKENS sets the limit", error.usage
+            ) from None
+        raise
     return Judgement(rubric=rubric, model=model.name, runs=runs, problems=material.problems)
 
 

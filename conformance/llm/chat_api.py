@@ -3,11 +3,16 @@
 import json
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, field
 
 from conformance.llm import replies
-from conformance.llm.messages import Message, Reply, Request, Usage
+from conformance.llm.messages import Extras, Message, Reply, Request, Usage
 from conformance.llm.names import WireNames, tool_names
+
+# Compatible servers have words of their own for these. Any other reason is a failure.
+_CALLED = ("tool_calls", "function_call", "tool_use")
+_FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", *_CALLED)
+_CUT_OFF = ("length", "model_length", "max_tokens")
 
 
 class _Function(Struct):
@@ -33,7 +38,8 @@ class _Message(Struct):
 
 
 class _Choice(Struct):
-    message: _Message
+    # A filtered or failed choice may have none.
+    message: _Message = field(default_factory=_Message)
     finish_reason: str | None = None
 
 
@@ -47,13 +53,13 @@ class _Completion(Struct):
     usage: _Usage | None = None
 
 
-def encode(model: str, request: Request) -> dict[str, Any]:
+def encode(model: str, request: Request, limit_field: str) -> dict[str, Any]:
     names = tool_names(request)
     system = [{"role": "system", "content": request.system}] if request.system else []
     body: dict[str, Any] = {
         "model": model,
         "messages": [*system, *(_turn(message, names) for message in request.messages)],
-        "max_completion_tokens": request.max_tokens,
+        limit_field: request.max_tokens,
     }
     if request.tools:
         body["tools"] = [
@@ -69,10 +75,13 @@ def _turn(message: Message, names: WireNames) -> dict[str, Any]:
     turn: dict[str, Any] = {"role": message.role, "content": message.text}
     if message.role == "tool":
         turn["tool_call_id"] = message.tool_call_id
+    extras = dict(message.extras or {})
+    of_calls = extras.pop("tool_calls", None) or [{}] * len(message.tool_calls)
     if message.tool_calls:
         turn["content"] = message.text or None
         turn["tool_calls"] = [
             {
+                **added,
                 "id": call.id,
                 "type": "function",
                 # Malformed arguments are not sent back: some servers refuse the whole conversation.
@@ -81,25 +90,42 @@ def _turn(message: Message, names: WireNames) -> dict[str, Any]:
                     "arguments": json.dumps(call.arguments, ensure_ascii=False),
                 },
             }
-            for call in message.tool_calls
+            for call, added in zip(message.tool_calls, of_calls, strict=True)
         ]
-    return turn
+    return turn | extras
+
+
+def _extras(message: dict[str, Any]) -> Extras:
+    """Whatever `_turn` would not write again from the reply's text and calls."""
+    extras = _without(message, "role", "content", "refusal", "tool_calls", "function_call")
+    if isinstance(message.get("content"), list) and message["content"]:
+        extras["content"] = message["content"]
+    of_calls = [_without(call, "id", "type", "function", "index") for call in message.get("tool_calls") or ()]
+    if any(of_calls):
+        extras["tool_calls"] = of_calls
+    return extras or UNSET
+
+
+def _without(fields: dict[str, Any], *known: str) -> dict[str, Any]:
+    # An empty text stays: DeepSeek wants even an empty `reasoning_content` back.
+    return {key: value for key, value in fields.items() if key not in known and value not in (None, [])}
 
 
 def decode(body: Any, request: Request) -> Reply:
     completion = replies.shaped(body, _Completion, "a Chat Completions reply")
     counts = completion.usage or _Usage()
     usage = Usage(counts.prompt_tokens or 0, counts.completion_tokens or 0)
-    message, reason = completion.choices[0].message, completion.choices[0].finish_reason
-    if message.refusal or reason == "content_filter":
-        raise replies.refused(message.refusal or "content_filter", usage)
-    if reason in ("length", "model_length"):
+    message, said = completion.choices[0].message, completion.choices[0].finish_reason or ""
+    reason = said.lower()
+    if message.refusal or reason.startswith("content_filter"):
+        raise replies.refused(message.refusal or said, usage)
+    if reason in _CUT_OFF:
         raise replies.truncated(request, usage)
-    if reason in ("error", "abort"):
-        raise replies.unfinished(reason, usage)
+    if reason not in _FINISHED:
+        raise replies.unfinished(said, usage)
     made = message.tool_calls or ([_Call(message.function_call)] if message.function_call else [])
-    if reason == "tool_calls" and not made:
-        raise replies.unfinished("tool_calls, with no call", usage)
+    if reason in _CALLED and not made:
+        raise replies.unfinished(f"{said}, with no call", usage)
     names = tool_names(request)
     calls = tuple(
         replies.tool_call(
@@ -112,4 +138,4 @@ def decode(body: Any, request: Request) -> Reply:
     text = message.content or ""
     if not isinstance(text, str):
         text = "".join(part.text for part in text if part.type == "text")
-    return Reply(text, calls, usage)
+    return replies.usable(Reply(text, calls, usage, _extras(body["choices"][0].get("message", {}))))

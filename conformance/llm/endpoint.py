@@ -18,6 +18,9 @@ HIDDEN = "[hidden]"
 # Local servers take a dummy key such as "none": hiding that in a reply would alter honest text.
 SHORTEST_REAL_KEY = 8
 _CHAT, _MESSAGES = "/chat/completions", "/messages"
+_LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
+_AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net")
+_WEB_TOKEN = re.compile(r"eyJ[\w-]*\.[\w-]+\.[\w-]+")
 _EXAMPLE = "for example http://localhost:8080/v1/chat/completions"
 
 
@@ -31,6 +34,10 @@ class Endpoint:
     key: str | None = None
     timeout: float = 300.0
     retries: int = 2
+    # The name of the token limit in Chat Completions. None: whichever the server accepts.
+    limit_field: str | None = None
+    # The one header that carries the key, bare. None: the usual ones.
+    key_header: str | None = None
 
     def __post_init__(self) -> None:
         _split(self.url)
@@ -58,6 +65,26 @@ class Endpoint:
     def address(self) -> str:
         """The URL that is called, without credentials or query."""
         return self.redact(self.origin + self.path)
+
+    @property
+    def credential_headers(self) -> dict[str, str]:
+        if not self.key:
+            return {"Authorization": f"Basic {self.basic_credentials}"} if self.basic_credentials else {}
+        if self.key_header and self.key_header.lower() != "authorization":
+            return {self.key_header: self.key}
+        bearer = {"Authorization": f"Bearer {self.key}"}
+        # Azure reads a key from `api-key`, and an Entra ID token as a bearer token.
+        if not self.key_header and self._is_azure() and not _WEB_TOKEN.fullmatch(self.key):
+            return bearer | {"api-key": self.key}
+        return bearer
+
+    def _is_azure(self) -> bool:
+        parts = _split(self.url)
+        return (
+            (parts.hostname or "").endswith(_AZURE_HOSTS)
+            or "/openai/deployments/" in parts.path
+            or "api-version" in dict(parse_qsl(parts.query))
+        )
 
     def redact(self, text: str, *, dummies: bool = True) -> str:
         for secret in self._secrets():
@@ -101,7 +128,8 @@ def endpoint_from_env(model: str | None = None) -> Endpoint | None:
     model = model or _setting("LLM_MODEL")
     if not model:
         raise ModelError("model", "LLM_ENDPOINT is set, but no model is named: set LLM_MODEL")
-    return Endpoint(provider, url, model, _setting("LLM_API_KEY") or None, _timeout(), _retries())
+    key = _setting("LLM_API_KEY") or None
+    return Endpoint(provider, url, model, key, _timeout(), _retries(), _limit_field(), _key_header())
 
 
 def _setting(name: str) -> str:
@@ -137,6 +165,20 @@ def _timeout() -> float:
     if not 0 < seconds <= 86_400:
         raise UsageError("LLM_TIMEOUT must be a number of seconds, above 0 and at most 86400")
     return seconds
+
+
+def _limit_field() -> str | None:
+    named = _setting("LLM_MAX_TOKENS_FIELD").lower()
+    if named and named not in _LIMIT_FIELDS:
+        raise UsageError(unknown_choice("LLM_MAX_TOKENS_FIELD", named, _LIMIT_FIELDS))
+    return named or None
+
+
+def _key_header() -> str | None:
+    named = _setting("LLM_API_KEY_HEADER")
+    if not re.fullmatch(r"[A-Za-z0-9_-]*", named):
+        raise UsageError("LLM_API_KEY_HEADER must be the name of a header alone, such as api-key")
+    return named or None
 
 
 def _retries() -> int:

@@ -1,5 +1,6 @@
 """A server's error, turned into a message that says what to do."""
 
+import json
 import re
 from typing import Any
 
@@ -11,31 +12,62 @@ _UNKNOWN_MODEL = re.compile(
     r"|\bmodel\b.{0,120}(not found|does not exist)",
     re.I,
 )
-_NO_CREDIT = re.compile(r"insufficient_quota|billing|credit balance", re.I)
+# Not the bare word "billing": rate limits advertise paid plans, and a refused tool may have it in its name.
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](quota|balance|credit|funds)|credit balance|billing_(error|hard_limit|not_active)", re.I
+)
+_BILLING_OFF = re.compile(
+    r"billing_disabled|billing (hard limit|to be enabled|is (not|disabled))|enable billing", re.I
+)
+_FILTERED = re.compile(r"'code': 'content_(filter|policy_violation)'|ResponsibleAIPolicyViolation")
+_WORDS = ("error", "message", "detail")
+_LONGEST_QUOTE = 600
 _BAD_KEY = re.compile(r"api[ _-]key", re.I)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.I)
 
 
 def failure(endpoint: Endpoint, status: int, body: Any) -> ModelError:
     """`body` is the parsed JSON or the text of the answer, already cleared of secrets."""
-    said = " ".join(endpoint.redact(_server_words(body)).split())[:300]
+    words, details = _explanation(body)
+    said = _quotable(endpoint, words)
     kind, advice = _diagnose(endpoint, status, said, str(body)[:2000])
-    return ModelError(kind, f"{advice} (HTTP {status}{f': {said!r}' if said else ''})")
+    more = _quotable(endpoint, json.dumps(details, ensure_ascii=False)) if details else ""
+    quoted = " ".join(repr(text) for text in (said, more) if text)
+    return ModelError(kind, f"{advice} (HTTP {status}{f': {quoted}' if quoted else ''})")
 
 
-def _server_words(body: Any) -> str:
-    if isinstance(body, list) and body:
-        return _server_words(body[0])
+def _quotable(endpoint: Endpoint, text: str) -> str:
+    return " ".join(endpoint.redact(text).split())[:_LONGEST_QUOTE]
+
+
+def _explanation(body: Any) -> tuple[str, dict[str, Any]]:
+    """The server's sentences, and the fields that come with them."""
+    if isinstance(body, dict) and "msg" in body and isinstance(body.get("loc"), list):
+        # A validation error. Its `input` may repeat the whole request.
+        return f"{'.'.join(map(str, body['loc']))}: {body['msg']}", {}
     if isinstance(body, dict):
-        return _server_words(body.get("error") or body.get("message") or body.get("detail"))
-    return str(body or "")
+        parts = [body.get(key) for key in _WORDS]
+        details = {
+            key: value for key, value in body.items() if key not in _WORDS and value and value != "error"
+        }
+    elif isinstance(body, list):
+        parts, details = body, {}
+    else:
+        return str(body or ""), {}
+    found = [_explanation(part) for part in parts]
+    for _, inner in found:
+        details |= inner
+    return "; ".join(dict.fromkeys(words for words, _ in found if words)), details
 
 
 def _diagnose(endpoint: Endpoint, status: int, said: str, whole: str) -> tuple[ErrorKind, str]:
     where = endpoint.address
     if 300 <= status < 400:
         return "url", f"{where} redirects, and redirects are not followed: put the final URL in LLM_ENDPOINT"
-    if status == 402 or (status in (400, 403, 429) and _NO_CREDIT.search(whole)):
+    if status < 500 and _FILTERED.search(whole):
+        return "refused", "the provider's content filter refused the request"
+    unpaid = _NO_CREDIT.search(whole) or (status != 429 and _BILLING_OFF.search(whole))
+    if status == 402 or (status in (400, 403, 429) and unpaid):
         return "quota", "the account has no quota or credit left: top it up, or use another LLM_API_KEY"
     if status == 429:
         return "quota", "the rate limit was reached: wait, send fewer requests at once, or raise LLM_RETRIES"

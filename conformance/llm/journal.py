@@ -102,7 +102,8 @@ class Journal:
             saved = msgspec.convert(self.get("reply", key), _Outcome)
         except msgspec.ValidationError:
             return None
-        outcome: Reply | ModelError | None = saved.reply
+        # An older journal may hold an empty reply as if it were an answer.
+        outcome: Reply | ModelError | None = saved.reply if saved.reply and not saved.reply.is_empty else None
         if saved.error and saved.error.kind in _KEPT_FAILURES:
             outcome = ModelError(saved.error.kind, saved.error.message, saved.error.usage)
         if outcome is not None:

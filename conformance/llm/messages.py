@@ -4,9 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from msgspec import UNSET, UnsetType
+
 from conformance.model.errors import UsageError
 
 ErrorKind = Literal["url", "model", "key", "quota", "server", "timeout", "refused", "truncated", "malformed"]
+# What a provider adds to a turn and wants back with it, such as signed reasoning, in its API's own form.
+# UNSET is not encoded, so a conversation without any keeps the key under which its replies were saved.
+Extras = dict[str, Any] | UnsetType
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Message:
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    extras: Extras = UNSET
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,14 @@ class Reply:
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     usage: Usage = Usage()
+    extras: Extras = UNSET
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.tool_calls)
+
+    def as_message(self) -> Message:
+        return Message("assistant", self.text, self.tool_calls, extras=self.extras)
 
 
 class Model(Protocol):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from conformance.llm import replies
-from conformance.llm.messages import Message, Reply, Request, Usage
+from conformance.llm.messages import Extras, Message, Reply, Request, Usage
 from conformance.llm.names import WireNames, tool_names
 
 
@@ -15,6 +15,9 @@ class _Block(Struct):
     id: str = ""
     name: str = ""
     input: Any = None
+
+
+_PLAIN_KEYS = set(_Block.__struct_fields__)
 
 
 class _Usage(Struct):
@@ -67,7 +70,21 @@ def _blocks(message: Message, names: WireNames) -> list[dict[str, Any]]:
         {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": call.arguments}
         for call in message.tool_calls
     ]
-    return [*text, *calls]
+    if not message.extras:
+        return [*text, *calls]
+    # Signed blocks must come back unchanged and in their places. The API refuses a blank text.
+    written = iter(calls)
+    return [
+        block | next(written) if block["type"] == "tool_use" else block
+        for block in message.extras["content"]
+        if block["type"] != "text" or block.get("text", "").strip()
+    ]
+
+
+def _extras(blocks: list[dict[str, Any]]) -> Extras:
+    """All the blocks, if the reply's text and calls do not say everything that they hold."""
+    plain = all(block["type"] in ("text", "tool_use") and block.keys() <= _PLAIN_KEYS for block in blocks)
+    return UNSET if plain else {"content": blocks}
 
 
 def decode(body: Any, request: Request) -> Reply:
@@ -93,4 +110,4 @@ def decode(body: Any, request: Request) -> Reply:
     )
     if reason == "tool_use" and not calls:
         raise replies.unfinished("tool_use, with no call", usage)
-    return Reply(text, calls, usage)
+    return replies.usable(Reply(text, calls, usage, _extras(body["content"])))

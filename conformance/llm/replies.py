@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from conformance.llm.json_reply import strict_json
-from conformance.llm.messages import ModelError, Request, ToolCall, Usage
+from conformance.llm.messages import ModelError, Reply, Request, ToolCall, Usage
 
 Shape = TypeVar("Shape")
 
@@ -28,6 +28,13 @@ def tool_call(call_id: str, name: str, arguments: Any) -> ToolCall:
     except ValueError:
         value = None
     return ToolCall(call_id, name, value) if isinstance(value, dict) else ToolCall(call_id, name, {}, written)
+
+
+def usable(reply: Reply) -> Reply:
+    """Silence is not a choice to call no tool, nor a response that leaks nothing."""
+    if reply.is_empty:
+        raise ModelError("malformed", "the model's reply is empty: it has no text and no call", reply.usage)
+    return reply
 
 
 def refused(reason: str, usage: Usage) -> ModelError:

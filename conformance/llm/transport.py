@@ -35,7 +35,13 @@ class Transport:
             raise self._unreachable(error) from None
 
     def _open(self) -> Any:
+        from conformance.llm.deadline import within
+
         endpoint = self._endpoint
+        http = self._sdk.DefaultHttpxClient(
+            follow_redirects=False, event_hooks={"request": [self._set_headers]}
+        )
+        http.send = within(endpoint.timeout, http.send)
         settings = {
             "base_url": endpoint.origin,
             # Any value stops the SDK from looking for a key of its own; `_set_headers` puts ours in.
@@ -43,9 +49,7 @@ class Transport:
             "default_query": dict(parse_qsl(urlsplit(endpoint.url).query)),
             "timeout": self._http.Timeout(endpoint.timeout, connect=min(endpoint.timeout, _CONNECT_SECONDS)),
             "max_retries": endpoint.retries,
-            "http_client": self._sdk.DefaultHttpxClient(
-                follow_redirects=False, event_hooks={"request": [self._set_headers]}
-            ),
+            "http_client": http,
         }
         if endpoint.provider == "anthropic":
             return self._sdk.Anthropic(**settings, open_telemetry=False)
@@ -57,10 +61,7 @@ class Transport:
             if not _KEPT_HEADER.fullmatch(name):
                 del request.headers[name]
         request.headers["Host"] = request.url.netloc.decode()
-        if self._endpoint.key:
-            request.headers["Authorization"] = f"Bearer {self._endpoint.key}"
-        elif self._endpoint.basic_credentials:
-            request.headers["Authorization"] = f"Basic {self._endpoint.basic_credentials}"
+        request.headers.update(self._endpoint.credential_headers)
 
     def post(self, path: str, body: dict[str, Any], *, retry: bool = True, missing: str = "") -> Any:
         """`path` is added to the endpoint's. `missing` says what a 404 means there."""
@@ -103,7 +104,7 @@ class Transport:
         try:
             return str(method(endpoint.path + path, cast_to=self._http.Response, **arguments).text)
         except self._sdk.APIStatusError as error:
-            problem = failure(endpoint, error.status_code, self.cleaned(error.body))
+            problem = failure(endpoint, error.status_code, self._error_body(error))
             if error.status_code == 404 and missing:
                 problem = ModelError("url", f"{endpoint.address} {missing} (HTTP 404)")
         except self._sdk.APITimeoutError:
@@ -116,6 +117,13 @@ class Transport:
             problem = self._unreachable(error.__cause__ or error)
         # Raised out here so that the SDK's exception, which may quote the key, is not chained to it.
         raise problem
+
+    def _error_body(self, error: Any) -> Any:
+        """OpenAI's SDK keeps only the `error` member, and some servers give the cause beside it."""
+        try:
+            return self.parse(error.response.text)
+        except (ModelError, self._http.ResponseNotRead):
+            return self.cleaned(error.body)
 
     def _unreachable(self, cause: BaseException) -> ModelError:
         where, why = self._endpoint.address, repr(self._endpoint.redact(str(cause))[:200])

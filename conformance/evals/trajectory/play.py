@@ -73,7 +73,7 @@ def converse(
         for _ in range(steps):
             reply = model.complete(replace(opening, messages=tuple(messages)))
             into.usage += reply.usage
-            messages.append(Message("assistant", reply.text, reply.tool_calls))
+            messages.append(reply.as_message())
             if not reply.tool_calls:
                 turn.response = reply.text
                 break
