@@ -212,12 +212,15 @@ def mark(quote):
 def test_the_judge_alone_marks_any_text_once(server):
     Path("r.toml").write_text(RUBRIC)
     experiment(top='repeats = 1\nscorer = {use = "judge", rubric = "r.toml"}')
-    server.script("A short poem.", "A short poem.", "", "A short poem.", mark("short poem"), "not JSON")
+    server.script("A short poem.", "A short poem.", "", "A short poem.")
+    server.script(mark("short poem"), mark("short poem"), "not JSON", "A short poem.")
     server.default = mark("short poem")
-    assert [each["score"] for each in report()["generations"]] == [5, None, 0, 5]
+    assert [each["score"] for each in report()["generations"]] == [5, 5, None, None]
     assert "answer to one." in json.dumps(server.requests[4].body)
-    report()
     assert len(server.requests) == 7
+    # Only the empty reply is asked for again, and then marked.
+    assert [each["score"] for each in report()["generations"]] == [5, 5, 5, None]
+    assert len(server.requests) == 9
 
 
 def test_both_scorers_weigh_the_same(server):
