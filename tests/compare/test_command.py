@@ -290,5 +290,5 @@ def test_with_a_real_model(local_model):
     assert column(found, "model") == [local_model.model] * 2
     assert len(found["generations"]) == 4
     assert all(each["usage"]["output_tokens"] for each in found["generations"])
-    assert result.exit_code == (0 if found["comparisons"][0]["cases"] else 2)
+    assert result.exit_code == 2  # A word is no server, so nothing can be scored.
     assert run("--format", "json").stdout == result.stdout
