@@ -1,0 +1,1 @@
+"""Follows start-up code within a budget, without running it."""

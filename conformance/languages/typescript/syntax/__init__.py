@@ -1,0 +1,1 @@
+"""Parsing, and what can be told from one file's text."""
