@@ -25,7 +25,7 @@ def texts(value):
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        yield from texts([each for key, each in value.items() if key != "text"])  # a regular expression
+        yield from texts([each for key, each in value.items() if key not in ("text", "anchors")])  # regexes
     elif isinstance(value, list | tuple):
         for each in value:
             yield from texts(each)
