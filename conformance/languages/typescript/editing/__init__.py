@@ -1,0 +1,1 @@
+"""Edits to sources and manifests, for mutants and for fixes."""
