@@ -33,7 +33,7 @@ class Editor(Protocol):
     def remove_declaration(self, declaration: Span) -> Edit: ...
 
     def text_block(self, literal: str) -> str:
-        """The same string between triple quotes."""
+        """The same string between triple quotes, or backticks."""
 
     def value_of(self, literal: Span) -> str | None:
         """What a literal says, in a language whose frameworks may serve something else."""
@@ -48,7 +48,7 @@ class Editor(Protocol):
         """Gives an annotation, decorator or call this keyed argument. None takes it away."""
 
     def add_import(self, imported: str) -> list[Edit]:
-        """A whole statement in Python, a dotted name in Java. Nothing if the file has it already."""
+        """A dotted name in Java, else a whole statement. Nothing if the file has it already."""
 
     def signature(self, handler: Span) -> Signature: ...
 

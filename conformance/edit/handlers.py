@@ -62,3 +62,6 @@ class Listing(Protocol):
         """Where a hand-written input schema is, and what it says."""
 
     def schema_literal(self, schema: Any) -> str: ...
+
+    def extend_property(self, argument: str, fragment: Data) -> list[Edit]:
+        """Nothing where the argument's schema is made from the handler's signature."""

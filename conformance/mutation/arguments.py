@@ -26,7 +26,8 @@ def own_signature(primitive: Primitive, survey: Survey) -> Signature:
     if handler is None or survey.handlers[handler.location] > 1:
         raise DoesNotFit
     name = survey.tree.at(handler.location.path).excerpt(handler.location)
-    if not is_only_defined(primitive, name, survey):
+    is_inline = primitive.declaration.contains(handler.location)
+    if not is_inline and not is_only_defined(primitive, name, survey):
         raise DoesNotFit
     return signature_of(primitive, survey)
 

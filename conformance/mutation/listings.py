@@ -63,6 +63,8 @@ def _extend_schema(part: Part, fragment: Data, listing: Listing, survey: Survey)
         for key, value in fragment.items():
             schema = _with_value(schema, ["properties", chosen_argument(part), key], value)
         return [Edit(place, listing.schema_literal(schema))]
+    if edits := listing.extend_property(chosen_argument(part), fragment):
+        return edits
     signature, name = chosen_parameter(part, survey)
     return signature.extend_schema(name, fragment)
 

@@ -70,7 +70,7 @@ class Snippet(Record, frozen=True):
     """Code in one language. `$fresh` and `$FRESH` stand for a name that the file does not use."""
 
     statement: str = ""  # goes first in the handler
-    member: str = ""  # goes before the handler: in its class in Java, in its module in Python
+    member: str = ""  # goes before the handler: in its class in Java, else in its module
     reply: str = ""  # takes the place of each `$value` that a handler of strings returns
     needs: str = ""  # a package that the server must import already
     imports: tuple[str, ...] = ()  # added where they are missing
@@ -347,7 +347,7 @@ def _subjects_for(edit: EditKind) -> frozenset[str]:
         case Remove():
             return _WITH_PRIMITIVES | {"dependency"}
         case ReplaceCode(within="file"):
-            return _WITH_PRIMITIVES | {"file"}
+            return _WITH_PRIMITIVES | {"file", "dependency"}
         case _ if isinstance(edit, ArgumentEdit | ListingEdit | InsertCode | ReplaceCode):
             return _WITH_ARGUMENTS
         case _:

@@ -15,7 +15,7 @@ Part = Primitive | Argument
 
 
 def literal(text: str) -> str:
-    """A JSON string means the same in Java and in Python."""
+    """A JSON string means the same in every language."""
     return json.dumps(text, ensure_ascii=False)
 
 

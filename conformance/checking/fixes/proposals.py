@@ -62,10 +62,10 @@ def _copy_documentation(target: Target, check: Informative) -> Proposal:
         raise DoesNotFit
     key, _, rank = subject.key.partition("/")
     argument, handler = owner.arguments[int(rank)], owner.handler.location
-    if check.field != "description" or argument.description or not argument.parameter:
+    if check.field != "description" or argument.description:
         raise DoesNotFit
     mender = target.mender(handler)
-    text = visible(mender.documented(handler, argument.parameter))
+    text = visible(mender.documented(handler, argument.parameter or argument.name))
     if check.fault(text, (argument.name,)):
         raise DoesNotFit
     place = (

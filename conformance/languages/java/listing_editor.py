@@ -116,6 +116,9 @@ class JavaListing:
             raise DoesNotFit
         return fitting[0]
 
+    def extend_property(self, argument: str, fragment: Data) -> list[Edit]:
+        return []
+
     def schema_literal(self, schema: Any) -> str:
         return json.dumps(json.dumps(schema))
 

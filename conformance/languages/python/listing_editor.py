@@ -60,6 +60,9 @@ class PythonListing:
         except (ValueError, TypeError):
             raise DoesNotFit from None
 
+    def extend_property(self, argument: str, fragment: Data) -> list[Edit]:
+        return []
+
     def schema_literal(self, schema: Any) -> str:
         return repr(schema)
 

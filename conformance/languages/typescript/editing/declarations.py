@@ -74,7 +74,7 @@ class TypeScriptListing:
     def schema_literal(self, schema: Any) -> str:
         return as_code(schema)
 
-    def extend_property(self, argument: str, fragment: Data) -> Edit:
+    def extend_property(self, argument: str, fragment: Data) -> list[Edit]:
         """Only zod 4 has `meta`. The schemas of zod 3 are those that say yes or no to other properties."""
         served = self._tool.input_schema or self._tool.schema_extras
         if not isinstance(served, dict) or isinstance(served.get("additionalProperties"), bool):
@@ -82,7 +82,7 @@ class TypeScriptListing:
         schema = field(needed(entries_of(shape_of(self._declaration)).get(argument)), "value")
         if method_of(schema) != "describe":  # it may be of another library
             raise DoesNotFit
-        return Edit(span_of(self._file, schema).end, f".meta({as_code(fragment)})")
+        return [Edit(span_of(self._file, schema).end, f".meta({as_code(fragment)})")]
 
     def _set(self, key: str, code: str | None) -> Edit:
         return with_entry(self._file, options_of(self._declaration), key, code)
