@@ -8,7 +8,6 @@ from typing import Any
 
 from conformance.source.files import SourceFile
 
-PACKAGE = "package.json"
 DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 _STRING = r'("(?:\\.|[^"\\\n])*")'

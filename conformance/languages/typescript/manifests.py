@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from conformance.languages.causes import diagnose
-from conformance.languages.typescript import versions
+from conformance.languages.typescript import LOCKS, PACKAGE, SUFFIXES, versions
 from conformance.languages.typescript.documents import (
     DEPENDENCY_TABLES,
-    PACKAGE,
     document,
     folders_above,
     is_package,
@@ -17,7 +16,7 @@ from conformance.languages.typescript.documents import (
     table,
 )
 from conformance.languages.typescript.modules import Resolver
-from conformance.languages.typescript.selection import SUFFIXES, is_bundle
+from conformance.languages.typescript.selection import is_bundle
 from conformance.model.facts import Dependency, Problem, Requirement, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -88,7 +87,7 @@ class Project:
             pinned = (
                 versions.locked(lock, self.folder.removeprefix(folder), self.name, package, declared)
                 for folder in folders_above(self.folder + PACKAGE)
-                for name in versions.LOCKS
+                for name in LOCKS
                 if (lock := self.tree.find(folder + name))
             )
             self._versions[package] = next(filter(None, pinned), None) or versions.lowest(declared)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from conformance.languages.typescript import PACKAGE, SDKS, SUFFIXES
 from conformance.languages.typescript.documents import (
-    PACKAGE,
     document,
     folder_of,
     folders_above,
@@ -15,7 +15,7 @@ from conformance.languages.typescript.documents import (
     strings,
     table,
 )
-from conformance.languages.typescript.selection import DECLARATIONS, OUTPUT_FOLDERS, SDKS, SUFFIXES
+from conformance.languages.typescript.selection import DECLARATIONS, OUTPUT_FOLDERS, is_bundle
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -37,7 +37,9 @@ class Resolver:
         """A file of the tree, the name of a library, or None for a file of the project that is not there."""
         key = folder_of(importer.name), specifier
         if key not in self._resolved:
-            self._resolved[key] = self._resolve(*key)
+            found = self._resolve(*key)
+            # Like a library, a bundle is there and is not read.
+            self._resolved[key] = specifier if isinstance(found, SourceFile) and is_bundle(found) else found
         return self._resolved[key]
 
     def source_of(self, folder: str, path: str) -> SourceFile | None:
@@ -52,14 +54,10 @@ class Resolver:
             if specifier.rpartition("/")[2] in ("", ".", ".."):
                 return self._index(name)
             found = self._file(name)
-            if found is None or found.name not in self.tree.files:
-                own = self._package(folder)
-                return (
-                    self.source_of(own, posixpath.relpath(f"/{name}", f"/{own}"))
-                    if name[:2] != ".."
-                    else None
-                )
-            return found
+            if (found and found.name in self.tree.files) or name.startswith(".."):
+                return found
+            own = self._package(folder)
+            return self.source_of(own, posixpath.relpath(f"/{name}", f"/{own}"))
         if specifier.startswith(("node:", "npm:")):
             name = specifier.partition(":")[2]
             package, rest = split_package(name)

@@ -2,30 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from conformance.languages.typescript import PACKAGE, SDKS, SUFFIXES, TESTS, TYPED
 from conformance.languages.typescript.documents import (
     DEPENDENCY_TABLES,
-    PACKAGE,
     document,
+    folder_of,
     folders_above,
     is_package,
     strings,
     table,
 )
+from conformance.source.conventions import Found, Selected
 from conformance.source.files import SourceFile
 
-TYPED = (".ts", ".tsx", ".mts", ".cts")
-SUFFIXES = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
-SDKS = ("@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp")
 OUTPUT_FOLDERS = ("dist", "build", "lib")
 DECLARATIONS = re.compile(r"\.d\.[cm]?ts$")
-TESTS = re.compile(
-    r"(?:(?:^|/)(?:__(?:tests?|mocks|fixtures)__|e2e)/.*|[.-](?:test|spec|test-d)|(?:^|/)tests?)\.[cm]?[jt]sx?$"
-)
 
 _TOOL_SETTINGS = re.compile(r"(?:^|/)[^/]*\.(?:config|setup)\.\w+$")
 _IMPORTS_SDK = re.compile(rf"""["'](?:npm:)?(?:{"|".join(SDKS)})["'/@]""")
+_IMPORTS_SERVER = re.compile(
+    r"""["'](?:npm:)?(?:@modelcontextprotocol/(?:sdk(?:@[^/"']*)?/server|server)|fastmcp)\b"""
+)
+_LIKELY_ENTRY = re.compile(r"(?i)(?:[^/]+/)?[^/]*(?:server|mcp|index|main)[^/]*")
 _LARGEST = 1_000_000  # characters
 _LONG_LINE = 5_000
 _NEAR_TOP = 1  # folders deep
@@ -45,27 +45,53 @@ def _is_bundle(file: SourceFile) -> bool:
     return is_dense or file.name.endswith(".min.js")
 
 
-def select(
-    names: list[str], opened: Callable[[str], SourceFile], below: Callable[[str], list[str]], is_alone: bool
-) -> list[str]:
-    """Beside another language, a package that uses no SDK is a front end or a tool, and is left out."""
-    manifests = [it for it in names if it.rpartition("/")[2] == PACKAGE]
-    packages = {it.removesuffix(PACKAGE): opened(it) for it in manifests if is_package(opened(it))}
+def select(found: Found) -> Selected:
+    """A package that has nothing to do with an SDK is a front end or a tool, and is left out."""
+    manifests = (it for it in found.names if it.rpartition("/")[2] == PACKAGE)
+    packages = {it.removesuffix(PACKAGE): file for it in manifests if is_package(file := found.open(it))}
     sources: dict[str, list[str]] = defaultdict(list, {folder: [] for folder in packages})
-    for name in filter(_is_source, names):
+    for name in filter(_is_source, found.names):
         sources[next((it for it in folders_above(name) if it in packages), "")].append(name)
     declaring = {folder for folder, file in packages.items() if _declares_sdk(file)}
-    chosen: list[str] = []
+    serving = set()
     for folder, own in sources.items():
-        near = (it for it in own if it.count("/", len(folder)) <= _NEAR_TOP)
-        if is_alone or folder in declaring or any(_IMPORTS_SDK.search(opened(it).text) for it in near):
-            built = _published(folder, own, packages[folder], opened, below) if folder in packages else ()
-            chosen += _without_copies(folder, list(dict.fromkeys([*own, *built])))
-    return [*chosen, *(it for it in names if not it.endswith(SUFFIXES))] if chosen else []
+        is_likely = found.is_alone or not declaring.isdisjoint(folders_above(folder + PACKAGE))
+        if is_likely and folder in packages:
+            own[:] = dict.fromkeys([*own, *_published(folder, own, packages[folder], found)])
+        likely = (it for it in own if is_likely or _LIKELY_ENTRY.fullmatch(it, len(folder)))
+        pattern = _IMPORTS_SDK if found.is_alone else _IMPORTS_SERVER
+        importing = (it for it in likely if pattern.search(found.open(it).text))
+        if folder not in packages and not found.is_alone:
+            own[:] = list(importing)  # nothing else tells them from the scripts of a web page
+            serving.update([folder] if own else [])
+        elif (found.is_alone and own and folder in declaring) or any(importing):
+            serving.add(folder)
+    folders = _with_related(serving, packages)
+    chosen = [it for each in folders for it in _without_copies(each, sources[each])]
+    bundles = {it for it in chosen if is_bundle(found.open(it))}
+    above = {it for each in folders for it in folders_above(each + PACKAGE)}
+    others = [it for it in found.names if not it.endswith(SUFFIXES) and folder_of(it) in above]
+    return Selected(sorted({*chosen, *others} - bundles), sorted(bundles))
+
+
+def _with_related(serving: set[str], packages: dict[str, SourceFile]) -> set[str]:
+    """With the packages of the workspace that build on them, and then all that any of these need."""
+    named = {str(document(file).get("name")): folder for folder, file in packages.items()}
+    needs = [
+        (folder, named[name])
+        for folder, file in packages.items()
+        for key in DEPENDENCY_TABLES
+        for name in table(document(file), key).keys() & named.keys()
+    ]
+    folders = set(serving)
+    for links in ([(needed, user) for user, needed in needs], needs):
+        while more := {end for start, end in links if start in folders} - folders:
+            folders |= more
+    return folders
 
 
 def _is_source(name: str) -> bool:
-    return name.endswith(SUFFIXES) and not DECLARATIONS.search(name) and not TESTS.search(name)
+    return name.endswith(SUFFIXES) and not DECLARATIONS.search(name) and not re.search(TESTS, name)
 
 
 def _declares_sdk(manifest: SourceFile) -> bool:
@@ -74,13 +100,7 @@ def _declares_sdk(manifest: SourceFile) -> bool:
     return any(sdk in table(values, key) for key in DEPENDENCY_TABLES for sdk in SDKS)
 
 
-def _published(
-    folder: str,
-    sources: list[str],
-    manifest: SourceFile,
-    opened: Callable[[str], SourceFile],
-    below: Callable[[str], list[str]],
-) -> Iterator[str]:
+def _published(folder: str, sources: list[str], manifest: SourceFile, found: Found) -> Iterator[str]:
     """The built code of a package that comes without its sources."""
     written = [it for it in sources if not _TOOL_SETTINGS.search(it)]
     if any(it.startswith(f"{folder}src/") for it in written):
@@ -90,10 +110,10 @@ def _published(
         return
     values = document(manifest)
     mentions = [*strings([values.get(key) for key in ("bin", "main", "module", "exports")])]
-    mentions += (opened(it).text for it in written if it.count("/", len(folder)) <= _NEAR_TOP)
+    mentions += (found.open(it).text for it in written if it.count("/", len(folder)) <= _NEAR_TOP)
     for output in OUTPUT_FOLDERS:
         if not written or any(re.search(rf"""(?:^|[/"']){output}[/"']""", it) for it in mentions):
-            yield from filter(_is_source, below(folder + output))
+            yield from filter(_is_source, found.below(folder + output))
 
 
 def _without_copies(folder: str, names: list[str]) -> list[str]:

@@ -5,7 +5,6 @@ import re
 from conformance.languages.typescript.documents import document, folders_above, table
 from conformance.source.files import SourceFile
 
-LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
 _VERSION = r"(\d+\.\d+\.\d+(?:-[\w.]+)?)"
 _CLAUSE = re.compile(r"([<>]=?|[=^~]|)v?(\d{1,9}(?:\.\d{1,9}){0,2})(?:\.[xX*])*(-[\w.]+)?(?:\+[\w.]+)?")
 _ANY = ("", "*", "x", "latest")

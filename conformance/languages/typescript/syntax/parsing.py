@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from conformance.model.facts import Problem
 from conformance.model.spans import Span
+from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
 
 Node = tree_sitter.Node  # a new object at each access: compare with == or by `id`, never with `is`
@@ -73,3 +74,8 @@ def _escaped(escape: re.Match[str]) -> str:
     if digits := escape[1] or escape[2] or escape[3]:
         return chr(min(int(digits, 16), 0x10FFFF))
     return _SHORT_ESCAPES.get(escape[4], escape[4])
+
+
+def is_valid(text: str) -> bool:
+    """As TypeScript or as JavaScript."""
+    return any(not parse(SourceFile(it, it, Decoded(text))).problem for it in ("text.ts", "text.jsx"))
