@@ -31,13 +31,13 @@ def _read(tree: Tree) -> Reading:
 
 
 def _editor(file: SourceFile) -> Editor:
-    from conformance.languages.typescript.editor import TypeScriptEditor
+    from conformance.languages.typescript.editing.editor import TypeScriptEditor
 
     return TypeScriptEditor(file)
 
 
 def _mender(file: SourceFile) -> Mender:
-    from conformance.languages.typescript.mender import TypeScriptMender
+    from conformance.languages.typescript.editing.mender import TypeScriptMender
 
     return TypeScriptMender(file)
 
