@@ -6,4 +6,4 @@
   args: ["."]
   # A finding may come from any file of a server, so the whole of it is read, once.
   pass_filenames: false
-  files: '\.(py|java|toml|gradle|kts|properties|ya?ml|cfg)$|(^|/)(pom\.xml|Pipfile|requirements[^/]*\.txt|[^/]*baseline[^/]*\.json)$'
+  files: '\.(py|java|[cm]?[jt]sx?|toml|gradle|kts|properties|ya?ml|cfg)$|(^|/)(pom\.xml|package(-lock)?\.json|[tj]sconfig[^/]*\.json|(yarn|bun)\.lock|Pipfile|requirements[^/]*\.txt|[^/]*baseline[^/]*\.json)$'

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 from conformance.checking.kinds.base import Requirements
 from conformance.checking.rules import Score, Weight
 from conformance.checking.wording import Lang
+from conformance.languages import LanguageName
 from conformance.model.errors import UsageError
 from conformance.model.results import Severity
 from conformance.source.files import MAX_FILE_SIZE
@@ -45,6 +46,7 @@ class Config(Record, frozen=True):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     per_path_ignores: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    languages: tuple[LanguageName, ...] = ()
     exclude: tuple[str, ...] = ()
     max_file_size: Annotated[int, Meta(ge=1)] = MAX_FILE_SIZE
     max_files: Annotated[int, Meta(ge=1)] = MAX_FILES

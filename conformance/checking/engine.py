@@ -1,6 +1,6 @@
 """The way into checking: `check_sources`. Also reads a path for the commands that need its facts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,13 +16,15 @@ from conformance.checking.merging import Group, baseline_text, merge
 from conformance.checking.nested import unread_notices
 from conformance.checking.salvage import Remainder, salvage
 from conformance.checking.settings import Settings, SettingsByPath
+from conformance.languages import unread_sdks
+from conformance.languages.fallbacks import FALLBACKS, OTHER_LANGUAGES, Held, or_agents, read_whole
 from conformance.languages.parts import Part, parts
-from conformance.languages.unread import UnreadSdk, unread_sdks
 from conformance.model.code import StoredCode
 from conformance.model.errors import NoServerError, UnfinishedError, UsageError
 from conformance.model.facts import Reading
 from conformance.model.results import Report
 from conformance.source.tree import Tree
+from conformance.source.walk import Skips
 from conformance.source.writing import write_whole
 
 _MOST_NAMED = 5
@@ -33,9 +35,17 @@ _Place = str | Path | Part | Remainder
 class _WorkerResult(Struct, frozen=True):
     findings: TreeFindings
     sources: int
-    has_server: bool  # or a broken file that may be one
+    held: Held
     parts: Sequence[Part]  # the projects of a folder that holds many, which are still to be checked
-    unread: Sequence[UnreadSdk] = ()
+    unread: Sequence[str]  # what may hold a server and is not read, in words
+
+    @property
+    def has_server(self) -> bool:
+        return self.held.servers or self.held.problems
+
+
+_Outcomes = list[list[_WorkerResult | UnfinishedError]]
+_Tasks = Sequence[tuple[str | Path, Settings]]
 
 
 def check_sources(
@@ -56,7 +66,7 @@ def check_sources(
     settings_of = settings.of if isinstance(settings, SettingsByPath) else lambda _: settings
     if isinstance(sources, Tree):
         own = settings_of(sources.root or ".")
-        reading = reading or languages.or_agents(sources, languages.read(sources))
+        reading = reading or or_agents(sources, languages.read(sources))
         groups = [Group(own, [apply_rules(sources, reading, own)])]
     else:
         places = settings.places if isinstance(settings, SettingsByPath) else lambda it: [(it, settings)]
@@ -80,11 +90,10 @@ def _check_paths(
         raise UsageError("no path was given")
     groups: dict[int, Group] = {}
     has_server = False
-    answers = iter(_in_workers([task for tasks in given for task in tasks], jobs, progress))
-    for tasks in given:
-        found = list(islice(answers, len(tasks)))
-        if all(_is_serverless(each) for outcomes in found for each in outcomes):
-            found = _agents_in(tasks, jobs) or found
+    starts = [_settled(tasks) for tasks in given]
+    answers = iter(_in_workers([task for tasks in starts for task in tasks], jobs, progress))
+    for tasks, start in zip(given, starts, strict=True):
+        found = _with_fallbacks(start, list(islice(answers, len(tasks))), jobs)
         results: list[_WorkerResult] = []
         unfinished = False
         for (_, settings), outcomes in zip(tasks, found, strict=True):
@@ -106,49 +115,53 @@ def _check_paths(
     return list(groups.values())
 
 
-def _is_serverless(outcome: _WorkerResult | UnfinishedError) -> bool:
-    return isinstance(outcome, _WorkerResult) and not outcome.has_server and not outcome.unread
+def _settled(tasks: _Tasks) -> _Tasks:
+    """The whole path decides which languages are read, in whatever pieces it is then checked."""
+    path, outer = tasks[0]
+    start = languages.settled(path, replace(outer.skips, languages=None)).languages
+    return _changed(tasks, lambda skips: replace(skips, languages=skips.languages or start))
 
 
-def _agents_in(
-    tasks: Sequence[tuple[str | Path, Settings]], jobs: int | None
-) -> list[list[_WorkerResult | UnfinishedError]]:
-    """Empty if there are none. Only the whole of a path can be known to hold no MCP server."""
-    outcomes: list[_WorkerResult | UnfinishedError] = []
-    for each in each_isolated(_check_agents, tasks, jobs=jobs):
-        if not isinstance(each, _WorkerResult | UnfinishedError):
-            raise each
-        outcomes.append(each)
-    return [] if all(map(_is_serverless, outcomes)) else [[each] for each in outcomes]
+def _changed(tasks: _Tasks, change: Callable[[Skips], Skips]) -> _Tasks:
+    return [(path, replace(settings, skips=change(settings.skips))) for path, settings in tasks]
 
 
-def _check_agents(path: str | Path, settings: Settings) -> _WorkerResult:
-    tree = languages.open_tree(path, settings.skips)
-    reading = languages.or_agents(tree, Reading())
-    return _WorkerResult(
-        apply_rules(tree, reading, settings), _count_sources(tree), bool(reading.servers), ()
-    )
+def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None) -> _Outcomes:
+    """Only the whole of a path can be known to hold no server."""
+    for fallback in FALLBACKS:
+        outcomes = [each for outcomes in found for each in outcomes]
+        held = [each.held for each in outcomes if isinstance(each, _WorkerResult)]
+        if len(held) < len(outcomes) or not fallback.follows(held):
+            break
+        if any(fallback.adds_to(path, settings.skips) for path, settings in tasks):
+            tasks = _changed(tasks, fallback.skips)
+            found = _in_workers(tasks, jobs, None, fallback.read)
+    return found
 
 
 def _in_workers(
-    tasks: Sequence[tuple[_Place, Settings]], jobs: int | None, progress: Progress | None
-) -> list[list[_WorkerResult | UnfinishedError]]:
+    tasks: Sequence[tuple[_Place, Settings]],
+    jobs: int | None,
+    progress: Progress | None,
+    read: Callable[[Tree], Reading] | None = None,
+) -> _Outcomes:
     """The places, then the projects of those that hold many: both are shared out among the workers."""
     if not tasks:
         return []
-    firsts = each_isolated(_open_and_check, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None)
+    job = partial(_open_and_check, read=read)
+    firsts = each_isolated(job, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None)
     left: list[tuple[_Place, Settings]] = []
     for (_, settings), first in zip(tasks, firsts, strict=True):
         if isinstance(first, _WorkerResult):
             left += [(part, settings) for part in first.parts]
         elif not isinstance(first, UnfinishedError):
             raise first
-    of_parts = iter(_in_workers(left, jobs, progress))
+    of_parts = iter(_in_workers(left, jobs, progress, read))
 
-    def again(settings: Settings, places: Sequence[_Place]) -> list[list[_WorkerResult | UnfinishedError]]:
-        return _in_workers([(place, settings) for place in places], jobs, None)
+    def again(settings: Settings, places: Sequence[_Place]) -> _Outcomes:
+        return _in_workers([(place, settings) for place in places], jobs, None, read)
 
-    outcomes: list[list[_WorkerResult | UnfinishedError]] = []
+    outcomes: _Outcomes = []
     for (place, settings), first in zip(tasks, firsts, strict=True):
         if isinstance(first, _WorkerResult):
             outcomes.append([first, *(it for each in islice(of_parts, len(first.parts)) for it in each)])
@@ -160,7 +173,9 @@ def _in_workers(
     return outcomes
 
 
-def _open_and_check(place: _Place, settings: Settings) -> _WorkerResult:
+def _open_and_check(
+    place: _Place, settings: Settings, read: Callable[[Tree], Reading] | None = None
+) -> _WorkerResult:
     tree = (
         place.open(settings.skips)
         if isinstance(place, Part | Remainder)
@@ -168,23 +183,19 @@ def _open_and_check(place: _Place, settings: Settings) -> _WorkerResult:
     )
     if left := parts(tree):
         tree = tree.holding([])
-    tree, reading = with_its_servers(tree, languages.read(tree), settings.skips)
-    has_server = bool(reading.servers or reading.stray_problems)
-    return _WorkerResult(
-        apply_rules(tree, reading, settings), _count_sources(tree), has_server, left, unread_sdks(tree)
-    )
+    tree, reading = with_its_servers(tree, (read or languages.read)(tree), settings.skips)
+    findings = apply_rules(tree, reading, settings)
+    return _WorkerResult(findings, _count_sources(tree), Held.of(tree, reading), left, _unread(tree))
 
 
 def read_path(
     path: str | Path, settings: Settings | None = None, *, agents: bool = False
 ) -> tuple[Tree, Reading]:
     """Refuses a path that holds neither a server nor a broken file that may be one, nor `agents`."""
-    tree = languages.open_tree(path, settings.skips if settings else None)
-    reading = languages.read(tree)
-    if agents:
-        reading = languages.or_agents(tree, reading)
+    skips = settings.skips if settings else Skips()
+    tree, reading = read_whole(path, skips, FALLBACKS if agents else [OTHER_LANGUAGES])
     if not reading.servers and not reading.stray_problems:
-        raise _no_server(path, _count_sources(tree), unread_sdks(tree), settings)
+        raise _no_server(path, _count_sources(tree), _unread(tree), settings)
     return tree, reading
 
 
@@ -195,13 +206,23 @@ def read_listing(path: str | Path, settings: Settings) -> Reading:
 
 
 def _count_sources(tree: Tree) -> int:
-    return sum(tree.in_focus(file.name) for file in tree.ending(*languages.SUFFIXES))
+    return sum(tree.in_focus(file.name) for file in tree.ending(*languages.SUFFIXES)) or tree.passed_over
+
+
+def _unread(tree: Tree) -> list[str]:
+    return [
+        *(
+            f"{sdk.location.path} declares {sdk.package}, an MCP SDK for {sdk.language} that is not read"
+            for sdk in unread_sdks(tree)
+        ),
+        *(f"{file.path} is a minified or very large bundle, which is not read" for file in tree.bundles),
+    ]
 
 
 def _no_server(
-    path: str | Path, sources: int, unread: Sequence[UnreadSdk], settings: Settings | None
+    path: str | Path, sources: int, unread: Sequence[str], settings: Settings | None
 ) -> NoServerError:
-    *others, last = (language.name.title() for language in languages.LANGUAGES)
+    *others, last = (title for each in languages.LANGUAGES for title in each.titles or [each.name.title()])
     cause = (
         f"no supported framework is used in its {sources} source file{'s' * (sources > 1)}"
         if sources
@@ -209,10 +230,7 @@ def _no_server(
     )
     if settings and settings.skips.patterns:
         cause += ", once the configured excludes are left out"
-    for sdk in unread[:_MOST_NAMED]:
-        cause += (
-            f"; {sdk.location.path} declares {sdk.package}, an MCP SDK for {sdk.language} that is not read"
-        )
+    cause += "".join(f"; {each}" for each in unread[:_MOST_NAMED])
     if len(unread) > _MOST_NAMED:
         cause += f"; so do {len(unread) - _MOST_NAMED} more"
     return NoServerError(f"{path}: no MCP server found: {cause}")

@@ -19,10 +19,12 @@ from conformance.checking.suppressions import Suppressions
 from conformance.checking.translation import Words
 from conformance.checking.unknowns import advice_case, cause_key
 from conformance.checking.wording import Case, in_marks_of, unknown_cases
-from conformance.languages.unread import UnreadSdk, unread_sdks
+from conformance.languages import LANGUAGES, unread_sdks
+from conformance.languages.unread import UnreadSdk
 from conformance.model.facts import Failure, Reading, Server
 from conformance.model.results import Finding, Notice, RuleStatus, ServerReport, Waived
 from conformance.model.spans import Span
+from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
 
@@ -58,7 +60,11 @@ def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFinding
             *_taken_over(rule, failures, settings),
         )
     )
-    notices = (*comments.notices(), *(_unread_notice(sdk, settings) for sdk in unread_sdks(tree)))
+    notices = (
+        *comments.notices(),
+        *(_unread_notice(sdk, settings) for sdk in unread_sdks(tree)),
+        *(_bundle_notice(file, settings) for file in tree.bundles),
+    )
     return TreeFindings(Tree(tree.root, [], tree.focus), servers, stray, notices, comments.refuted())
 
 
@@ -71,6 +77,15 @@ def _unread_notice(sdk: UnreadSdk, settings: Settings) -> Notice:
         language=sdk.language,
     )
     return Notice("unread-sdk", message, sdk.location)
+
+
+def _bundle_notice(file: SourceFile, settings: Settings) -> Notice:
+    """One that speaks MCP may be a server, and so counts as an SDK that is not read."""
+    say = Words(settings.lang)
+    message = say("{path} is a minified or very large bundle: its code is not checked", path=file.path)
+    sdks = [sdk for each in LANGUAGES for sdk in each.sdks]
+    may_serve = file.problem or any(word in file.text for word in ("tools/list", *sdks))
+    return Notice("unread-sdk" if may_serve else "unread-bundle", message, Span(file.path))
 
 
 def _taken_over(rule: Rule, failures: Iterable[Failure], settings: Settings) -> Iterable[Observation]:

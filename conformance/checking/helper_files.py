@@ -29,12 +29,14 @@ def with_its_servers(tree: Tree, reading: Reading, skips: Skips) -> tuple[Tree, 
 def _projects_round(tree: Tree, root: Path, skips: Skips) -> Iterator[Tree]:
     """Nearest first, up to the top of the repository. Outside one, up to the first manifest."""
     yield tree.focused("")
+    skips = languages.settled(root / tree.focus, skips)
     folders = (root, *root.parents)
+    own = languages.leading([tree.focus])
     top = next((each for each in folders if os.path.lexists(each / ".git")), None)
     if top is None:
-        top = next(filter(languages.has_manifest, folders), root)
+        top = next((each for each in folders if languages.has_manifest(each, own)), root)
     for folder in root.parents:
-        if folder == top or (folder.is_relative_to(top) and languages.has_manifest(folder)):
+        if folder == top or (folder.is_relative_to(top) and languages.has_manifest(folder, own)):
             yield languages.open_tree(folder, skips).focused("")
 
 

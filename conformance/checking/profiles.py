@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from conformance.checking.kinds.presence import PrimitiveKind
 from conformance.checking.rules import Rule, Score, Weight
 from conformance.checking.wording import Lang
+from conformance.languages import LanguageName
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.results import Severity
 from conformance.source.data import shipped
@@ -50,6 +51,7 @@ class Profile(Record, frozen=True):
     summary: dict[Lang, str]
     rules: dict[str, Selection] = field(default_factory=dict)
     extends: str | None = None
+    languages: tuple[LanguageName, ...] = ()  # read even beside a server in another language
     strict_on_unread: bool | None = None  # whether --strict fails on a project whose SDK is not read
 
 
@@ -75,4 +77,5 @@ def load_profile(name: str, own_folders: Sequence[Path] = (), heirs: tuple[str, 
         return profile
     inherited = load_profile(profile.extends, own_folders, (*heirs, name))
     strict = inherited.strict_on_unread if profile.strict_on_unread is None else profile.strict_on_unread
-    return replace(profile, rules=inherited.rules | profile.rules, strict_on_unread=strict)
+    rules, languages = inherited.rules | profile.rules, (*inherited.languages, *profile.languages)
+    return replace(profile, rules=rules, languages=languages, strict_on_unread=strict)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from conformance.languages import LANGUAGES, MANIFESTS, open_tree
+from conformance.languages import MANIFESTS, chosen, open_tree
 from conformance.model.errors import UnfinishedError
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips, walk
@@ -54,6 +54,6 @@ def _has_error(results: Sequence[object]) -> bool:
 
 def _projects_in(folder: Path, skips: Skips) -> list[str]:
     """The outermost ones under it."""
-    files = map(PurePosixPath, walk(folder, LANGUAGES, skips=skips))
+    files = map(PurePosixPath, walk(folder, chosen(skips), skips=skips))
     projects = {it.parent for it in files if it.name in MANIFESTS and it.parent.name}
     return sorted(str(it) for it in projects if projects.isdisjoint(it.parents))

@@ -78,7 +78,7 @@ def blocks(notice: Notice, settings: Settings) -> bool:
     """Whether it is enough to make the run exit 1."""
     if notice.kind == "unread-sdk":
         return settings.strict and settings.strict_on_unread
-    return settings.strict and notice.kind not in ("stale-baseline", "unread-configuration")
+    return settings.strict and notice.kind not in ("stale-baseline", "unread-configuration", "unread-bundle")
 
 
 def exit_status(overall: Verdict, findings: Iterable[Finding], settings: Settings) -> Literal[0, 1]:

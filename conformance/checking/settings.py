@@ -16,6 +16,7 @@ from conformance.checking.profiles import profile_names as profile_names
 from conformance.checking.rules import MAX_SCORE as MAX_SCORE
 from conformance.checking.rules import Catalogue, Rule
 from conformance.checking.wording import Lang
+from conformance.languages import SECONDARY
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.source.data import shipped
 from conformance.source.patterns import Patterns, is_valid, malformed
@@ -169,18 +170,20 @@ def resolve(file: ConfigFile, flags: Flags) -> Settings:
     configured = config.require != Requirements() and not (flags.select or flags.ignore)
     if (flags.required_tools or configured) and not checks_presence:
         raise UsageError("something is required, but the rule required-primitives is switched off")
+    named = load_profile(profile, own_folders(file))
+    asked = tuple(it for it in SECONDARY if it in (*named.languages, *config.languages))
     return Settings(
         profile=profile,
         rules=rules,
         required_tools=tools,
         required=config.require,
         strict=config.strict if flags.strict is None else flags.strict,
-        strict_on_unread=bool(load_profile(profile, own_folders(file)).strict_on_unread),
+        strict_on_unread=bool(named.strict_on_unread),
         min_score=config.min_score if flags.min_score is None else flags.min_score,
         zero_without={rule: use.zero_without for rule, use in selections.items() if use.zero_without},
         lang=flags.lang or config.lang,
         inactive=tuple(rule for rule in catalogue.ids if rule not in selections),
-        skips=_skips(file),
+        skips=replace(_skips(file), languages=asked or None),
         suppressions=flags.suppressions,
         path_ignores=tuple(_path_ignores(file, catalogue)),
         baseline=_baseline(file, flags),

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.grade.unpacking import is_litter, is_wanted
-from conformance.languages import MANIFESTS, is_source
+from conformance.languages import MANIFESTS, is_source, leading
 from conformance.model.errors import UsageError
 from conformance.source.archives import (
     ArchiveError,
@@ -59,7 +59,8 @@ def open_class(path: Path, output: Path | None, warn: Callable[[str], None]) -> 
             raise UsageError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
         members = [each for each in members if each.name and is_wanted(each.name)]
         members = _unwrapped(_without_hidden(members, warn), zipped=not path.is_dir())
-        if any(each.name in MANIFESTS for each in members):
+        own = leading(each.name for each in members)
+        if any(each.name in it.manifests for each in members for it in own):
             raise UsageError(f"{path}: this is one project; give the folder that holds each student's")
         hand_ins = _told_apart(_grouped(_without_hidden(members, warn), warn))
         if not hand_ins:

@@ -15,7 +15,7 @@ from conformance.grade.flags import flag
 from conformance.grade.results import Flag, Run, Submission
 from conformance.grade.scripted_suite import ScriptedSuite
 from conformance.grade.student_code import allow_program, require_program, working_copy
-from conformance.languages import has_manifest, is_package, is_source
+from conformance.languages import has_manifest, is_package, is_source, leading
 from conformance.model.errors import UsageError
 from conformance.model.scorer import ScorerError
 from conformance.mutation.outside.commands import split_command
@@ -131,7 +131,7 @@ class ServerTrial(Struct, frozen=True, kw_only=True):
 def _own_folder(top: Path, server_file: str, sources: Collection[str]) -> Path:
     """A hand-in may hold other projects beside the server's, and the server's may have several modules."""
     above = [top / each for each in Path(server_file).parents]
-    projects = [each for each in above if has_manifest(each)]
+    projects = [each for each in above if has_manifest(each, leading([server_file]))]
     whole = [each for each in projects if all((top / name).is_relative_to(each) for name in sources)]
     return [*whole, *projects, *(each for each in above if not is_package(each)), top][0]
 

@@ -2,13 +2,14 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.languages import has_manifest, is_package, is_source, language_of
+from conformance.languages import LANGUAGES, has_manifest, is_package, is_source, language_of, leading
+from conformance.languages.record import Language
 from conformance.source.archives import (
     ArchiveError,
     Limits,
@@ -104,24 +105,25 @@ def _archives(folder: Path) -> list[Path]:
     return found
 
 
-def _holds_sources(folder: Path) -> bool:
-    return any(is_source(path.name) for path in folder.rglob("*"))
+def _holds_sources(folder: Path, among: Sequence[Language] = LANGUAGES) -> bool:
+    return any(is_source(path.name, among) for path in folder.rglob("*"))
 
 
 def _project_root(top: Path) -> Path:
     """Goes down through wrappers, whatever reports and pictures lie beside them."""
-    if is_package(top) and not has_manifest(top):
+    own = leading(path.name for path in top.rglob("*"))
+    if is_package(top) and not has_manifest(top, own):
         return top.parent  # a package is read from the folder above it
     root = top
-    while not has_manifest(root):
+    while not has_manifest(root, own):
         inside = [
             path
             for path in root.iterdir()
-            if is_source(path.name) or (path.is_dir() and _holds_sources(path))
+            if is_source(path.name, own) or (path.is_dir() and _holds_sources(path, own))
         ]
         if len(inside) != 1 or not inside[0].is_dir():
             break
-        if not has_manifest(inside[0]) and (inside[0].name == "src" or is_package(inside[0])):
+        if not has_manifest(inside[0], own) and (inside[0].name == "src" or is_package(inside[0])):
             break
         root = inside[0]
     return root

@@ -1,24 +1,32 @@
 """Turns sources into facts, without running them. A language is one folder, listed in `LANGUAGES`."""
 
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
+
+from msgspec.structs import replace
 
 from conformance.edit.editor import Editor
 from conformance.languages.java.language import JAVA
 from conformance.languages.python.language import PYTHON
 from conformance.languages.record import Language
-from conformance.languages.unread import manifest_names, unread_sdks
+from conformance.languages.typescript.language import TYPESCRIPT
+from conformance.languages.unread import UnreadSdk, declared_sdks, manifest_names
 from conformance.model.facts import Reading
 from conformance.model.spans import Span
 from conformance.source import conventions
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
-from conformance.source.walk import Skips
+from conformance.source.walk import Skips, walk
 
 LANGUAGES = (
     JAVA,
     PYTHON,
+    TYPESCRIPT,
 )
+PRIMARY = tuple(language for language in LANGUAGES if not language.select)
+SECONDARY = tuple(language.name for language in LANGUAGES if language.select)
 SUFFIXES = conventions.suffixes_of(LANGUAGES)
 MANIFESTS = frozenset(name for language in LANGUAGES for name in language.manifests)
 _BY_NAME = {language.name: language for language in LANGUAGES}
@@ -48,8 +56,14 @@ def syntax_of(file_name: str) -> str | None:
     return next((syntax for suffix, syntax in others if file_name.endswith(suffix)), None)
 
 
-def is_source(file_name: str) -> bool:
-    return file_name.endswith(SUFFIXES)
+def leading(file_names: Iterable[str]) -> tuple[Language, ...]:
+    """The languages that shape a folder with these files: the primary ones, if it holds any of theirs."""
+    suffixes = conventions.suffixes_of(PRIMARY)
+    return PRIMARY if any(name.endswith(suffixes) for name in file_names) else LANGUAGES
+
+
+def is_source(file_name: str, among: Sequence[Language] = LANGUAGES) -> bool:
+    return any(file_name.endswith(each.suffixes) for each in among)
 
 
 def is_read(file_name: str) -> bool:
@@ -61,16 +75,35 @@ def is_test(path: str) -> bool:
     return any(language.tests.search(path) for language in LANGUAGES)
 
 
-def has_manifest(folder: Path) -> bool:
-    return conventions.has_manifest(folder, LANGUAGES)
+def has_manifest(folder: Path, among: Sequence[Language] = LANGUAGES) -> bool:
+    return conventions.has_manifest(folder, among)
 
 
 def is_package(folder: Path) -> bool:
     return conventions.is_package(folder, LANGUAGES)
 
 
+def settled(path: str | Path, skips: Skips) -> Skips:
+    """With the secondary languages to start with: those asked for, or all where the path has no other."""
+    if skips.languages is not None:
+        return skips
+    is_folder = os.path.isdir(path)  # noqa: PTH112  (never raises)
+    names = walk(Path(path), PRIMARY, skips=skips) if is_folder else [os.fspath(path)]
+    return replace(skips, languages=() if leading(names) is PRIMARY else SECONDARY)
+
+
+def chosen(skips: Skips) -> tuple[Language, ...]:
+    return (*PRIMARY, *map(named, SECONDARY if skips.languages is None else skips.languages))
+
+
 def open_tree(path: str | Path, skips: Skips | None = None) -> Tree:
-    return Tree.open(path, skips or Skips(), LANGUAGES, manifest_names())
+    skips = settled(path, skips or Skips())
+    return Tree.open(path, skips, chosen(skips), manifest_names())
+
+
+def unread_sdks(tree: Tree) -> list[UnreadSdk]:
+    """One for each manifest under the path that declares an SDK, and whose project is not read."""
+    return declared_sdks(tree, LANGUAGES)
 
 
 def editor_for(file: SourceFile) -> Editor | None:
@@ -90,10 +123,3 @@ def read(tree: Tree) -> Reading:
         tuple(server for reading in readings for server in reading.servers),
         (*(problem for reading in readings for problem in reading.stray_problems), *tree.unread.values()),
     )
-
-
-def or_agents(tree: Tree, reading: Reading) -> Reading:
-    """The tree's agents, if it holds no MCP server: not even a broken one, or one that is not read."""
-    if reading.servers or reading.stray_problems or unread_sdks(tree):
-        return reading
-    return Reading(tuple(agent for each in LANGUAGES if each.agents for agent in each.agents(tree)))

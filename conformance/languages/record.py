@@ -25,6 +25,8 @@ class Language(Conventions, frozen=True, kw_only=True):
     """Every command imports each record, so its functions import their parsers when they are called."""
 
     name: str  # in facts, rule examples, operators and Markdown fences
+    titles: tuple[str, ...] = ()  # in sentences, where its name with a capital will not do
+    sdks: tuple[str, ...] = ()  # of a secondary language: the packages whose servers it reads
     read: Callable[[Tree], Reading]
     editor: Callable[[SourceFile], Editor]
     comments: Callable[[SourceFile], list[Span]]  # not what only looks like one, inside a string

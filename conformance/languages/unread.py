@@ -3,14 +3,16 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase, translate
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from conformance.languages.record import Language
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.records import Record, load_record
@@ -84,12 +86,16 @@ def manifest_names() -> re.Pattern[str]:
     return re.compile("|".join(translate(name) for each in _ecosystems() for name in each.manifests))
 
 
-def _declared(file: SourceFile) -> list[UnreadSdk]:
+def _declared(file: SourceFile, is_read: bool, languages: Sequence[Language]) -> Iterator[UnreadSdk]:
     name = file.name.rpartition("/")[2]
-    rows = (row for row in _ecosystems() if any(fnmatchcase(name, each) for each in row.manifests))
-    return [sdk for row in rows if (sdk := row.sdk_in(file))]
+    left_out = [sdk for each in languages if name in each.manifests and not is_read for sdk in each.sdks]
+    for row in _ecosystems():
+        if any(fnmatchcase(name, each) for each in row.manifests) and (
+            sdk := replace(row, packages=(*row.packages, *map(re.escape, left_out))).sdk_in(file)
+        ):
+            yield sdk
 
 
-def unread_sdks(tree: Tree) -> list[UnreadSdk]:
-    """One for each manifest under the path that declares any."""
-    return [sdk for file in tree.noted for sdk in file.derived(_declared)]
+def declared_sdks(tree: Tree, languages: Sequence[Language]) -> list[UnreadSdk]:
+    """A language's own SDKs count in the projects where that language is not read."""
+    return [sdk for file in tree.noted for sdk in _declared(file, file.name in tree.selected, languages)]

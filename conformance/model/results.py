@@ -55,6 +55,7 @@ class Notice(Struct, frozen=True):
         "stale-baseline",
         "not-checked",
         "unread-sdk",
+        "unread-bundle",
         "unread-configuration",
         "unnamed-tools",
     ]

@@ -7,6 +7,22 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from conformance.source.files import SourceFile
+
+
+class Found(Struct, frozen=True):
+    """What a walk found of one language's files."""
+
+    names: list[str]
+    open: Callable[[str], SourceFile]
+    below: Callable[[str], list[str]]  # the names in a folder, even one that the walk skipped
+    is_alone: bool  # no other language has a source here
+
+
+class Selected(Struct, frozen=True):
+    names: list[str]
+    bundles: list[str]  # generated code that is never parsed
+
 
 class Conventions(Struct, frozen=True, kw_only=True):
     suffixes: tuple[str, ...]  # of its sources
@@ -19,11 +35,18 @@ class Conventions(Struct, frozen=True, kw_only=True):
     source_root: str | None = None  # every folder below it is a package, whatever its name
     imports_skipped: bool = False  # code can import a source that the walk skips
     encoding: Callable[[bytes], str] | None = None  # of a source, where the language prescribes it
+    # Given for a secondary language, whose files also lie about in the projects of others: those that count.
+    select: Callable[[Found], Selected] | None = None
+    source_folders: tuple[str, ...] = ()  # of such a language: they belong to the manifest beside them
 
     def wants(self, name: str) -> bool:
         return (
             name.endswith(self.suffixes) or name in self.manifests or bool(self.other_files.fullmatch(name))
         )
+
+
+def primary(conventions: Sequence[Conventions]) -> list[Conventions]:
+    return [each for each in conventions if not each.select]
 
 
 def suffixes_of(conventions: Sequence[Conventions]) -> tuple[str, ...]:

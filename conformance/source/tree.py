@@ -3,19 +3,29 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
-from conformance.source.conventions import Conventions, has_manifest, is_package, suffixes_of
+from conformance.source.conventions import (
+    Conventions,
+    Found,
+    Selected,
+    has_manifest,
+    is_package,
+    primary,
+    suffixes_of,
+)
 from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
 from conformance.source.paths import relative_path
-from conformance.source.walk import LEADS_OUT, Skips, stays_inside, walk
+from conformance.source.walk import LEADS_OUT, Skips, exclusion, stays_inside, walk
 
 _LOCK_FACTOR = 10  # lock files are long, and only searched
+_LOCK = re.compile(r"(?:\.lock|-lock\.\w+)$")
 
 
 class Tree:
@@ -35,6 +45,9 @@ class Tree:
         self._conventions: Sequence[Conventions] = ()
         self.unread: dict[str, Problem] = {}  # by name: what may hold sources, and is not among the files
         self.noted: list[SourceFile] = []  # under the path, with a name that `open` was told to look out for
+        self.selected: frozenset[str] = frozenset()  # the names of the files of secondary languages
+        self.passed_over = 0  # how many of their sources do not count
+        self.bundles: list[SourceFile] = []  # under the path, and not among the files
 
     @classmethod
     def open(
@@ -53,10 +66,29 @@ class Tree:
             raise UsageError(f"{given}: expected {', '.join(others)} or {last}")
         if is_folder and not os.access(path, os.R_OK | os.X_OK):
             raise UsageError(f"{given}: permission denied")
-        root = _project_root(path if is_folder else path.parent, conventions)
+        start = path if is_folder else path.parent
+        root = _project_root(start, primary(conventions))
+        tree = cls._under(root, path, skips, conventions, notable)
+        own = _secondary_root(start, conventions)
+        if own in (None, root) or any(
+            tree.in_focus(file.name) for file in tree.ending(*suffixes_of(primary(conventions)))
+        ):
+            return tree
+        return cls._under(own or root, path, skips, conventions, notable)
+
+    @classmethod
+    def _under(
+        cls,
+        root: Path,
+        path: Path,
+        skips: Skips,
+        conventions: Sequence[Conventions],
+        notable: re.Pattern[str] | None,
+    ) -> "Tree":
         focus = "" if path == root else path.relative_to(root).as_posix()
         # The folder of a loose file may be a whole home folder.
-        deep = is_folder or root != path.parent or has_manifest(root, conventions)
+        own = [each for each in conventions if not each.select or path.name.endswith(each.suffixes)]
+        deep = path.is_dir() or root != path.parent or has_manifest(root, own)
         tree = cls(root, [], focus)
         tree._skips, tree._conventions = skips, conventions
         tree._apart = _names_under(root, skips.apart)
@@ -86,20 +118,56 @@ class Tree:
                 note=note,
             )
         )
+        opened = cache(lambda name: self._on_disk(root, name, shown))
+        for each in self._conventions:
+            names = self._narrowed(root, names, each, opened)
         sources = [name for name in names if self._conventions_of(name)]
-        past = sorted(sources, key=lambda name: not self.in_focus(name))[most:]
+        past = sorted(sources, key=lambda name: (not self.in_focus(name), name in self.selected))[most:]
         if past:
             detail = f"{len(sources):,} source files, and max-files is {most:,}: reading stopped here"
             self.unread[past[0]] = Problem("limit", detail, Span(shown + past[0]))
         dropped = set(past)
         self._unlisted = dict.fromkeys(dropped)
-        self.files = {name: self._on_disk(root, name, shown) for name in names if name not in dropped}
+        self.files = {name: opened(name) for name in names if name not in dropped}
+
+    def _narrowed(
+        self, root: Path, names: list[str], own: Conventions, opened: Callable[[str], SourceFile]
+    ) -> list[str]:
+        """Without the files of a secondary language that do not count."""
+        if not own.select:
+            return names
+
+        def is_own(name: str) -> bool:
+            return own.wants(name.rpartition("/")[2])
+
+        def below(folder: str) -> list[str]:
+            path = root / folder
+            if (
+                not path.is_dir()
+                or path.is_symlink()
+                or exclusion(root, self.focus, self._skips)(f"{folder}/")
+            ):
+                return []
+            inside = walk(path, [own], skips=self._skips)
+            return [f"{folder}/{name}" for name in inside]
+
+        others, found = [it for it in names if not is_own(it)], list(filter(is_own, names))
+        is_alone = not any(map(self._conventions_of, others))
+        chosen = own.select(Found(found, opened, below, is_alone)) if found else Selected([], [])
+        asked = [it for it in found if it == self.focus and it not in (*chosen.names, *chosen.bundles)]
+        self.selected |= {*chosen.names, *asked}
+        self.passed_over += sum(it.endswith(own.suffixes) and it not in self.selected for it in found)
+        self.bundles += [opened(it) for it in chosen.bundles if self.in_focus(it)]
+        folders = {it.rpartition("/")[0] for it in self.selected}
+        for name in [it for it in self.unread if is_own(it) and it.rpartition("/")[0] not in folders]:
+            del self.unread[name]
+        return [*others, *chosen.names, *asked]
 
     def _on_disk(self, root: Path, name: str, shown: str) -> SourceFile:
         path = shown + name
         if cause := dict(self._skips.refused).get(path):
             return SourceFile(name, path, Problem("limit", cause, Span(path)))
-        factor = _LOCK_FACTOR if name.endswith(".lock") else 1
+        factor = _LOCK_FACTOR if _LOCK.search(name) else 1
         own = self._conventions_of(name)
         return SourceFile(
             name, path, root / name, self._skips.max_file_size * factor, own.encoding if own else None
@@ -138,6 +206,7 @@ class Tree:
         copy = self.holding(self.files.values())
         copy.focus, copy._apart = focus, ()
         copy.noted = [file for file in self.noted if copy.in_focus(file.name)]
+        copy.bundles = [file for file in self.bundles if copy.in_focus(file.name)]
         return copy
 
     def ending(self, *suffixes: str) -> list[SourceFile]:
@@ -190,6 +259,7 @@ class Tree:
         copy = Tree(self.root, files, self.focus)
         copy._unlisted, copy._skips, copy.unread = self._unlisted, self._skips, self.unread
         copy._conventions, copy.noted, copy._apart = self._conventions, self.noted, self._apart
+        copy.selected, copy.bundles = self.selected, self.bundles
         return copy
 
 
@@ -200,6 +270,15 @@ def _names_under(root: Path, folders: Iterable[Path]) -> tuple[str, ...]:
 def shown_prefix(root: Path) -> str:
     relative = relative_path(root)
     return "" if relative == "." else relative.rstrip("/") + "/"
+
+
+def _secondary_root(start: Path, conventions: Sequence[Conventions]) -> Path | None:
+    for each in conventions:
+        for folder in (start, *start.parents) if each.source_folders else ():
+            if has_manifest(folder, [each]):
+                way = start.relative_to(folder).parts
+                return folder if not way or way[0] in each.source_folders else None
+    return None
 
 
 def _project_root(start: Path, conventions: Sequence[Conventions]) -> Path:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from conformance.source.conventions import Conventions, holds_any, is_package
+from conformance.source.conventions import Conventions, holds_any, is_package, primary
 from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.patterns import Patterns, is_valid, malformed, matcher
 
@@ -31,6 +31,7 @@ class Skips(Struct, frozen=True, kw_only=True):
     base: Path = Path()  # the folder that they start from
     inherited: tuple[Patterns, ...] = ()  # the excludes of extended files, which `exclude` overrides
     apart: tuple[Path, ...] = ()  # folders under another configuration: they only serve to resolve names
+    languages: tuple[str, ...] | None = None  # the secondary ones that are read; None: the path decides
     ignore_files: bool = True  # False: .gitignore files are not read
     max_file_size: int = MAX_FILE_SIZE
     max_files: int = MAX_FILES
@@ -66,7 +67,7 @@ def walk(
     `note` is told of each file whose own name is `notable`, be it a source or not.
     """
     skips = skips or Skips()
-    excluded = _exclusion(root, focus, skips)
+    excluded = exclusion(root, focus, skips)
     pending: list[tuple[str, _Ignores]] = [("", ())]
     while pending:
         folder, ignores = pending.pop()
@@ -106,7 +107,7 @@ def walk(
         pending += reversed(below)
 
 
-def _exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
+def exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
     """Nothing is excluded from a path that is itself excluded: the user asked for it."""
     if not skips.patterns:
         return lambda name: False
@@ -132,7 +133,7 @@ def _is_source_folder(root: Path, name: str, conventions: Sequence[Conventions])
     return any(
         each == "src" or it.wants(each) or _in_source_root(f"{name}/{each}/", it)
         for each in inside
-        for it in conventions
+        for it in primary(conventions)
     )
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from conformance.checking.rules import Rule
-from conformance.languages import LANGUAGES, is_source, language_of, named
+from conformance.languages import PRIMARY, is_source, language_of, named
 from conformance.model.errors import UsageError
 from conformance.mutation.operators import ReplaceBody
 from conformance.source.conventions import Conventions
@@ -44,7 +44,7 @@ def test_conventions_are_all_that_a_walk_needs_of_a_new_language(tmp_path, given
     for name in (*kept, "src/a.spec.ts", "coverage/c.ts", "node_modules/d/e.ts", "f.json"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert sorted(Tree.open(tmp_path / given, Skips(), (*LANGUAGES, new)).files) == kept
+    assert sorted(Tree.open(tmp_path / given, Skips(), (*PRIMARY, new)).files) == kept
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from conformance.languages import LANGUAGES, open_tree
-from conformance.languages.unread import _ecosystems, unread_sdks
+from conformance.languages import LANGUAGES, open_tree, unread_sdks
+from conformance.languages.unread import _ecosystems
 from conformance.source.walk import Skips
 
 NODE = '{"dependencies": {"@modelcontextprotocol/sdk": "^1"}}'

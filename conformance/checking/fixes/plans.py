@@ -99,6 +99,8 @@ def _plan_place(
 ) -> Plan | list[Part]:
     """A folder of many projects gives those, to be shared out."""
     skips = settings.skips
+    if any(each and each.select for each in map(languages.language_of, _paths(wanted))):
+        skips = replace(skips, languages=languages.SECONDARY)  # the check has read them
     tree = place.open(skips) if isinstance(place, Part) else languages.open_tree(place, skips)
     if projects := parts(tree):
         return projects

@@ -12,6 +12,7 @@ from conformance.checking.fixes.contract import contract_of
 from conformance.checking.fixes.proposals import Proposal, Target, propose
 from conformance.checking.helper_files import with_its_servers
 from conformance.checking.settings import Settings
+from conformance.languages.fallbacks import or_agents
 from conformance.model.results import Finding
 from conformance.model.spans import Edit
 from conformance.source.tree import Tree
@@ -40,7 +41,7 @@ class State:
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self.settings = settings
         self.tree, self.reading = with_its_servers(tree, languages.read(tree), settings.skips)
-        self.reading = languages.or_agents(self.tree, self.reading)
+        self.reading = or_agents(self.tree, self.reading)
         self.contract = contract_of(self.reading)
         checked = apply_rules(self.tree, self.reading, settings)
         self.notices = Counter(notice.kind for notice in checked.notices)

@@ -32,6 +32,7 @@ _OTHER_SUMMARIES = {
     "not-checked": "the analysis of each project comes to its end",
     "stale-baseline": "a baseline entry waives a finding",
     "unread-configuration": "each configuration below the path is read",
+    "unread-bundle": "no code is left out for being minified or very large",
     "unread-sdk": "each project that declares an MCP SDK is read",
     "unnamed-tools": "at least one tool of a server can be named",
 }

@@ -9,6 +9,7 @@ from conformance.checking.settings import Flags, settings_for
 from conformance.cli import main
 from conformance.evals.suite import Tools, Track
 from conformance.evals.tools import ToolReader
+from conformance.languages.fallbacks import or_agents
 from conformance.languages.parts import MANY
 from conformance.source.tree import Tree
 from tests.languages.python.agents.support import AGENT, RECORDED
@@ -89,9 +90,7 @@ def test_a_suite_is_given_what_adk_declares(tmp_path):
 )
 def test_the_tools_of_each_agent(code, expected):
     tree = Tree.of({"agent.py": HEAD + code})
-    assert {
-        it.name: standing(it) for it in languages.or_agents(tree, languages.read(tree)).servers
-    } == expected
+    assert {it.name: standing(it) for it in or_agents(tree, languages.read(tree)).servers} == expected
 
 
 def findings(code, profile, folder):
