@@ -71,6 +71,8 @@ MismatchCause = Literal[
     "receiver",  # the parameter
     "undeclared-key",  # the key
     "no-parameter-names",
+    "no-arguments",  # the schema, which the SDK cannot list
+    "listing-fails",  # the part of the schema on which the SDK throws
     "not-awaited",  # the callee, or the type of the result
     "output-mismatch",  # the result
     "unstructured",  # the statement that returns text alone, under an output schema
@@ -177,6 +179,8 @@ FailureCause = Literal[
     "no-return",  # the method `owner` can end without a result
     "never-set",  # the final field `name` is given no value
     "file-name",  # the public class `owner` is in the file `name`
+    "capability",  # a handler for the method `owner` is set on a server without the capability `name`
+    "schema",  # the SDK refuses `name`, the schema of `owner`
     "misuse",  # `name` is the error that the SDK gives for a well-known mistake
 ]
 
