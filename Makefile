@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
 
-.PHONY: classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: typescript-draws classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -54,6 +54,10 @@ java-draws: $(READY)
 # The same on Python servers drawn at random: the second table of that page.
 draws: $(READY)
 	$(BIN)/python benchmarks/draws.py
+
+# The same on TypeScript and JavaScript servers. It needs npm, to download them.
+typescript-draws: $(READY)
+	$(BIN)/python benchmarks/typescript_draws.py
 
 # The totals of docs/guides/mutation.md. Every mutant, which is slow: make real-mutants OPTIONS="--profile workshop"
 OPTIONS ?= --sample 70 --seed 1

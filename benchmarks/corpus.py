@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -55,6 +56,20 @@ def published(name: str, version: str | None = None) -> Path:
                 wheel.extractall(Path(scratch, "unpacked"))
             Path(scratch, "unpacked").rename(folder)
     return folder
+
+
+def packed(name: str, version: str) -> Path:
+    """The unpacked npm package, which is never installed or run."""
+    folder = CACHE / "mcp-npm" / f"{name.replace('/', '+')}@{version}"
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            pack = ["npm", "pack", "--silent", "--ignore-scripts", f"{name}@{version}"]
+            subprocess.run(pack, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+            with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
+                archive.extractall(Path(scratch, "unpacked"), filter="data")
+            Path(scratch, "unpacked").rename(folder)
+    return folder / "package"
 
 
 def checkout(repository: str, commit: str) -> Path:

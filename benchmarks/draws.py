@@ -9,6 +9,7 @@ import json
 import sys
 import tomllib
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +50,9 @@ def fingerprint(schema: Json | None) -> str | None:
     return None if schema is None else hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def compare(package: str, listing: dict[str, Any]) -> Counter[str]:
+def compare(package: str, listing: dict[str, Any], root: Path) -> Counter[str]:
     shapes = defaultdict(list)
-    for server in read(open_tree(published(package, listing["version"]))).servers:
+    for server in read(open_tree(root)).servers:
         for tool in server.tools:
             if tool.listed and isinstance(tool.name, str):
                 shapes[tool.name].append(tool_shape(tool))
@@ -76,10 +77,13 @@ def compare(package: str, listing: dict[str, Any]) -> Counter[str]:
     return count
 
 
-def main() -> int:
+def main(draws: Path = DRAWS, download: Callable[[str, str], Path] = published) -> int:
     counts = {
-        draw: sum((compare(*each) for each in listings.items()), Counter[str]())
-        for draw, listings in tomllib.loads(DRAWS.read_text("utf-8")).items()
+        draw: sum(
+            (compare(name, it, download(name, it["version"])) for name, it in listings.items()),
+            Counter[str](),
+        )
+        for draw, listings in tomllib.loads(draws.read_text("utf-8")).items()
         if draw in sys.argv[1:] or not sys.argv[1:]
     }
     print("\n| Draw |", " | ".join(COLUMNS.values()), "|\n|" + "---|" * (len(COLUMNS) + 1))
