@@ -46,9 +46,7 @@ TrapCause = Literal[
 
 
 class Dialect(Struct, frozen=True):
-    sdk: Literal[
-        "sdk1", "sdk2", "fastmcp", "plain"
-    ]  # plain: a handler of the low level gives the listing itself
+    sdk: Literal["v1", "v2", "fastmcp", "plain"]  # plain: as a handler of the low level gives it
     version: str | None = None  # of the SDK, as locked or declared
     use: Literal["input", "output", "prompt"] = "input"
 
@@ -115,7 +113,7 @@ def _listed(rt: Runtime, value: Value, dialect: Dialect, place: Place | None) ->
         return _of_shape(rt, value, dialect, place)
     if value.kind == "json schema":
         document = from_value(rt, value.value, place)
-        if dialect.sdk == "sdk1" or not isinstance(document, Document):
+        if dialect.sdk == "v1" or not isinstance(document, Document):
             return unknown, None
         return _finished(document, value, dialect)
     return _of_schema(rt, value, dialect, is_shape=False)
@@ -128,13 +126,13 @@ def _of_shape(rt: Runtime, shape: Value, dialect: Dialect, place: Place | None) 
         if not is_open and all(isinstance(it.value, Opaque) for it in found.values()):
             return unknown, None
         is_json = not is_open and isinstance(getattr(found.get("type"), "value", None), str)
-        refuses = dialect.sdk != "sdk1" or (release_of(dialect.version) or (1, 0)) >= _REFUSES_JSON_SCHEMA
+        refuses = dialect.sdk != "v1" or (release_of(dialect.version) or (1, 0)) >= _REFUSES_JSON_SCHEMA
         return unknown, _trap("json-schema", place) if is_json and refuses else None
     if dialect.sdk == "fastmcp":
         return unknown, _trap("raw-shape", place)
     releases = {it.value.release for it in found.values() if is_schema(it.value)}
     majors = {it[0] for it in releases if it}
-    if dialect.sdk == "sdk2" and 3 in majors:
+    if dialect.sdk == "v2" and 3 in majors:
         return unknown, _trap("zod-3-shape", place)
     if len(majors) > 1:
         return unknown, None if _is_old(dialect) else _trap("mixed-versions", place)
@@ -145,13 +143,13 @@ def _of_shape(rt: Runtime, shape: Value, dialect: Dialect, place: Place | None) 
 
 
 def _is_old(dialect: Dialect) -> bool:
-    return dialect.sdk == "sdk1" and (release_of(dialect.version) or _TAKES_ZOD_4) < _TAKES_ZOD_4
+    return dialect.sdk == "v1" and (release_of(dialect.version) or _TAKES_ZOD_4) < _TAKES_ZOD_4
 
 
 def _of_schema(rt: Runtime, schema: Zod, dialect: Dialect, is_shape: bool) -> _Outcome:
     majors = schema.majors
-    if not schema.release and (dialect.sdk == "sdk2" or _is_old(dialect)):
-        majors = (4,) if dialect.sdk == "sdk2" else (3,)  # the only one that the SDK works with
+    if not schema.release and (dialect.sdk == "v2" or _is_old(dialect)):
+        majors = (4,) if dialect.sdk == "v2" else (3,)  # the only one that the SDK works with
     if schema.kind == "unread" or (_is_old(dialect) and not is_shape):
         return unknown_at(schema.place), None
     (first, trap), *others = (_in_version(rt, schema, dialect, major) for major in majors)
@@ -163,7 +161,7 @@ def _of_schema(rt: Runtime, schema: Zod, dialect: Dialect, is_shape: bool) -> _O
 def _in_version(rt: Runtime, schema: Zod, dialect: Dialect, major: int) -> _Outcome:
     side = "output" if dialect.use == "output" else "input"
     refused = None
-    if dialect.sdk == "sdk1":
+    if dialect.sdk == "v1":
         core = schema
         while major == 4 and core.kind in ("refine", "brand"):
             core = core.inner
@@ -181,7 +179,7 @@ def _in_version(rt: Runtime, schema: Zod, dialect: Dialect, major: int) -> _Outc
     elif major == 4:
         is_input = side == "input" or dialect.sdk == "fastmcp"
         document, refused = document_4(rt, schema, is_input=is_input, is_draft_7=dialect.sdk == "fastmcp")
-    elif dialect.sdk == "sdk2":
+    elif dialect.sdk == "v2":
         return unknown_at(schema.place), _trap("zod-3", schema.place)
     else:
         document = document_3(rt, schema)
@@ -191,11 +189,11 @@ def _in_version(rt: Runtime, schema: Zod, dialect: Dialect, major: int) -> _Outc
 
 
 def _finished(document: Document, schema: Zod, dialect: Dialect) -> _Outcome:
-    if dialect.sdk == "sdk2" and dialect.use == "output":
+    if dialect.sdk == "v2" and dialect.use == "output":
         if "type" not in document:
             document["type"] = unknown_at(schema.place)
         return document, None
-    if dialect.sdk == "sdk2" and not document.unread:
+    if dialect.sdk == "v2" and not document.unread:
         document.setdefault("type", "object")
     kind = document.get("type", document.unread)
     is_wrong = kind != "object" and not isinstance(kind, Unknown) and dialect.use != "output"
