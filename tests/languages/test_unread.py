@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from conformance.languages import LANGUAGES, open_tree, unread_sdks
@@ -105,6 +107,6 @@ def test_a_link_out_of_the_project_is_not_opened(tmp_path):
     assert found(tmp_path, {"package.json": NODE}, "project") == []
 
 
-def test_a_language_that_is_read_has_no_row():
-    named = {word.lower() for row in _ecosystems() for word in row.language.split()}
-    assert named.isdisjoint(language.name for language in LANGUAGES)
+def test_an_sdk_that_is_read_has_no_row():
+    patterns = [it for row in _ecosystems() if "package.json" in row.manifests for it in row.packages]
+    assert not [sdk for each in LANGUAGES for sdk in each.sdks for it in patterns if re.fullmatch(it, sdk)]

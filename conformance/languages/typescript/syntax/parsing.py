@@ -6,6 +6,8 @@ from functools import cache
 import tree_sitter
 from msgspec import Struct
 
+from conformance.languages.typescript.selection import is_bundle
+from conformance.languages.typescript.syntax import repairs, validity
 from conformance.model.facts import Problem
 from conformance.model.spans import Span
 from conformance.source.decoding import Decoded
@@ -14,6 +16,9 @@ from conformance.source.files import SourceFile
 Node = tree_sitter.Node  # a new object at each access: compare with == or by `id`, never with `is`
 
 _ESCAPE = re.compile(r"(?s)\\(?:u\{([0-9a-fA-F]+)\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
+_FENCE_LINE = re.compile(rb"(?m)^(?:```|~~~)[\w`+-]*[ \t]*$")
+_FLOW = re.compile(r"(?m)^\s*(?://|/?\*).*@(?:no)?flow\b")
+_ROUNDS = 4
 _SHORT_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 
 
@@ -27,8 +32,41 @@ def parse(file: SourceFile) -> Syntax:
 
 
 def _parse(file: SourceFile) -> Syntax:
-    grammar = _grammar(file.name.rpartition(".")[2])
-    return Syntax(tree_sitter.Parser(grammar).parse(file.text.encode()).root_node, file.problem)
+    extension = file.name.rpartition(".")[2]
+    if file.problem or is_bundle(file):
+        return Syntax(_tree(b"", extension), file.problem)
+    data = file.text.encode()
+    root = _tree(data, extension)
+    is_flow = root.has_error and "ts" not in extension and bool(_FLOW.search(file.text))
+    if root.has_error:
+        root = _repaired(data, "tsx" if is_flow else extension)
+    if problem := validity.marked(file, root, data):
+        unfenced = _FENCE_LINE.sub(lambda it: b" " * len(it[0]), data)
+        return Syntax(_tree(unfenced, extension), problem)
+    return Syntax(root, validity.mistake(file, root, data, only_brackets=is_flow) if root.has_error else None)
+
+
+def _tree(data: bytes | bytearray, extension: str) -> Node:
+    return tree_sitter.Parser(_grammar(extension)).parse(data).root_node
+
+
+def _repaired(data: bytes, extension: str) -> Node:
+    """An error may hide the next, so it takes some rounds. A file that stays broken is left as written."""
+    root = written = _tree(data, extension)
+    parsed = bytearray(data)
+    for _ in range(_ROUNDS if root.has_error else 0):
+        spans = ((it.start_point.row, it.end_point.row) for it in validity.errors(root))
+        mended = repairs.repaired(
+            bytes(parsed), {row for start, end in spans for row in range(start - 1, end + 2)}
+        )
+        if mended == parsed:
+            break
+        parsed = bytearray(mended)
+        root = _tree(parsed, extension)
+        if not root.has_error:
+            parsed[:] = data  # the nodes take their text from it, and so give what was written
+            return root
+    return written
 
 
 @cache
