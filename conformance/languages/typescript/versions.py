@@ -7,7 +7,7 @@ from conformance.source.files import SourceFile
 
 _VERSION = r"(\d+\.\d+\.\d+(?:-[\w.]+)?)"
 _CLAUSE = re.compile(r"([<>]=?|[=^~]|)v?(\d{1,9}(?:\.\d{1,9}){0,2})(?:\.[xX*])*(-[\w.]+)?(?:\+[\w.]+)?")
-_ANY = ("", "*", "x", "latest")
+_ANY = ("", "*", "x")
 
 
 def locked(lock: SourceFile, member: str, member_name: str, package: str, declared: str) -> str | None:

@@ -51,22 +51,17 @@ def _tree(data: bytes | bytearray, extension: str) -> Node:
 
 
 def _repaired(data: bytes, extension: str) -> Node:
-    """An error may hide the next, so it takes some rounds. A file that stays broken is left as written."""
-    root = written = _tree(data, extension)
-    parsed = bytearray(data)
-    for _ in range(_ROUNDS if root.has_error else 0):
-        spans = ((it.start_point.row, it.end_point.row) for it in validity.errors(root))
-        mended = repairs.repaired(
-            bytes(parsed), {row for start, end in spans for row in range(start - 1, end + 2)}
-        )
+    """An error may hide the next, so it takes some rounds. The tree with the fewest errors is kept."""
+    trees, parsed = [_tree(data, extension)], data
+    while trees[-1].has_error and len(trees) <= _ROUNDS:
+        spans = ((it.start_point.row, it.end_point.row) for it in validity.errors(trees[-1]))
+        mended = repairs.repaired(parsed, {row for start, end in spans for row in range(start - 1, end + 2)})
         if mended == parsed:
             break
-        parsed = bytearray(mended)
-        root = _tree(parsed, extension)
-        if not root.has_error:
-            parsed[:] = data  # the nodes take their text from it, and so give what was written
-            return root
-    return written
+        parsed, shown = mended, bytearray(mended)
+        trees.append(_tree(shown, extension))
+        shown[:] = data  # the nodes take their text from it, and so give what was written
+    return min(trees, key=lambda root: sum(1 for _ in validity.errors(root)))
 
 
 @cache
