@@ -46,7 +46,7 @@ _GAPS: tuple[tuple[bytes, Callable[[re.Match[bytes]], bytes]], ...] = (
     (rb"(?P<gap>(?:@[\w.]+(?:\([^()]*\))?\s+)+)\w+\??\([^()]*\)[^{};]*;", _blank),  # on a signature
     (rb"(?P<gap>@\((?:[^()]|\([^()]*\))*\))", _blank),
     # A tagged template may hold any escape.
-    (rb"(?<=[\w)])`(?P<gap>(?:[^`\\]|\\[\s\S])*)`", lambda found: re.sub(rb"\\[ux]", b"__", found["gap"])),
+    (rb"(?<=[\w)])`(?=(?P<gap>(?:[^`\\]|\\[\s\S])*+)`)", lambda found: re.sub(rb"\\[ux]", b"__", found["gap"])),
     (rb"\b(?P<gap>using|satisfies|unique|namespace|module|out|asserts|infer|keyof)\b"
         rb"(?=\s*[-=.,:;?)\[\](}])", _letters),
     (rb"\b(?P<gap>static\s+(?:override\s+)?|override\s+|abstract\s+)accessor\b", _blank),
