@@ -6,7 +6,17 @@ from typing import Literal
 from conformance.analysis.graph import Visit, walk
 from conformance.languages.library import Library
 from conformance.model.code import Call, Code, Summary
-from conformance.model.origins import RECEIVER, Constant, Items, Joined, Origin, Parameter, Result
+from conformance.model.origins import (
+    ARGUMENTS,
+    RECEIVER,
+    Constant,
+    Field,
+    Items,
+    Joined,
+    Origin,
+    Parameter,
+    Result,
+)
 from conformance.model.patterns import matches
 
 Ingredient = Literal[
@@ -103,6 +113,8 @@ class _Reader:
                 return frozenset({"text"} if isinstance(value, str) else ())
             case Parameter(name):
                 return given.get(name, _UNKNOWN)
+            case Field(_, _, Parameter(name)) if name == ARGUMENTS:
+                return frozenset({"echo"})
             case Joined(parts, False) if "text" in (found := of_all(parts)):  # else it may be a sum
                 return found
             case Items(held, keys) if all(keys):

@@ -7,6 +7,7 @@ from msgspec import Struct
 from conformance.model.spans import Span
 
 RECEIVER = "this"  # as a parameter's name: the object that a method was called on
+ARGUMENTS = "<arguments>"  # as a parameter's name: the one object in which a handler takes them all
 EACH = "<each>"  # as a field's name: any element of a list, or any key of a map
 # Before a parameter's name, as a field of a call's result: what the callee left in the builder given there.
 LEFT_IN = "<left in>"
