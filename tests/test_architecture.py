@@ -11,6 +11,7 @@ from conformance.languages import LANGUAGES, SUFFIXES
 PACKAGE = Path(__file__).parents[1] / "conformance"
 NAMES = [language.name for language in LANGUAGES]
 MODULES = {path.relative_to(PACKAGE).as_posix(): path for path in sorted(PACKAGE.rglob("*.py"))}
+TEMPLATES = {path.name for path in (PACKAGE / "report/templates").iterdir()}
 # A language's name, or a text that ends in a suffix: a file's name, a glob or a regular expression.
 SPELLS_A_LANGUAGE = re.compile("|".join([*NAMES, *(rf"\S*{re.escape(it)}\$?" for it in SUFFIXES)]))
 
@@ -28,7 +29,12 @@ def imported(node):
 def breaches(module, text):
     own = language_folder(module)
     for node in ast.walk(ast.parse(text)):
-        if not own and isinstance(node, ast.Constant) and SPELLS_A_LANGUAGE.fullmatch(str(node.value)):
+        if (
+            not own
+            and isinstance(node, ast.Constant)
+            and node.value not in TEMPLATES
+            and SPELLS_A_LANGUAGE.fullmatch(str(node.value))
+        ):
             yield f"{module}:{node.lineno} spells {node.value}"
         for name in imported(node):
             other = language_folder(name.removeprefix("conformance.").replace(".", "/") + "/")

@@ -74,7 +74,9 @@ def _lines(reply: str) -> list[str]:
 def _any_fenced(lines: list[str]) -> list[_Block]:
     text = "\n".join(lines)
     # A fence inside a docstring does not wrap the code.
-    if any(each.parses(text) for each in LANGUAGES if each.parses):
+    # Prose with inline code may parse as a secondary language, so the text must also look like it.
+    likely = (each for each in LANGUAGES if not each.select or each.default_name("", text, ()))
+    if any(each.parses(text) for each in likely if each.parses):
         return []
     blocks, inline = _fenced(lines), _INLINE.search(text)
     opening = _first_opening(lines)

@@ -24,6 +24,10 @@ def _letters(found: re.Match[bytes]) -> bytes:
     return b"_" * len(found["gap"])
 
 
+def _plain_escapes(found: re.Match[bytes]) -> bytes:
+    return re.sub(rb"\\[ux]", b"__", found["gap"])
+
+
 _GAPS: tuple[tuple[bytes, Callable[[re.Match[bytes]], bytes]], ...] = (
     (rb"\bexport\s+(?P<gap>type)\s*\*", _blank),
     (rb"\bimport\s+(?P<gap>defer|source)\s+(?:\*|(?!from\b)\w+\s+from\b)", _blank),
@@ -46,7 +50,7 @@ _GAPS: tuple[tuple[bytes, Callable[[re.Match[bytes]], bytes]], ...] = (
     (rb"(?P<gap>(?:@[\w.]+(?:\([^()]*\))?\s+)+)\w+\??\([^()]*\)[^{};]*;", _blank),  # on a signature
     (rb"(?P<gap>@\((?:[^()]|\([^()]*\))*\))", _blank),
     # A tagged template may hold any escape.
-    (rb"(?<=[\w)])`(?=(?P<gap>(?:[^`\\]|\\[\s\S])*+)`)", lambda found: re.sub(rb"\\[ux]", b"__", found["gap"])),
+    (rb"(?<=[\w)])`(?=(?P<gap>(?:[^`\\]|\\[\s\S])*+)`)", _plain_escapes),
     (rb"\b(?P<gap>using|satisfies|unique|namespace|module|out|asserts|infer|keyof)\b"
         rb"(?=\s*[-=.,:;?)\[\](}])", _letters),
     (rb"\b(?P<gap>static\s+(?:override\s+)?|override\s+|abstract\s+)accessor\b", _blank),
