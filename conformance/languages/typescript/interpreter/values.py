@@ -1,10 +1,11 @@
 """What the interpreter computes with. Strings, numbers and truth values are Python's own; None is null."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NoReturn, Protocol
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, NoReturn, Protocol
 
 from msgspec import Struct
 
+from conformance.languages.budget import Condition as Condition
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
 from conformance.model.facts import Unknown
 from conformance.model.spans import Span
@@ -80,6 +81,12 @@ class External(Opaque):
         self.made_from = made_from  # the arguments, once it is the result of a call
 
 
+class Library(External):
+    """A whole module that is not read."""
+
+    __slots__ = ()
+
+
 class Traced(str):
     """A string that knows which expression gave it, so that a mutant can change it there."""
 
@@ -98,7 +105,7 @@ def traced(text: str, place: Place, *, is_literal: bool = False, assumed: bool =
 class Object:
     """Change one only through the Runtime, so that a branch can be undone. Models subclass it."""
 
-    __slots__ = ("born", "is_open", "place", "places", "properties", "prototype")
+    __slots__ = ("assumed", "born", "is_open", "place", "places", "properties", "prototype")
 
     def __init__(self, born: int = 0, properties: dict[str, Value] | None = None, place: Place | None = None):
         self.born = born  # the runtime's clock; a branch need not undo what it created itself
@@ -107,10 +114,18 @@ class Object:
         self.places: dict[str, Place] = {}  # the expression that gave each property
         self.prototype: Value = None  # an External for an object whose class extends a library's
         self.is_open = False  # it may have other properties, as after spreading something unknown
+        self.assumed: frozenset[str] = frozenset()  # the properties that an optional setting decides
 
     def member(self, rt: "Runtime", key: str) -> Value:
         """What a model supplies when neither the object nor its prototypes have the key."""
         return ABSENT
+
+
+class Accessor(Struct, frozen=True, eq=False):
+    """As a property: its getter and its setter. Runtime.get and Runtime.put call them."""
+
+    read: Value = None
+    write: Value = None
 
 
 class Array(Object):
@@ -150,6 +165,16 @@ class Promise(Object):
     def __init__(self, value: Value) -> None:
         super().__init__()
         self.value = value
+
+
+class Rejected(Promise):
+    """Awaiting it throws."""
+
+    __slots__ = ("thrown",)
+
+    def __init__(self, thrown: Value) -> None:
+        super().__init__(OPAQUE)
+        self.thrown = thrown
 
 
 class Scope(Object):
@@ -200,7 +225,17 @@ class Bound(Object):
 
 
 class Arguments:
-    __slots__ = ("is_new", "is_open", "place", "places", "this", "values")
+    __slots__ = (
+        "assumed",
+        "is_new",
+        "is_open",
+        "place",
+        "places",
+        "this",
+        "uncertain",
+        "values",
+        "was_assuming",
+    )
 
     def __init__(self, values: Sequence[Value], place: Place, this: Value = UNDEFINED) -> None:
         self.values = values
@@ -209,6 +244,11 @@ class Arguments:
         self.places: Sequence[Place | None] = ()  # of the values, as far as they are written there
         self.is_new = False
         self.is_open = False  # a spread of unknown content may give more values
+        self.uncertain: Sequence[
+            Value
+        ] = ()  # those further values, as elements, if anything is known of them
+        self.assumed: Collection[int] = ()  # the positions that an optional setting decides
+        self.was_assuming: bool | None = None  # before they were evaluated; None if a model made them
 
     def get(self, position: int) -> Value:
         if position < len(self.values):
@@ -238,22 +278,16 @@ class Getter(Struct, frozen=True):
 Model = Run | Getter  # by the name of an External
 
 
-class Condition:
-    """Why the code being read may not run. Compared by identity."""
-
-    __slots__ = ("choice", "kind")
-
-    def __init__(self, kind: Literal["conditional", "off", "unreached"], choice: object = None) -> None:
-        self.kind = kind  # off: an optional setting would turn it on
-        self.choice = choice  # shared by the branches of one fork
-
-
 class Thrown(Exception):
     """The project's code throws."""
 
     def __init__(self, value: Value, place: Place | None = None) -> None:
         self.value = value
         self.place = place
+
+
+class Exited(Thrown):
+    """The process ends, which nothing catches."""
 
 
 class Runtime(Protocol):

@@ -18,9 +18,11 @@ from conformance.languages.typescript.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
     OPAQUE,
+    Accessor,
     Arguments,
     Array,
     Bound,
+    Function,
     Object,
     OneOf,
     Opaque,
@@ -139,7 +141,9 @@ def _reflect_set(rt: Runtime, call: Arguments) -> Value:
 
 @models.model("Object.defineProperty")
 def _define_property(rt: Runtime, call: Arguments) -> Value:
-    rt.put(call.get(0), call.get(1), rt.get(call.get(2), "value"))
+    read, write, value = (rt.get(call.get(2), it) for it in ("get", "set", "value"))
+    rt.put(call.get(0), call.get(1), ABSENT)
+    rt.put(call.get(0), call.get(1), Accessor(read, write) if isinstance(read, Function) else value)
     return call.get(0)
 
 

@@ -14,10 +14,12 @@ from conformance.languages.typescript.interpreter.values import (
     OPAQUE,
     UNDEFINED,
     Arguments,
+    Exited,
     Native,
     OneOf,
     Opaque,
     Promise,
+    Rejected,
     Runtime,
     Thrown,
     Value,
@@ -27,16 +29,6 @@ from conformance.languages.typescript.interpreter.values import (
 
 models = Table()
 methods = Table()
-
-
-class Rejected(Promise):
-    """Awaiting it gives an unknown value."""
-
-    __slots__ = ("thrown",)
-
-    def __init__(self, thrown: Value) -> None:
-        super().__init__(OPAQUE)
-        self.thrown = thrown
 
 
 def settled(value: Value) -> Value:
@@ -54,6 +46,8 @@ def _after(rt: Runtime, call: Arguments, callback: Value, value: Value) -> Value
         return call.this
     try:
         return promised(invoke(rt, call, callback, value))
+    except Exited:
+        raise
     except Thrown as thrown:
         return Rejected(thrown.value)
 
@@ -89,6 +83,8 @@ def _construct(rt: Runtime, call: Arguments) -> Value:
     reject = Native(lambda _, given: settle(Rejected(given.get(0))))
     try:
         invoke(rt, call, call.get(0), resolve, reject)
+    except Exited:
+        raise
     except Thrown as thrown:
         settle(Rejected(thrown.value))
     return outcomes[0] if outcomes else Promise(OPAQUE)
