@@ -1,0 +1,1 @@
+"""Models of the MCP frameworks, which record what start-up code registers."""

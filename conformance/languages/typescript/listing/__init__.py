@@ -1,0 +1,1 @@
+"""From what start-up code registered to what a client is served."""
