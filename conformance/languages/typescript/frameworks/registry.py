@@ -76,7 +76,7 @@ Method = Callable[["Registry", Runtime, ServerState, Arguments], Value]
 
 
 class Registry(Struct, eq=False):
-    version_of: Callable[[str], tuple[int, ...] | None]
+    version_of: Callable[[str], str | None]
     is_guarded: Callable[[], bool] = bool  # whether a `try` would catch what is thrown now
     servers: list[ServerState] = []
     visited: set[Spot] = field(default_factory=set)

@@ -1,0 +1,125 @@
+"""What a handler's own text shows: its name, the keys that it takes, and whether it does any work."""
+
+import re
+from collections.abc import Iterator
+
+from conformance.languages.typescript.interpreter.values import Bound, Function, Place, Value
+from conformance.languages.typescript.syntax.parsing import Node, children, span_of, string_value, text_of
+from conformance.model.facts import Flaw, StubCause
+from conformance.model.spans import Span
+
+FUNCTIONS = frozenset(
+    {
+        "arrow_function",
+        "function_declaration",
+        "function_expression",
+        "generator_function",
+        "generator_function_declaration",
+        "method_definition",
+    }
+)
+_NOT_IMPLEMENTED = re.compile(
+    r"""(?i)throw\s+(?:new\s+)?(?:NotImplemented\w*\(|"""
+    r"""\w*Error\(\s*["'`](?:todo\b|(?:method |function )?(?:not (?:yet )?|un)implemented(?: yet)?\W*["'`]))"""
+)
+_LOG = re.compile(r"(?:console|logger|log)\.\w+\(")
+_REQUESTED_NAME = re.compile(r"(?:\w+\.)?params\.name|name")
+
+
+def function_of(handler: Value) -> Function | None:
+    while isinstance(handler, Bound) and not handler.leading:
+        handler = handler.callee
+    return handler if isinstance(handler, Function) and handler.node.type in FUNCTIONS else None
+
+
+def name_span(function: Function) -> Span:
+    node, parent = function.node, function.node.parent
+    name = node.child_by_field_name("name")
+    if name is None and parent and parent.type == "variable_declarator":
+        name = parent.child_by_field_name("name")
+    return span_of(function.file, name or node)
+
+
+def parameter(function: Function, position: int) -> Node | None:
+    """Its name or its pattern."""
+    node = function.node
+    single = node.child_by_field_name("parameter")
+    written = [single] if single else children(node.child_by_field_name("parameters"))
+    patterns = [it.child_by_field_name("pattern") or it.child_by_field_name("left") or it for it in written]
+    patterns = [it for it in patterns if it.type != "this"]
+    return patterns[position] if position < len(patterns) else None
+
+
+def destructured(pattern: Node | None) -> Iterator[tuple[str, Node, bool]]:
+    """Each key of an object pattern, where it is written, and whether it has a default."""
+    for part in children(pattern) if pattern and pattern.type == "object_pattern" else ():
+        key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
+        value = part.child_by_field_name("value") or part
+        if key.type.endswith(("property_identifier", "identifier_pattern", "string")):
+            name = string_value(key) if key.type == "string" else text_of(key)
+            yield name, key, value.type.endswith("assignment_pattern")
+
+
+def stub_of(function: Function) -> Flaw | None:
+    cause = _stub_cause(function.node.child_by_field_name("body"))
+    return Flaw(cause, name_span(function), function.name) if cause else None
+
+
+def _stub_cause(body: Node | None) -> StubCause | None:
+    if body is None or body.type != "statement_block":
+        return "returns-null" if body and body.type in ("null", "undefined") else None
+    work = [it for it in children(body) if it.type != "empty_statement"]
+    if not work:
+        return "empty"
+    if _is_not_implemented(work):
+        return "not-implemented"
+    gives_nothing = all(it.type in ("null", "undefined") for it in children(work[0]))
+    return "returns-null" if work[0].type == "return_statement" and gives_nothing else None
+
+
+def _is_not_implemented(statements: list[Node]) -> bool:
+    first = next((it for it in map(text_of, statements) if not _LOG.match(it)), "")
+    return bool(_NOT_IMPLEMENTED.match(first))
+
+
+def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
+    """For a call handler that is one `switch` on the requested name."""
+    statements = _statements(function.node.child_by_field_name("body"))
+    switch = next((it for it in statements if it.type == "switch_statement"), None)
+    if switch is None or not _switches_on_name(switch, statements[: statements.index(switch)]):
+        return None
+    cases = {it.child_by_field_name("value"): it for it in children(switch.child_by_field_name("body"))}
+    fallback = cases.pop(None, None)
+    if any(it is None or it.type != "string" for it in cases):
+        return None
+    for label, case in cases.items():
+        if label and string_value(label) == name:
+            branch = [it for one in case.children_by_field_name("body") for it in _statements(one)]
+            is_stub = _is_not_implemented(branch)
+            return Flaw("not-implemented", Place(function.file, case).span, function.name) if is_stub else None
+    last = fallback.children_by_field_name("body") if fallback else statements[statements.index(switch) + 1 :]
+    rest = [it for one in last for it in _statements(one)]
+    is_refused = bool(rest) and rest[0].type == "throw_statement"
+    return Flaw("not-dispatched", location, function.name or "tools/call") if is_refused else None
+
+
+def _statements(node: Node | None) -> list[Node]:
+    """With blocks opened, and a `try` that has no `catch` to speak of but the last."""
+    if node is None or node.type != "statement_block":
+        return [node] if node else []
+    parts = children(node)
+    if parts and parts[-1].type == "try_statement" and _only_reports(parts[-1]):
+        return parts[:-1] + _statements(parts[-1].child_by_field_name("body"))
+    return parts
+
+
+def _only_reports(attempt: Node) -> bool:
+    return "await" not in text_of(attempt.child_by_field_name("handler"))
+
+
+def _switches_on_name(switch: Node, before: list[Node]) -> bool:
+    subject = text_of(switch.child_by_field_name("value")).strip("() ")
+    earlier = " ".join(map(text_of, before))
+    if not _REQUESTED_NAME.fullmatch(subject) or re.search(r"\breturn\b|\bname\s*=[^=]", earlier):
+        return False
+    return subject != "name" or bool(re.search(r"const\s*\{[^}]*\bname\s*[,}][^=]*=\s*\w+\.params\b", earlier))
