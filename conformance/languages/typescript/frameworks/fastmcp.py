@@ -89,10 +89,11 @@ def _start(registry: Registry, rt: Runtime, server: ServerState, call: Arguments
     return Promise(UNDEFINED)
 
 
+METHODS: dict[str, Method] = {"start": _start, "connect": lowlevel.connect}
+for _kind, _noun in _NOUNS.items():
+    for _verb, _method in (("add", partial(_add, _kind)), ("remove", partial(_remove, _kind))):
+        METHODS |= {f"{_verb}{_noun}": _method, f"{_verb}{_noun}s": partial(_each, _method)}
+
+
 def models(registry: Registry) -> dict[str, Model]:
-    methods: dict[str, Method] = {"start": _start, "connect": lowlevel.connect}
-    for kind, noun in _NOUNS.items():
-        for verb, method in (("add", partial(_add, kind)), ("remove", partial(_remove, kind))):
-            methods[f"{verb}{noun}"] = method
-            methods[f"{verb}{noun}s"] = partial(_each, method)
-    return {_CLASS: partial(_construct, registry), **registry.methods(_CLASS, methods)}
+    return {_CLASS: partial(_construct, registry), **registry.methods(_CLASS, METHODS)}

@@ -85,14 +85,15 @@ def _require_capability(
     registry: Registry, rt: Runtime, server: ServerState, call: Arguments, method: str
 ) -> None:
     capability = method.partition("/")[0]
-    is_added = "capabilities" in server.handlers or not server.framework.is_low_level
-    if not is_added and is_nothing(member(rt, member(rt, server.options, "capabilities"), capability)):
-        error = f"Server does not support {capability} (required for {method})"
-        registry.refuse(rt, server, "capability", call.place, capability, error)
+    is_old = (registry.version_of(server.framework.package) or "").startswith("0.")
+    if is_old or server.adds_capabilities or not server.framework.is_low_level:
+        return
+    if is_nothing(member(rt, member(rt, server.options, "capabilities"), capability)):
+        registry.refuse(rt, server, "capability", call.place, capability, method)
 
 
 def _register_capabilities(registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
-    server.handlers["capabilities"] = []
+    server.adds_capabilities = True
     return UNDEFINED
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from conformance.languages.typescript import schemas
-from conformance.languages.typescript.frameworks import lowlevel
+from conformance.languages.typescript.frameworks import fastmcp, lowlevel
 from conformance.languages.typescript.frameworks.registry import (
     Declaration,
     Framework,
@@ -213,6 +213,19 @@ def _register_app(method: Method, registry: Registry, rt: Runtime, call: Argumen
     return either(registry.bound(it, method).run(rt, rest) for it in registry.servers_in(call.get(0)))
 
 
+def _lacking(name: str, meant: Method, registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
+    """A method of another class or version. What the author meant must not pass for nothing declared."""
+    if not (isinstance(call.this, Object) and call.this.is_open):
+        is_high = call.this is server.instance and not server.framework.is_low_level
+        registry.refuse(rt, server, "sdk-name", call.place, name, "McpServer" if is_high else "Server")
+    return meant(registry, rt, server, call)
+
+
+def _with_lacking(methods: dict[str, Method], *names: str) -> dict[str, Method]:
+    known = _METHODS | lowlevel.METHODS | {"addTool": fastmcp.METHODS["addTool"]}
+    return methods | {name: partial(_lacking, name, known[name]) for name in names}
+
+
 def models(registry: Registry) -> dict[str, Model]:
     apps = "@modelcontextprotocol/ext-apps/server"
     found: dict[str, Model] = {
@@ -223,11 +236,12 @@ def models(registry: Registry) -> dict[str, Model]:
     }
     for high in (Framework("mcp-sdk", SDK_1, "sdk1"), Framework("mcp-sdk", SDK_2, "sdk2")):
         low = Framework("mcp-lowlevel", high.package, high.dialect, is_low_level=True)
+        dropped = ("tool", "prompt", "resource") if high.package == SDK_2 else ()
         for cls in _HIGH_LEVEL[high.package]:
             found[cls] = partial(_construct, registry, high, cls)
             found[cls.replace("McpServer", "ResourceTemplate")] = _template
-            found |= registry.methods(cls, _METHODS)
+            found |= registry.methods(cls, _with_lacking(_METHODS, "addTool", "setRequestHandler", *dropped))
         for cls in _LOW_LEVEL[high.package]:
             found[cls] = partial(_construct, registry, low, cls)
-            found |= registry.methods(cls, lowlevel.METHODS)
+            found |= registry.methods(cls, _with_lacking(lowlevel.METHODS, "addTool", *_METHODS.keys() - {"connect"}))
     return found

@@ -69,6 +69,7 @@ class ServerState(Struct, eq=False, kw_only=True):
     pending: list[Callable[[], object]] = []  # what happens once a client is there
     transports: list[str] = []
     is_started: bool = False
+    adds_capabilities: bool = False
     failures: list[Failure] = []
 
 
