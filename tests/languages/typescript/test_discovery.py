@@ -1,0 +1,63 @@
+from tests.languages.typescript.reading import BUILD, HIGH, START, high, presences, read
+
+EXTRA = 'export function addExtra(server: McpServer) { server.tool("extra", async () => ({ content: [] })); }'
+
+
+def test_a_factory_that_nothing_calls_is_read():
+    server = read(f'{HIGH} export function make() {{ {BUILD} server.tool("a", answer); return server; }}')
+    assert presences(server.tools) == {"a": "served"}
+
+
+def test_a_class_that_nothing_builds_is_read():
+    server = read(f"""{HIGH} export class Shop {{
+        server = new McpServer({{ name: "shop", version: "1" }});
+        async init() {{ this.server.tool("a", answer); }}
+    }}""")
+    assert [(it.name, it.listed) for it in server.tools] == [("a", True)]
+
+
+def test_a_server_that_is_built_twice_counts_once():
+    server = read(f'{HIGH} function make() {{ {BUILD} server.tool("a", answer); }} make(); make();')
+    assert [(it.name, it.presence) for it in server.tools] == [("a", "served")]
+
+
+def test_settings_and_undecided_conditions():
+    server = high("""
+        if (process.env.ADMIN) server.tool("admin", answer);
+        if (Math.random() > 0.5) server.tool("lucky", answer);
+    """)
+    assert presences(server.tools) == {"admin": "off", "lucky": "conditional"}
+
+
+def test_a_tool_that_is_always_defined_and_that_a_setting_selects_is_conditional():
+    server = high("""
+        function offer(name, config) { if (process.env.ALL) server.registerTool(name, config, answer); }
+        offer("a", { description: "A." });
+        offer("b", { description: "B." });
+    """)
+    assert presences(server.tools) == {"a": "conditional", "b": "conditional"}
+
+
+def test_a_module_that_nothing_imports():
+    (tool,) = high("", {"extra.ts": EXTRA}).tools
+    assert (tool.name, tool.presence, tool.unserved.cause) == ("extra", "off", "not-imported")
+
+
+def test_a_function_that_nothing_calls():
+    (tool,) = high(EXTRA.removeprefix("export ")).tools
+    assert (tool.presence, tool.unserved.cause, tool.unserved.detail) == ("off", "not-called", "addExtra")
+
+
+def test_a_function_that_a_library_may_call_is_not_accused():
+    server = high('import { later } from "x"; import { addExtra } from "./extra.js"; later(addExtra);', {"extra.ts": EXTRA})
+    assert [(it.listed, it.unserved) for it in server.tools] == [(True, None)]
+
+
+def test_a_namesake_of_a_registering_method_is_no_registration():
+    server = high('import inquirer from "inquirer"; export function ask() { return inquirer.prompt([]); }')
+    assert not server.primitives
+
+
+def test_only_a_server_that_nothing_else_holds_is_surely_empty():
+    assert read(HIGH + BUILD + START).surely_empty
+    assert not high('import { fill } from "x"; fill(server);').surely_empty
