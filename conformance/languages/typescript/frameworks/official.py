@@ -59,7 +59,7 @@ def _template(rt: Runtime, call: Arguments) -> Value:
 
 
 def _register(kind: Kind, registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
-    icons = same_names("icons") if server.framework.dialect == "sdk2" else {}
+    icons = same_names("icons") if server.framework.dialect == "v2" else {}
     fields = fields_from(rt, call.get(1), _CONFIGS[kind] | icons)
     take_argument(fields, "name", call, 0)
     take_argument(fields, "handler", call, 2)
@@ -234,7 +234,7 @@ def models(registry: Registry) -> dict[str, Model]:
         f"{apps}.registerAppTool": partial(_register_app, _METHODS["registerTool"], registry),
         f"{apps}.registerAppResource": partial(_register_app, _resource, registry),
     }
-    for high in (Framework("mcp-sdk", SDK_1, "sdk1"), Framework("mcp-sdk", SDK_2, "sdk2")):
+    for high in (Framework("mcp-sdk", SDK_1, "v1"), Framework("mcp-sdk", SDK_2, "v2")):
         low = Framework("mcp-lowlevel", high.package, high.dialect, is_low_level=True)
         dropped = ("tool", "prompt", "resource") if high.package == SDK_2 else ()
         for cls in _HIGH_LEVEL[high.package]:

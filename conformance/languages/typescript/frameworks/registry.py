@@ -24,7 +24,7 @@ from conformance.model.facts import Failure, FailureCause
 from conformance.source.files import SourceFile
 
 Kind = Literal["tool", "prompt", "resource", "template"]
-Dialect = Literal["sdk1", "sdk2", "fastmcp"]
+Dialect = Literal["v1", "v2", "fastmcp"]
 Spot = tuple[SourceFile, int]  # a call, by its file and the byte where it ends
 
 
