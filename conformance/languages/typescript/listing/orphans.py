@@ -1,0 +1,73 @@
+"""Code that start-up did not reach, and that certainly nothing else does."""
+
+import re
+from functools import cached_property
+
+from conformance.languages.typescript.listing.sites import Site
+from conformance.languages.typescript.manifests import Project
+from conformance.languages.typescript.selection import SUFFIXES
+from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
+from conformance.model.facts import Flaw
+from conformance.source.files import SourceFile
+
+_COMPUTED_IMPORT = re.compile(
+    r"""\b(?:import|require)\(\s*(?!["'][^"']*["']\s*[),])|import\.meta\.glob|require\.context"""
+)
+_WHOLE_MODULE = re.compile(r"\b(?:import|export)\s*\*|\b(?:import|require)\(")
+
+
+class Orphans:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def _texts(self) -> dict[SourceFile, str]:
+        """Of the whole tree, since another package or a part out of focus may import from this one."""
+        return {it: it.text for it in self.project.tree.ending(*SUFFIXES)}
+
+    @cached_property
+    def has_computed_import(self) -> bool:
+        return any(_COMPUTED_IMPORT.search(it.text) for it in self.project.files)
+
+    def cause(self, file: SourceFile, site: Site) -> Flaw | None:
+        is_public = file in self.project.entry_points
+        importers = self._importers(file)
+        has_wildcard = self.project.manifest is not None and '/*' in self.project.manifest.text
+        if self.has_computed_import or has_wildcard or any(it.problem for it in self._texts):
+            return None
+        if not importers and not is_public:
+            return Flaw("not-imported", span_of(file, site.node), file.name)
+        outermost = next(iter(site.enclosing), None)
+        name = name_of(outermost) if outermost else None
+        if outermost is None or name is None:
+            return None
+        before = file.text.encode()[: name.start_byte].decode().rpartition("\n")[2]
+        is_taken_whole = is_public or "default" in before or any(map(_WHOLE_MODULE.search, importers))
+        word = re.compile(rf"(?<![\w$]){re.escape(text_of(name))}(?![\w$])")
+        if ("export" in before and is_taken_whole) or sum(len(word.findall(it)) for it in self._texts.values()) > 1:
+            return None
+        return Flaw("not-called", span_of(file, name), text_of(name))
+
+    def _importers(self, file: SourceFile) -> list[str]:
+        """The texts that may name the file, or the folder of which it is the index."""
+        *folders, stem = file.name.rpartition(".")[0].split("/")
+        names = [re.escape(stem), *([r"\.", *map(re.escape, folders[-1:])] if stem == "index" else [])]
+        specifier = re.compile(rf"""[/"'#@](?:{"|".join(names)})(?:\.[cm]?[jt]sx?|/)?["'`]""")
+        imports = re.compile(r"\bfrom\b|\bimport\b|\brequire\b|Worker|URL")
+        return [
+            text
+            for other, text in self._texts.items()
+            if other is not file and _names_in_import(text, specifier, imports)
+        ]
+
+
+def _names_in_import(text: str, specifier: re.Pattern[str], imports: re.Pattern[str]) -> bool:
+    return any(imports.search(text, max(it.start() - 200, 0), it.end()) for it in specifier.finditer(text))
+
+
+def name_of(definition: Node) -> Node | None:
+    """Of a function or class that is declared, or that is the value of a variable."""
+    parent = definition.parent
+    if parent and parent.type == "variable_declarator":
+        return parent.child_by_field_name("name")
+    return definition.child_by_field_name("name") if definition.type.endswith("declaration") else None
