@@ -49,7 +49,10 @@ def test_a_function_that_nothing_calls():
 
 
 def test_a_function_that_a_library_may_call_is_not_accused():
-    server = high('import { later } from "x"; import { addExtra } from "./extra.js"; later(addExtra);', {"extra.ts": EXTRA})
+    server = high(
+        'import { later } from "x"; import { addExtra } from "./extra.js"; later(addExtra);',
+        {"extra.ts": EXTRA},
+    )
     assert [(it.listed, it.unserved) for it in server.tools] == [(True, None)]
 
 

@@ -4,7 +4,9 @@ from conformance.languages.typescript.reader import read_typescript
 from conformance.model.facts import Unknown
 from tests.languages.typescript.reading import BUILD, HIGH, LOW, START, high, presences, project, read
 
-FASTMCP = 'import { FastMCP } from "fastmcp"; import { z } from "zod"; const server = new FastMCP({ name: "a" });'
+FASTMCP = (
+    'import { FastMCP } from "fastmcp"; import { z } from "zod"; const server = new FastMCP({ name: "a" });'
+)
 LOW_SERVER = LOW + 'const server = new Server({ name: "a", version: "1" }, { capabilities: { tools: {} } });'
 LISTING = """
 server.setRequestHandler(ListToolsRequestSchema, async () => ({
@@ -110,7 +112,11 @@ def test_the_last_declaration_wins_in_fastmcp():
         server.removeTool("b");
         server.addPrompt({{ name: "ask", arguments: [{{ name: "topic", required: true }}] }});
         server.start();""")
-    assert [(it.name, it.presence) for it in server.tools] == [("a", "shadowed"), ("b", "off"), ("a", "served")]
+    assert [(it.name, it.presence) for it in server.tools] == [
+        ("a", "shadowed"),
+        ("b", "off"),
+        ("a", "served"),
+    ]
     assert [(it.name, it.required) for it in server.prompts[0].arguments] == [("topic", True)]
     assert not server.failures
 

@@ -9,6 +9,7 @@ from conformance.languages.typescript.frameworks.registry import (
     Kind,
     Method,
     Registry,
+    ServerObject,
     ServerState,
     fields_from,
     is_nothing,
@@ -46,23 +47,28 @@ _NOUNS: dict[Kind, str] = {
 
 
 def _construct(registry: Registry, rt: Runtime, call: Arguments) -> Value:
-    return registry.build(rt, FASTMCP, call, _CLASS, member(rt, call.get(0), "name"), call.get(0)).instance
+    return registry.build(
+        FASTMCP, ServerObject(registry, _CLASS, METHODS, call.place), call, call.get(0)
+    ).instance
 
 
 def _add(kind: Kind, registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
     options = options_of(call.get(0))
     for definition in (it for it in options if not is_nothing(it)):
         literal = literal_of(definition)
-        is_inline = literal is not None and literal.node.parent == call.place.node.child_by_field_name("arguments")
+        is_inline = literal is not None and literal.node.parent == call.place.node.child_by_field_name(
+            "arguments"
+        )
         declaration = Declaration(
             kind=kind,
             fields=fields_from(rt, definition, _COMMON | _FIELDS[kind]),
             site=call.place if is_inline or not literal else literal,
             options=literal,
             conditions=(Condition("conditional"),) if len(options) > 1 else (),
-            may_fail=len(options) == 1 and registry.is_certain(rt, server),
+            is_selected=registry.is_selected(definition, call, 0),
+            may_fail=len(options) == 1 and registry.is_certain(server),
         )
-        registry.declare(rt, server, declaration)
+        registry.declare(server, declaration)
     return UNDEFINED
 
 
@@ -96,4 +102,4 @@ for _kind, _noun in _NOUNS.items():
 
 
 def models(registry: Registry) -> dict[str, Model]:
-    return {_CLASS: partial(_construct, registry), **registry.methods(_CLASS, METHODS)}
+    return {_CLASS: partial(_construct, registry)}

@@ -89,7 +89,7 @@ def _require_capability(
     if is_old or server.adds_capabilities or not server.framework.is_low_level:
         return
     if is_nothing(member(rt, member(rt, server.options, "capabilities"), capability)):
-        registry.refuse(rt, server, "capability", call.place, capability, method)
+        registry.refuse(server, "capability", call.place, capability, method)
 
 
 def _register_capabilities(registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
@@ -137,7 +137,7 @@ def declare_listed(
             if id(item) not in seen:
                 declaration = _declaration(rt, kind, item, site)
                 declaration.conditions = () if id(item) in sure else (Condition("conditional"),)
-                registry.declare(rt, server, declaration)
+                registry.declare(server, declaration)
         seen.update(id(item) for item, _ in items)
 
 

@@ -10,12 +10,13 @@ from conformance.languages.typescript.frameworks.registry import (
     Kind,
     Method,
     Registry,
+    ServerObject,
     ServerState,
     fields_from,
-    instance_of,
     literal_of,
     member,
     same_names,
+    servers_in,
     take_argument,
 )
 from conformance.languages.typescript.interpreter.values import (
@@ -43,7 +44,9 @@ _CONFIGS: dict[Kind, dict[str, str]] = {
     "prompt": _COMMON | {"inputSchema": "argsSchema"},
     "resource": _COMMON | same_names("mimeType", "annotations", "icons"),
 }
-_UPDATES = same_names("name", "uri", "title", "description", "outputSchema", "annotations", "_meta", "enabled")
+_UPDATES = same_names(
+    "name", "uri", "title", "description", "outputSchema", "annotations", "_meta", "enabled"
+)
 _UPDATES |= {"paramsSchema": "inputSchema", "argsSchema": "inputSchema", "callback": "handler"}
 _HINTS = {"title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"}
 
@@ -64,6 +67,7 @@ def _register(kind: Kind, registry: Registry, rt: Runtime, server: ServerState, 
     take_argument(fields, "name", call, 0)
     take_argument(fields, "handler", call, 2)
     declaration = Declaration(kind=kind, fields=fields, site=call.place, options=literal_of(call.get(1)))
+    declaration.is_selected = registry.is_selected(call.get(1), call, 1)
     return _add(registry, rt, server, declaration)
 
 
@@ -90,14 +94,19 @@ def _positional(kind: Kind, registry: Registry, rt: Runtime, server: ServerState
         take_argument(fields, "annotations", call, middle.pop())
     for name, position in zip(("inputSchema", "annotations"), middle, strict=False):
         take_argument(fields, name, call, position)
-    return _add(registry, rt, server, Declaration(kind=kind, fields=fields, site=call.place, is_positional=True))
+    return _add(
+        registry, rt, server, Declaration(kind=kind, fields=fields, site=call.place, is_positional=True)
+    )
 
 
 def _is_annotations(rt: Runtime, value: Value) -> bool:
     keys = rt.own_keys(value) if type(value) is Object else None
-    return bool(keys) and all(
-        key in _HINTS - {"title"} or isinstance(rt.get(value, key), str | bool) for key in keys or ()
-    ) and "type" not in (keys or ()) and not any(schemas.is_schema(rt.get(value, key)) for key in keys or ())
+    return (
+        bool(keys)
+        and all(key in _HINTS - {"title"} or isinstance(rt.get(value, key), str | bool) for key in keys or ())
+        and "type" not in (keys or ())
+        and not any(schemas.is_schema(rt.get(value, key)) for key in keys or ())
+    )
 
 
 def _resource(registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
@@ -112,7 +121,10 @@ def _resource(registry: Registry, rt: Runtime, server: ServerState, call: Argume
         kind, fields.properties["uri"] = "template", address.properties["uriTemplate"]
         fields.places["uri"] = address.places.get("uriTemplate", call.place)
     return _add(
-        registry, rt, server, Declaration(kind=kind, fields=fields, site=call.place, options=literal_of(config))
+        registry,
+        rt,
+        server,
+        Declaration(kind=kind, fields=fields, site=call.place, options=literal_of(config)),
     )
 
 
@@ -128,9 +140,9 @@ def _add(registry: Registry, rt: Runtime, server: ServerState, declaration: Decl
         and server.given.issuperset(it.conditions)
         for it in server.declarations
     ):
-        registry.refuse(rt, server, "duplicate", declaration.fields.places.get(key, declaration.site), public)
-    declaration.may_fail = registry.is_certain(rt, server)
-    registry.declare(rt, server, declaration)
+        registry.refuse(server, "duplicate", declaration.fields.places.get(key, declaration.site), public)
+    declaration.may_fail = registry.is_certain(server)
+    registry.declare(server, declaration)
     handle = declaration.fields
     handle.properties |= {
         "enable": Native(partial(_set, handle, {"enabled": True})),
@@ -158,11 +170,14 @@ def _update(handle: Object, rt: Runtime, call: Arguments) -> Value:
 
 
 def _construct(registry: Registry, framework: Framework, cls: str, rt: Runtime, call: Arguments) -> Value:
-    server = registry.build(rt, framework, call, cls, member(rt, call.get(0), "name"), call.get(1))
-    inner = server.instance
+    inner = ServerObject(registry, _LOW_LEVEL[framework.package][0], _LOW_METHODS, call.place)
+    outer = (
+        inner
+        if framework.is_low_level
+        else ServerObject(registry, cls, _HIGH_METHODS[framework.package], call.place)
+    )
+    inner.state = server = registry.build(framework, outer, call, call.get(1))
     if not framework.is_low_level:
-        inner = instance_of(rt, _LOW_LEVEL[framework.package][0], call.place)
-        registry.by_object[inner] = server
         tasks = Object(rt.clock, {"registerToolTask": registry.bound(server, _register_task)})
         tasks.prototype = External(f"{cls}.experimental.tasks")
         server.instance.properties |= {"server": inner, "experimental": Object(rt.clock, {"tasks": tasks})}
@@ -182,7 +197,7 @@ def _serve(transport: str, registry: Registry, rt: Runtime, call: Arguments) -> 
     """Version 2 takes a factory, and connects what that makes."""
     known = len(registry.servers)
     made = lowlevel.answer_of(rt, call.get(0), Arguments([OPAQUE], call.place))
-    for server in [*registry.servers[known:], *registry.servers_in(made)]:
+    for server in [*registry.servers[known:], *servers_in(made)]:
         server.is_started = True
         if all(it.kind == "conditional" for it in rt.conditions):
             server.transports.append(transport)
@@ -210,20 +225,29 @@ def _register_app(method: Method, registry: Registry, rt: Runtime, call: Argumen
     """The helpers of MCP Apps take the server first."""
     rest = Arguments(call.values[1:], call.place)
     rest.places, rest.is_open = call.places[1:], call.is_open
-    return either(registry.bound(it, method).run(rt, rest) for it in registry.servers_in(call.get(0)))
+    return either(registry.bound(it, method).run(rt, rest) for it in servers_in(call.get(0)))
 
 
-def _lacking(name: str, meant: Method, registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
+def _lacking(
+    name: str, meant: Method, registry: Registry, rt: Runtime, server: ServerState, call: Arguments
+) -> Value:
     """A method of another class or version. What the author meant must not pass for nothing declared."""
-    if not (isinstance(call.this, Object) and call.this.is_open):
+    if isinstance(call.this, ServerObject) and not (call.this.is_open or server.is_handed_out):
         is_high = call.this is server.instance and not server.framework.is_low_level
-        registry.refuse(rt, server, "sdk-name", call.place, name, "McpServer" if is_high else "Server")
+        registry.refuse(server, "sdk-name", call.place, name, "McpServer" if is_high else "Server")
     return meant(registry, rt, server, call)
 
 
 def _with_lacking(methods: dict[str, Method], *names: str) -> dict[str, Method]:
     known = _METHODS | lowlevel.METHODS | {"addTool": fastmcp.METHODS["addTool"]}
     return methods | {name: partial(_lacking, name, known[name]) for name in names}
+
+
+_LOW_METHODS = _with_lacking(lowlevel.METHODS, "addTool", *_METHODS.keys() - {"connect"})
+_HIGH_METHODS = {
+    SDK_1: _with_lacking(_METHODS, "addTool", "setRequestHandler"),
+    SDK_2: _with_lacking(_METHODS, "addTool", "setRequestHandler", "tool", "prompt", "resource"),
+}
 
 
 def models(registry: Registry) -> dict[str, Model]:
@@ -236,12 +260,9 @@ def models(registry: Registry) -> dict[str, Model]:
     }
     for high in (Framework("mcp-sdk", SDK_1, "v1"), Framework("mcp-sdk", SDK_2, "v2")):
         low = Framework("mcp-lowlevel", high.package, high.dialect, is_low_level=True)
-        dropped = ("tool", "prompt", "resource") if high.package == SDK_2 else ()
         for cls in _HIGH_LEVEL[high.package]:
             found[cls] = partial(_construct, registry, high, cls)
             found[cls.replace("McpServer", "ResourceTemplate")] = _template
-            found |= registry.methods(cls, _with_lacking(_METHODS, "addTool", "setRequestHandler", *dropped))
         for cls in _LOW_LEVEL[high.package]:
             found[cls] = partial(_construct, registry, low, cls)
-            found |= registry.methods(cls, _with_lacking(lowlevel.METHODS, "addTool", *_METHODS.keys() - {"connect"}))
     return found

@@ -1,16 +1,18 @@
 """What the models of the frameworks record while start-up code is followed."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
+from conformance.languages.typescript.interpreter import Interpreter
 from conformance.languages.typescript.interpreter.values import (
+    ABSENT,
     UNDEFINED,
     Arguments,
     Condition,
     External,
-    Model,
     Native,
     Object,
     OneOf,
@@ -18,8 +20,8 @@ from conformance.languages.typescript.interpreter.values import (
     Promise,
     Runtime,
     Value,
-    either,
 )
+from conformance.languages.typescript.syntax.parsing import Node, text_of
 from conformance.model.facts import Failure, FailureCause
 from conformance.source.files import SourceFile
 
@@ -45,6 +47,7 @@ class Declaration(Struct, eq=False, kw_only=True):
     reading: int = 0  # which entry point led here
     is_listed: bool = False  # by the project's own handler, so its schemas are served as they are
     is_positional: bool = False  # its description follows its name
+    is_selected: bool = False  # the setting that holds it back only picks among tools that are always defined
     may_fail: bool = False  # if the framework refuses it, the server does not start
 
     def get(self, key: str) -> Value:
@@ -69,6 +72,7 @@ class ServerState(Struct, eq=False, kw_only=True):
     pending: list[Callable[[], object]] = []  # what happens once a client is there
     transports: list[str] = []
     is_started: bool = False
+    is_handed_out: bool = False  # to code that was not followed
     adds_capabilities: bool = False
     failures: list[Failure] = []
 
@@ -76,66 +80,79 @@ class ServerState(Struct, eq=False, kw_only=True):
 Method = Callable[["Registry", Runtime, ServerState, Arguments], Value]
 
 
-class Registry(Struct, eq=False):
-    version_of: Callable[[str], str | None]
-    is_guarded: Callable[[], bool] = bool  # whether a `try` would catch what is thrown now
-    servers: list[ServerState] = []
-    visited: set[Spot] = field(default_factory=set)
-    reading: int = 0
-    by_object: dict[Object, ServerState] = {}
+class ServerObject(Object):
+    """A server of a framework, or the low-level server inside one. A subclass's methods come first."""
+
+    __slots__ = ("methods", "registry", "state")
+    state: ServerState
+
+    def __init__(self, registry: "Registry", cls: str, methods: Mapping[str, Method], place: Place) -> None:
+        super().__init__(registry.rt.clock, None, place)
+        self.registry, self.methods, self.prototype = registry, methods, External(cls)
+
+    def member(self, rt: Runtime, key: str) -> Value:
+        return self.registry.bound(self.state, self.methods[key]) if key in self.methods else ABSENT
+
+
+class Registry:
+    rt: Interpreter
+
+    def __init__(self, version_of: Callable[[str], str | None]) -> None:
+        self.version_of = version_of
+        self.servers: list[ServerState] = []
+        self.visited: set[Spot] = set()
+        self.reading = 0
 
     def visit(self, place: Place) -> None:
         self.visited.add((place.file, place.node.end_byte))
 
     def build(
-        self, rt: Runtime, framework: Framework, call: Arguments, cls: str, name: Value, options: Value
+        self, framework: Framework, instance: ServerObject, call: Arguments, options: Value
     ) -> ServerState:
-        instance = call.this
-        if not isinstance(instance, Object) or instance.prototype is None:  # no subclass of the project
-            instance = instance_of(rt, cls, call.place)
-        server = ServerState(
+        instance.state = ServerState(
             framework=framework,
             instance=instance,
             site=call.place,
-            name=name,
+            name=member(self.rt, call.get(0), "name"),
             options=options,
-            given=frozenset(rt.conditions),
+            given=frozenset(self.rt.conditions),
         )
-        self.servers.append(server)
-        self.by_object[instance] = server
+        self.servers.append(instance.state)
         self.visit(call.place)
-        rt.progress()
-        return server
+        if isinstance(call.this, Object) and call.this.place:  # the `new` of a subclass
+            self.visit(call.this.place)
+        self.rt.progress()
+        return instance.state
 
-    def declare(self, rt: Runtime, server: ServerState, declaration: Declaration) -> None:
-        declaration.conditions += rt.conditions
+    def declare(self, server: ServerState, declaration: Declaration) -> None:
+        declaration.conditions += self.rt.conditions
         declaration.reading = self.reading
         declaration.fields.properties.setdefault("enabled", True)
         server.declarations.append(declaration)
-        rt.progress()
+        self.rt.progress()
 
-    def is_certain(self, rt: Runtime, server: ServerState) -> bool:
-        is_real = all(it.kind == "conditional" for it in rt.conditions)
-        return is_real and server.given.issuperset(rt.conditions) and not self.is_guarded()
+    def is_selected(self, definition: Value, call: Arguments, position: int) -> bool:
+        """Whether start-up defines it in any case, and hands it to a function where a setting picks it."""
+        switches = [it for it in self.rt.conditions if it.kind == "off"]
+        written = call.places[position] if position < len(call.places) else None
+        if not (switches and written and isinstance(definition, Object)):
+            return False
+        before = max(it.clock for it in self.rt.journals if switches[0] not in it.conditions)
+        return definition.born < before and _is_parameter(written.node)
 
-    def servers_in(self, value: Value) -> list[ServerState]:
-        options = options_of(value.value if isinstance(value, Promise) else value)
-        return [self.by_object[it] for it in options if isinstance(it, Object) and it in self.by_object]
+    def is_certain(self, server: ServerState) -> bool:
+        """Whether what is thrown now is thrown whenever the server is built, and not caught."""
+        conditions = self.rt.conditions
+        is_real = all(it.kind == "conditional" for it in conditions)
+        return is_real and server.given.issuperset(conditions) and self.rt.catching is None
 
     def refuse(
-        self, rt: Runtime, server: ServerState, cause: FailureCause, place: Place, name: str, owner: str = ""
+        self, server: ServerState, cause: FailureCause, place: Place, name: str, owner: str = ""
     ) -> None:
-        """The SDK throws here. That is a failure if it happens whenever the server is built."""
-        if self.is_certain(rt, server):
-            failure = Failure(cause=cause, location=place.span, name=str.__str__(name), owner=owner)
-            server.failures.append(failure)
-
-    def methods(self, cls: str, methods: Mapping[str, Method]) -> dict[str, Model]:
-        return {
-            f"{cls}.{via}{name}": self._on_receiver(method)
-            for name, method in methods.items()
-            for via in ("", "prototype.")
-        }
+        if self.is_certain(server):
+            server.failures.append(
+                Failure(cause=cause, location=place.span, name=str.__str__(name), owner=owner)
+            )
 
     def bound(self, server: ServerState, method: Method) -> Native:
         def run(rt: Runtime, call: Arguments) -> Value:
@@ -144,17 +161,23 @@ class Registry(Struct, eq=False):
 
         return Native(run)
 
-    def _on_receiver(self, method: Method) -> Callable[[Runtime, Arguments], Value]:
-        def run(rt: Runtime, call: Arguments) -> Value:
-            return either(self.bound(it, method).run(rt, call) for it in self.servers_in(call.this))
 
-        return run
+def _is_parameter(name: Node) -> bool:
+    node = name.parent
+    while node and not (
+        parameters := node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+    ):
+        node = node.parent
+    return (
+        bool(node)
+        and name.type == "identifier"
+        and text_of(name) in re.findall(r"[\w$]+", text_of(parameters))
+    )
 
 
-def instance_of(rt: Runtime, cls: str, place: Place) -> Object:
-    instance = Object(rt.clock, None, place)
-    instance.prototype = External(cls)
-    return instance
+def servers_in(value: Value) -> list[ServerState]:
+    options = options_of(value.value if isinstance(value, Promise) else value)
+    return [it.state for it in options if isinstance(it, ServerObject)]
 
 
 def options_of(value: Value) -> tuple[Value, ...]:

@@ -20,10 +20,29 @@ from conformance.source.files import SourceFile
 _MAX_QUOTED = 60
 # A handler that has no schema is given the request's context in place of the arguments.
 _CONTEXT = frozenset(
-    "signal authInfo sessionId _meta requestId requestInfo taskId taskStore taskRequestedTtl "
-    "sendNotification sendRequest closeSSEStream closeStandaloneSSEStream mcpReq http".split()
+    [
+        "signal",
+        "authInfo",
+        "sessionId",
+        "_meta",
+        "requestId",
+        "requestInfo",
+        "taskId",
+        "taskStore",
+        "taskRequestedTtl",
+        "sendNotification",
+        "sendRequest",
+        "closeSSEStream",
+        "closeStandaloneSSEStream",
+        "mcpReq",
+        "http",
+    ]
 )
-_ANSWERS = {"tools/call": "CallToolRequest", "resources/read": "ReadResourceRequest", "prompts/get": "GetPromptRequest"}
+_ANSWERS = {
+    "tools/call": "CallToolRequest",
+    "resources/read": "ReadResourceRequest",
+    "prompts/get": "GetPromptRequest",
+}
 _BY_HAND = ("fallbackRequestHandler", "_requestHandlers")
 
 
@@ -71,7 +90,7 @@ class Flaws:
             may_be_set = (
                 not server.framework.is_low_level
                 or UNKNOWN_METHOD in server.handlers
-                or server.instance.is_open
+                or server.is_handed_out
                 or any(it.text.count(_ANSWERS[method]) > 1 for it in self.files)
                 or any(way in it.text for it in self.files for way in ways)
             )

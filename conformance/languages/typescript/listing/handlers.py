@@ -40,13 +40,16 @@ def name_span(function: Function) -> Span:
     return span_of(function.file, name or node)
 
 
+def parameters_of(function: Node) -> list[Node]:
+    single = function.child_by_field_name("parameter")
+    written = [single] if single else children(function.child_by_field_name("parameters"))
+    return [it for it in written if (it.child_by_field_name("pattern") or it).type != "this"]
+
+
 def parameter(function: Function, position: int) -> Node | None:
     """Its name or its pattern."""
-    node = function.node
-    single = node.child_by_field_name("parameter")
-    written = [single] if single else children(node.child_by_field_name("parameters"))
+    written = parameters_of(function.node)
     patterns = [it.child_by_field_name("pattern") or it.child_by_field_name("left") or it for it in written]
-    patterns = [it for it in patterns if it.type != "this"]
     return patterns[position] if position < len(patterns) else None
 
 
@@ -96,7 +99,9 @@ def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
         if label and string_value(label) == name:
             branch = [it for one in case.children_by_field_name("body") for it in _statements(one)]
             is_stub = _is_not_implemented(branch)
-            return Flaw("not-implemented", Place(function.file, case).span, function.name) if is_stub else None
+            return (
+                Flaw("not-implemented", Place(function.file, case).span, function.name) if is_stub else None
+            )
     last = fallback.children_by_field_name("body") if fallback else statements[statements.index(switch) + 1 :]
     rest = [it for one in last for it in _statements(one)]
     is_refused = bool(rest) and rest[0].type == "throw_statement"
@@ -122,4 +127,6 @@ def _switches_on_name(switch: Node, before: list[Node]) -> bool:
     earlier = " ".join(map(text_of, before))
     if not _REQUESTED_NAME.fullmatch(subject) or re.search(r"\breturn\b|\bname\s*=[^=]", earlier):
         return False
-    return subject != "name" or bool(re.search(r"const\s*\{[^}]*\bname\s*[,}][^=]*=\s*\w+\.params\b", earlier))
+    return subject != "name" or bool(
+        re.search(r"const\s*\{[^}]*\bname\s*[,}][^=]*=\s*\w+\.params\b", earlier)
+    )

@@ -21,7 +21,11 @@ _SCRIPT = re.compile(r"\.\.?/(?:.*/)?[\w-]+(?:\.[cm]?[jt]sx?)?")
 # A build step may write these, so a checkout need not have them.
 _MADE_BY_A_BUILD = re.compile(r"(?i)gen(?:erated)?\b|version|build|dist|\bout\b|\blib/|bundle|\.\./\.\./")
 # Each of the SDK's classes, and the one module of version 1 that has it.
-_SDK_MODULES = {"McpServer": "server/mcp", "ResourceTemplate": "server/mcp", "StdioServerTransport": "server/stdio"}
+_SDK_MODULES = {
+    "McpServer": "server/mcp",
+    "ResourceTemplate": "server/mcp",
+    "StdioServerTransport": "server/stdio",
+}
 _MODULES_WITHOUT = ("server/index", "server", "server/mcp", "server/stdio", "types")
 
 

@@ -71,7 +71,10 @@ def _listed(rt: Runtime, server: ServerState, never_met: Mapping[Condition, Flaw
         enabled, removed = rt.truth(declaration.get("enabled")), rt.truth(declaration.get("removed"))
         own: Standing = "served" if enabled and removed is False else "conditional"
         own = "off" if enabled is False or removed else own
-        item = Listed(declaration, server, max((own, *(it.kind for it in doubts)), key=_BEST_FIRST.index))
+        kinds: list[Standing] = [
+            "conditional" if declaration.is_selected and it.kind == "off" else it.kind for it in doubts
+        ]
+        item = Listed(declaration, server, max((own, *kinds), key=_BEST_FIRST.index))
         if doubts and own == "served" and item.public and all(it in never_met for it in doubts):
             item.standing, item.flaw = "off", never_met[doubts[0]]
         yield item
@@ -87,7 +90,9 @@ def _with_own_listings(server: ServerState, listing: list[Listed]) -> list[Liste
         by_name = {it.public: it for it in own if it.standing in _REACHED}
         for item in registered:
             if item.public and item.public in by_name:
-                by_name[item.public].declaration.fields.properties["handler"] = item.declaration.get("handler")
+                by_name[item.public].declaration.fields.properties["handler"] = item.declaration.get(
+                    "handler"
+                )
                 listing.remove(item)
             elif item.standing == "served":
                 item.standing = "conditional"

@@ -32,7 +32,7 @@ class Orphans:
     def cause(self, file: SourceFile, site: Site) -> Flaw | None:
         is_public = file in self.project.entry_points
         importers = self._importers(file)
-        has_wildcard = self.project.manifest is not None and '/*' in self.project.manifest.text
+        has_wildcard = self.project.manifest is not None and "/*" in self.project.manifest.text
         if self.has_computed_import or has_wildcard or any(it.problem for it in self._texts):
             return None
         if not importers and not is_public:
@@ -44,7 +44,9 @@ class Orphans:
         before = file.text.encode()[: name.start_byte].decode().rpartition("\n")[2]
         is_taken_whole = is_public or "default" in before or any(map(_WHOLE_MODULE.search, importers))
         word = re.compile(rf"(?<![\w$]){re.escape(text_of(name))}(?![\w$])")
-        if ("export" in before and is_taken_whole) or sum(len(word.findall(it)) for it in self._texts.values()) > 1:
+        if ("export" in before and is_taken_whole) or sum(
+            len(word.findall(it)) for it in self._texts.values()
+        ) > 1:
             return None
         return Flaw("not-called", span_of(file, name), text_of(name))
 

@@ -92,7 +92,9 @@ class Primitives:
             "assumed": texts.assumed(name=name, description=description, uri=uri),
             "name_slot": texts.slot_of(name),
             "description_slot": texts.slot_of(description) or self._new_description(item),
-            "annotations": {} if declaration.kind == "prompt" else texts.record(declaration.get("annotations")),
+            "annotations": {}
+            if declaration.kind == "prompt"
+            else texts.record(declaration.get("annotations")),
             "icons": icons if isinstance(icons, list | Unknown) else Unknown(),
             "meta": texts.record(declaration.get("_meta")),
             "places": _places(declaration),
@@ -119,11 +121,15 @@ class Primitives:
     def _listed_arguments(self, declaration: Declaration) -> tuple[Argument, ...] | Unknown:
         given, found = declaration.get("arguments"), []
         for entry in () if is_nothing(given) else self.rt.elements(given):
-            name, description, required = (member(self.rt, entry, it) for it in ("name", "description", "required"))
+            name, description, required = (
+                member(self.rt, entry, it) for it in ("name", "description", "required")
+            )
             if not isinstance(name, str) or not isinstance(entry, Object):
                 return texts.unknown(given if isinstance(given, Opaque) else entry)
             is_required = self.rt.truth(required)
-            is_undescribed = entry.place and entry.place.node.type == "object" and "description" not in entry.properties
+            is_undescribed = (
+                entry.place and entry.place.node.type == "object" and "description" not in entry.properties
+            )
             argument = Argument(
                 name=str.__str__(name),
                 description=texts.text_fact(description),
@@ -163,4 +169,6 @@ def _binding(item: Listed) -> Binding:
     declaration = item.declaration
     is_routed = declaration.kind == "template" and not declaration.is_listed
     position = 0 if item.owner.framework.dialect == "fastmcp" else 1
-    return bind(declaration.get("uri"), function_of(declaration.get("handler")) if is_routed else None, position)
+    return bind(
+        declaration.get("uri"), function_of(declaration.get("handler")) if is_routed else None, position
+    )

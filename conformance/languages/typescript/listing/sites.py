@@ -14,7 +14,6 @@ _REGISTERING = (
 )
 _CANDIDATE = re.compile(rf"\.({_REGISTERING})\s*[(<]|\bnew\s+(?:\w+\.)?(\w*(?:Server|MCP|Mcp)\w*)".encode())
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
-SOUNDS_LIKE_A_SERVER = re.compile(r"(?i)mcp|server|^s(?:rv)?$")
 
 
 class Site(Struct, frozen=True):
