@@ -7,7 +7,8 @@ from conformance.languages.typescript.flow.code import ProjectCode
 from conformance.languages.typescript.flow.transport import transport_of
 from conformance.languages.typescript.frameworks import fastmcp, official, vendored
 from conformance.languages.typescript.frameworks.registry import Registry, ServerState, is_nothing, member
-from conformance.languages.typescript.interpreter import Interpreter, library
+from conformance.languages.typescript.interpreter import library
+from conformance.languages.typescript.interpreter.core import Interpreter
 from conformance.languages.typescript.interpreter.values import Object
 from conformance.languages.typescript.listing.discovery import Discovery
 from conformance.languages.typescript.listing.flaws import Flaws

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.languages.typescript.interpreter import Interpreter
+from conformance.languages.typescript.interpreter.core import Interpreter
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
     UNDEFINED,
