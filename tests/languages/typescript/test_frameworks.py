@@ -68,7 +68,7 @@ def test_handles_change_the_listing():
 def test_resources_templates_and_prompts():
     server = high("""
         server.registerResource("all", "shop://all", { mimeType: "text/plain" }, answer);
-        server.resource("one", new ResourceTemplate("shop://{id}", { list: undefined }), (uri, { key }) => key);
+        server.resource("one", new ResourceTemplate("shop://{id}", {}), (uri, { key }) => key);
         server.registerPrompt("ask", { argsSchema: { topic: z.string().optional() } }, answer);
     """)
     fixed, template = server.resources
@@ -93,7 +93,7 @@ def test_version_2_is_given_a_factory():
     source = """
         import { McpServer } from "@modelcontextprotocol/server";
         import { serveStdio } from "@modelcontextprotocol/server/stdio";
-        serveStdio(() => { const it = new McpServer({ name: "a" }); it.registerTool("find", {}, f); return it; });
+        serveStdio(() => { const it = new McpServer({}); it.registerTool("find", {}, f); return it; });
     """
     server = read(source, versions={"@modelcontextprotocol/server": "2.6.0"})
     assert (presences(server.tools), server.transport.kind) == ({"find": "served"}, "stdio")

@@ -20,7 +20,7 @@ FUNCTIONS = frozenset(
 )
 _NOT_IMPLEMENTED = re.compile(
     r"""(?i)throw\s+(?:new\s+)?(?:NotImplemented\w*\(|"""
-    r"""\w*Error\(\s*["'`](?:todo\b|(?:method |function )?(?:not (?:yet )?|un)implemented(?: yet)?\W*["'`]))"""
+    r"""\w*Error\(\s*["'`](?:todo\b|(?:method )?(?:not (?:yet )?|un)implemented(?: yet)?\W*["'`]))"""
 )
 _LOG = re.compile(r"(?:console|logger|log)\.\w+\(")
 _REQUESTED_NAME = re.compile(r"(?:\w+\.)?params\.name|name")
