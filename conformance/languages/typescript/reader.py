@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from conformance.languages.typescript import SDKS, schemas
+from conformance.languages.typescript import SDKS
 from conformance.languages.typescript.flow.code import ProjectCode
 from conformance.languages.typescript.flow.transport import transport_of
-from conformance.languages.typescript.frameworks import fastmcp, official, vendored
+from conformance.languages.typescript.frameworks import vendored
+from conformance.languages.typescript.frameworks.following import Follower
 from conformance.languages.typescript.frameworks.registry import Registry, ServerState, is_nothing, member
-from conformance.languages.typescript.interpreter import library
-from conformance.languages.typescript.interpreter.core import Interpreter
 from conformance.languages.typescript.interpreter.values import Object
 from conformance.languages.typescript.listing.discovery import Discovery
 from conformance.languages.typescript.listing.flaws import Flaws
@@ -42,11 +41,7 @@ def _may_hold_server(project: Project) -> bool:
 
 
 def _servers(resolver: Resolver, project: Project, problems: tuple[Problem, ...]) -> Iterator[Server]:
-    registry = Registry(project.version_of)
-    models = {**library.MODELS, **schemas.MODELS}
-    for framework in (official, fastmcp, vendored):
-        models |= framework.models(registry)
-    registry.rt = Interpreter(resolver, models, library.member)
+    registry = Follower(resolver, project).registry
     discovery = Discovery(registry, project)
     discovery.run()
     own = set(project.files)

@@ -95,10 +95,8 @@ class ServerObject(Object):
 
 
 class Registry:
-    rt: Interpreter
-
-    def __init__(self, version_of: Callable[[str], str | None]) -> None:
-        self.version_of = version_of
+    def __init__(self, rt: Interpreter, version_of: Callable[[str], str | None]) -> None:
+        self.rt, self.version_of = rt, version_of
         self.servers: list[ServerState] = []
         self.visited: set[Spot] = set()
         self.reading = 0

@@ -10,7 +10,6 @@ from conformance.languages.typescript.frameworks.registry import (
     Registry,
     ServerObject,
     ServerState,
-    servers_in,
 )
 from conformance.languages.typescript.interpreter.scopes import THIS
 from conformance.languages.typescript.interpreter.values import (
@@ -47,7 +46,6 @@ class Discovery:
         self.sites = [(file, site) for file in project.files for site in file.derived(sites_in)]
         self.orphans = Orphans(project)
         self.never_met: dict[Condition, Flaw] = {}
-        self.rt.on_unread.append(_note_handed_out)
 
     def run(self) -> None:
         own, folder = self.project.files, self.project.folder
@@ -182,19 +180,6 @@ class Discovery:
         elif not holders and not isinstance(module.properties.get(name), ServerObject):
             scope.properties[name] = value
         return scope
-
-
-def _note_handed_out(callee: Value, arguments: Arguments) -> None:
-    given = [it for value in (*arguments.values, arguments.this) for it in (value, *_fields(value))]
-    is_own_method = isinstance(callee, External) and isinstance(arguments.this, ServerObject)
-    for server in (
-        it for value in given if not (is_own_method and value is arguments.this) for it in servers_in(value)
-    ):
-        server.is_handed_out = True
-
-
-def _fields(value: Value) -> list[Value]:
-    return list(value.properties.values())[:32] if type(value) is Object else []
 
 
 def _fits(server: ServerState, method: str) -> bool:
