@@ -44,12 +44,17 @@ _NEVER_THERE = frozenset({"then", "properties", "jsonSchema", "$schema", "toJSON
 def checked(schema: Zod, name: str, arguments: Arguments) -> Zod:
     check, fixed = CHECKS[name]
     value = arguments.get(0) if fixed is ABSENT else fixed
-    return schema.changed(checks=(*schema.checks, (check, value)))
+    return _with_checks(schema, (check, value))
+
+
+def _with_checks(schema: Zod, *checks: tuple[str, Value]) -> Zod:
+    """Before zod 4.3, a check loses the description that was given before it."""
+    return schema.changed((3,) if schema.is_before(4, 3) else (3, 4), checks=schema.checks + checks)
 
 
 def wrapped(schema: Zod, kind: str, arguments: Arguments, *others: Zod, value: Value = ABSENT) -> Zod:
     result = schema.make(kind, arguments.place, parts=(schema, *others), value=value)
-    if kind not in ("array", "pipe", "readonly", "refine"):
+    if kind not in ("array", "pipe", "readonly", "refine") or (kind == "array" and schema.is_before(3, 24)):
         result.meta[3] = schema.meta[3]
     return result
 
@@ -77,7 +82,7 @@ def _unread(rt: Runtime, schema: Zod, arguments: Arguments) -> Zod:
 def _check(rt: Runtime, schema: Zod, arguments: Arguments) -> Zod:
     for given in arguments.values:
         if isinstance(given, Zod) and given.kind in ("check", "string", "number"):
-            schema = schema.changed(checks=schema.checks + given.checks)
+            schema = _with_checks(schema, *given.checks)
             schema = described(schema, given.meta[4])
         elif isinstance(given, Opaque):
             return _unread(rt, schema, arguments)
@@ -142,6 +147,7 @@ def _other_keys(policy: str) -> Method:
 
 def _refine(answers: bool) -> Method:
     def run(rt: Runtime, schema: Zod, arguments: Arguments) -> Zod:
+        schema = _with_checks(schema) if schema.majors == (4,) else schema
         result = wrapped(schema, "refine", arguments, value=(arguments.get(0), answers))
         result.meta[4] = schema.meta[4]
         return result
@@ -170,7 +176,7 @@ METHODS: dict[str, Method] = {
     "describe": lambda rt, it, arguments: described(it, {"description": written(arguments, 0)}),
     "meta": _meta,
     "check": _check,
-    "overwrite": lambda rt, it, arguments: it.changed(checks=(*it.checks, ("normalize", UNDEFINED))),
+    "overwrite": lambda rt, it, arguments: _with_checks(it, ("normalize", UNDEFINED)),
     "parse": validation.parse,
     "safeParse": validation.safe_parse,
     "parseAsync": lambda rt, it, arguments: Promise(validation.parse(rt, it, arguments)),

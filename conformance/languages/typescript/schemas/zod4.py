@@ -83,7 +83,7 @@ class Writer4:
             case "record" | "partialRecord" if schema.value != "no keys":
                 return self._record(schema)
             case "discriminatedUnion":
-                key = "anyOf" if schema.is_before(4, 1) else "oneOf"
+                key = "anyOf" if schema.is_before(4, 2) else "oneOf"
                 return Document({key: [self.write(it) for it in schema.parts]})
             case "union":
                 return _any_of(schema, [self.write(it) for it in schema.parts])
@@ -207,6 +207,10 @@ class Writer4:
                 return True
             case "default" | "prefault":
                 return self._is_input
+            case "preprocess" if self._is_input and schema.is_before(4, 5):
+                return not schema.is_before(4, 4)
+            case "catch" if self._is_input and schema.release == (4, 4):
+                return True
             case "transform" if not self._is_input:
                 return False
             case "nullable" | "readonly" | "refine" | "brand" | "catch" | "transform" | "preprocess":
@@ -223,6 +227,8 @@ class Writer4:
     def _tuple(self, schema: Zod) -> Document:
         listed, others = ("items", "additionalItems") if self._is_draft_7 else ("prefixItems", "items")
         result = Document({"type": "array", listed: [self.write(it) for it in schema.parts]})
+        if schema.is_before(4, 5):
+            return unread(schema.place) if schema.rest else result
         result[others] = self.write(schema.rest) if schema.rest else False
         least = len(schema.parts)
         while least and self._is_optional(schema.parts[least - 1]):
@@ -235,16 +241,16 @@ class Writer4:
 
     def _record(self, schema: Zod) -> Document:
         keys, values = schema.parts
+        may_omit = schema.kind == "partialRecord" or schema.is_before(4, 3)
+        may_omit = may_omit or bool(
+            self._is_input and not schema.is_before(4, 5) and self._is_optional(values)
+        )
         result = Document(
             type="object", propertyNames=self.write(keys), additionalProperties=self.write(values)
         )
         if keys.kind not in ("string", "enum"):
             result["propertyNames"] = result["required"] = unknown_at(keys.place)
-        elif (
-            keys.kind == "enum"
-            and schema.kind == "record"
-            and not (self._is_input and self._is_optional(values))
-        ):
+        elif keys.kind == "enum" and not may_omit:
             result["required"] = values_of(self._rt, keys)
         return result
 

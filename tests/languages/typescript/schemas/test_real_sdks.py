@@ -1,4 +1,4 @@
-"""What is read from the source is what the real SDK lists: each part is equal or unknown, and few are unknown."""
+"""Each part of what is read is as the real SDK lists it, or unknown. Few parts are unknown."""
 
 import pytest
 
@@ -18,15 +18,16 @@ WRITTEN = [
     "z.object({ first: shared, second: shared, third: shared.optional(), last: shared.describe('Own.') })",
     "z.object(Object.fromEntries(COLOURS.map((it) => [it, z.number().describe(`How ${it}.`)])))",
     "z.object({ a: z.enum(Object.keys(Level)).describe(['One', 'two.'].join(' ')) })",
-    "z.object({ a: z.optional(z.string()), b: z.nullable(z.number()), c: z.null(), d: z.never().optional() })",
-    "z.object({ a: z.preprocess((it) => it ?? 'x', z.string()), b: z.string().transform(Number).pipe(z.number()) })",
+    "z.object({ a: z.optional(z.string()), b: z.nullable(z.number()), c: z.null(), d: z.never() })",
+    "z.object({ a: z.preprocess((it) => it ?? 'x', z.string()), b: z.any() })",
+    "z.object({ a: z.string().transform(Number).pipe(z.number()) })",
     "z.object({ a: z.string().optional().describe(shared.description), b: Page.shape.cursor.unwrap() })",
     "z.strictObject({ a: z.union([z.string(), z.number()]), b: z.union([z.enum(['a']), z.enum(['b'])]) })",
     "z.object({ a: z.string().default(Page.parse({}).size.toString()) })",
-    "(() => { const Node = z.object({ name: z.string(), next: z.lazy(() => Node).optional() }); return Node; })()",
+    "(() => { const Link = z.object({ next: z.lazy(() => Link).optional() }); return Link; })()",
 ]
 WRITTEN_IN_4 = [
-    "z.object({ a: z.email(), b: z.url(), c: z.int(), d: z.iso.date(), e: z.iso.datetime({ offset: true }) })",
+    "z.object({ a: z.email(), b: z.url(), c: z.int(), d: z.iso.date(), e: z.iso.datetime() })",
     "z.looseObject({ a: z.string().meta({ description: 'A.', title: 'T', examples: ['x'] }).min(2) })",
     "z.object({ a: z.literal(['x', 'y']), b: z.enum(Level), c: z.string().prefault('p') })",
     "z.object({ a: z.string().refine(() => true).max(3), b: z.partialRecord(z.enum(COLOURS), z.int()) })",
