@@ -19,6 +19,7 @@ from conformance.languages.typescript.interpreter.values import (
 from conformance.languages.typescript.schemas import validation
 from conformance.languages.typescript.schemas.converters import to_json_schema
 from conformance.languages.typescript.schemas.formats import FORMATS
+from conformance.languages.typescript.schemas.internals import definition_of, shape_of
 from conformance.languages.typescript.schemas.nodes import Written, Zod, entries, written
 
 Method = Callable[[Runtime, Zod, Arguments], Value]
@@ -211,20 +212,13 @@ _BY_KIND: dict[str, dict[str, Method]] = {
 }
 
 
-def _shape(rt: Runtime, schema: Zod) -> Object:
-    shape = Object(rt.clock, {key: it.value for key, it in schema.fields.items()})
-    shape.places = {key: it.place for key, it in schema.fields.items() if it.place}
-    shape.is_open = schema.has_unread_fields
-    return shape
-
-
 def _attribute(rt: Runtime, schema: Zod, key: str) -> Value:
     match key, schema.kind:
         case "description", _:
             said = (schema.meta[major].get(key, Written(UNDEFINED)).value for major in schema.majors)
             return either(said)
         case "shape", "object":
-            return _shape(rt, schema)
+            return shape_of(rt, schema)
         case "element", "array":
             return schema.inner
         case "value", "literal":
@@ -237,7 +231,9 @@ def _attribute(rt: Runtime, schema: Zod, key: str) -> Value:
             return Object(rt.clock, {it: it for it in schema.value})
         case "_zod", _ if schema.majors == (3,):
             return UNDEFINED
-        case "_def" | "_zod" | "~standard", _ if key != "_zod" or schema.release:
+        case "_def", _:
+            return definition_of(rt, schema)
+        case "_zod" | "~standard", _ if key != "_zod" or schema.release:
             internals = Object(rt.clock, {}, schema.place)
             internals.is_open = True
             return internals

@@ -97,3 +97,10 @@ def test_where_a_description_is_written(schema, changed):
     (tool,) = server_of(source, node.STACKS["sdk2"]).tools
     tree = Tree.of({"server.js": source}).edited([tool.arguments[0].description_slot.write("NEW")])
     assert changed in tree.files["server.js"].text
+
+
+def test_a_project_may_look_inside_a_schema_of_zod_3():
+    before = "const { _def: it } = z.enum(['x']).describe('A.').optional();"
+    text = "[it.typeName, it.description, it.innerType._def.values].join(' ')"
+    argument = argument_of(f"z.string().describe({text})", stack="sdk1-zod3", before=before)
+    assert argument.description == "ZodOptional A. x"
