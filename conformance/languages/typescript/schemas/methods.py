@@ -196,7 +196,9 @@ OBJECT_METHODS: dict[str, Method] = {
     "strict": _other_keys("strict"),
     "strip": _other_keys("strip"),
     **dict.fromkeys(("passthrough", "loose"), _other_keys("passthrough")),
-    "catchall": lambda rt, it, arguments: it.changed((3,), rest=it.given(arguments.get(0))),
+    "catchall": lambda rt, it, arguments: it.changed(
+        (3,), other_keys="catchall", rest=it.given(arguments.get(0))
+    ),
     "keyof": lambda rt, it, arguments: it.make(
         "enum", arguments.place, value=[OPAQUE] if it.has_unread_fields else list(it.fields)
     ),

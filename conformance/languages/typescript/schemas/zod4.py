@@ -23,6 +23,7 @@ _NOT_JSON = frozenset(
     {"date", "bigint", "symbol", "undefined", "void", "nan", "custom", "instanceof", "function", "map", "set"}
 )
 _SEARCHES = {"startsWith": "starts_with", "endsWith": "ends_with", "includes": "includes"}
+_SAMPLES = frozenset({"default", "examples"})  # of the output, so not shown for an input that is transformed
 _LARGEST_INTEGER = 2**53 - 1
 
 
@@ -48,17 +49,10 @@ class Writer4:
         if schema in self._recursive or "id" in schema.meta[4]:
             self.has_definitions = True
             return unread(schema.place)
-        result.annotate(self._rt, schema.meta[4])
-        if self._is_input and schema.kind != "prefault" and ("default" in result or "examples" in result):
-            self._drop_samples(schema, result)
-        return result
-
-    def _drop_samples(self, schema: Zod, result: Document) -> None:
-        """A default or an example is of the output, so it is not given for an input that is transformed."""
-        if _transforms(schema):
-            own = {*schema.meta[4], *(("default",) if schema.kind in ("default", "catch") else ())}
-            for key in own & {"default", "examples"}:
-                result.pop(key, None)
+        meta = schema.meta[4]
+        if self._is_input and not _SAMPLES.isdisjoint(meta) and _transforms(schema):
+            meta = {key: it for key, it in meta.items() if key not in _SAMPLES}
+        return result.annotate(self._rt, meta)
 
     def _bare(self, schema: Zod) -> Document:
         match schema.kind:
@@ -127,12 +121,15 @@ class Writer4:
 
     def _string(self, schema: Zod) -> Document:
         result, patterns = self._sized(schema, Document(type="string"), "Length"), list[Any]()
-        for name, value in schema.checks:
+        for index, (name, value) in enumerate(schema.checks):
             if name in FORMATS:
                 # Options may loosen it, and zod's own patterns change from release to release.
                 is_loosened = name == "datetime" and _loosens(value)
                 result["format"] = unknown_at(schema.place) if is_loosened else FORMATS[name].in_4
-                patterns += [unknown_at(schema.place)] * FORMATS[name].has_pattern_in_4
+                if FORMATS[name].has_pattern_in_4:
+                    patterns.append(unknown_at(schema.place))
+                if name in dict(schema.checks[:index]):
+                    result.unread = unknown_at(schema.place)
                 if name.startswith("base64"):
                     result["contentEncoding"] = name
             elif name == "regex" or name in _SEARCHES:
@@ -189,7 +186,7 @@ class Writer4:
         result = object_of(
             schema, made, {name: self._is_optional(it.value) for name, it in schema.fields.items()}
         )
-        if schema.rest:
+        if schema.rest and schema.other_keys == "catchall":
             result["additionalProperties"] = schema.rest.kind != "never" and self.write(schema.rest)
         elif schema.other_keys == "passthrough":
             result["additionalProperties"] = {}
@@ -197,30 +194,34 @@ class Writer4:
             result["additionalProperties"] = False
         return result
 
-    def _is_optional(self, schema: Zod, depth: int = 0) -> bool | None:
+    def _is_optional(self, schema: Zod) -> bool | None:
+        """Since zod 4.5, `catch` and `preprocess` make a field optional only under another wrapper."""
+        while not schema.is_before(4, 5) and schema.kind in ("catch", "preprocess", "refine", "brand"):
+            schema = schema.inner
+        return self._may_be_absent(schema, 0)
+
+    def _may_be_absent(self, schema: Zod, depth: int) -> bool | None:
+        if depth > MAX_DEPTH or schema.kind == "unread":
+            return None
         match schema.kind:
-            case _ if depth > MAX_DEPTH:
-                return None
-            case "unread":
-                return None
             case "optional":
                 return True
             case "default" | "prefault":
                 return self._is_input
-            case "preprocess" if self._is_input and schema.is_before(4, 5):
+            case "preprocess" if self._is_input:
                 return not schema.is_before(4, 4)
-            case "catch" if self._is_input and schema.release == (4, 4):
+            case "catch" if self._is_input and not schema.is_before(4, 4):
                 return True
             case "transform" if not self._is_input:
                 return False
             case "nullable" | "readonly" | "refine" | "brand" | "catch" | "transform" | "preprocess":
-                return self._is_optional(schema.inner, depth + 1)
+                return self._may_be_absent(schema.inner, depth + 1)
             case "pipe":
-                return self._is_optional(schema.parts[not self._is_input], depth + 1)
+                return self._may_be_absent(schema.parts[not self._is_input], depth + 1)
             case "lazy":
-                return self._is_optional(schema.target(self._rt), depth + 1)
+                return self._may_be_absent(schema.target(self._rt), depth + 1)
             case "union":
-                answers = {self._is_optional(it, depth + 1) for it in schema.parts}
+                answers = {self._may_be_absent(it, depth + 1) for it in schema.parts}
                 return True in answers or (None if None in answers else False)
         return False
 
