@@ -82,6 +82,10 @@ class Project:
 
     def version_of(self, package: str) -> str | None:
         """The locked version, or else the lowest that the manifest admits."""
+        return versions.lowest(self.installs(package) or "")
+
+    def installs(self, package: str) -> str | None:
+        """The locked version, or else the declared range, of which a fresh install takes the newest."""
         if package not in self._versions:
             declared = next((it.version for it in self._declarations(package)), "")
             pinned = (
@@ -90,7 +94,7 @@ class Project:
                 for name in LOCKS
                 if (lock := self.tree.find(folder + name))
             )
-            self._versions[package] = next(filter(None, pinned), None) or versions.lowest(declared)
+            self._versions[package] = next(filter(None, pinned), None) or declared or None
         return self._versions[package]
 
     def requirement(self, packages: Sequence[str]) -> Requirement:

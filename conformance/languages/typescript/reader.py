@@ -58,7 +58,7 @@ def _facts(
     listing: list[Listed],
     problems: tuple[Problem, ...],
 ) -> Server:
-    rt, served = registry.rt, Schemas(registry.rt, project.version_of)
+    rt, served = registry.rt, Schemas(registry.rt, project.installs)
     declaring = (it.declaration.site.file for it in listing if not it.declaration.is_listed)
     adapters = list(dict.fromkeys([state.site.file, *declaring]))
     code = ProjectCode(rt, resolver, project, [handler_of(it) for it in listing], adapters)

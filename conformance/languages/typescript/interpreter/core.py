@@ -23,6 +23,7 @@ from conformance.languages.typescript.interpreter.values import (
     Thrown,
     Value,
 )
+from conformance.languages.typescript.manifests import project_of
 from conformance.languages.typescript.syntax.parsing import Node, parse
 from conformance.source.files import SourceFile
 
@@ -56,6 +57,7 @@ class Interpreter(Machine):
         self.blocks: dict[int, Block] = {}
         self.written: dict[int, set[tuple[str, bool]]] = {}
         self._nesting = 0
+        self._versions: dict[tuple[str, str], str | None] = {}
 
     def load(self, file: SourceFile) -> Module:
         """Runs a module's top-level code, once."""
@@ -155,6 +157,11 @@ class Interpreter(Machine):
         error = Object(self.clock, {"message": message})
         error.prototype = OPAQUE
         raise Thrown(error, place)
+
+    def version_of(self, package: str, file: SourceFile) -> str | None:
+        if (key := (package, file.name)) not in self._versions:
+            self._versions[key] = project_of(self.modules.resolver.tree, file).installs(package)
+        return self._versions[key]
 
     def find(self, path: str) -> SourceFile | None:
         return self.modules.find(path)

@@ -337,6 +337,9 @@ class Runtime(Protocol):
 
     def throw(self, message: str, place: Place) -> NoReturn: ...
 
+    def version_of(self, package: str, file: SourceFile) -> str | None:
+        """Of a package that the file imports: the locked version, or else the declared range."""
+
     def find(self, path: str) -> SourceFile | None:
         """A file of the project, by an absolute path as `__dirname` and `import.meta` give them."""
 
