@@ -4,7 +4,6 @@ from conformance.languages.typescript.frameworks.official import SDK_1, SDK_2
 from conformance.languages.typescript.frameworks.registry import Registry
 from conformance.languages.typescript.interpreter.values import External, Getter, Model
 from conformance.languages.typescript.modules import Resolver
-from conformance.languages.typescript.selection import is_bundle
 from conformance.source.files import SourceFile
 
 _BUNDLE = "vendored"
@@ -15,7 +14,8 @@ class BundleResolver(Resolver):
 
     def resolve(self, importer: SourceFile, specifier: str) -> SourceFile | str | None:
         found = super().resolve(importer, specifier)
-        return _BUNDLE if isinstance(found, SourceFile) and is_bundle(found) else found
+        is_bundled = isinstance(found, str) and found.startswith(".")  # a file that is not to be read
+        return _BUNDLE if is_bundled else found
 
 
 def models(registry: Registry) -> dict[str, Model]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from conformance.languages.typescript import SDKS, TYPED
 from conformance.languages.typescript.modules import Resolver
-from conformance.languages.typescript.selection import SDKS, TYPED
 from conformance.languages.typescript.syntax.parsing import (
     Node,
     children,

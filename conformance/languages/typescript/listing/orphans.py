@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
+from conformance.languages.typescript import SUFFIXES
 from conformance.languages.typescript.listing.sites import Site
 from conformance.languages.typescript.manifests import Project
-from conformance.languages.typescript.selection import SUFFIXES
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
