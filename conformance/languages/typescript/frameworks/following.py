@@ -8,7 +8,6 @@ from conformance.languages.typescript.interpreter.core import Interpreter
 from conformance.languages.typescript.interpreter.values import Arguments, External, Object, Value
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.modules import Resolver
-from conformance.source.files import SourceFile
 
 _MAX_FIELDS = 32
 
@@ -21,9 +20,6 @@ class Follower(Interpreter):
             models |= framework.models(self.registry)
         super().__init__(resolver, models, library.member)
         self.on_unread.append(_note_handed_out)
-
-    def version_of(self, package: str, file: SourceFile) -> str | None:
-        return self.project.version_of(package)
 
     def call(self, callee: Value, arguments: Arguments) -> Value:
         if isinstance(callee, External) and callee.made_from:
