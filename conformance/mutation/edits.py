@@ -108,7 +108,7 @@ def _set_attribute(primitive: Primitive, key: str, code: str, survey: Survey) ->
 def _only_imports(edit: kinds.EditKind, site: Site) -> bool:
     """Such an edit has nothing to do where the imports are there already."""
     snippet = edit.code.get(site.server.language) if isinstance(edit, kinds.InsertCode) else None
-    return snippet is not None and snippet == kinds.Snippet(imports=snippet.imports)
+    return snippet is not None and snippet == kinds.Snippet(imports=snippet.imports, needs=snippet.needs)
 
 
 def _opens_brackets_twice(site: Site, steps: list[list[Edit]], survey: Survey) -> bool:

@@ -42,6 +42,10 @@ class Survey:
         return self._files_by_word.get(word, [])
 
     def imports(self, server: Server, package: str) -> bool:
+        """Or has it for its framework."""
+        declared = server.requirement.declared
+        if not isinstance(declared, Unknown) and any(each.name == package for each in declared):
+            return True
         if (key := (id(server), package)) not in self._imports:
             found = (name for path in server.sources for name in _IMPORT.findall(self.tree.at(path).text))
             self._imports[key] = any(f"{name}.".startswith(f"{package}.") for name in found)
