@@ -16,6 +16,7 @@ from conformance.languages.typescript.listing.merging import Listed, listings
 from conformance.languages.typescript.listing.primitives import Primitives, handler_of
 from conformance.languages.typescript.listing.served import Schemas
 from conformance.languages.typescript.listing.sites import sites_in
+from conformance.languages.typescript.listing.slips import unbound_names
 from conformance.languages.typescript.listing.texts import text_fact
 from conformance.languages.typescript.manifests import Project, projects_in
 from conformance.languages.typescript.modules import Resolver
@@ -65,6 +66,7 @@ def _facts(
     primitives, flaws = Primitives(rt, served, listing, code.key_of), Flaws(served, project.files)
     found = [flaws.added(it, primitives.of(it)) for it in listing]
     failures = [*import_failures(resolver, state.site.file), *state.failures]
+    failures += unbound_names(state.site.file, project.files)
     failures += (failure for it in listing for failure in flaws.failures(it))
     instructions = member(rt, state.options, "instructions")
     written = state.options.places.get("instructions") if isinstance(state.options, Object) else None

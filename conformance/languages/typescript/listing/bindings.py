@@ -24,5 +24,5 @@ def bind(uri: str, handler: Function | None, position: int) -> Binding:
         unmatched_variables=tuple(it for it in variables if unmatched and it not in parameters),
         unmatched_parameters=unmatched,
         invalid_expressions=tuple(written for written, match in expressions.items() if not match),
-        takes_any=not keys,
+        takes_any=True,
     )

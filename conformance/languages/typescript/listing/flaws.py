@@ -12,6 +12,7 @@ from conformance.languages.typescript.listing import handlers
 from conformance.languages.typescript.listing.merging import Listed
 from conformance.languages.typescript.listing.primitives import handler_of
 from conformance.languages.typescript.listing.served import Schemas, Use
+from conformance.languages.typescript.listing.slips import unawaited
 from conformance.languages.typescript.syntax.parsing import span_of
 from conformance.model.facts import Failure, Flaw, Primitive, Tool, Unknown
 from conformance.model.spans import Span
@@ -58,6 +59,7 @@ class Flaws:
             return self._answered(item, primitive, function) if item.public else primitive
         if isinstance(primitive, Tool):
             found = [*self._traps(item)] or [*_undeclared_keys(item, primitive, function)]
+            found += unawaited(function) if function else ()
             return replace(primitive, mismatches=tuple(found))
         return primitive
 
