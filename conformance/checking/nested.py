@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.checking.config import FILE_NAME, MANIFEST, ConfigFile, config_in
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
-from conformance.languages import LANGUAGES
+from conformance.languages import PRIMARY
 from conformance.model.results import Notice
 from conformance.model.spans import Span
 from conformance.source.tree import shown_prefix
@@ -22,7 +22,7 @@ def configs_below(path: str | Path, outer: ConfigFile, skips: Skips) -> list[Pat
     if not os.path.isdir(path):  # noqa: PTH112  (never raises)
         return []
     names: list[str] = []
-    list(walk(Path(path), LANGUAGES, skips=skips, notable=_NAMES, note=names.append))
+    list(walk(Path(path), PRIMARY, skips=skips, notable=_NAMES, note=names.append))
     folders = sorted({Path(path, name).parent for name in names if "/" in name})
     read = {os.path.realpath(each.path) for each in outer.layers}
     return [found for found in map(config_in, folders) if found and os.path.realpath(found) not in read]

@@ -15,7 +15,8 @@ _SUFFIXES = "|".join(
     [*(suffix[1:] for suffix in SUFFIXES), "toml|xml|txt|jsonl?|csv|properties|ya?ml|gradle|kts|cfg|md|sh"]
 )
 _PACKAGE_MARKERS = tuple(language.package_marker for language in LANGUAGES if language.package_marker)
-_NAME = rf"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:{_SUFFIXES})(?!\.?\w)"
+# Node.js is no file.
+_NAME = rf"(?!(?:Node|Next|Vue|Nest|Express)\.)(?:[A-Za-z]:)?[\w./\\~-]*\.(?:{_SUFFIXES})(?!\.?\w)"
 _NAMED = re.compile(rf"(?<![\w./\\~-])({_NAME})")
 _LABEL = r"(?:file(?: ?name)?|path)\s*:\s*"
 _HEADER = re.compile(

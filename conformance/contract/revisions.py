@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
-from conformance.languages import is_source
+from conformance.languages import is_read
 from conformance.model.errors import UsageError
 
 _LINK = b"120000"
@@ -48,7 +48,7 @@ def checked_out(revision: str, project: Path) -> Iterator[Checkout]:
         if kind != b"blob":
             submodules += [str(name)] * name.is_relative_to(inside)
         elif (name.is_relative_to(inside) or name.parent in inside.parents) and (
-            is_source(name.name) or not size.isdigit() or int(size) <= _LARGEST_DATA
+            is_read(name.name) or not size.isdigit() or int(size) <= _LARGEST_DATA
         ):
             blobs.append((name, mode, key))
     with TemporaryDirectory(prefix="mcp-conformance-") as folder:
