@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from conformance.languages.typescript.interpreter import classes, objects, scopes
+from conformance.languages.typescript.interpreter import classes, compiled, objects, scopes
 from conformance.languages.typescript.interpreter.machine import Jump
 from conformance.languages.typescript.interpreter.operators import is_nullish
 from conformance.languages.typescript.interpreter.patterns import assign, or_default
 from conformance.languages.typescript.interpreter.states import RESULT, UNSET
 from conformance.languages.typescript.interpreter.values import (
+    ABSENT,
     ANY_NUMBER,
     OPAQUE,
     UNDEFINED,
@@ -26,7 +27,6 @@ from conformance.languages.typescript.interpreter.values import (
     External,
     Function,
     Getter,
-    Library,
     Native,
     Object,
     OneOf,
@@ -49,9 +49,6 @@ MAX_BLIND_RECURSION = 2  # on an unknown argument it would never end, and may br
 _MAX_FOLLOWED = 8  # callbacks made from one piece of code
 _MAX_SEARCHED = 200  # values looked through for callbacks
 
-# What tsc and esbuild write for `async` and for `import`, under the names that they give it.
-_ASYNC_HELPERS = ("__awaiter", "__async")
-_IMPORT_HELPERS = ("__toESM", "__importStar", "__importDefault", "_interopNamespaceDefault")
 _HARMLESS = re.compile(r"(?i)^console\.|(?:log|debug|info|warn|warning|error|trace|write|send|json)$")
 _WRITTEN = re.compile(
     rb"(?<![\w$.])([\w$]+)(?:(\s*[-+*|&?]{0,2}=(?![=>])|\+\+|--)"
@@ -89,16 +86,11 @@ def call(rt: Interpreter, callee: Value, arguments: Arguments) -> Value:
     rt.place = arguments.place
     if isinstance(callee, Native):
         return callee.run(rt, arguments)
-    if isinstance(callee, Function | External) and "_" in callee.name:
-        helper, last = (
-            callee.name.removeprefix("tslib."),
-            arguments.get(len(arguments.values) - 1) if arguments.values else None,
-        )
-        if helper in _IMPORT_HELPERS and isinstance(arguments.get(0), Library):
-            return arguments.get(0)
-        if helper in _ASYNC_HELPERS and isinstance(last, Function) and code_of(rt, last.node).is_generator:
-            given = rt.elements(arguments.get(1)) if isinstance(arguments.get(1), Array) else []
-            return run(rt, last, Arguments(given, arguments.place, arguments.get(0)), as_async=True)
+    helper = isinstance(callee, Function | External) and compiled.HELPERS.get(
+        callee.name.removeprefix("tslib.")
+    )
+    if helper and (result := helper(rt, arguments)) is not ABSENT:
+        return result
     if isinstance(callee, Function):
         return classes.instantiate(rt, callee, arguments) if arguments.is_new else run(rt, callee, arguments)
     if isinstance(callee, Bound):

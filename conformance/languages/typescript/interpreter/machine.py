@@ -30,7 +30,6 @@ Branch = Callable[[], Value]
 
 _ELEMENTS_A_STEP = 8
 _ALWAYS_AFFORDABLE = 1_000  # elements: a listing is still read after the budget is spent
-_MAX_CAUGHT = 16  # throwing paths that are kept for one `catch`
 
 
 class Jump(Struct, frozen=True):
@@ -180,10 +179,10 @@ class Machine(Budget):
 
     def drop(self, path: Path) -> None:
         """Keeps a path that throws for the `catch` that would get it."""
-        if self.catching and not isinstance(path.result, Exited) and len(self.catching[1]) < _MAX_CAUGHT:
+        if self.catching and not isinstance(path.result, Exited):
             depth, caught = self.catching
             earlier = {key: content(*key) for it in self.journals[depth:] for key in it.before}
-            self.afford(len(earlier))
+            self.steps += len(earlier) // 8
             caught.append(Path(path.result, earlier | path.changes, path.conditions))
 
     def land(self, depth: int, result: Value, jumps: Sequence[Jump]) -> Value:

@@ -129,21 +129,32 @@ def _try(rt: Interpreter, node: Node, scope: Scope) -> Value:
     """Libraries are taken not to fail, so the handler runs only for the project's own `throw`."""
     body = partial(run_statements, rt, node.children_by_field_name("body"), scope)
     handler, finalizer = node.child_by_field_name("handler"), node.child_by_field_name("finalizer")
-    paths = _caught(rt, body, handler, scope) if handler else rt.aside(body)
-    if finalizer:
-        paths = [
-            it for path in paths for it in _after(rt, path, partial(_finally, rt, finalizer, path, scope))
-        ]
-    return rt.resume(paths)
+    guarded = (lambda: rt.resume(_caught(rt, body, handler, scope))) if handler else body
+    if finalizer is None:
+        return guarded()
+    paths, dropped = _with_dropped(rt, guarded)
+    if rt.overran(0):  # too costly to read once for each way out
+        jump = rt.resume(paths)
+        return run_statements(rt, finalizer.children_by_field_name("body"), scope) or jump
+    if dropped and rt.catching:
+        paths.append(rt.joined(dropped))
+    ends = [_after(rt, path, partial(_finally, rt, finalizer, path, scope)) for path in paths]
+    return rt.resume([path for end in ends for path in end])
+
+
+def _with_dropped(rt: Interpreter, branch: Branch) -> tuple[list[Path], list[Path]]:
+    """The paths through it, and those that were left out on the way because they throw."""
+    dropped: list[Path] = []
+    outer, rt.catching = rt.catching, (len(rt.journals), dropped)
+    try:
+        return rt.aside(branch), dropped
+    finally:
+        rt.catching = outer
 
 
 def _caught(rt: Interpreter, body: Branch, handler: Node, scope: Scope) -> list[Path]:
-    dropped: list[Path] = []
-    outer, rt.catching, unread = rt.catching, (len(rt.journals), dropped), rt.unread_calls
-    try:
-        paths = rt.aside(body)
-    finally:
-        rt.catching = outer
+    unread = rt.unread_calls
+    paths, dropped = _with_dropped(rt, body)
     dropped += [path for path in paths if type(path.result) is Thrown]
     paths = [path for path in paths if type(path.result) is not Thrown]
     if not dropped and rt.unread_calls > unread and any(map(_is_verdict, paths)):

@@ -68,7 +68,8 @@ def generated(seed):
             lambda: f"b = (() => {{ {block(depth, ['return a;', 'return 5;'])} return 6; }})();",
             lambda: f"try {block(depth, [*jumps, 'throw 1;'])} catch {block(depth, jumps)}",
             lambda: f"try {block(depth, jumps)} finally {block(depth, [])}",
-            lambda: f"switch (flags[0]) {{ case 0: {block(depth, [*jumps, 'break;'])} default: {block(depth, jumps)} }}",
+            lambda: f"switch (flags[0]) {{ case 0: {block(depth, [*jumps, 'break;'])} "
+            f"default: {block(depth, jumps)} }}",
         ])()  # fmt: skip
 
     return f"let a = 0, b = 1; const o = {{p: 2}}, list = []; {block(3, [])} show([a, b, o.p, list]);"
