@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from conformance.languages.python.interpreter.meter import Meter
+from conformance.languages.meter import Meter
 
 BASE_BUDGET = 500_000  # steps
 STEPS_A_NODE = 4  # added for the code that is imported, so that size alone never exhausts the budget

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from conformance.languages.python.interpreter import machine
+from conformance.languages import budget
 from tests.properties.grammar import MANIFESTS, project, slipped_manifest
 from tests.properties.odd_programs import HEAD
 from tests.properties.support import checked
@@ -36,7 +36,7 @@ def test_names_that_are_set_at_run_time_are_no_fault(code):
 
 
 def test_comments_do_not_add_to_the_budget(monkeypatch):
-    monkeypatch.setattr(machine, "BASE_BUDGET", 0)
+    monkeypatch.setattr(budget, "BASE_BUDGET", 0)
     code = HEAD + "for n in range(3000): text = f'Looks one of {n} records up.'\n"
     code += "app.tool(fn, description=text)\n"
     plain, commented = (checked({"server.py": code + "# remark\n" * lines}) for lines in (0, 20_000))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from conformance.languages.budget import Condition
 from conformance.languages.children import child_row, with_streams
 from conformance.languages.library import library_of, selected
 from conformance.languages.printing import StdoutUse
@@ -23,7 +24,6 @@ from conformance.languages.python.flow.streams import (
 )
 from conformance.languages.python.flow.structured_logs import is_log_call, log_use
 from conformance.languages.python.frameworks.registry import Event, Reader, ServerState
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     OPAQUE,

@@ -2,10 +2,10 @@
 
 import ast
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.adk import FUNCTION_TOOL, TOOLS, construct, input_schema
 from conformance.languages.python.frameworks.registry import Framework, Reader, ServerState, Spec
 from conformance.languages.python.interpreter.library.reflection import get_doc, unwrapped
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     ABSENT,

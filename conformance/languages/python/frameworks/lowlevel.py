@@ -3,6 +3,7 @@
 import ast
 from functools import partial
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.functions import copy_component
 from conformance.languages.python.frameworks.registry import (
     DETAILS,
@@ -19,7 +20,6 @@ from conformance.languages.python.frameworks.schemas import SchemaWriter
 from conformance.languages.python.frameworks.uris import RFC_6570, bind
 from conformance.languages.python.interpreter.instances import FIELD
 from conformance.languages.python.interpreter.library.builtin import first, keep_keywords
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text
 from conformance.languages.python.interpreter.values import (

@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.versions import version_in_use
 from conformance.languages.python.interpreter.calls import Activity, Frame
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.layout import Layout
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,

@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.registry import Reader, server_of
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import OPAQUE, Arguments, Bound, External, Native, Value
 

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from typing import Protocol
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.interpreter import (
     calls,
     definitions,
@@ -14,7 +15,7 @@ from conformance.languages.python.interpreter import (
     statements,
 )
 from conformance.languages.python.interpreter.layout import Layout, Place
-from conformance.languages.python.interpreter.machine import Condition, Machine
+from conformance.languages.python.interpreter.machine import Machine
 from conformance.languages.python.interpreter.values import (
     Arguments,
     Class,

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Literal
 
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT, Condition
-from conformance.languages.python.interpreter.meter import afford
+from conformance.languages.budget import MAX_ITEMS, MAX_TEXT, Condition
+from conformance.languages.meter import afford
 from conformance.languages.python.interpreter.operators import (
     arithmetic,
     as_text,

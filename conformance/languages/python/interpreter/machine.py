@@ -1,10 +1,11 @@
-"""The budget of steps, the journal of writes, and taking both sides of a condition. It knows no syntax."""
+"""The journal of writes, and taking both sides of a condition. It knows no syntax."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, Meter, afford
+from conformance.languages.budget import MAX_ITEMS, STEPS_A_NODE, Budget, Condition
+from conformance.languages.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -18,28 +19,7 @@ from conformance.languages.python.interpreter.values import (
 
 T = TypeVar("T")
 
-BASE_BUDGET = 500_000  # steps
-STEPS_A_NODE = 4  # added for the code that is imported, so that size alone never exhausts the budget
-MAX_TEXT = 1_000_000  # characters in a string
-MAX_ITEMS = 100_000  # elements in a collection
-MAX_IDLE_STEPS = 50_000  # steps that a loop or a call may take without registering or importing anything
-MIN_IDLE_STEPS = 4_000  # each waste halves that allowance, down to this
-_MANY_WRITE_OFFS, _MIN_STEPS_WHEN_OFF = 24, 400  # after so many, code that is switched off gets less still
-
 _Changes = dict[tuple[int, str | None], tuple[Any, Value]]  # (id of target, name) -> (target, content)
-
-
-class Condition:
-    """Why the code being read may not run. Compared by identity."""
-
-    __slots__ = ("choice", "kind")
-
-    def __init__(self, kind: Literal["conditional", "off", "unreached"], choice: object = None) -> None:
-        self.kind = kind
-        self.choice = choice  # shared by the branches of one fork
-
-    def excludes(self, other: "Condition") -> bool:
-        return self is not other and self.choice is not None and self.choice is other.choice
 
 
 class Raised(Exception):
@@ -49,18 +29,12 @@ class Raised(Exception):
         self.value = value
 
 
-class Machine(Meter):
+class Machine(Budget):
     def __init__(self) -> None:
-        super().__init__(BASE_BUDGET)
+        super().__init__()
         self.uncounted: list[
             Iterable[object]
         ] = []  # the nodes of imported code; few projects need them counted
-        self.last_progress = 0  # the step of the latest registration or import
-        self.allowance = MAX_IDLE_STEPS
-        self.write_offs = 0
-        self.clock = 0
-        self.assuming = False  # the expression being read has used an optional setting
-        self.conditions: tuple[Condition, ...] = ()
         self.concurrent: set[Condition] = set()  # under these, code does run, but when is not known
         self._journals: list[tuple[int, _Changes]] = []
 
@@ -73,20 +47,6 @@ class Machine(Meter):
     @property
     def fork_depth(self) -> int:
         return len(self._journals)
-
-    def overran(self, start: int) -> bool:
-        """Whether work begun at step `start` must stop, leaving the rest unknown."""
-        return self.exhausted or self.steps - max(start, self.last_progress) > self.allowance
-
-    def write_off(self, start: int) -> bool:
-        """After a call or a loop that used up the allowance, so that the code round it is still read."""
-        if not self.overran(0) or self.steps - start <= self.allowance // 2:
-            return False
-        self.last_progress = self.steps
-        self.write_offs += 1
-        is_hopeless = self.write_offs > _MANY_WRITE_OFFS and any(it.kind == "off" for it in self.conditions)
-        self.allowance = max(self.allowance // 2, _MIN_STEPS_WHEN_OFF if is_hopeless else MIN_IDLE_STEPS)
-        return True
 
     def store(self, target: Namespace, name: str, value: Value) -> None:
         if self._journals and target.born < self._journals[-1][0]:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised, merged_elements
-from conformance.languages.python.interpreter.meter import afford
+from conformance.languages.budget import MAX_ITEMS
+from conformance.languages.meter import afford
+from conformance.languages.python.interpreter.machine import Raised, merged_elements
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     ANY_NUMBER,

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, MAX_TEXT
-from conformance.languages.python.interpreter.meter import CHARACTERS_AN_ELEMENT, ELEMENTS_A_STEP, afford
+from conformance.languages.budget import MAX_ITEMS, MAX_TEXT
+from conformance.languages.meter import CHARACTERS_AN_ELEMENT, ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     CONTAINERS,

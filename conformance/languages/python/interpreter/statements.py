@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.interpreter import definitions
 from conformance.languages.python.interpreter.calls import Activity, Frame
 from conformance.languages.python.interpreter.imports import import_names
-from conformance.languages.python.interpreter.machine import Condition, Raised
+from conformance.languages.python.interpreter.machine import Raised
 from conformance.languages.python.interpreter.operators import equal
 from conformance.languages.python.interpreter.values import (
     OPAQUE,

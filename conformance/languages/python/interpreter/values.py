@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from conformance.languages.python.interpreter.meter import afford
+from conformance.languages.meter import afford
 from conformance.languages.python.syntax.parsing import FunctionNode, name_span
 from conformance.source.files import SourceFile
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 
+from conformance.languages.budget import MIN_IDLE_STEPS, Condition
 from conformance.languages.python.frameworks.registry import Reader, ServerState, server_of
 from conformance.languages.python.frameworks.schemas import union_members
-from conformance.languages.python.interpreter.machine import MIN_IDLE_STEPS, Condition
 from conformance.languages.python.interpreter.mentions import called_name, mentions, words_in
 from conformance.languages.python.interpreter.values import (
     OPAQUE,

@@ -6,9 +6,9 @@ A runner that imports the script serves them all the same, so they are condition
 import ast
 from functools import cache
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.registry import Declaration, Reader, ServerState
 from conformance.languages.python.interpreter.library.reflection import unwrapped
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.values import Module
 from conformance.languages.python.listing.orphans import imports_in, may_use_a_runner, stem
 from conformance.languages.python.syntax.parsing import span_of

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.own_listings import add_own_listing
 from conformance.languages.python.frameworks.registry import Declaration, Mount, Reader, ServerState, Spec
 from conformance.languages.python.interpreter.library.reflection import unwrapped
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.operators import safely
 from conformance.languages.python.interpreter.values import (
     OPAQUE,

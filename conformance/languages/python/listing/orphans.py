@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeGuard
 
+from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.lowlevel import LOW_LEVEL
 from conformance.languages.python.frameworks.official import RUN_METHODS
 from conformance.languages.python.frameworks.registry import Declaration, Reader, ServerState
 from conformance.languages.python.interpreter.layout import folder_of
-from conformance.languages.python.interpreter.machine import Condition
 from conformance.languages.python.interpreter.mentions import nodes_in, statements_in
 from conformance.languages.python.interpreter.values import Class
 from conformance.languages.python.listing.candidates import Site

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from conformance.languages.budget import MAX_ITEMS
+from conformance.languages.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.core import Interpreter
-from conformance.languages.python.interpreter.machine import MAX_ITEMS, Raised
-from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, afford
+from conformance.languages.python.interpreter.machine import Raised
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import as_text, safely
 from conformance.languages.python.interpreter.values import (

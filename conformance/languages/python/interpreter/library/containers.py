@@ -3,10 +3,10 @@
 from collections import defaultdict
 from functools import partial
 
+from conformance.languages.budget import MAX_ITEMS
+from conformance.languages.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import copy_with, first, sort
-from conformance.languages.python.interpreter.machine import MAX_ITEMS
-from conformance.languages.python.interpreter.meter import ELEMENTS_A_STEP, afford
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import entry, equal, key_of, safely
 from conformance.languages.python.interpreter.values import (

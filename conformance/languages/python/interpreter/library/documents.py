@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Callable
 from functools import partial
 
+from conformance.languages.budget import MAX_ITEMS
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.files import text_of
-from conformance.languages.python.interpreter.machine import MAX_ITEMS
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import safely
 from conformance.languages.python.interpreter.values import OPAQUE, Arguments, Value, is_small

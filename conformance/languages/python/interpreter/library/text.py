@@ -7,10 +7,10 @@ import re
 import textwrap
 from functools import partial
 
+from conformance.languages.budget import MAX_TEXT
+from conformance.languages.meter import afford
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.library.builtin import first
-from conformance.languages.python.interpreter.machine import MAX_TEXT
-from conformance.languages.python.interpreter.meter import afford
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.operators import could_explode, safely
 from conformance.languages.python.interpreter.values import (
