@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from conformance.languages.typescript import SDKS
 from conformance.languages.typescript.flow.code import ProjectCode
+from conformance.languages.typescript.flow.shipped import TypeScriptFiles
 from conformance.languages.typescript.flow.transport import transport_of
 from conformance.languages.typescript.frameworks import vendored
 from conformance.languages.typescript.frameworks.following import Follower
@@ -90,6 +91,7 @@ def _facts(
         problems=problems,
         failures=tuple(dict.fromkeys(failures)),
         transport=transport_of(code, [it for it in state.transports if it]),
+        shipped=TypeScriptFiles(project.tree, project.files),
         sdk_uses=tuple(sdk_uses(adapters)),
         out_of_steps=rt.exhausted,
         surely_empty=state.is_started and is_alone and not (found or has_site or problems or rt.exhausted),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from conformance.languages.typescript.flow.bodies import Takes
 from conformance.languages.typescript.frameworks.lowlevel import LISTINGS
 from conformance.languages.typescript.frameworks.registry import Declaration, is_nothing, member
 from conformance.languages.typescript.interpreter.values import (
@@ -35,11 +36,21 @@ def handler_of(item: Listed) -> Value:
     return declaration.get("handler")
 
 
+def _takes(item: Listed) -> Takes:
+    declaration = item.declaration
+    if is_nothing(declaration.get("handler")):
+        return "request"
+    if declaration.kind in ("tool", "prompt"):
+        return "arguments"
+    binding = _binding(item) if isinstance(declaration.get("uri"), str) else None
+    return binding.variables if isinstance(binding, Binding) else ()
+
+
 class Primitives:
     """`key_of` gives a handler's key in the call graph."""
 
     def __init__(
-        self, rt: Runtime, schemas: Schemas, listing: list[Listed], key_of: Callable[[Value], str]
+        self, rt: Runtime, schemas: Schemas, listing: list[Listed], key_of: Callable[[Value, Takes], str]
     ) -> None:
         self.rt, self.schemas, self.key_of = rt, schemas, key_of
         self.uses = Counter(map(_writing, listing))
@@ -87,7 +98,8 @@ class Primitives:
             "title": texts.text_fact(declaration.get("title")),
             "location": _location(declaration, name if is_nothing(uri) else uri),
             "declaration": declaration.site.span,
-            "handler": function and Handler(self.key_of(handler), function.name, name_span(function)),
+            "handler": function
+            and Handler(self.key_of(handler, _takes(item)), function.name, name_span(function)),
             "presence": "conditional" if item.standing == "unreached" else item.standing,
             "assumed": texts.assumed(name=name, description=description, uri=uri),
             "name_slot": texts.slot_of(name),
