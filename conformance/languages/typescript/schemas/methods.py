@@ -57,6 +57,8 @@ def wrapped(schema: Zod, kind: str, arguments: Arguments, *others: Zod, value: V
     result = schema.make(kind, arguments.place, parts=(schema, *others), value=value)
     if kind not in ("array", "pipe", "readonly", "refine") or (kind == "array" and schema.is_before(3, 24)):
         result.meta[3] = schema.meta[3]
+    if kind in ("refine", "brand"):  # zod 4 wraps nothing round it
+        result.meta[4] = schema.meta[4]
     return result
 
 
@@ -149,9 +151,7 @@ def _other_keys(policy: str) -> Method:
 def _refine(answers: bool) -> Method:
     def run(rt: Runtime, schema: Zod, arguments: Arguments) -> Zod:
         schema = _with_checks(schema) if schema.majors == (4,) else schema
-        result = wrapped(schema, "refine", arguments, value=(arguments.get(0), answers))
-        result.meta[4] = schema.meta[4]
-        return result
+        return wrapped(schema, "refine", arguments, value=(arguments.get(0), answers))
 
     return run
 

@@ -115,7 +115,9 @@ class Writer4:
 
     def _sized(self, schema: Zod, result: Document, suffix: str) -> Document:
         for name, value in schema.checks:
-            if name in ("min", "max", "length"):
+            if name == "length" and schema.is_before(4, 6):
+                result[f"min{suffix}"] = result[f"max{suffix}"] = from_value(self._rt, value)
+            elif name in ("min", "max", "length"):
                 narrow(result, name, suffix, from_value(self._rt, value))
         return result
 
@@ -133,7 +135,8 @@ class Writer4:
                 if name.startswith("base64"):
                     result["contentEncoding"] = name
             elif name == "regex" or name in _SEARCHES:
-                result["format"] = _SEARCHES.get(name, "")
+                if name == "regex" or not schema.is_before(4, 6):
+                    result["format"] = _SEARCHES.get(name, "")
                 patterns.append(_pattern(name, value) or unknown_at(schema.place))
         if result.get("format") == "":
             del result["format"]
@@ -149,6 +152,8 @@ class Writer4:
         for name, value in schema.checks:
             limit = from_value(self._rt, value) if name not in ("int", "safe") else None
             if name in ("int", "safe"):
+                if schema.is_before(4, 6):  # it overwrites the limits that came before it
+                    result.update(minimum=-_LARGEST_INTEGER, maximum=_LARGEST_INTEGER)
                 result["type"] = "integer"
                 narrow(result, "min", "imum", -_LARGEST_INTEGER)
                 narrow(result, "max", "imum", _LARGEST_INTEGER)

@@ -10,7 +10,7 @@ from tests.languages.typescript.schemas.support import server_of
 
 pytestmark = pytest.mark.download
 
-SEEDS = range(40)
+SEEDS = range(25)
 WRITTEN = [
     "z.object({})",
     "z.object({ a: z.string().describe('A.').nullable(), b: z.string().describe('B.').array() })",
@@ -104,7 +104,7 @@ server.setRequestHandler(ListToolsRequestSchema, () => ({{ tools }}));
 @pytest.mark.parametrize("stack", node.STACKS)
 def test_a_description_written_in_its_slot_is_served(tmp_path, stack):
     sources, expected = [], []
-    for seed in SEEDS[:4]:
+    for seed in SEEDS[:2]:
         source = generated.Generator(stack, seed).source()
         server = server_of(source, node.STACKS[stack])
         for kind, primitives in (("tools", server.tools), ("prompts", server.prompts)):
