@@ -108,6 +108,8 @@ class Writer4:
         result = self.write(schema.inner)
         is_shown = self._is_input or schema.kind != "prefault"
         if self._is_input and schema.kind != "prefault" and _transforms(schema):
+            if schema.is_before(4, 5):  # these releases overlook some transforms
+                result["default"] = unknown_at(schema.place)
             return result
         if is_shown and (default := default_of(self._rt, schema)) is not UNDEFINED:
             result["default"] = from_value(self._rt, default, schema.place)
