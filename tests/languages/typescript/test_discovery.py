@@ -64,3 +64,13 @@ def test_a_namesake_of_a_registering_method_is_no_registration():
 def test_only_a_server_that_nothing_else_holds_is_surely_empty():
     assert read(HIGH + BUILD + START).surely_empty
     assert not high('import { fill } from "x"; fill(server);').surely_empty
+
+
+def test_a_server_that_a_library_wraps():
+    server = high('import { traced } from "x"; const app = traced(server); app.tool("a", answer);')
+    assert presences(server.tools) == {"a": "served"}
+
+
+def test_a_registration_whose_receiver_is_lost_is_not_dropped():
+    server = high('import { find } from "x"; find().registerTool("a", {}, answer);')
+    assert presences(server.tools) == {None: "conditional"}

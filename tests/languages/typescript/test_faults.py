@@ -75,3 +75,17 @@ def test_a_schema_that_is_served_with_no_arguments():
 def test_stubs(body, cause):
     (tool,) = high(f'server.tool("a", async () => {body});').tools
     assert (tool.stub and tool.stub.cause) == cause
+
+
+@pytest.mark.parametrize(
+    ("result", "causes"), [("", ["unstructured"]), (", structuredContent: {}", []), (", isError: true", [])]
+)
+def test_an_output_schema_calls_for_structured_content(result, causes):
+    config = "{ outputSchema: { id: z.string() } }"
+    (tool,) = high(f'server.registerTool("a", {config}, () => ({{ content: [] {result} }}));').tools
+    assert [it.cause for it in tool.mismatches] == causes
+
+
+def test_a_declaration_file_supplies_a_namespace():
+    body = 'import * as Types from "./types.js"; let shape: Types.Shape;'
+    assert not high(body, {"types.d.ts": "export type Shape = string;"}).failures

@@ -48,7 +48,7 @@ _UPDATES = same_names(
     "name", "uri", "title", "description", "outputSchema", "annotations", "_meta", "enabled"
 )
 _UPDATES |= {"paramsSchema": "inputSchema", "argsSchema": "inputSchema", "callback": "handler"}
-_HINTS = {"title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"}
+_MAX_NAMESAKES = 16
 
 
 class _Template(Object):
@@ -90,7 +90,7 @@ def _positional(kind: Kind, registry: Registry, rt: Runtime, server: ServerState
         middle = []
     elif middle and isinstance(first, str | Opaque):
         take_argument(fields, "description", call, middle.pop(0))
-    if kind == "tool" and len(middle) == 1 and _is_annotations(rt, call.get(middle[0])):
+    if kind == "tool" and len(middle) == 1 and _is_annotations(call.get(middle[0])):
         take_argument(fields, "annotations", call, middle.pop())
     for name, position in zip(("inputSchema", "annotations"), middle, strict=False):
         take_argument(fields, name, call, position)
@@ -99,14 +99,10 @@ def _positional(kind: Kind, registry: Registry, rt: Runtime, server: ServerState
     )
 
 
-def _is_annotations(rt: Runtime, value: Value) -> bool:
-    keys = rt.own_keys(value) if type(value) is Object else None
-    return (
-        bool(keys)
-        and all(key in _HINTS - {"title"} or isinstance(rt.get(value, key), str | bool) for key in keys or ())
-        and "type" not in (keys or ())
-        and not any(schemas.is_schema(rt.get(value, key)) for key in keys or ())
-    )
+def _is_annotations(value: Value) -> bool:
+    if type(value) is not Object or schemas.is_raw_shape(value) or "type" in value.properties:
+        return False
+    return any(key.endswith("Hint") or isinstance(it, str | bool) for key, it in value.properties.items())
 
 
 def _resource(registry: Registry, rt: Runtime, server: ServerState, call: Arguments) -> Value:
@@ -131,16 +127,16 @@ def _resource(registry: Registry, rt: Runtime, server: ServerState, call: Argume
 def _add(registry: Registry, rt: Runtime, server: ServerState, declaration: Declaration) -> Object:
     key = "uri" if declaration.kind == "resource" else "name"
     public = declaration.get(key)
-    if isinstance(public, str) and any(
-        it.kind == declaration.kind
-        and it.get(key) == public
-        and not it.is_listed
+    namesakes = server.by_name.setdefault((declaration.kind, public), []) if isinstance(public, str) else []
+    if any(
+        it.get(key) == public
         and it.reading == registry.reading
         and it.get("removed") is UNDEFINED
         and server.given.issuperset(it.conditions)
-        for it in server.declarations
+        for it in namesakes[:_MAX_NAMESAKES]
     ):
         registry.refuse(server, "duplicate", declaration.fields.places.get(key, declaration.site), public)
+    namesakes.append(declaration)
     declaration.may_fail = registry.is_certain(server)
     registry.declare(server, declaration)
     handle = declaration.fields

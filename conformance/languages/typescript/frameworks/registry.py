@@ -68,6 +68,7 @@ class ServerState(Struct, eq=False, kw_only=True):
     options: Value
     given: frozenset[Condition]  # under which it was built, and which therefore cast no doubt on its parts
     declarations: list[Declaration] = []
+    by_name: dict[tuple[Kind, str], list[Declaration]] = {}  # as they were first declared
     handlers: dict[str, list[RequestHandler]] = {}
     pending: list[Callable[[], object]] = []  # what happens once a client is there
     transports: list[str] = []

@@ -127,9 +127,10 @@ class Discovery:
 
     def _reach(self, file: SourceFile, site: Site, *, was_loaded: bool) -> None:
         """A registration that start-up did not come to, or whose receiver it lost."""
-        receiver = text_of(site.receiver)
-        is_likely = bool(_SOUNDS_LIKE_A_SERVER.search(receiver))
-        if not (is_likely or re.search(rf"\b{re.escape(receiver)}{_SERVER_TYPE.pattern}", file.text)):
+        is_distinctive = site.method.startswith("register") and len(site.arguments) > 2
+        if not (
+            is_distinctive or _SOUNDS_LIKE_A_SERVER.search(text_of(site.receiver)) or _is_typed(file, site)
+        ):
             return
         is_whole = self._is_started() and not self.rt.exhausted and not self.rt.overflowed
         flaw = self.orphans.cause(file, site) if is_whole else None
@@ -141,14 +142,15 @@ class Discovery:
 
     def _register(self, file: SourceFile, site: Site) -> None:
         module = self.rt.load(file)
-        if self._is_visited(file, site) or self._has_own_method(site):
+        if self._is_visited(file, site):
             return
         fitting = (it for it in self.registry.servers if _fits(it, site.method))
         server = min(fitting, key=lambda it: (it.site.file is not file, not it.is_started), default=None)
         if server is None:
             return
         scope = self._scope_with(module, site, server)
-        for definition in (it for it in site.enclosing if it.type in FUNCTIONS):
+        is_sure = _is_typed(file, site) or not self._has_own_method(site)
+        for definition in (it for it in site.enclosing if is_sure and it.type in FUNCTIONS):
             if not self._is_visited(file, site):
                 self.rt.attempt(partial(self._enter, module, definition, scope, server))
         if not self._is_visited(file, site):
@@ -180,6 +182,11 @@ class Discovery:
         elif not holders and not isinstance(module.properties.get(name), ServerObject):
             scope.properties[name] = value
         return scope
+
+
+def _is_typed(file: SourceFile, site: Site) -> bool:
+    name = text_of(site.receiver).rpartition(".")[2]
+    return bool(re.search(rf"(?<![\w$]){re.escape(name)}{_SERVER_TYPE.pattern}", file.text))
 
 
 def _fits(server: ServerState, method: str) -> bool:

@@ -60,6 +60,12 @@ class Flaws:
         if isinstance(primitive, Tool):
             found = [*self._traps(item)] or [*_undeclared_keys(item, primitive, function)]
             found += unawaited(function) if function else ()
+            is_promised = (
+                isinstance(primitive.output_schema, dict) and item.owner.framework.dialect != "fastmcp"
+            )
+            if function and is_promised and (result := handlers.text_only_result(function)):
+                span = span_of(function.file, result)
+                found.append(Flaw("unstructured", span, self._quoted(span)))
             return replace(primitive, mismatches=tuple(found))
         return primitive
 

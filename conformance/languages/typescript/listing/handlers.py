@@ -85,6 +85,19 @@ def _is_not_implemented(statements: list[Node]) -> bool:
     return bool(_NOT_IMPLEMENTED.match(first))
 
 
+def text_only_result(function: Function) -> Node | None:
+    """The result at the end of the handler, if it is written there with `content` alone."""
+    body = function.node.child_by_field_name("body")
+    last = next(reversed(_statements(body)), None)
+    result = last
+    while result and result.type in ("return_statement", "parenthesized_expression"):
+        result = next(iter(children(result)), None)
+    if result is None or result.type != "object":
+        return None
+    keys = [text_of(it.child_by_field_name("key") or it) for it in children(result)]
+    return last if keys == ["content"] else None
+
+
 def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
     """For a call handler that is one `switch` on the requested name."""
     statements = _statements(function.node.child_by_field_name("body"))
@@ -109,7 +122,7 @@ def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
 
 
 def _statements(node: Node | None) -> list[Node]:
-    """With blocks opened, and a `try` that has no `catch` to speak of but the last."""
+    """Those of a block. A final `try` whose `catch` only reports the error is opened too."""
     if node is None or node.type != "statement_block":
         return [node] if node else []
     parts = children(node)

@@ -1,5 +1,6 @@
 """What a server's files import before anything else runs: parts of the SDK, and modules of the project."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -17,7 +18,7 @@ from conformance.model.facts import Failure, SdkUse
 from conformance.source.files import SourceFile
 
 _TYPES_ONLY = re.compile(r"(?:import|export)\s+type\s")
-_SCRIPT = re.compile(r"\.\.?/(?:.*/)?[\w-]+(?:\.[cm]?[jt]sx?)?")
+_SCRIPT = re.compile(r"\.\.?/(?:.*/)?(?:[\w-]+|[\w.-]+\.[cm]?[jt]sx?)")
 # A build step may write these, so a checkout need not have them.
 _MADE_BY_A_BUILD = re.compile(r"(?i)gen(?:erated)?\b|version|build|dist|\bout\b|\blib/|bundle|\.\./\.\./")
 # Each of the SDK's classes, and the one module of version 1 that has it.
@@ -76,7 +77,10 @@ def _is_needed(resolver: Resolver, file: SourceFile, specifier: str, statement: 
         return False
     if not file.name.endswith(TYPED):
         return True
-    # The compiler drops an import whose names are only types, and a declaration file may supply those.
+    stem = re.sub(r"\.[cm]?js$", "", posixpath.normpath(posixpath.join(folder, specifier)))
+    if any(resolver.tree.find(stem + it) for it in (".d.ts", ".d.mts", ".d.cts", "/index.d.ts")):
+        return False
+    # The compiler drops an import whose names are only types.
     clause = next((it for it in children(statement) if it.type == "import_clause"), None)
     names = re.findall(r"[\w$]+", text_of(clause))
     is_value = any(re.search(rf"(?<![\w$.]){re.escape(it)}\s*[(.]", file.text) for it in names)
