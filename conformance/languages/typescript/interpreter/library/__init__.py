@@ -7,6 +7,7 @@ from functools import partial
 from conformance.languages.typescript.interpreter.library import (
     arrays,
     commands,
+    compiled,
     documents,
     files,
     keyed,
@@ -20,6 +21,8 @@ from conformance.languages.typescript.interpreter.library import (
 from conformance.languages.typescript.interpreter.library.table import Table, is_number, to_units, unread
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
+    OPAQUE,
+    UNDEFINED,
     Arguments,
     Array,
     Bound,
@@ -31,6 +34,7 @@ from conformance.languages.typescript.interpreter.values import (
     OneOf,
     Pattern,
     Promise,
+    Run,
     Runtime,
     Value,
 )
@@ -40,6 +44,10 @@ __all__ = ["MODELS", "member"]
 
 def _constant(value: Value) -> Getter:
     return Getter(lambda rt, place: value)
+
+
+def _function(run: Run) -> Getter:
+    return Getter(lambda rt, place: Native(run))
 
 
 MODELS: dict[str, Model] = {
@@ -52,10 +60,13 @@ MODELS: dict[str, Model] = {
 }
 for _module in (arrays, commands, documents, files, keyed, numbers, objects, patterns, promises, strings):
     MODELS.update(_module.models)
+MODELS.update(compiled.models)
+# Compiled code tests whether these exist before it calls them.
+MODELS.update({name: _function(run) for name, run in objects.models.items() if name.startswith("Object.")})
 
 # What exists, but has no model. Any other member is undefined.
 _UNMODELLED = re.compile(
-    "codePointAt|constructor|copyWithin|difference|intersection|is[A-Z].*|next|normalize|symmetricDifference"
+    "codePointAt|copyWithin|difference|intersection|is[A-Z].*|next|normalize|symmetricDifference"
     "|to[A-Z].*(?<!JSON)|union|valueOf|with"
 )
 
@@ -96,8 +107,11 @@ def member(rt: Runtime, value: Value, key: str) -> Value:
     """What the standard prototypes supply; ABSENT if they do not have the key."""
     if key == "length" and isinstance(value, str):
         return len(to_units(value))
-    if key == "length" and isinstance(value, Array):
-        return arrays.length_of(value)
+    if isinstance(value, str) and key.isascii() and key.isdigit():
+        is_plain = key == str(int(key[:9])) and to_units(value) == value
+        return (value[int(key) : int(key) + 1] or UNDEFINED) if is_plain else OPAQUE
+    if key == "constructor":
+        return OPAQUE
     if key == "size" and isinstance(value, Keyed):
         return keyed.size_of(value)
     if isinstance(value, Pattern) and key in ("source", "flags", "global", "lastIndex"):

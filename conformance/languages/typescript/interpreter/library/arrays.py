@@ -1,8 +1,10 @@
 """Arrays. An element that may be absent keeps its doubt, and makes the positions after it unknown."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cmp_to_key, partial
 
+from conformance.languages.typescript.interpreter.library.settings import Program
 from conformance.languages.typescript.interpreter.library.table import (
     MAX_EXACT,
     Inexact,
@@ -11,15 +13,17 @@ from conformance.languages.typescript.interpreter.library.table import (
     as_text,
     certain,
     charge,
+    charge_nested,
+    given,
     invoke,
     is_nullish,
     is_number,
     joined,
-    may_be_absent,
     new_array,
-    present,
     to_units,
 )
+from conformance.languages.typescript.interpreter.objects import Generator
+from conformance.languages.typescript.interpreter.states import may_be_absent, when_present
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -27,6 +31,7 @@ from conformance.languages.typescript.interpreter.values import (
     UNDEFINED,
     Arguments,
     Array,
+    Function,
     Keyed,
     Object,
     OneOf,
@@ -38,24 +43,13 @@ from conformance.languages.typescript.interpreter.values import (
     is_same,
     maybe,
 )
+from conformance.languages.typescript.syntax.parsing import text_of
 
 models = Table()
 methods = Table()
 
 _MAX_DEPTH = 20
-
-
-def length_of(array: Array) -> Value:
-    doubtful = [it for it in array.items if may_be_absent(it)]
-    if not doubtful:
-        return len(array.items)
-    if any(present(it) is OPAQUE for it in doubtful):
-        return OPAQUE
-    return (
-        either(range(len(array.items) - len(doubtful), len(array.items) + 1))
-        if len(doubtful) < 16
-        else OPAQUE
-    )
+_OPTION_TEST = re.compile(r"""^[^!]{0,80}(?:startsWith\(|== ?)["'`]-[^!]*$""")
 
 
 def equal(first: Value, second: Value) -> bool | None:
@@ -63,6 +57,8 @@ def equal(first: Value, second: Value) -> bool | None:
     if isinstance(first, OneOf):
         answers = {it is not ABSENT and equal(it, second) for it in first.options}
         return answers.pop() if len(answers) == 1 else None
+    if isinstance(first, Program) and isinstance(second, str) and "/" not in second:
+        return False
     if isinstance(first, Opaque) or isinstance(second, Opaque):
         return None
     return is_same(first, second) or (first != first and second != second)
@@ -74,15 +70,11 @@ def _items(rt: Runtime, call: Arguments) -> list[Value]:
     return list(array.items)
 
 
-def _given(call: Arguments, start: int = 0) -> list[Value]:
-    return [*call.values[start:], *[ANY_NUMBER] * call.is_open]
-
-
 def _like(item: Value, result: Value) -> Value:
     """A result that is there when the element is."""
     if not may_be_absent(item):
         return result
-    return ANY_NUMBER if present(item) is OPAQUE else maybe(result)
+    return ANY_NUMBER if when_present(item) is OPAQUE else maybe(result)
 
 
 def apply_to(
@@ -98,23 +90,34 @@ def apply_to(
 def _indexed(items: list[Value]) -> Iterator[tuple[Value, Value]]:
     is_known = True
     for index, item in enumerate(items):
-        yield (index if is_known and not (may_be_absent(item) and present(item) is OPAQUE) else OPAQUE), item
+        yield (
+            (index if is_known and not (may_be_absent(item) and when_present(item) is OPAQUE) else OPAQUE),
+            item,
+        )
         is_known = is_known and not may_be_absent(item)
 
 
 def _results(
-    rt: Runtime, call: Arguments, *, backwards: bool = False
+    rt: Runtime, call: Arguments, *, backwards: bool = False, is_test: bool = False
 ) -> Iterator[tuple[Value, Value, Value]]:
     """Each index and element, with what the callback gives for them."""
     pairs = list(_indexed(_items(rt, call)))
     for index, item in reversed(pairs) if backwards else pairs:
-        if rt.exhausted:
-            raise Inexact
         if isinstance(index, int):  # the callback may have changed the array
             if index >= len(call.this.items):
                 continue
             item = call.this.items[index]
-        yield index, item, apply_to(rt, call, call.get(0), item, index, call.this, this=call.get(1))
+        result = apply_to(rt, call, call.get(0), item, index, call.this, this=call.get(1))
+        yield index, item, False if is_test and _seeks_option(call.get(0), item) else result
+
+
+def _seeks_option(test: Value, item: Value) -> bool:
+    """As in `process.argv.find((it) => it.startsWith("--port="))`, which no program's path passes."""
+    return (
+        isinstance(item, Program)
+        and isinstance(test, Function)
+        and bool(_OPTION_TEST.search(text_of(test.node)))
+    )
 
 
 @methods.model("forEach")
@@ -132,7 +135,11 @@ def _map(rt: Runtime, call: Arguments) -> Value:
 def _filter(rt: Runtime, call: Arguments) -> Value:
     kept = []
     for _, item, result in _results(rt, call):
-        if (truth := rt.truth(result)) is None and isinstance(item, OneOf) and present(item) is not OPAQUE:
+        if (
+            (truth := rt.truth(result)) is None
+            and isinstance(item, OneOf)
+            and when_present(item) is not OPAQUE
+        ):
             # Of `[on && tool].filter(Boolean)`, only the tool may stay.
             passing = [it for it in item.options if it is not ABSENT and _may_pass(rt, call, it)]
             kept += [maybe(either(passing))] if passing else []
@@ -148,6 +155,8 @@ def _may_pass(rt: Runtime, call: Arguments, option: Value) -> bool:
 
 
 def _flattened(rt: Runtime, items: list[Value], depth: int) -> Iterator[Value]:
+    if depth > 1:
+        charge_nested(rt, 0)
     charge(rt, len(items))
     for item in items:
         options = item.options if isinstance(item, OneOf) else (item,)
@@ -172,14 +181,14 @@ def _flat(rt: Runtime, call: Arguments) -> Value:
 
 
 methods.model("flatMap")(lambda rt, call: new_array(rt, call, _flattened(rt, _map(rt, call).items, 1)))
-methods.model("concat")(lambda rt, call: new_array(rt, call, _flattened(rt, [call.this, *_given(call)], 1)))
+methods.model("concat")(lambda rt, call: new_array(rt, call, _flattened(rt, [call.this, *given(call)], 1)))
 
 
 def _find(wants_index: bool, backwards: bool, rt: Runtime, call: Arguments) -> Value:
     candidates = []
-    for index, item, result in _results(rt, call, backwards=backwards):
+    for index, item, result in _results(rt, call, backwards=backwards, is_test=True):
         if (truth := rt.truth(result)) is not False:
-            candidates.append(index if wants_index else present(item))
+            candidates.append(index if wants_index else when_present(item))
             if truth and not may_be_absent(item):
                 return either(candidates)
     return either([*candidates, -1 if wants_index else UNDEFINED])
@@ -187,7 +196,7 @@ def _find(wants_index: bool, backwards: bool, rt: Runtime, call: Arguments) -> V
 
 def _any_is(wanted: bool, rt: Runtime, call: Arguments) -> Value:
     answer: Value = not wanted
-    for _, item, result in _results(rt, call):
+    for _, item, result in _results(rt, call, is_test=wanted):
         if (truth := rt.truth(result)) is wanted and not may_be_absent(item):
             return wanted
         if truth in (None, wanted):
@@ -208,7 +217,7 @@ def _reduce(step: int, rt: Runtime, call: Arguments) -> Value:
 
         rt.each([item], add)
         total = either(totals)
-        if may_be_absent(item) and present(item) is OPAQUE and isinstance(total, OneOf):
+        if may_be_absent(item) and when_present(item) is OPAQUE and isinstance(total, OneOf):
             total = OPAQUE  # the callback may run any number of times
     return total
 
@@ -253,17 +262,13 @@ def _at(rt: Runtime, call: Arguments) -> Value:
 @methods.model("entries")
 def _entries(rt: Runtime, call: Arguments) -> Value:
     pairs = _indexed(_items(rt, call))
-    return Cursor(rt.clock, [_like(it, new_array(rt, call, [index, present(it)])) for index, it in pairs])
+    return Generator(
+        rt.clock, [_like(it, new_array(rt, call, [index, when_present(it)])) for index, it in pairs]
+    )
 
 
-class Cursor(Array):
-    """An iterator, with the elements that it has still to give."""
-
-    __slots__ = ()
-
-
-methods.model("values")(lambda rt, call: Cursor(rt.clock, _items(rt, call)))
-methods.model("keys")(lambda rt, call: Cursor(rt.clock, range(len(certain(_items(rt, call))))))
+methods.model("values")(lambda rt, call: Generator(rt.clock, _items(rt, call)))
+methods.model("keys")(lambda rt, call: Generator(rt.clock, range(len(certain(_items(rt, call))))))
 
 
 def _changing(*names: str) -> Callable[[Run], Run]:
@@ -288,15 +293,15 @@ def _changing(*names: str) -> Callable[[Run], Run]:
 @_changing("push")
 def _push(rt: Runtime, call: Arguments) -> Value:
     charge(rt, len(call.values) + len(call.this.items) // 64)
-    call.this.items += _given(call)
-    return length_of(call.this)
+    call.this.items += given(call)
+    return rt.get(call.this, "length")
 
 
 @_changing("unshift")
 def _unshift(rt: Runtime, call: Arguments) -> Value:
     charge(rt, len(call.values) + len(call.this.items) // 64)
-    call.this.items[:0] = _given(call)
-    return length_of(call.this)
+    call.this.items[:0] = given(call)
+    return rt.get(call.this, "length")
 
 
 def _take(end: int, rt: Runtime, call: Arguments) -> Value:
@@ -311,7 +316,7 @@ def _splice(rt: Runtime, call: Arguments) -> Value:
     items, start = certain(_items(rt, call)), as_integer(call.get(0))
     start = max(0, start + len(items)) if start < 0 else start
     end = start + (MAX_EXACT if len(call.values) == 1 else max(0, as_integer(call.get(1))))
-    call.this.items[start:end] = _given(call, 2)
+    call.this.items[start:end] = given(call, 2)
     return new_array(rt, call, items[start:end])
 
 
@@ -332,13 +337,13 @@ def _reverse(rt: Runtime, call: Arguments) -> Value:
 @_changing("sort")
 def _sort(rt: Runtime, call: Arguments) -> Value:
     def compare(first: Value, second: Value) -> int:
-        order = invoke(rt, call, call.get(0), present(first), present(second))
+        order = invoke(rt, call, call.get(0), when_present(first), when_present(second))
         if not is_number(order):
             raise Inexact
         return int(order > 0) - int(order < 0)
 
     def text(item: Value) -> str:
-        return to_units(as_text(rt, present(item)))
+        return to_units(as_text(rt, when_present(item)))
 
     items = _items(rt, call)
     defined = [it for it in items if it is not UNDEFINED]
@@ -381,7 +386,7 @@ for _name, _run in {
 def _is_array(rt: Runtime, call: Arguments) -> Value:
     options = value.options if isinstance(value := call.get(0), OneOf) else (value,)
     return either(
-        OPAQUE if isinstance(it, Opaque) else isinstance(it, Array) and not isinstance(it, Cursor)
+        OPAQUE if isinstance(it, Opaque) else isinstance(it, Array) and not isinstance(it, Generator)
         for it in options
     )
 
@@ -403,7 +408,7 @@ def _from(rt: Runtime, call: Arguments) -> Value:
 def _construct(rt: Runtime, call: Arguments) -> Value:
     if len(call.values) == 1 and (is_number(call.get(0)) or isinstance(call.get(0), Opaque)):
         raise Inexact  # it has holes
-    return new_array(rt, call, _given(call))
+    return new_array(rt, call, given(call))
 
 
-models.model("Array.of")(lambda rt, call: new_array(rt, call, _given(call)))
+models.model("Array.of")(lambda rt, call: new_array(rt, call, given(call)))

@@ -4,7 +4,12 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from conformance.languages.typescript.interpreter.library.settings import CommandLine, Settings, once
+from conformance.languages.typescript.interpreter.library.settings import (
+    Settings,
+    command_line,
+    is_command_line,
+    once,
+)
 from conformance.languages.typescript.interpreter.library.table import (
     Inexact,
     Table,
@@ -63,7 +68,8 @@ class _Builder(Object):
         try:
             result = step(rt, call) if step else None
         except Inexact:
-            return _doubt(rt, call) or self
+            result = None
+            _doubt(rt, call)
         return self if result is None else result
 
 
@@ -104,8 +110,8 @@ def _names(rt: Runtime, value: Value) -> list[str]:
     return [as_text(rt, it) for it in items]
 
 
-def _is_command_line(value: Value) -> bool:
-    return value is UNDEFINED or isinstance(value, CommandLine)
+def _gives_nothing(value: Value) -> bool:
+    return value is UNDEFINED or is_command_line(value)
 
 
 def _run_one(rt: Runtime, actions: list[Callable[[], Value]]) -> None:
@@ -181,7 +187,7 @@ def _act(rt: Runtime, call: Arguments, command: Value, depth: int = 0) -> None:
 
 
 def _parse_commander(rt: Runtime, call: Arguments) -> None:
-    if not _is_command_line(call.get(0)):
+    if not _gives_nothing(call.get(0)):
         _doubt(rt, call)
     _act(rt, call, call.this)
 
@@ -281,7 +287,7 @@ def _yargs_run(rt: Runtime, call: Arguments, command: Value) -> None:
 
 
 def _parse_yargs(rt: Runtime, call: Arguments) -> Value:
-    if not _is_command_line(call.get(0)):
+    if not _gives_nothing(call.get(0)):
         _doubt(rt, call)
     default = call.this.properties.get("#default")
     commands = [default] if default else _kept(call.this, _COMMAND).values()
@@ -315,13 +321,13 @@ _YARGS: dict[str, Step] = {
 def _yargs(rt: Runtime, call: Arguments) -> Value:
     builder = _builder(_YARGS, rt, call)
     builder.properties.update({f"{_OPTION}_": OPAQUE, f"{_OPTION}$0": OPAQUE})
-    if not _is_command_line(call.get(0)):
+    if not _gives_nothing(call.get(0)):
         builder.properties["#doubt"] = True
     return builder
 
 
 models.model("yargs/helpers.hideBin")(
-    lambda rt, call: CommandLine(rt, ()) if isinstance(call.get(0), CommandLine) else OPAQUE
+    lambda rt, call: command_line(rt) if is_command_line(call.get(0)) else OPAQUE
 )
 
 
@@ -335,16 +341,16 @@ def _minimist(rt: Runtime, call: Arguments) -> Value:
         names = [name, *_names(rt, others)]
         if known := [values[it] for it in names if it in values]:
             values |= dict.fromkeys(names, known[0] if len(known) == 1 else OPAQUE)
-    if not isinstance(call.get(0), CommandLine) or any("." in it for it in values):
+    if not is_command_line(call.get(0)) or any("." in it for it in values):
         raise Inexact
-    return Settings(rt, call.place, {"_": CommandLine(rt, ()), **values})
+    return Settings(rt, call.place, {"_": command_line(rt), **values})
 
 
 @models.model("util.parseArgs")
 def _parse_args(rt: Runtime, call: Arguments) -> Value:
     fields = _fields(rt, call.get(0))
-    if not _is_command_line(fields.get("args", UNDEFINED)):
+    if not _gives_nothing(fields.get("args", UNDEFINED)):
         raise Inexact
     options = _fields(rt, fields.get("options", UNDEFINED))
     values = Settings(rt, call.place, {name: rt.get(it, "default") for name, it in options.items()})
-    return new_object(rt, call, {"values": values, "positionals": CommandLine(rt, ()), "tokens": OPAQUE})
+    return new_object(rt, call, {"values": values, "positionals": command_line(rt), "tokens": OPAQUE})

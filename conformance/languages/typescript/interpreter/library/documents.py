@@ -5,14 +5,16 @@ import math
 import re
 from typing import Any
 
-from conformance.languages.typescript.interpreter.library.numbers import plain
+from conformance.languages.typescript.interpreter.library.files import Buffer
 from conformance.languages.typescript.interpreter.library.table import (
+    MAX_DEPTH,
     Inexact,
     Table,
     as_integer,
     as_text,
     certain,
     charge,
+    charge_nested,
     charge_text,
     is_nullish,
     is_number,
@@ -20,6 +22,7 @@ from conformance.languages.typescript.interpreter.library.table import (
     new_array,
     new_object,
 )
+from conformance.languages.typescript.interpreter.operators import number
 from conformance.languages.typescript.interpreter.values import (
     UNDEFINED,
     Arguments,
@@ -37,7 +40,6 @@ from conformance.languages.typescript.interpreter.values import (
 
 models = Table()
 
-_MAX_DEPTH = 60
 _MAX_YAML = 480_000
 _YAML_PACE = 16  # characters parsed in the time of one element
 # The libraries of the two languages agree on these unquoted scalars, and on words.
@@ -49,14 +51,14 @@ _YAML_DOUBTFUL = re.compile(
 
 
 def _from_json(rt: Runtime, call: Arguments, data: Any, depth: int = 0) -> Value:
-    if depth > _MAX_DEPTH:
+    if depth > MAX_DEPTH:
         raise Inexact
     if isinstance(data, list):
         return new_array(rt, call, [_from_json(rt, call, it, depth + 1) for it in data])
     if isinstance(data, dict):
         charge(rt, len(data))
         return new_object(rt, call, {key: _from_json(rt, call, it, depth + 1) for key, it in data.items()})
-    return plain(data) if is_number(data) else data
+    return number(data) if is_number(data) else data
 
 
 def _refuse(_: str) -> None:
@@ -65,7 +67,7 @@ def _refuse(_: str) -> None:
 
 @models.model("JSON.parse")
 def _parse(rt: Runtime, call: Arguments) -> Value:
-    text = as_text(rt, call.get(0))
+    text = source.text if isinstance(source := call.get(0), Buffer) else as_text(rt, source)
     charge(rt, len(text) // 256)
     if len(call.values) > 1:
         raise Inexact
@@ -76,8 +78,8 @@ def _parse(rt: Runtime, call: Arguments) -> Value:
 
 
 def _from_yaml(rt: Runtime, call: Arguments, node: Any, depth: int = 0) -> Value:
-    charge(rt, 1)
-    if depth > _MAX_DEPTH or not node.tag.startswith("tag:yaml.org,2002:"):
+    charge_nested(rt, depth)
+    if not node.tag.startswith("tag:yaml.org,2002:"):
         raise Inexact
     if node.id == "sequence":
         return new_array(rt, call, [_from_yaml(rt, call, it, depth + 1) for it in node.value])
@@ -90,7 +92,7 @@ def _from_yaml(rt: Runtime, call: Arguments, node: Any, depth: int = 0) -> Value
     if node.value in _YAML_SCALARS:
         return _YAML_SCALARS[node.value]
     if _YAML_NUMBER.fullmatch(node.value):
-        return plain(float(node.value))
+        return number(float(node.value))
     return Opaque(call.place) if _YAML_DOUBTFUL.fullmatch(node.value[:40]) else node.value
 
 
@@ -126,7 +128,8 @@ def _properties(rt: Runtime, value: Object) -> list[tuple[str, Value]]:
 
 
 def _written(rt: Runtime, value: Value, indent: str, depth: int = 0) -> str:
-    if isinstance(value, Opaque) or depth > _MAX_DEPTH:
+    charge_nested(rt, depth)
+    if isinstance(value, Opaque):
         raise Inexact
     if isinstance(value, str):
         charge_text(rt, len(value))
@@ -162,8 +165,7 @@ def _stringify(rt: Runtime, call: Arguments) -> Value:
 
 
 def _cloned(rt: Runtime, call: Arguments, value: Value, depth: int = 0) -> Value:
-    if depth > _MAX_DEPTH:
-        raise Inexact
+    charge_nested(rt, depth)
     if type(value) is Array:
         return new_array(rt, call, [_cloned(rt, call, it, depth + 1) for it in certain(value.items)])
     if type(value) is Object:

@@ -39,6 +39,10 @@ def _normalized(path: str) -> str:
     return normal + "/" if path.endswith("/") and normal != "/" else normal
 
 
+def _joined(*parts: str) -> str:
+    return _normalized("/".join(filter(None, parts)))
+
+
 def _resolved(*parts: str) -> str:
     if not (path := posixpath.join("", *parts)).startswith("/"):
         raise Inexact  # it depends on the working directory
@@ -77,19 +81,26 @@ def _on_texts(operation: Callable[..., Value], rt: Runtime, call: Arguments) -> 
 
 
 _PATH: dict[str, Callable[..., Value]] = {
-    "join": lambda *parts: _normalized("/".join(filter(None, parts))),
+    "join": _joined,
     "normalize": _normalized,
     "resolve": _resolved,
     "dirname": _dirname,
     "basename": _basename,
     "extname": _extname,
     "relative": _relative,
-    "isAbsolute": lambda path: path.startswith("/"),
+    "isAbsolute": posixpath.isabs,
 }
 for _name, _operation in _PATH.items():
     models.model(f"path.{_name}", f"path.posix.{_name}", f"path/posix.{_name}")(
         partial(_on_texts, _operation)
     )
+
+
+@models.model("path.parse")
+def _parse(rt: Runtime, call: Arguments) -> Value:
+    name = _basename(path := only_text(rt, call.get(0)))
+    parts = {"root": OPAQUE, "dir": _dirname(path) if "/" in path.rstrip("/") else "", "base": name}
+    return new_object(rt, call, parts | {"ext": _extname(name), "name": name.removesuffix(_extname(name))})
 
 
 class _FileUrl(Object):
@@ -128,7 +139,7 @@ models.model("url.pathToFileURL")(lambda rt, call: _FileUrl(_path(rt, call)))
 
 
 def _path(rt: Runtime, call: Arguments) -> str:
-    return _resolved(given.path if isinstance(given := call.get(0), _FileUrl) else only_text(rt, given))
+    return _resolved(path.path if isinstance(path := call.get(0), _FileUrl) else only_text(rt, path))
 
 
 def _is_utf8(rt: Runtime, options: Value) -> bool:
@@ -136,7 +147,7 @@ def _is_utf8(rt: Runtime, options: Value) -> bool:
     return isinstance(encoding, str) and encoding.lower() in ("utf8", "utf-8")
 
 
-class _Buffer(Object):
+class Buffer(Object):
     __slots__ = ("text",)
 
     def __init__(self, text: str) -> None:
@@ -161,7 +172,7 @@ def _read(rt: Runtime, call: Arguments) -> Value:
     except UnicodeError:
         raise Inexact from None
     if call.get(1) is UNDEFINED:
-        return _Buffer(text)
+        return Buffer(text)
     return text if _is_utf8(rt, call.get(1)) else OPAQUE
 
 
@@ -183,7 +194,7 @@ def _list(rt: Runtime, call: Arguments) -> Value:
         if options is UNDEFINED or (_is_utf8(rt, options) and isinstance(options, str))
         else rt.own_keys(options)
     )
-    if not (names := rt.names_in(folder)) or keys not in ([], ["withFileTypes"]):
+    if not (names := sorted(rt.names_in(folder))) or keys not in ([], ["withFileTypes"]):
         raise Inexact
     if any(it.endswith((".ts", ".mts", ".cts")) and ".d." not in it for it in names):
         raise Inexact  # what runs is the compiler's output, whose files have other names

@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from conformance.languages.typescript.interpreter.library.arrays import Cursor
 from conformance.languages.typescript.interpreter.library.table import (
     Table,
     charge,
     invoke,
     is_nullish,
-    may_be_absent,
     new_array,
-    present,
 )
+from conformance.languages.typescript.interpreter.objects import Generator
+from conformance.languages.typescript.interpreter.states import may_be_absent, when_present
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
     ANY_NUMBER,
@@ -58,14 +57,15 @@ def _lookup(keyed: Keyed, key: Value) -> Value:
     if _is_unknown(key):
         return either((ABSENT, *keyed.entries.values()))
     value = keyed.entries.get(key, ABSENT)
-    return either((value, OPAQUE)) if may_be_absent(value) and ANY_NUMBER in keyed.entries else value
+    may_be_unknown = ANY_NUMBER in keyed.entries and (value is ABSENT or may_be_absent(value))
+    return either((value, OPAQUE)) if may_be_unknown else value
 
 
 def _construct(is_set: bool, rt: Runtime, call: Arguments) -> Value:
     keyed = Keyed(rt.clock, is_set=is_set)
     for item in [] if is_nullish(call.get(0)) else rt.elements(call.get(0)):
         charge(rt, 1 + len(keyed.entries) * (ANY_NUMBER in keyed.entries))
-        entry = present(item)
+        entry = when_present(item)
         key, value = (entry, entry) if is_set else (rt.get(entry, "0"), rt.get(entry, "1"))
         store(keyed, key, value, is_certain=not may_be_absent(item))
     return keyed
@@ -87,7 +87,7 @@ def _get(rt: Runtime, call: Arguments) -> Value:
     return (
         UNDEFINED
         if value is ABSENT
-        else either((present(value), UNDEFINED))
+        else either((when_present(value), UNDEFINED))
         if may_be_absent(value)
         else value
     )
@@ -132,10 +132,10 @@ def _listed(part: str, rt: Runtime, call: Arguments) -> Array:
     charge(rt, len(call.this.entries))
     items = []
     for key, value in call.this.entries.items():
-        item = key if part == "keys" else present(value)
+        item = key if part == "keys" else when_present(value)
         item = new_array(rt, call, [key, item]) if part == "entries" else item
         items.append(ANY_NUMBER if key is ANY_NUMBER else maybe(item) if may_be_absent(value) else item)
-    return Cursor(rt.clock, items)
+    return Generator(rt.clock, items)
 
 
 for _part in ("keys", "values", "entries"):

@@ -15,8 +15,8 @@ from conformance.languages.typescript.interpreter.library.table import (
     as_text,
     is_number,
 )
+from conformance.languages.typescript.interpreter.operators import number, to_number
 from conformance.languages.typescript.interpreter.values import (
-    UNDEFINED,
     Arguments,
     Object,
     Opaque,
@@ -38,20 +38,10 @@ CONSTANTS = {
 _DECIMAL = re.compile(r"[+-]?(?:Infinity|(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)")
 
 
-def plain(number: float) -> float:
-    """A whole number is an int."""
-    return int(number) if abs(number) < MAX_EXACT and number == int(number) else float(number)
-
-
 def _number(value: Value) -> float:
     if isinstance(value, Opaque | Object):
         raise Inexact
-    if not isinstance(value, str):
-        return math.nan if value is UNDEFINED else plain(value or 0)
-    text = value.strip(SPACES) or "0"
-    if text[:2].lower() in ("0x", "0o", "0b"):
-        raise Inexact
-    return plain(float(text)) if _DECIMAL.fullmatch(text) else math.nan
+    return number(to_number(value))
 
 
 models.model("Number")(lambda rt, call: _number(call.get(0)) if call.values or call.is_open else 0)
@@ -69,7 +59,7 @@ def _boolean(rt: Runtime, call: Arguments) -> Value:
 @models.model("parseFloat", "Number.parseFloat")
 def _parse_float(rt: Runtime, call: Arguments) -> Value:
     found = _DECIMAL.match(as_text(rt, call.get(0)).lstrip(SPACES))
-    return plain(float(found[0])) if found else math.nan
+    return number(float(found[0])) if found else math.nan
 
 
 @models.model("parseInt", "Number.parseInt")
@@ -77,7 +67,7 @@ def _parse_integer(rt: Runtime, call: Arguments) -> Value:
     text = as_text(rt, call.get(0)).lstrip(SPACES)
     if as_integer(call.get(1)) not in (0, 10) or re.match("[+-]?0[xX]", text):
         raise Inexact
-    return plain(float(found[0])) if (found := re.match("[+-]?[0-9]+", text)) else math.nan
+    return number(float(found[0])) if (found := re.match("[+-]?[0-9]+", text)) else math.nan
 
 
 def _test(holds: Callable[[float], bool], rt: Runtime, call: Arguments) -> Value:
@@ -90,7 +80,7 @@ def _compute(operation: Callable[..., float], rt: Runtime, call: Arguments) -> V
     numbers = [_number(it) for it in call.values]
     if call.is_open or not numbers or not all(map(math.isfinite, numbers)):
         raise Inexact
-    return plain(operation(numbers))
+    return number(operation(numbers))
 
 
 def _power(numbers: list[float]) -> float:
@@ -142,6 +132,6 @@ def _to_fixed(rt: Runtime, call: Arguments) -> Value:
 
 @methods.model("toLocaleString")
 def _to_locale_string(rt: Runtime, call: Arguments) -> Value:
-    if list(call.values) != ["en-US"] or not isinstance(number := plain(call.this), int):
+    if list(call.values) != ["en-US"] or not isinstance(whole := number(call.this), int):
         raise Inexact
-    return f"{number:,}"
+    return f"{whole:,}"

@@ -4,11 +4,10 @@ from conformance.languages.typescript.interpreter.library.table import (
     Table,
     invoke,
     is_nullish,
-    may_be_absent,
     new_array,
     new_object,
-    present,
 )
+from conformance.languages.typescript.interpreter.states import may_be_absent, when_present
 from conformance.languages.typescript.interpreter.values import (
     ANY_NUMBER,
     OPAQUE,
@@ -105,7 +104,7 @@ def _all(rt: Runtime, call: Arguments) -> Value:
 def _all_settled(rt: Runtime, call: Arguments) -> Value:
     def outcome(item: Value) -> Value:
         if may_be_absent(item):
-            return maybe(outcome(present(item)))
+            return maybe(outcome(when_present(item)))
         if isinstance(item, Rejected):
             return new_object(rt, call, {"status": "rejected", "reason": item.thrown})
         value = settled(item)

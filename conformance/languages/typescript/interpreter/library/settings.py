@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from weakref import WeakKeyDictionary
 
+from conformance.languages.typescript.interpreter.states import CONTENT
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
     OPAQUE,
@@ -15,7 +16,6 @@ from conformance.languages.typescript.interpreter.values import (
     Place,
     Runtime,
     Value,
-    traced,
 )
 
 _ALWAYS_SET = ("HOME", "PATH", "PWD", "USER", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SHELL", "TEMP")
@@ -36,17 +36,13 @@ class Settings(Object):
     __slots__ = ()
 
     def __init__(self, rt: Runtime, place: Place, defaults: dict[str, Value]) -> None:
-        super().__init__(rt.clock, None, place)
-        for name, value in defaults.items():
-            if value is not UNDEFINED:
-                self.properties[name] = (
-                    traced(value, place, assumed=True) if isinstance(value, str) else value
-                )
+        super().__init__(rt.clock, {name: it for name, it in defaults.items() if it is not UNDEFINED}, place)
+        self.assumed = frozenset(name for name, it in defaults.items() if not isinstance(it, Opaque))
 
     def member(self, rt: Runtime, key: str) -> Value:
         if key in ("then", "hasOwnProperty"):
             return ABSENT
-        rt.assuming = True
+        rt.use_assumption(self, key)
         return UNDEFINED
 
 
@@ -56,13 +52,15 @@ class Program(Opaque):
     __slots__ = ()
 
 
-class CommandLine(Array):
+def command_line(rt: Runtime, items: Iterable[Value] = ()) -> Array:
     """Arguments of the process, of which the user gave none."""
+    arguments = Array(rt.clock, items)
+    arguments.assumed = frozenset([CONTENT])
+    return arguments
 
-    __slots__ = ()
 
-    def __init__(self, rt: Runtime, items: Iterable[Value]) -> None:
-        super().__init__(rt.clock, items)
+def is_command_line(value: Value) -> bool:
+    return isinstance(value, Array) and all(isinstance(it, Program) for it in value.items)
 
 
 def _environment(rt: Runtime, place: Place) -> Value:
@@ -73,5 +71,5 @@ def _environment(rt: Runtime, place: Place) -> Value:
 
 GETTERS: dict[str, Model] = {
     "process.env": Getter(lambda rt, place: once(rt, "env", lambda: _environment(rt, place))),
-    "process.argv": Getter(lambda rt, place: CommandLine(rt, (Program(place), Program(place)))),
+    "process.argv": Getter(lambda rt, place: command_line(rt, (Program(place), Program(place)))),
 }

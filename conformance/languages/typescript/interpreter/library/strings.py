@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote
 
+from conformance.languages.budget import MAX_TEXT
 from conformance.languages.typescript.interpreter.library.patterns import (
     SPACES,
     captured,
@@ -211,7 +212,10 @@ def _reference(rt: Runtime, found: re.Match[str], reference: re.Match[str]) -> s
 
 def _replacement(rt: Runtime, call: Arguments, found: re.Match[str]) -> str:
     if not isinstance(call.get(1), Function | Bound | Native):
-        return _REFERENCE.sub(partial(_reference, rt, found), _argument(rt, call, 1))
+        charge_text(rt, len(text := _argument(rt, call, 1)))
+        if (text.count("$") - 1) * len(found.string) > MAX_TEXT:
+            raise Inexact
+        return _REFERENCE.sub(partial(_reference, rt, found), text)
     values = [*map(captured, (found[0], *found.groups())), found.start(), call.this]
     if found.re.groupindex:
         values.append(named_groups(rt, call, found))
@@ -224,10 +228,11 @@ def _replace(everywhere: bool, rt: Runtime, call: Arguments, text: str) -> Value
     else:
         charge(rt, len(wanted := _argument(rt, call)))
         found = re.finditer(re.escape(wanted), text)
-    parts, start = [], 0
+    parts, start, length = [], 0, 0
     for match in found:
         parts += [text[start : match.start()], _replacement(rt, call, match)]
-        charge_text(rt, len(parts[-1]))
+        if (length := length + len(parts[-1])) > MAX_TEXT:
+            raise Inexact
         start = match.end()
         if not everywhere:
             break
@@ -277,7 +282,8 @@ def _dedent(rt: Runtime, call: Arguments) -> Value:
     if not all(it.isprintable() and it == it.strip() != "" and "\\" not in it for it in values):
         raise Inexact
     first, *lines = _woven(rt, parts, values).split("\n")
-    if first or len(lines) < 2 or lines.pop().strip(" ") or any("\\" in it for it in parts):
+    has_escape = any(re.search(r"\\(?![`$])", it) for it in _template(rt, call, raw=True)[0])
+    if first or len(lines) < 2 or lines.pop().strip(" ") or has_escape:
         raise Inexact
     margin = " " * (len(lines[0]) - len(lines[0].lstrip(" ")))
     text = "\n".join(it.removeprefix(margin) for it in lines)

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Iterable
 
+from conformance.languages.budget import MAX_ITEMS, MAX_TEXT
+from conformance.languages.typescript.interpreter.states import may_be_absent
 from conformance.languages.typescript.interpreter.values import (
-    ABSENT,
-    OPAQUE,
+    ANY_NUMBER,
     UNDEFINED,
     Arguments,
     Array,
     Object,
-    OneOf,
     Opaque,
     Run,
     Runtime,
     Traced,
     Value,
-    either,
 )
 
-MAX_TEXT = 2_000_000
+_ELEMENTS_PER_LEVEL = 16
+MAX_DEPTH = 60
 MAX_EXACT = 2**53
 _CHARACTERS_PER_ELEMENT = 64
 
@@ -53,7 +53,14 @@ def unread(rt: Runtime, call: Arguments) -> Value:
 
 
 def charge(rt: Runtime, elements: int) -> None:
-    if not rt.afford(elements):
+    if elements > MAX_ITEMS or not rt.afford(elements):
+        raise Inexact
+
+
+def charge_nested(rt: Runtime, depth: int) -> None:
+    """Nested collections that share their parts may double the work at each level."""
+    charge(rt, _ELEMENTS_PER_LEVEL)
+    if depth > MAX_DEPTH or rt.exhausted:
         raise Inexact
 
 
@@ -61,6 +68,12 @@ def charge_text(rt: Runtime, length: int) -> None:
     if length > MAX_TEXT:
         raise Inexact
     charge(rt, length // _CHARACTERS_PER_ELEMENT + 1)
+
+
+def given(call: Arguments, start: int = 0) -> list[Value]:
+    """The arguments, as elements."""
+    is_aligned = call.uncertain and start <= len(call.values)
+    return [*call.values[start:], *(call.uncertain if is_aligned else [ANY_NUMBER] * call.is_open)]
 
 
 def invoke(rt: Runtime, call: Arguments, callee: Value, *values: Value, this: Value = UNDEFINED) -> Value:
@@ -83,17 +96,6 @@ def is_nullish(value: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def may_be_absent(item: Value) -> bool:
-    return item is ABSENT or (isinstance(item, OneOf) and any(it is ABSENT for it in item.options))
-
-
-def present(item: Value) -> Value:
-    """An element, if it is there."""
-    if not may_be_absent(item):
-        return item
-    return OPAQUE if item is ABSENT else either(it for it in item.options if it is not ABSENT)
 
 
 def certain(items: list[Value]) -> list[Value]:

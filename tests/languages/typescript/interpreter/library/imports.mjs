@@ -1,0 +1,10 @@
+import path from "node:path";
+import url from "node:url";
+import util from "node:util";
+import * as commander from "commander";
+import dedent from "dedent";
+import jsYaml from "js-yaml";
+import minimist from "minimist";
+import * as tslib from "tslib";
+import yaml from "yaml";
+import yargs from "yargs";
