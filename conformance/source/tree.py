@@ -1,5 +1,6 @@
 """The files under one path that the user gave."""
 
+import contextlib
 import os
 import re
 from collections import defaultdict
@@ -219,6 +220,16 @@ class Tree:
         if name not in self._unlisted:
             self._unlisted[name] = self._open_unlisted(name)
         return self._unlisted[name]
+
+    def entries_in(self, folder: str) -> list[str]:
+        """All that is directly inside a folder, data included; folders end with a slash."""
+        below = (name.removeprefix(folder) for name in self.files if name.startswith(folder))
+        names = {"".join(name.partition("/")[:2]) for name in below}
+        if self.root is not None:
+            with contextlib.suppress(OSError, ValueError):
+                if stays_inside(self.root / folder, self.root):
+                    names |= {it.name + "/" * it.is_dir() for it in (self.root / folder).iterdir()}
+        return sorted(names)
 
     def found_unlisted(self) -> list[SourceFile]:
         """The skipped files that `find` has opened so far."""

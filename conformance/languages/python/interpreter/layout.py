@@ -1,7 +1,6 @@
 """Finds the file that a module name stands for."""
 
 import ast
-import contextlib
 import os
 import sys
 from collections.abc import Iterator
@@ -188,14 +187,7 @@ class Layout:
         return place
 
     def entries_in(self, folder: str) -> list[str]:
-        """All that is directly inside a folder, data included; folders end with a slash."""
-        below = (name.removeprefix(folder) for name in self.tree.files if name.startswith(folder))
-        names = {"".join(name.partition("/")[:2]) for name in below}
-        if (root := self.tree.root) is not None:
-            with contextlib.suppress(OSError, ValueError):
-                if stays_inside(root / folder, root):
-                    names |= {it.name + "/" * it.is_dir() for it in (root / folder).iterdir()}
-        return sorted(names - {"__pycache__/"})
+        return [it for it in self.tree.entries_in(folder) if it != "__pycache__/"]
 
     def names_in(self, folder: str) -> list[str]:
         """The Python files and folders directly inside a folder; folders end with a slash."""

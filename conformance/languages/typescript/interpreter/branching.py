@@ -53,5 +53,5 @@ def switched_off(rt: Interpreter, branch: Branch) -> list[Path]:
 
 def _forget_unset(rt: Interpreter, tested: Sequence[tuple[Object, str]]) -> None:
     for target, name in tested:
-        if is_primitive(value := target.properties.get(name, OPAQUE)) and not value:
+        if is_primitive(value := target.properties.get(name)) and not value:
             rt.store(target, name, OPAQUE)

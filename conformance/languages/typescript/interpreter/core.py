@@ -163,5 +163,8 @@ class Interpreter(Machine):
             self._versions[key] = project_of(self.modules.resolver.tree, file).installs(package)
         return self._versions[key]
 
+    def names_in(self, path: str) -> list[str]:
+        return self.modules.names_in(path)
+
     def find(self, path: str) -> SourceFile | None:
         return self.modules.find(path)

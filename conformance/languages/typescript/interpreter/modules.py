@@ -279,6 +279,12 @@ class Modules:
         meta.is_open = True
         return meta
 
+    def names_in(self, path: str) -> list[str]:
+        tree, path = self.resolver.tree, posixpath.normpath(path) + "/"
+        if not path.startswith(f"{ROOT}/") or not self.rt.afford(len(tree.files) // 8):
+            return []
+        return [it.rstrip("/") for it in tree.entries_in(path.removeprefix(f"{ROOT}/"))]
+
     def find(self, path: str) -> SourceFile | None:
         path = posixpath.normpath(path)
         return self.resolver.tree.find(path.removeprefix(f"{ROOT}/")) if path.startswith(f"{ROOT}/") else None

@@ -255,6 +255,7 @@ def known_keys(target: Object) -> list[str]:
         for key, value in target.properties.items()
         if not key.startswith(_NOT_LISTED)
         and key not in _HIDDEN
+        and key not in target.unlisted
         and not ((is_prototype or isinstance(target, Function)) and _is_of_class(key, value, target))
     ]
     numbered = sorted((key for key in keys if _index(key) is not None), key=int)

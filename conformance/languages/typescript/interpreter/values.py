@@ -105,7 +105,7 @@ def traced(text: str, place: Place, *, is_literal: bool = False, assumed: bool =
 class Object:
     """Change one only through the Runtime, so that a branch can be undone. Models subclass it."""
 
-    __slots__ = ("assumed", "born", "is_open", "place", "places", "properties", "prototype")
+    __slots__ = ("assumed", "born", "is_open", "place", "places", "properties", "prototype", "unlisted")
 
     def __init__(self, born: int = 0, properties: dict[str, Value] | None = None, place: Place | None = None):
         self.born = born  # the runtime's clock; a branch need not undo what it created itself
@@ -114,6 +114,7 @@ class Object:
         self.places: dict[str, Place] = {}  # the expression that gave each property
         self.prototype: Value = None  # an External for an object whose class extends a library's
         self.is_open = False  # it may have other properties, as after spreading something unknown
+        self.unlisted: frozenset[str] = frozenset()  # the properties that are not enumerable
         self.assumed: frozenset[str] = frozenset()  # the properties that an optional setting decides
 
     def member(self, rt: "Runtime", key: str) -> Value:
@@ -339,6 +340,12 @@ class Runtime(Protocol):
 
     def version_of(self, package: str, file: SourceFile) -> str | None:
         """Of a package that the file imports: the locked version, or else the declared range."""
+
+    def use_assumption(self, holder: Object, name: str) -> None:
+        """The property is an optional setting, or depends on one."""
+
+    def names_in(self, path: str) -> list[str]:
+        """What a folder of the project holds."""
 
     def find(self, path: str) -> SourceFile | None:
         """A file of the project, by an absolute path as `__dirname` and `import.meta` give them."""
