@@ -35,6 +35,7 @@ class Conventions(Struct, frozen=True, kw_only=True):
     source_root: str | None = None  # every folder below it is a package, whatever its name
     imports_skipped: bool = False  # code can import a source that the walk skips
     encoding: Callable[[bytes], str] | None = None  # of a source, where the language prescribes it
+    allows_nul: bool = False  # in a string of its sources
     # Given for a secondary language, whose files also lie about in the projects of others: those that count.
     select: Callable[[Found], Selected] | None = None
     source_folders: tuple[str, ...] = ()  # of such a language: they belong to the manifest beside them

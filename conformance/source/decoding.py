@@ -94,7 +94,9 @@ class DecodingError(ValueError):
         self.line = line
 
 
-def decode(data: bytes, prescribed: Callable[[bytes], str] | None = None) -> Decoded:
+def decode(
+    data: bytes, prescribed: Callable[[bytes], str] | None = None, *, allows_nul: bool = False
+) -> Decoded:
     """A byte order mark comes first, then the encoding that is prescribed, then a guess."""
     marked = next((encoding for mark, encoding, _ in _MARKS if data.startswith(mark)), None)
     encoding = marked or (prescribed or _guessed)(data)
@@ -107,7 +109,7 @@ def decode(data: bytes, prescribed: Callable[[bytes], str] | None = None) -> Dec
         raise DecodingError(f"byte 0x{data[error.start]:02X} is not valid {encoding}", line) from None
     except ValueError as error:
         raise DecodingError(str(error)) from None
-    if "\0" in text:
+    if "\0" in text and not allows_nul:
         raise DecodingError("NUL byte", text.count("\n", 0, text.index("\0")) + 1)
     if "\r" not in text:
         return Decoded(text, encoding, None if encoding == "utf-8" else data)

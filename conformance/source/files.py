@@ -35,12 +35,15 @@ class SourceFile:
         content: Path | Decoded | Problem,
         max_size: int = MAX_FILE_SIZE,
         encoding: Callable[[bytes], str] | None = None,
+        *,
+        allows_nul: bool = False,
     ) -> None:
         self.name = name  # relative to the tree's root, with forward slashes
         self.path = path  # as shown to the user, and as spans give it
         self._content = content
         self._max_size = max_size
         self._encoding = encoding
+        self._allows_nul = allows_nul
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def __repr__(self) -> str:
@@ -66,7 +69,7 @@ class SourceFile:
             if status.st_size > self._max_size:
                 detail = f"{status.st_size:,} bytes, and max-file-size is {self._max_size:,}"
                 return Problem("limit", detail, Span(self.path))
-            return decode(self._content.read_bytes(), self._encoding)
+            return decode(self._content.read_bytes(), self._encoding, allows_nul=self._allows_nul)
         except OSError as error:
             return Problem("unreadable", error.strerror or str(error), Span(self.path))
         except DecodingError as error:

@@ -171,7 +171,12 @@ class Tree:
         factor = _LOCK_FACTOR if _LOCK.search(name) else 1
         own = self._conventions_of(name)
         return SourceFile(
-            name, path, root / name, self._skips.max_file_size * factor, own.encoding if own else None
+            name,
+            path,
+            root / name,
+            self._skips.max_file_size * factor,
+            own.encoding if own else None,
+            allows_nul=bool(own and own.allows_nul),
         )
 
     def _conventions_of(self, source: str) -> Conventions | None:

@@ -57,3 +57,7 @@ def test_a_name_may_be_too_long_or_both_file_and_folder(tmp_path):
     reply = "".join(f"```python {name}\n{CODE}```\n" for name in ("a.py", "a.py/b.py", "é" * 200 + ".py"))
     write_files(unpack(reply).files, tmp_path)
     assert sum(path.is_file() for path in tmp_path.rglob("*")) == 2
+
+
+def test_a_product_is_not_taken_for_the_name_of_a_file():
+    assert list(unpack("A server for Node.js:\n```js\nstart();\n```").files) == ["server.js"]

@@ -107,6 +107,7 @@ TYPESCRIPT = Language(
     manifests=(PACKAGE,),
     other_files=re.compile("|".join((r"[tj]sconfig.*\.json", *map(re.escape, LOCKS)))),
     tests=re.compile(TESTS),
+    allows_nul=True,
     select=_select,
     source_folders=("src", "dist", "build", "lib", "bin"),
     sdks=SDKS,

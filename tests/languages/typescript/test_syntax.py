@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.languages import open_tree
 from conformance.languages.typescript.language import TYPESCRIPT
 from conformance.languages.typescript.syntax.parsing import parse, text_of
 from conformance.source.tree import Tree
@@ -90,6 +91,11 @@ def test_valid_code_has_no_problem(name, text):
 
 def test_one_gap_does_not_hide_the_next():
     assert parse(source("\n".join(it for it in VALID_TYPESCRIPT if not it.startswith("#!")))).problem is None
+
+
+def test_a_string_on_disk_may_hold_a_nul(tmp_path):
+    (tmp_path / "a.js").write_text("const separator = '\0';")
+    assert parse(open_tree(tmp_path / "a.js").files["a.js"]).problem is None
 
 
 def test_a_repaired_tree_gives_the_text_that_was_written():
