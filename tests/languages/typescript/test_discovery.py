@@ -74,3 +74,12 @@ def test_a_server_that_a_library_wraps():
 def test_a_registration_whose_receiver_is_lost_is_not_dropped():
     server = high('import { find } from "x"; find().registerTool("a", {}, answer);')
     assert presences(server.tools) == {None: "conditional"}
+
+
+def test_a_file_in_the_home_folder_is_an_optional_setting():
+    server = high("""
+        import fs from "fs"; import os from "os"; import path from "path";
+        if (fs.existsSync(path.join(os.homedir(), ".shop"))) server.tool("own", answer);
+        if (fs.existsSync("/etc/shop")) server.tool("shared", answer);
+    """)
+    assert presences(server.tools) == {"own": "off", "shared": "conditional"}

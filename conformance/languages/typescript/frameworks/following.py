@@ -5,6 +5,7 @@ from conformance.languages.typescript.frameworks import fastmcp, official, vendo
 from conformance.languages.typescript.frameworks.registry import Registry, ServerObject, servers_in
 from conformance.languages.typescript.interpreter import library
 from conformance.languages.typescript.interpreter.core import Interpreter
+from conformance.languages.typescript.interpreter.library.home import with_home
 from conformance.languages.typescript.interpreter.values import Arguments, External, Object, Value
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.modules import Resolver
@@ -15,7 +16,7 @@ _MAX_FIELDS = 32
 class Follower(Interpreter):
     def __init__(self, resolver: Resolver, project: Project) -> None:
         self.project, self.registry = project, Registry(self, project.version_of)
-        models = {**library.MODELS, **schemas.MODELS}
+        models = {**with_home(library.MODELS), **schemas.MODELS}
         for framework in (official, fastmcp, vendored):
             models |= framework.models(self.registry)
         super().__init__(resolver, models, library.member)

@@ -248,7 +248,8 @@ def _yargs_option(rt: Runtime, call: Arguments) -> None:
         is_required = any(
             rt.truth(fields.get(it)) is not False for it in ("demandOption", "demand", "required")
         )
-        is_converted = "coerce" in fields or _is_function(value) or fields.get("type") == "count"
+        is_coerced = "coerce" in fields and value is not UNDEFINED  # one that is not given is left alone
+        is_converted = is_coerced or _is_function(value) or fields.get("type") == "count"
         if (fields.get("type") == "array" or "array" in fields) and not isinstance(value, Array):
             is_converted = value is not UNDEFINED
         if is_converted or (is_required and value is UNDEFINED):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from weakref import WeakKeyDictionary
 
+from conformance.languages.typescript.interpreter.library.home import InHome
 from conformance.languages.typescript.interpreter.states import CONTENT
 from conformance.languages.typescript.interpreter.values import (
     ABSENT,
@@ -18,7 +19,8 @@ from conformance.languages.typescript.interpreter.values import (
     Value,
 )
 
-_ALWAYS_SET = ("HOME", "PATH", "PWD", "USER", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SHELL", "TEMP")
+_ALWAYS_SET = ("PATH", "PWD", "USER", "SHELL", "TEMP")
+_HOMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 _singletons: WeakKeyDictionary[Runtime, dict[str, Value]] = WeakKeyDictionary()
 
 
@@ -64,7 +66,8 @@ def is_command_line(value: Value) -> bool:
 
 
 def _environment(rt: Runtime, place: Place) -> Value:
-    environment = Settings(rt, place, dict.fromkeys(_ALWAYS_SET, OPAQUE))
+    known = dict.fromkeys(_ALWAYS_SET, OPAQUE) | dict.fromkeys(_HOMES, InHome(place))
+    environment = Settings(rt, place, known)
     environment.born = 0
     return environment
 
