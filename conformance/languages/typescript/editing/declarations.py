@@ -76,8 +76,8 @@ class TypeScriptListing:
 
     def extend_property(self, argument: str, fragment: Data) -> list[Edit]:
         """Only zod 4 has `meta`. The schemas of zod 3 are those that say yes or no to other properties."""
-        served = self._tool.input_schema or self._tool.schema_extras
-        if not isinstance(served, dict) or isinstance(served.get("additionalProperties"), bool):
+        served = self._tool.input_schema
+        if not isinstance(served, dict) or not isinstance(served.get("additionalProperties", {}), dict):
             raise DoesNotFit
         schema = field(needed(entries_of(shape_of(self._declaration)).get(argument)), "value")
         if method_of(schema) != "describe":  # it may be of another library

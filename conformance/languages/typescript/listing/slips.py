@@ -27,7 +27,9 @@ _GLOBALS = re.compile(
     r"|atob|btoa|(?:un)?escape|(?:en|de)codeURI(?:Component)?|parse(?:Int|Float)|is(?:NaN|Finite)"
     r"|(?:add|remove)EventListener|dispatchEvent"
 )
-_MAY_ADD_GLOBALS = re.compile(r"""\bglobal(?:This)?\b|\beval\(|(?m:^(?:import |require\()["'](?!dotenv))""")
+_MAY_ADD_GLOBALS = re.compile(
+    r"""\bglobal(?:This)?(?:[.\[,);]| \{| as\b|$)|\beval\(|(?m:^(?:import |require\()["'](?!dotenv))"""
+)
 _BRANCHES = ("statement_block", "if_statement", "else_clause", "try_statement", "catch_clause")
 
 
