@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
-GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp
+GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp sample_servers/catalogue_typescript
 
 .PHONY: typescript-draws classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 

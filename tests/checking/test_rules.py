@@ -14,7 +14,7 @@ SHIPPED = Catalogue()
 
 
 @pytest.mark.parametrize("lang", ["en", "fr"])
-@pytest.mark.parametrize("language", ["java", "python"])
+@pytest.mark.parametrize("language", ["java", "python", "typescript"])
 @pytest.mark.parametrize("rule_id", SHIPPED.ids)
 def test_examples(rule_id, language, lang):
     rule = SHIPPED.rule(rule_id)

@@ -14,7 +14,7 @@ from conformance.mutation.plan import plan_mutants
 from conformance.source.data import shipped
 from conformance.source.tree import Tree
 from tests.mutation.support import OPERATORS
-from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, SPRING
+from tests.samples.locations import CHECKOUT, FASTMCP, QUARKUS, SPRING, TYPESCRIPT
 
 VALID = """
 id = "shout"
@@ -33,11 +33,13 @@ def with_the_official_sdk():
     return Tree.of(Catalogue().rule("sdk-version-range").examples["python"].good)
 
 
-@pytest.mark.parametrize("language", ["java", "python"])
+@pytest.mark.parametrize("language", ["java", "python", "typescript"])
 def test_every_shipped_rule_has_a_defect_in_each_language(language):
     trees = [open_tree(QUARKUS), open_tree(SPRING)]
     if language == "python":
         trees = [open_tree(FASTMCP), with_the_official_sdk()]
+    elif language == "typescript":
+        trees = [open_tree(TYPESCRIPT)]
     trees.append(Tree.of(Catalogue().rule("tool-annotations").examples[language].good))
     covered = set().union(*map(rules_with_a_site, trees))
     assert {path.stem for path in shipped("rules").glob("*.toml")} == covered - {None}

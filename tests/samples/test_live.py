@@ -1,14 +1,17 @@
 """The samples really run, and serve what `inspect` reads in their sources."""
 
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
+from mcp import StdioServerParameters
 
 from conformance.cli import main
 from tests import live
+from tests.languages.typescript import node
 from tests.samples.inspecting import inspected
-from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING, TYPESCRIPT
 
 
 async def use_everything(client):
@@ -47,6 +50,16 @@ def test_a_java_sample_serves_what_inspect_reads(sample, start, tmp_path):
     read = {tool["name"]: tool["inputSchema"] for tool in json.loads(printed.stdout)["tools"]}
     schemas = {tool.name: tool.input_schema for tool in tools}
     assert read == schemas
+
+
+@pytest.mark.download
+def test_the_typescript_sample_serves_what_inspect_reads(tmp_path):
+    copy = shutil.copytree(TYPESCRIPT, tmp_path / "copy", ignore=shutil.ignore_patterns("node_modules"))
+    node.link(copy, node.pinned(json.loads((copy / "package.json").read_text())))
+    built = node.tsc(copy)
+    assert built.returncode == 0, built.stdout
+    server = StdioServerParameters(command="node", args=[str(copy / "dist/server.js")])
+    assert live.ask(server, use_everything) == inspected(TYPESCRIPT)
 
 
 def test_the_flawed_sample_runs_too():

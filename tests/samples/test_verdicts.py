@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from conformance.checking import load_settings
 from conformance.cli import main
-from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING, WORKSHOP
+from tests.samples.locations import FASTMCP, FLAWED, QUARKUS, SPRING, TYPESCRIPT, WORKSHOP
 
 
 def run(command, sample):
@@ -14,7 +14,7 @@ def run(command, sample):
     return result.exit_code, json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP], ids=lambda path: path.name)
+@pytest.mark.parametrize("sample", [QUARKUS, SPRING, FASTMCP, TYPESCRIPT], ids=lambda path: path.name)
 class TestGoodSample:
     def test_scores_ten(self, sample):
         status, report = run("check", sample)

@@ -24,6 +24,12 @@ def manifest(packages):
     return json.dumps({"private": True, "type": "module", "dependencies": packages}, sort_keys=True)
 
 
+def pinned(package_json):
+    """The oldest version that a project admits of each package that it declares."""
+    declared = package_json["dependencies"] | package_json["devDependencies"]
+    return {name: version.removeprefix("^") for name, version in declared.items()}
+
+
 def installed(packages):
     """The node_modules folder that holds these packages. They are installed once, and kept between runs."""
     return _installed(manifest(packages))

@@ -136,4 +136,18 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
     for item in reversed(kept) if server.framework.dialect == "fastmcp" else kept:
         if item.standing == "served" and item.public and winners.setdefault(item.key, item) is not item:
             item.standing = "shadowed"
-    return kept
+    return _in_written_order(kept)
+
+
+def _in_written_order(listing: list[Listed]) -> list[Listed]:
+    """What start-up never meets was read last. It goes back among its neighbours, so each keeps its rank."""
+    ordered = [it for it in listing if not it.flaw]
+    for item in (it for it in listing if it.flaw):
+        site = item.declaration.site
+        later = (
+            rank
+            for rank, other in enumerate(it.declaration.site for it in ordered)
+            if other.file is site.file and other.node.start_byte > site.node.start_byte
+        )
+        ordered.insert(next(later, len(ordered)), item)
+    return ordered

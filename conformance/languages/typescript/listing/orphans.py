@@ -14,6 +14,7 @@ _COMPUTED_IMPORT = re.compile(
     r"""\b(?:import|require)\(\s*(?!["'][^"']*["']\s*[),])|import\.meta\.glob|require\.context"""
 )
 _WHOLE_MODULE = re.compile(r"\b(?:import|export)\s*\*|\b(?:import|require)\(")
+_SUBPATH_PATTERN = re.compile(r'"[.#][^"]*\*[^"]*"\s*:')  # a key of `exports` or `imports`
 
 
 class Orphans:
@@ -32,7 +33,9 @@ class Orphans:
     def cause(self, file: SourceFile, site: Site) -> Flaw | None:
         is_public = file in self.project.entry_points
         importers = self._importers(file)
-        has_wildcard = self.project.manifest is not None and "/*" in self.project.manifest.text
+        has_wildcard = self.project.manifest is not None and _SUBPATH_PATTERN.search(
+            self.project.manifest.text
+        )
         if self.has_computed_import or has_wildcard or any(it.problem for it in self._texts):
             return None
         if not importers and not is_public:
