@@ -68,7 +68,7 @@ def constant(names: Names, what: Binding | Node | None, frame: Frame, depth: int
     if node.type == "template_string" or text_of(part(node, "operator")) == "+":
         parts = pieces(node) if node.type == "template_string" else children(node)
         values = (it if isinstance(it, Constant) else constant(names, it, frame, depth + 2) for it in parts)
-        texts = [it and text_in(it) for it in values]
+        texts = [text_in(it) if it else None for it in values]
         text = "".join(filter(None, texts))
         return Constant(text) if None not in texts and len(text) < _MAX_LENGTH else None
     return literal(node)

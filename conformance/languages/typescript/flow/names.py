@@ -280,7 +280,8 @@ class Names:
         if name in exports.forwarded:
             return self._down(self.imported(file, exports.forwarded[name][0]), exports.forwarded[name][1])
         if found := self.exported(file, name):
-            return self.bound(found[0], found[1]) if isinstance(found[0], Binding) else self.of(*found)
+            own, home = found
+            return self.bound(own, home) if isinstance(own, Binding) else self.of(own, home)
         if name == "default":
             return self.of(exports.whole, frame) or (Namespace(file),)
         stars = (
