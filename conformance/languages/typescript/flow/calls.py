@@ -21,9 +21,9 @@ from conformance.languages.typescript.flow.scopes import (
 )
 from conformance.languages.typescript.flow.streams import with_inherited_streams
 from conformance.languages.typescript.syntax.parsing import Node, children, text_of
-from conformance.model.code import Call, Check, Passed
-from conformance.model.composing import as_path, either, elements_of, items, joined, part_of
-from conformance.model.origins import EACH, UNTRACED, Constant, Field, Items, Origin, Result
+from conformance.model.code import Call, Check, Effect, Passed
+from conformance.model.composing import as_path, either, elements_of, is_map, items, joined, part_of
+from conformance.model.origins import EACH, UNTRACED, Constant, Items, Origin, Result
 from conformance.model.spans import Span
 
 OPTIONS = "."  # after a parameter's name: the caller wrote an object there, or nothing
@@ -96,6 +96,8 @@ class Calls(Notes):
         is_module = bool(libraries) and (name.count(".") < 2 or name.startswith("path."))
         if method in _BUILT_IN and not (is_module and holder and self._is_imported(holder)):
             self.note(Call("external", f"builtin.{method}", place, passed, receiver))
+        elif not libraries and self._settles(function):
+            self.note(Call("external", "Promise.resolve", place, passed))
         elif not libraries:
             self.note(Call("unresolved", name, place, passed, receiver))
         else:
@@ -103,6 +105,14 @@ class Calls(Notes):
                 call = Call("external", each.name, place, passed, receiver)
                 self.note(self._with_effects(call, each, is_certain=len(libraries) == 1))
         return Result(place)
+
+    def _settles(self, function: Node) -> bool:
+        """It is a parameter of a promise's executor."""
+        binding = self.frame.scopes.binding(function) if function.type in NAMES else None
+        around = (
+            self.frame.scopes.around(binding.scope)[1:2] if binding and binding.kind == "parameter" else []
+        )
+        return any(text_of(part(it, "constructor")) == "Promise" for it in around)
 
     def _is_imported(self, holder: Node) -> bool:
         while inner := part(holder, "object"):
@@ -113,9 +123,11 @@ class Calls(Notes):
         )
 
     def note(self, call: Call) -> None:
-        doubt = (
-            ("prints",) if self.is_switched and (call.kind == "project" or "prints" in call.effects) else ()
-        )
+        if call.kind == "project":
+            is_doubtful = self.is_switched
+        else:
+            is_doubtful = "prints" in call.effects and (self.is_switched or self.is_chosen)
+        doubt: tuple[Effect, ...] = ("prints",) if is_doubtful else ()
         self.calls.append(
             replace(
                 call,
@@ -241,8 +253,7 @@ class Calls(Notes):
 
     def _parsed(self, method: str, given: Origin, place: Span) -> Origin | None:
         """A schema hands on the members of an object. A text that it has parsed was checked."""
-        if isinstance(given, Field) and given.name not in ("arguments", "args", "params"):
-            self.checks.append(Check("equals", given, place))
+        self.checks += [] if is_map(given) else [Check("equals", given, place)]
         self.checks += (Check("declared", part_of(given, it), place) for it in self.context.parsed)
         self.note(Call("external", "builtin.parse", place, (Passed(given),)))
         return items([Result(place)], ("data",)) if method.startswith("safe") else Result(place)

@@ -8,10 +8,10 @@ from conformance.languages.typescript.flow.bodies import Body, Takes
 from conformance.languages.typescript.flow.context import Context
 from conformance.languages.typescript.flow.names import Names
 from conformance.languages.typescript.flow.referents import Frame, Instance, Written
-from conformance.languages.typescript.flow.scopes import CLASSES, FUNCTIONS, holds, part
+from conformance.languages.typescript.flow.scopes import CLASSES, FUNCTIONS, arguments_of, holds, key_of, part
 from conformance.languages.typescript.flow.serving import name_of
 from conformance.languages.typescript.interpreter.core import Interpreter
-from conformance.languages.typescript.interpreter.values import Value
+from conformance.languages.typescript.interpreter.values import Place, Value
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.modules import Resolver
 from conformance.languages.typescript.syntax.parsing import Node, span_of
@@ -43,12 +43,13 @@ class ProjectCode:
         project: Project,
         handlers: Iterable[Value],
         adapter_files: Iterable[SourceFile],
+        built: Place,
     ) -> None:
         self._adapters = list(adapter_files)
         self.files = list(dict.fromkeys((*project.files, *self._adapters)))
         self._names = Names(resolver.resolve, interpreter.modules.loaded)
         self._loaded = list(interpreter.modules.files.values())
-        self.context = Context(self._names, self.files)
+        self.context = Context(self._names, self.files, built)
         self._handlers = list(handlers)
         self._takes: dict[str, Takes] = {}
         self._read: dict[str, tuple[Summary, Outline]] = {}
@@ -129,7 +130,7 @@ class ProjectCode:
                 span_of(frame.file, part(node, "name") or node) if frame.outer else Span(frame.file.path)
             )
             self._functions[key] = Function(
-                name=name or "<anonymous>", unit=self._unit_of(frame, owner), location=location
+                name=name or _registered_as(frame), unit=self._unit_of(frame, owner), location=location
             )
         return self._functions.get(key)
 
@@ -168,6 +169,16 @@ class ProjectCode:
     def _reachable(self) -> list[SourceFile]:
         """With the files of a workspace's other packages that start-up loaded."""
         return list(dict.fromkeys((*self.files, *self._loaded)))
+
+
+def _registered_as(frame: Frame) -> str:
+    """A function without a name goes by the first argument of the call that registers it."""
+    for each in frame.scopes.around(frame.node)[1:2]:
+        if _REGISTERS.fullmatch(f".{key_of(part(part(each, 'function'), 'property'))}(".encode()):
+            first = arguments_of(each)[0]
+            if first.type in ("string", "identifier", "member_expression"):
+                return key_of(first)
+    return "<anonymous>"
 
 
 def _module_name(file: SourceFile) -> str:

@@ -8,13 +8,14 @@ from conformance.languages.typescript.flow.names import Names
 from conformance.languages.typescript.flow.referents import Frame
 from conformance.languages.typescript.flow.serving import Serving
 from conformance.languages.typescript.flow.streams import replaced_writers
+from conformance.languages.typescript.interpreter.values import Place
 from conformance.source.files import SourceFile
 
 
 class Context:
-    def __init__(self, names: Names, files: Sequence[SourceFile]) -> None:
+    def __init__(self, names: Names, files: Sequence[SourceFile], built: Place) -> None:
         self.names, self.files = names, files
-        self.serving = Serving(names, files)
+        self.serving = Serving(names, files, built)
         self.frames: dict[str, Frame] = {}
         self._keys: dict[Frame, str] = {}
 

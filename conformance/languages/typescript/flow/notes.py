@@ -1,6 +1,7 @@
 """What is noted while one function is read, and the state of its variables."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -22,6 +23,7 @@ from conformance.model.origins import (
     Items,
     Joined,
     Origin,
+    Parameter,
 )
 from conformance.model.outlines import Return, Test
 from conformance.model.spans import Span
@@ -29,6 +31,7 @@ from conformance.model.spans import Span
 Variables = dict[Binding, Origin]
 Need = tuple[Test, Origin]  # a test, and the value that it looks at
 _MAX_BASES = 8
+_TOOL = re.compile(r"(?i)name|tool|argument")  # the client chooses these
 
 
 class Notes:
@@ -52,6 +55,7 @@ class Notes:
         self.raises = self.edits_in_place = self.assumes_start_up = False
         self.is_conditional = False
         self.is_switched = False  # a setting decides whether this code runs
+        self.is_chosen = False  # a caller does, as with the level of a log
 
     def value(self, node: Node | None) -> Origin:
         raise NotImplementedError
@@ -117,7 +121,7 @@ class Notes:
         self, nodes: Sequence[Node], needs: Sequence[Need] = (), *, is_optional: bool = True
     ) -> Iterator[None]:
         """Code that runs only if some tests pass. On the way to stdio, a server has taken it."""
-        before = self.is_conditional, self.is_switched
+        before = self.is_conditional, self.is_switched, self.is_chosen
         if nodes:
             first, last = self.span(nodes[0]), self.span(nodes[-1])
             region = Span(first.path, first.line, first.column, last.end_line, last.end_column)
@@ -131,10 +135,13 @@ class Notes:
             if is_optional and not self.leads_to_stdio(nodes):
                 self.is_conditional = True
                 self.is_switched |= any(test.form == "setting" for test, _ in needs)
+                self.is_chosen |= any(
+                    isinstance(it, Parameter) and not _TOOL.search(it.name) for _, it in needs
+                )
         try:
             yield
         finally:
-            self.is_conditional, self.is_switched = before
+            self.is_conditional, self.is_switched, self.is_chosen = before
 
     def leads_to_stdio(self, nodes: Sequence[Node]) -> bool:
         return self.context.serving.leads_there(self.frame.file, nodes[0].start_byte, nodes[-1].end_byte)

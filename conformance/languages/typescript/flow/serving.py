@@ -7,6 +7,7 @@ from functools import cached_property
 from conformance.languages.typescript.flow.names import Names
 from conformance.languages.typescript.flow.referents import Frame, Library, Written
 from conformance.languages.typescript.flow.scopes import FUNCTIONS, holds, key_of, part, scopes_of
+from conformance.languages.typescript.interpreter.values import Place
 from conformance.languages.typescript.syntax.parsing import Node, text_of
 from conformance.source.files import SourceFile
 
@@ -14,12 +15,14 @@ Site = tuple[Node, Frame]
 
 _STDIO = r"StdioServerTransport|serveStdio"
 _HTTP = r"\w*(?:StreamableHTTP|SSE)(?:Server)?Transport|createMcpHandler"
+_BUILDS = re.compile(rb"new (?:\w+\.)?(?:McpServer|Server|FastMCP)\b")
 _MAX_WAY = 60
 
 
 class Serving:
-    def __init__(self, names: Names, files: Sequence[SourceFile]) -> None:
+    def __init__(self, names: Names, files: Sequence[SourceFile], built: Place) -> None:
         self._names, self._files = names, files
+        self._built = built  # where this server is constructed
 
     def calls_named(self, pattern: str) -> Iterator[Site]:
         for file in (it for it in self._files if re.search(pattern, it.text)):
@@ -35,7 +38,7 @@ class Serving:
     def _transports(self, classes: str, options: str) -> list[Site]:
         """FastMCP is told by an option of `start`."""
         started = self.calls_named("start") if any("fastmcp" in it.text for it in self._files) else ()
-        return [
+        found = [
             *(
                 it
                 for it in self.calls_named(classes)
@@ -50,6 +53,14 @@ class Serving:
                 )
             ),
         ]
+        return [it for it in found if self._is_ours(it[1])]
+
+    def _is_ours(self, frame: Frame) -> bool:
+        """A transport belongs to the server that is constructed nearest round it, if there is one."""
+        while frame.outer and not _BUILDS.search(frame.node.text or b""):
+            frame = frame.outer
+        is_here = frame.file is self._built.file and holds(frame.node, self._built.node)
+        return is_here or not _BUILDS.search(frame.node.text or b"")
 
     @cached_property
     def stdio(self) -> list[Site]:
@@ -71,7 +82,7 @@ class Serving:
             if not (name := name_of(frame.node)):
                 found += [(frame.node, frame.outer)] if _runs_at_once(frame) else []
                 continue
-            for site in self.calls_named(re.escape(name)):
+            for site in (it for it in self.calls_named(re.escape(name)) if not _is_unused(it[1])):
                 if any(
                     isinstance(it, Written) and it.node == frame.node for it in self._names.callees(*site)
                 ):
@@ -93,6 +104,13 @@ def name_of(function: Node) -> str:
     )
     name = part(function, "name") or (part(holder, "name", "key", "property") if is_named else None)
     return key_of(name)
+
+
+def _is_unused(frame: Frame) -> bool:
+    """A function that is not exported, and that nothing names."""
+    if frame.node.type != "function_declaration" or frame.scopes.around(frame.node)[0].type != "program":
+        return False
+    return len(list(frame.scopes.written(re.escape(name_of(frame.node)).encode() + rb"\b"))) == 1
 
 
 def _runs_at_once(frame: Frame) -> bool:

@@ -46,10 +46,18 @@ def write(folder, source, files=None):
         (folder / name).write_text(text)
 
 
-def verdict(rule, source, files=None):
+def read(source, files=None):
     tree = Tree.of({"package.json": json.dumps(_MANIFEST), "index.ts": source, **(files or {})})
-    (server,) = read_typescript(tree).servers
+    return read_typescript(tree).servers
+
+
+def verdict(rule, source, files=None):
+    (server,) = read(source, files)
     assert not server.problems
+    return judged(rule, server)
+
+
+def judged(rule, server):
     shipped = shipped_rule(rule)
     found = {it.status for it in shipped.check.observe(Scope(server, shipped.subject))}
     return "fail" if "fail" in found else "unknown" if "unknown" in found else "pass"

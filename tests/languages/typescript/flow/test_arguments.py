@@ -3,6 +3,7 @@ import pytest
 from tests.languages.typescript.flow.servers import BUILD, HEAD, STDIO, tool, verdict
 
 PG = 'import pg from "pg"; const pool = new pg.Pool();'
+CHECKS = "const Any = z.object({}); function check(text) { z.string().regex(/^a$/).parse(text); }"
 PRISMA = 'import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();'
 STORE = """import Database from "better-sqlite3";
 class Store {
@@ -36,6 +37,7 @@ WRAP = "const logged = (run) => async (...given) => { const result = await run(.
         ("", 'let line = "ls"; if (name) line += ` ${name}`; exec(line);', 'name = "a"; exec(`ls ${name}`);'),
         ("", "exec(`ls ${name}`);", 'if (["a", "b"].includes(name)) exec(`ls ${name}`);'),
         ("", "exec(`ls ${name}`);", "const exec = (it) => it; exec(`ls ${name}`);"),
+        (CHECKS, "exec(`ls ${Any.parse({ name }).name}`);", "check(name); exec(`ls ${name}`);"),
         ("", "eval(name);", "JSON.parse(name);"),
         (
             PG,

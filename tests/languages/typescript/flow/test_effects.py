@@ -1,7 +1,7 @@
 import pytest
 
 import conformance
-from tests.languages.typescript.flow.servers import HTTP, STDIO, tool, verdict, write
+from tests.languages.typescript.flow.servers import HTTP, STDIO, judged, read, tool, verdict, write
 
 SEND = "const send = (method, url) => fetch(url, { method });"
 SEND += 'const keep = (o = {}) => { if (o.save) fs.rmSync("a"); };'
@@ -78,11 +78,26 @@ def test_what_a_handler_does(rule, before, guilty, innocent):
             f'async function m() {{ if (!process.argv[2]) {{ {STDIO} return; }} console.log("a"); }} m();',
             "pass",
         ),
+        (
+            f'async function serve() {{ {STDIO} }} serve(); function old() {{ console.log("a"); serve(); }}',
+            "pass",
+        ),
         (f'{HTTP} console.log("ready");', "pass"),
     ],
 )
 def test_printing_on_the_way_to_the_start(start, expected):
     assert verdict("stdout-on-stdio", tool("", start=start), {"loud.ts": 'console.log("a");'}) == expected
+
+
+def test_printing_that_a_caller_decides_is_unknown():
+    log = 'function log(level) { if (level === "error") console.error(1); else console.log(1); }'
+    assert verdict("stdout-on-stdio", tool('log("error");', log)) == "unknown"
+
+
+def test_a_server_does_not_answer_for_the_start_of_another():
+    other = tool("", start=f'console.log("ready"); {STDIO}').replace('"shop"', '"other"')
+    servers = read(tool(""), {"other.ts": other.replace("find_item", "find_other")})
+    assert {it.name: judged("stdout-on-stdio", it) for it in servers} == {"shop": "pass", "other": "fail"}
 
 
 def test_printing_that_a_setting_decides_is_unknown():
