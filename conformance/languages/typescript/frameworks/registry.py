@@ -136,7 +136,7 @@ class Registry:
         written = call.places[position] if position < len(call.places) else None
         if not (switches and written and isinstance(definition, Object)):
             return False
-        before = max(it.clock for it in self.rt.journals if switches[0] not in it.conditions)
+        before = max((it.clock for it in self.rt.journals if switches[0] not in it.conditions), default=0)
         return definition.born < before and _is_parameter(written.node)
 
     def is_certain(self, server: ServerState) -> bool:

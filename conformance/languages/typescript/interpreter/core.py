@@ -44,7 +44,7 @@ class Interpreter(Machine):
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_DEPTH))
         self.models = models
         self.methods = methods
-        self.modules = Modules(self, resolver)
+        self.modules: Modules = Modules(self, resolver)
         self.globals = Object()
         self.on_unread: list[Callable[[Value, Arguments], object]] = []  # told of each call not followed
         self.unread_calls = 0

@@ -52,7 +52,6 @@ _LINKS = {
     "call_expression": "function",
 }
 _LOGICAL = ("&&", "||", "??")
-_FALSY = OneOf((False, None, UNDEFINED, 0, "", float("nan")))
 
 
 def _at(node: Node, scope: Scope) -> Place:
@@ -184,7 +183,7 @@ def _chain(rt: Interpreter, node: Node, scope: Scope) -> Value:
 def _follow(rt: Interpreter, value: Value, this: Value, links: list[Node], scope: Scope) -> Value:
     while links:
         rt.steps += 1
-        if isinstance(value, OneOf) and not rt.overran(0):
+        if isinstance(value, OneOf) and _depends_on_option(links) and not rt.overran(0):
             options = [it for it in value.options if not is_nullish(it) or _is_optional(links[-1])]
             return rt.fork([partial(_follow, rt, it, this, links.copy(), scope) for it in options])
         link = links.pop()
@@ -193,10 +192,15 @@ def _follow(rt: Interpreter, value: Value, this: Value, links: list[Node], scope
         if link.type == "call_expression":
             arguments = _arguments(rt, link, scope)
             arguments.this, this = this, UNDEFINED
-            value = rt.call(value, arguments)
+            value = OPAQUE if isinstance(value, OneOf) and rt.exhausted else rt.call(value, arguments)
         else:
             value, this = objects.get(rt, value, member_key(rt, link, scope), _at(link, scope)), value
     return value
+
+
+def _depends_on_option(links: list[Node]) -> bool:
+    """A plain member is read from all the options at once, which costs less than a branch for each."""
+    return any(it.type == "call_expression" for it in links[-2:]) or _is_optional(links[-1])
 
 
 def _is_optional(link: Node) -> bool:
@@ -278,7 +282,7 @@ def _short_circuit(rt: Interpreter, symbol: str, left: Value, assumed: bool, rig
 
     decision = goes_on(left)
     if decision is None and symbol == "&&" and not isinstance(left, OneOf):
-        return rt.fork([right, lambda: _FALSY])
+        return rt.fork([right, lambda: operators.FALSY])
     return _choose(rt, decision, assumed, right, kept)
 
 

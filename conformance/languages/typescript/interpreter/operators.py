@@ -23,6 +23,8 @@ from conformance.languages.typescript.interpreter.values import (
     either,
 )
 
+FALSY = Opaque()  # all that is known of it
+
 _DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|Infinity)")
 _RADIX = re.compile(r"0(?:[xX][0-9a-fA-F]{1,64}|[oO][0-7]{1,64}|[bB][01]{1,64})")
 _SPACE = " \t\n\r\v\f\xa0\ufeff\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(8192, 8203)))
@@ -37,7 +39,7 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, OneOf):
         return _agreed({truth(it) for it in value.options})
     if isinstance(value, Opaque):
-        return True if isinstance(value, Library) else False if value is ABSENT else None
+        return True if isinstance(value, Library) else False if value in (ABSENT, FALSY) else None
     return isinstance(value, Object) or (bool(value) and value == value)
 
 

@@ -129,7 +129,7 @@ def _try(rt: Interpreter, node: Node, scope: Scope) -> Value:
     """Libraries are taken not to fail, so the handler runs only for the project's own `throw`."""
     body = partial(run_statements, rt, node.children_by_field_name("body"), scope)
     handler, finalizer = node.child_by_field_name("handler"), node.child_by_field_name("finalizer")
-    guarded = (lambda: rt.resume(_caught(rt, body, handler, scope))) if handler else body
+    guarded: Branch = (lambda: rt.resume(_caught(rt, body, handler, scope))) if handler else body
     if finalizer is None:
         return guarded()
     paths, dropped = _with_dropped(rt, guarded)

@@ -14,6 +14,7 @@ from conformance.source.files import SourceFile
 Value = Any
 MAX_OPTIONS = 16
 _MAX_QUOTED = 80
+_BY_VALUE = (str, int, float)
 
 
 class Place(Struct, frozen=True):
@@ -352,11 +353,12 @@ class Runtime(Protocol):
 
 
 def either(values: Iterable[Value]) -> Value:
-    options: list[Value] = []
+    distinct: dict[object, Value] = {}
     for value in values:
         for option in value.options if isinstance(value, OneOf) else (value,):
-            if not any(is_same(option, known) for known in options):
-                options.append(option)
+            is_by_value = type(option) is not bool and isinstance(option, _BY_VALUE)
+            distinct.setdefault((option,) if is_by_value else id(option), option)
+    options = list(distinct.values())
     if len(options) > MAX_OPTIONS:
         return ANY_NUMBER if any(it is ABSENT for it in options) else OPAQUE
     return options[0] if len(options) == 1 else OneOf(tuple(options)) if options else OPAQUE
@@ -367,6 +369,6 @@ def maybe(value: Value) -> Value:
 
 
 def is_same(first: Value, second: Value) -> bool:
-    if isinstance(first, bool) or isinstance(second, bool) or not isinstance(first, str | int | float):
+    if isinstance(first, bool) or isinstance(second, bool) or not isinstance(first, _BY_VALUE):
         return first is second
     return bool(first == second)
