@@ -254,9 +254,16 @@ def _yargs_option(rt: Runtime, call: Arguments) -> None:
             is_converted = value is not UNDEFINED
         if is_converted or (is_required and value is UNDEFINED):
             value = OPAQUE
-        for alias in (name, *_names(rt, fields.get("alias", UNDEFINED))):
-            rt.put(call.this, _OPTION + alias, value)
-            rt.put(call.this, _OPTION + _camel(alias), value)
+        for spelling in _spellings(rt, call.this, name, _names(rt, fields.get("alias", UNDEFINED))):
+            rt.put(call.this, _OPTION + spelling, value)
+
+
+def _spellings(rt: Runtime, parser: Object, name: str, aliases: list[str]) -> list[str]:
+    configuration = _fields(rt, parser.properties.get("#configuration", UNDEFINED))
+    names = [name] if configuration.get("strip-aliased") is True else [name, *aliases]
+    if configuration.get("camel-case-expansion") is False:
+        return names
+    return [*(() if configuration.get("strip-dashed") is True else names), *map(_camel, names)]
 
 
 def _yargs_unknown(rt: Runtime, call: Arguments, names: list[str]) -> None:
@@ -313,6 +320,7 @@ _YARGS: dict[str, Step] = {
         ("default", "defaults", "middleware", "config", "pkgConf", "commandDir", "demand"), _doubt
     ),
     "alias": _yargs_alias,
+    "parserConfiguration": partial(_keep, "#configuration"),
     "command": _yargs_command,
     "terminalWidth": lambda rt, call: OPAQUE,
 }

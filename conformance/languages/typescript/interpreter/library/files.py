@@ -83,7 +83,6 @@ def _on_texts(operation: Callable[..., Value], rt: Runtime, call: Arguments) -> 
 _PATH: dict[str, Callable[..., Value]] = {
     "join": _joined,
     "normalize": _normalized,
-    "resolve": _resolved,
     "dirname": _dirname,
     "basename": _basename,
     "extname": _extname,
@@ -96,9 +95,20 @@ for _name, _operation in _PATH.items():
     )
 
 
+@models.model("path.resolve", "path.posix.resolve", "path/posix.resolve")
+def _resolve(rt: Runtime, call: Arguments) -> Value:
+    """What comes before an absolute path does not matter, so it may be unknown."""
+    starts = [index for index, it in enumerate(call.values) if isinstance(it, str) and it.startswith("/")]
+    if call.is_open or not starts:
+        raise Inexact
+    return _on_texts(_resolved, rt, Arguments(call.values[starts[-1] :], call.place))
+
+
 @models.model("path.parse")
 def _parse(rt: Runtime, call: Arguments) -> Value:
     name = _basename(path := only_text(rt, call.get(0)))
+    if name == "..":
+        raise Inexact
     parts = {"root": OPAQUE, "dir": _dirname(path) if "/" in path.rstrip("/") else "", "base": name}
     return new_object(rt, call, parts | {"ext": _extname(name), "name": name.removesuffix(_extname(name))})
 
