@@ -67,7 +67,7 @@ class _Validation:
                 value = default_of(self.rt, schema)
                 if self.major == 4 and schema.kind == "default":
                     return value
-                return self.run(schema.inner, value, depth)
+                return self._defaulted(schema, value, depth)
             case "nonoptional" if value is UNDEFINED:
                 while schema.inner.kind == "optional":
                     schema = schema.inner
@@ -96,8 +96,14 @@ class _Validation:
                 return Array(self.rt.clock, items)
         return self._scalar(schema, value)
 
+    def _defaulted(self, schema: Zod, default: Value, depth: int) -> Value:
+        """zod 3 checks a default too. It is taken to suit its own schema, unless it certainly does not."""
+        attempt = _Validation(self.rt, self.major)
+        result = attempt.run(schema.inner, default, depth)
+        return self.refuse(schema) if attempt.passes is False and not attempt.throws else result
+
     def _call(self, schema: Zod, function: Value, value: Value) -> Value:
-        if isinstance(value, Opaque) or self.passes is False or not schema.place:
+        if self.passes is False or not schema.place:
             return self.doubt(schema)
         context = Object(self.rt.clock, {"addIssue": Native(lambda rt, arguments: self.doubt(schema))})
         context.is_open = True
@@ -162,7 +168,10 @@ class _Validation:
             if any(is_same(value, it) for it in schema.value):
                 return value
             is_open = value is not UNDEFINED and any(isinstance(it, Opaque) for it in schema.value)
-            return self.doubt(schema) if is_open else self.refuse(schema)
+            if not is_open:
+                return self.refuse(schema)
+            self.doubt(schema)
+            return value
         if schema.kind in ("undefined", "void", "null"):
             return value if value is (None if schema.kind == "null" else UNDEFINED) else self.refuse(schema)
         if schema.kind == "custom" and schema.value is UNDEFINED:

@@ -104,3 +104,11 @@ def test_a_project_may_look_inside_a_schema_of_zod_3():
     text = "[it.typeName, it.description, it.innerType._def.values].join(' ')"
     argument = argument_of(f"z.string().describe({text})", stack="sdk1-zod3", before=before)
     assert argument.description == "ZodOptional A. x"
+
+
+@pytest.mark.parametrize(
+    ("field", "required"),
+    [("z.enum(unread()).default('a')", False), ("z.number().min(1).default(0)", True)],
+)
+def test_in_zod_3_a_default_makes_an_argument_optional_unless_it_is_refused(field, required):
+    assert argument_of(field, stack="sdk1-zod3", before="import unread from 'library';").required is required
