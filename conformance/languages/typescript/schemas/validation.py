@@ -13,6 +13,7 @@ from conformance.languages.typescript.interpreter.values import (
     Opaque,
     Runtime,
     Thrown,
+    Traced,
     Value,
     either,
     is_same,
@@ -28,6 +29,9 @@ _BOUNDS = {
     "lt": operator.lt,
     "length": operator.eq,
 }
+_CONTAINERS = {"array": Array, "tuple": Array, "object": Object, "record": Object}
+_PLAIN = (Array, Object, str, Traced, int, float, bool, type(None))
+_SIGNS = {"email": "@", "url": ":", "uuid": "-", "datetime": "T"}  # which every text of the format holds
 _EDITS: dict[str, Callable[[str], str]] = {
     "trim": str.strip,
     "toLowerCase": str.lower,
@@ -84,9 +88,9 @@ class _Validation:
                 return self._call(schema, schema.value, self.run(schema.inner, value, depth))
             case "refine":
                 return self._refined(schema, self.run(schema.inner, value, depth))
-            case "catch" | "union":
+            case "catch" | "union" | "discriminatedUnion":
                 return self._first(schema, value, depth)
-            case "object" if isinstance(value, Object):
+            case "object" if isinstance(value, Object) and not isinstance(value, Array):
                 return self._object(schema, value, depth)
             case "array" if isinstance(value, Array):
                 items = [self.run(schema.inner, it, depth) for it in value.items]
@@ -94,6 +98,16 @@ class _Validation:
                     return self.doubt(schema)
                 self._check(schema, len(items))
                 return Array(self.rt.clock, items)
+            case "tuple" if isinstance(value, Array) and len(value.items) < len(schema.parts):
+                return self.refuse(schema)
+            case "record" if type(value) is Object:
+                found, is_open = entries(self.rt, value)
+                for key in found:
+                    self.run(schema.inner, key, depth)
+                kept = {key: self.run(schema.parts[1], it.value, depth) for key, it in found.items()}
+                return self.doubt(schema) if is_open else Object(self.rt.clock, kept)
+            case "intersection":
+                return either([self.run(it, value, depth) for it in schema.parts])
         return self._scalar(schema, value)
 
     def _defaulted(self, schema: Zod, default: Value, depth: int) -> Value:
@@ -176,12 +190,12 @@ class _Validation:
             return value if value is (None if schema.kind == "null" else UNDEFINED) else self.refuse(schema)
         if schema.kind == "custom" and schema.value is UNDEFINED:
             return value
-        if schema.kind == "intersection" and value is UNDEFINED:
-            return either(self.run(it, value) for it in schema.parts)
-        if value is UNDEFINED and schema.kind not in ("custom", "promise"):
+        is_wrong = schema.kind in _CONTAINERS and type(value) is not _CONTAINERS[schema.kind]
+        if (is_wrong and type(value) in _PLAIN) or (
+            value is UNDEFINED and schema.kind not in ("custom", "promise")
+        ):
             return self.refuse(schema)
-        self.doubt(schema)
-        return value if schema.kind == "record" and not schema.parts[1].parts else Opaque(schema.place)
+        return self.doubt(schema)
 
     def _check(self, schema: Zod, value: Value) -> Value:
         for name, limit in schema.checks:
@@ -190,9 +204,28 @@ class _Validation:
             elif name in _BOUNDS and isinstance(limit, int | float):
                 if not _BOUNDS[name](len(value) if isinstance(value, str) else value, limit):
                     return self.refuse(schema)
-            elif name not in ("int", "safe", "finite") or isinstance(value, str) or value % 1:
+            elif (holds := self._holds(schema, name, limit, value)) is False:
+                return self.refuse(schema)
+            elif holds is None:
                 self.doubt(schema)
         return value
+
+    def _holds(self, schema: Zod, check: str, given: Value, value: Value) -> bool | None:
+        if not isinstance(value, str):
+            divisor = 1 if check in ("int", "safe") else given
+            return value % divisor == 0 if isinstance(divisor, int) and divisor else None
+        if check in _SIGNS:
+            return None if _SIGNS[check] in value else False
+        if check == "regex":
+            receiver, method, argument = given, "test", value
+        elif check in ("startsWith", "endsWith", "includes"):
+            receiver, method, argument = value, check, given
+        else:
+            return None
+        if schema.place is None:
+            return None
+        arguments = Arguments((argument,), schema.place, receiver)
+        return self.rt.truth(self.rt.call(self.rt.get(receiver, method), arguments))
 
 
 def default_of(rt: Runtime, schema: Zod) -> Value:
