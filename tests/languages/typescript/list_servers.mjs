@@ -31,7 +31,7 @@ async function listing(file) {
   const found = {};
   for (const kind of ["tools", "prompts"]) {
     const { result, error } = await ask(`${kind}/list`);
-    if (error && error.code !== -32601) throw new Error(error.message);
+    if (error && error.code !== -32601) return { error: error.message, started: true };
     found[kind] = result?.[kind] ?? [];
   }
   return found;
@@ -39,6 +39,6 @@ async function listing(file) {
 
 console.log = console.info = console.debug = console.error;
 const all = await Promise.all(
-  process.argv.slice(2).map((file) => listing(file).catch((error) => ({ error: error.message }))),
+  process.argv.slice(2).map((file) => listing(file).catch((error) => ({ error: error.message, started: false }))),
 );
 process.stdout.write(JSON.stringify(all), () => process.exit(0));

@@ -24,11 +24,13 @@ from conformance.languages.typescript.schemas.documents import (
     unread,
 )
 from conformance.languages.typescript.schemas.methods import fields_of
-from conformance.languages.typescript.schemas.nodes import NEWEST, Zod, entries, release_of
+from conformance.languages.typescript.schemas.nodes import NEWEST, Release, Zod, entries, release_of
 from conformance.languages.typescript.schemas.validation import accepts
 from conformance.model.facts import Argument, Schema, Unknown
 from conformance.model.spans import Span
 
+_SPLITS_PIPES = (1, 20)
+_TAKES_SCHEMAS = (1, 22)  # and not only raw shapes
 _TAKES_ZOD_4 = (1, 23)
 _REFUSES_JSON_SCHEMA = (1, 28)
 
@@ -142,15 +144,15 @@ def _of_shape(rt: Runtime, shape: Value, dialect: Dialect, place: Place | None) 
     return _of_schema(rt, schema, dialect, is_shape=True)
 
 
-def _is_old(dialect: Dialect) -> bool:
-    return dialect.sdk == "v1" and (release_of(dialect.version) or _TAKES_ZOD_4) < _TAKES_ZOD_4
+def _is_old(dialect: Dialect, release: Release = _TAKES_ZOD_4) -> bool:
+    return dialect.sdk == "v1" and (release_of(dialect.version) or release) < release
 
 
 def _of_schema(rt: Runtime, schema: Zod, dialect: Dialect, is_shape: bool) -> _Outcome:
     majors = schema.majors
     if not schema.release and (dialect.sdk == "v2" or _is_old(dialect)):
         majors = (4,) if dialect.sdk == "v2" else (3,)  # the only one that the SDK works with
-    if schema.kind == "unread" or (_is_old(dialect) and not is_shape):
+    if schema.kind == "unread" or (_is_old(dialect, _TAKES_SCHEMAS) and not is_shape):
         return unknown_at(schema.place), None
     (first, trap), *others = (_in_version(rt, schema, dialect, major) for major in majors)
     for second, other in others:
@@ -175,7 +177,7 @@ def _in_version(rt: Runtime, schema: Zod, dialect: Dialect, major: int) -> _Outc
             return _prompt(rt, core, major, dialect), None
         if _is_old(dialect) and major == 4:
             return unknown_at(schema.place), _trap("zod-4-unread", schema.place)
-        document, refused = in_sdk_1(rt, schema, major, "all" if _is_old(dialect) else side)
+        document, refused = in_sdk_1(rt, schema, major, "all" if _is_old(dialect, _SPLITS_PIPES) else side)
     elif major == 4:
         is_input = side == "input" or dialect.sdk == "fastmcp"
         document, refused = document_4(rt, schema, is_input=is_input, is_draft_7=dialect.sdk == "fastmcp")

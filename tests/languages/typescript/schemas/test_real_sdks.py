@@ -4,7 +4,7 @@ import pytest
 
 from conformance.source.tree import Tree
 from tests.languages.typescript import node
-from tests.languages.typescript.schemas import generated
+from tests.languages.typescript.schemas import generated, traps
 from tests.languages.typescript.schemas.comparing import Tally
 from tests.languages.typescript.schemas.support import server_of
 
@@ -116,3 +116,14 @@ def test_a_description_written_in_its_slot_is_served(tmp_path, stack):
         primitive = listing[kind][index]
         arguments = {it["name"]: it for it in primitive.get("arguments", ())}
         assert (arguments or primitive["inputSchema"]["properties"])[name].get("description") == "New."
+
+
+@pytest.mark.parametrize("stack", node.STACKS)
+def test_traps(tmp_path, stack):
+    cases = [(schema, effect) for own, schema, effect in traps.TRAPS if own == stack]
+    sources = [generated.server(stack, traps.IMPORTS + generated.tool(stack, "one", it)) for it, _ in cases]
+    for (schema, effect), listing in zip(cases, listed(tmp_path, stack, sources), strict=True):
+        if "error" in listing:
+            assert effect == ("listing-fails" if listing["started"] else "throws"), schema
+        else:
+            assert effect == (None if listing["tools"][0]["inputSchema"]["properties"] else "empty"), schema

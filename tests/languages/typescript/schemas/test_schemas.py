@@ -3,7 +3,7 @@ import pytest
 from conformance.model.facts import Unknown
 from conformance.source.tree import Tree
 from tests.languages.typescript import node
-from tests.languages.typescript.schemas import generated
+from tests.languages.typescript.schemas import generated, traps
 from tests.languages.typescript.schemas.support import server_of, tool_of
 
 
@@ -112,3 +112,13 @@ def test_a_project_may_look_inside_a_schema_of_zod_3():
 )
 def test_in_zod_3_a_default_makes_an_argument_optional_unless_it_is_refused(field, required):
     assert argument_of(field, stack="sdk1-zod3", before="import unread from 'library';").required is required
+
+
+@pytest.mark.parametrize(("stack", "schema", "effect"), traps.TRAPS)
+def test_a_schema_that_the_sdk_refuses_or_drops_is_a_fault(stack, schema, effect):
+    source = generated.server(stack, traps.IMPORTS + generated.tool(stack, "one", schema))
+    server = server_of(source, node.STACKS[stack])
+    assert bool(server.failures) == (effect == "throws")
+    listed = [it.input_schema for it in server.tools if isinstance(it.input_schema, dict)]
+    is_faulty = any(it.mismatches for it in server.tools) or any(it["type"] != "object" for it in listed)
+    assert is_faulty == (effect in ("empty", "listing-fails"))
