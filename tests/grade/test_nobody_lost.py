@@ -73,7 +73,7 @@ def test_a_tar_is_read_whatever_its_name(handed_in, name, mode):
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EDQUOT])
 def test_a_full_disk_is_no_students_fault(tmp_path, monkeypatch, step, code):
     write(tmp_path, {"al.zip": zipped(GOOD)})
-    real = getattr(Path, step)
+    real, settings = getattr(Path, step), load_settings("workshop")
 
     def full(path, *args, **options):
         if "project" in path.parts:
@@ -82,4 +82,4 @@ def test_a_full_disk_is_no_students_fault(tmp_path, monkeypatch, step, code):
 
     monkeypatch.setattr(Path, step, full)
     with pytest.raises(UsageError, match="temporary folder could not be written"):
-        grade_class(tmp_path, load_settings("workshop"))
+        grade_class(tmp_path, settings)
