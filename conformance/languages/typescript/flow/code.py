@@ -139,7 +139,10 @@ class ProjectCode:
             frame = self.context.frames[key]
             try:
                 self._read[key] = Body(self.context, frame).read_all(self._takes.get(key))
-            except RecursionError:  # code that is nested too deeply may do anything
+            except (RecursionError, IndexError) as error:
+                if isinstance(error, IndexError) and not frame.scopes.root.has_error:
+                    raise
+                # Code that is broken, or nested too deeply, may do anything.
                 unread = Call(
                     "unresolved", "execute", span_of(frame.file, frame.node), possible_effects=("prints",)
                 )

@@ -38,6 +38,7 @@ WRAP = "const logged = (run) => async (...given) => { const result = await run(.
         ("", "exec(`ls ${name}`);", 'if (["a", "b"].includes(name)) exec(`ls ${name}`);'),
         ("", "exec(`ls ${name}`);", "const exec = (it) => it; exec(`ls ${name}`);"),
         (CHECKS, "exec(`ls ${Any.parse({ name }).name}`);", "check(name); exec(`ls ${name}`);"),
+        ("", 'exec(`ls ${name.split(",")}`);', """exec(`ls '${name.split("'").join("")}'`);"""),
         ("", "eval(name);", "JSON.parse(name);"),
         (
             PG,

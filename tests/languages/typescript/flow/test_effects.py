@@ -6,6 +6,7 @@ from tests.languages.typescript.flow.servers import HTTP, STDIO, judged, read, t
 SEND = "const send = (method, url) => fetch(url, { method });"
 SEND += 'const keep = (o = {}) => { if (o.save) fs.rmSync("a"); };'
 TEXT = 'const say = (text) => ({ content: [{ type: "text", text }] });'
+MONGO = 'import { MongoClient } from "mongodb"; const items = new MongoClient().db().collection("a");'
 PINO = 'import pino from "pino"; const out = pino(), err = pino({}, pino.destination(2));'
 
 
@@ -43,6 +44,7 @@ PINO = 'import pino from "pino"; const out = pino(), err = pino({}, pino.destina
             'try { f(); } catch (e) { return { content: [{ type: "text", text: e.message }] }; }',
             'try {} catch (e) { return { content: [{ type: "text", text: e.message }], isError: true }; }',
         ),
+        ("read-only-hint", MONGO, "items.deleteOne({});", "(await items.findOne({})).tags.delete(1);"),
         ("adapter-data-access", "", "await fetch(name);", "JSON.parse(name);"),
         (
             "absolute-data-path",
