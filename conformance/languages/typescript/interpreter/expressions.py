@@ -51,6 +51,7 @@ _LINKS = {
     "subscript_expression": "object",
     "call_expression": "function",
 }
+_SIGN_OF_A_TOOL = "inputSchema"  # a low-level server registers nothing while it builds its list
 _LOGICAL = ("&&", "||", "??")
 
 
@@ -145,6 +146,8 @@ def _object(rt: Interpreter, node: Node, scope: Scope) -> Value:
                 objects.put(rt, result, key, value, _at(source, scope))
         else:
             result.is_open = True
+    if _SIGN_OF_A_TOOL in result.properties:
+        rt.last_progress = rt.steps
     rt.assuming = assuming
     return result
 

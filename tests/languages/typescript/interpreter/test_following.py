@@ -127,3 +127,14 @@ HOSTILE = {
 @pytest.mark.parametrize("name", HOSTILE)
 def test_the_code_after_hostile_code_is_still_read(name):
     assert shown(f"{HOSTILE[name]};\nshow(1)") == [1]
+
+
+def test_building_a_long_list_of_tools_is_not_taken_for_waste():
+    source = """function schema() { let n = 0; for (let i = 0; i < 400; i++) n += i; return {} }
+        const tools = []; for (let i = 0; i < 20; i++) tools.push({ inputSchema: schema() });
+        show(tools.length)"""
+    assert shown(source) == [20]
+
+
+def test_an_absolute_path_does_not_depend_on_the_working_directory():
+    assert shown("show(require('path').resolve(process.cwd(), '/a', 'b'))") == ["/a/b"]
