@@ -83,3 +83,11 @@ def test_a_file_in_the_home_folder_is_an_optional_setting():
         if (fs.existsSync("/etc/shop")) server.tool("shared", answer);
     """)
     assert presences(server.tools) == {"own": "off", "shared": "conditional"}
+
+
+def test_a_branch_of_a_wrapper_that_is_never_taken_adds_no_tool():
+    server = high("""
+        function offer(name) { if (name) server.tool(name, answer); else server.tool(name, answer); }
+        offer("a");
+    """)
+    assert presences(server.tools) == {"a": "served"}

@@ -59,7 +59,7 @@ class Discovery:
                 self._phase(partial(self._build, file, site))
         loaded = set(self.rt.modules.files.values())
         for file, site in self._unvisited():
-            if site.method:
+            if site.method and not self._repeats_a_visited(file, site):
                 self._phase(partial(self._reach, file, site, was_loaded=file in loaded))
 
     def _is_started(self) -> bool:
@@ -70,6 +70,15 @@ class Discovery:
 
     def _unvisited(self) -> Iterator[tuple[SourceFile, Site]]:
         return (it for it in self.sites if not self._is_visited(*it))
+
+    def _repeats_a_visited(self, file: SourceFile, site: Site) -> bool:
+        """A function that passes its argument on in several branches declares nothing new in the others."""
+        return any(
+            other.node.text == site.node.text
+            and self._is_visited(file, other)
+            and other.enclosing == site.enclosing
+            for other in file.derived(sites_in)
+        )
 
     def _phase(self, work: Callable[[], object]) -> None:
         self.registry.reading += 1
