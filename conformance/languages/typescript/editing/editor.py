@@ -49,6 +49,10 @@ class TypeScriptEditor:
     def _root(self) -> Node:
         return parse(self._file).root
 
+    @property
+    def _is_module(self) -> bool:
+        return any(each.type in ("import_statement", "export_statement") for each in children(self._root))
+
     def _span(self, node: Node) -> Span:
         return span_of(self._file, node)
 
@@ -69,6 +73,8 @@ class TypeScriptEditor:
         raise DoesNotFit
 
     def prepend_statement(self, handler: Span, code: str) -> Edit:
+        if "import.meta" in code and not self._is_module:
+            raise DoesNotFit
         return with_statement(self._file, function_at(self._file, handler), code)
 
     def replace_body(self, handler: Span, code: str) -> Edit:
@@ -120,11 +126,9 @@ class TypeScriptEditor:
 
     def add_import(self, imported: str) -> list[Edit]:
         """A CommonJS file gets the `require` that means the same."""
-        statements = children(self._root)
-        is_module = any(each.type in ("import_statement", "export_statement") for each in statements)
-        if not is_module and (parts := _IMPORT.fullmatch(imported)):
+        if not self._is_module and (parts := _IMPORT.fullmatch(imported)):
             imported = f"const {parts['names'].replace(' as ', ': ')} = require({parts['module']});"
-        if imported in map(text_of, statements):
+        if imported in map(text_of, children(self._root)):
             return []
         return [self.add_member(self._span(self._root), imported)]
 

@@ -54,6 +54,7 @@ def test_a_removed_declaration_leaves_its_neighbours_alone(text, wanted):
     ("text", "change"),
     [
         ("const kept = «s.tool(a, f)»;", TypeScriptEditor.remove_declaration),
+        ("f(«() => {}»)", lambda editor, at: editor.prepend_statement(at, "g(import.meta.url);")),
         ('helper(«"d"»)', TypeScriptEditor.remove_attribute),
         ("«s.registerTool(a, { ...base, title }, f)»", TypeScriptEditor.attributes),
         ("«s.tool(a, { b: z.string() }, f)»", lambda editor, at: editor.set_attribute(at, "title", "t")),
