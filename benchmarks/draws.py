@@ -15,8 +15,9 @@ from typing import Any
 
 from corpus import published
 
-from conformance.languages import open_tree, read
+from conformance.languages.fallbacks import OTHER_LANGUAGES, read_whole
 from conformance.model.protocol import UNKNOWN, Json, tool_shape
+from conformance.source.walk import Skips
 
 DRAWS = Path(__file__).parent / "expected" / "python-draws.toml"
 SCHEMAS = {"input": "inputSchema", "output": "outputSchema"}
@@ -52,7 +53,8 @@ def fingerprint(schema: Json | None) -> str | None:
 
 def compare(package: str, listing: dict[str, Any], root: Path) -> Counter[str]:
     shapes = defaultdict(list)
-    for server in read(open_tree(root)).servers:
+    _, reading = read_whole(root, Skips(), [OTHER_LANGUAGES])
+    for server in reading.servers:
         for tool in server.tools:
             if tool.listed and isinstance(tool.name, str):
                 shapes[tool.name].append(tool_shape(tool))

@@ -45,6 +45,11 @@ def _is_bundle(file: SourceFile) -> bool:
     return is_dense or file.name.endswith(".min.js")
 
 
+def _bundles_sdk(file: SourceFile) -> bool:
+    """Bundling leaves no import of the SDK, but the names of the protocol's methods stay."""
+    return "tools/list" in file.text and is_bundle(file)
+
+
 def select(found: Found) -> Selected:
     """A package that has nothing to do with an SDK is a front end or a tool, and is left out."""
     manifests = (it for it in found.names if it.rpartition("/")[2] == PACKAGE)
@@ -60,7 +65,11 @@ def select(found: Found) -> Selected:
             own[:] = dict.fromkeys([*own, *_published(folder, own, packages[folder], found)])
         likely = (it for it in own if is_likely or _LIKELY_ENTRY.fullmatch(it, len(folder)))
         pattern = _IMPORTS_SDK if found.is_alone else _IMPORTS_SERVER
-        importing = (it for it in likely if pattern.search(found.open(it).text))
+        importing = (
+            file.name
+            for file in map(found.open, likely)
+            if pattern.search(file.text) or (found.is_alone and _bundles_sdk(file))
+        )
         if folder not in packages and not found.is_alone:
             own[:] = list(importing)  # nothing else tells them from the scripts of a web page
             serving.update([folder] if own else [])

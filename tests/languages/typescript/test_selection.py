@@ -81,6 +81,11 @@ def test_a_long_text_or_a_source_map_makes_no_bundle():
     assert "src/a.js" in sources({**package(), "src/a.js": text})
 
 
+def test_a_bundle_is_named_though_its_package_declares_no_sdk():
+    with pytest.raises(NoServerError, match=r"main\.js is a minified or very large bundle"):
+        checked({"package.json": '{"name": "a", "bin": "main.js"}', "main.js": MINIFIED + '"tools/list"'})
+
+
 def test_a_server_that_is_all_a_bundle_does_not_pass():
     files = {"ts/package.json": manifest(main="dist/a.js"), "ts/dist/a.js": MINIFIED + '"tools/list"'}
     with pytest.raises(NoServerError, match=r"ts/dist/a\.js is a minified or very large bundle"):
