@@ -53,6 +53,7 @@ UnservedCause = Literal[
     "imported-back",  # the script
     "after-start",
     "other-server",
+    "not-connected",
     "listing-replaced",  # the handler that takes the place of its own
     "no-call-handler",  # listed all the same; the handler that is missing
     "not-dispatched",  # listed all the same; the dispatcher
@@ -75,6 +76,7 @@ MismatchCause = Literal[
     "listing-fails",  # the part of the schema on which the SDK throws
     "not-awaited",  # the callee, or the type of the result
     "output-mismatch",  # the result
+    "bare-result",  # the text or the list that stands for a result
     "unstructured",  # the statement that returns text alone, under an output schema
 ]
 # The detail is the function that is the stub. The last two are said only of a required tool.
