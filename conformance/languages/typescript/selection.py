@@ -14,6 +14,7 @@ from conformance.languages.typescript.documents import (
     strings,
     table,
 )
+from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.source.conventions import Found, Selected
 from conformance.source.files import SourceFile
 
@@ -37,17 +38,19 @@ def is_bundle(file: SourceFile) -> bool:
 
 
 def _is_bundle(file: SourceFile) -> bool:
-    if len(file.text) > _LARGEST or (file.problem and file.problem.detail.count("max-file-size")):
+    own = unbundled(file)
+    text = "\n".join(map(str.rstrip, own.split("\n"))) if own else file.text
+    if len(text) > _LARGEST or (file.problem and file.problem.detail.count("max-file-size")):
         return True
     # One long text or an inline source map is not minified code.
-    long = [it for it in file.text.split("\n") if len(it) > _LONG_LINE and not it.startswith("//")]
+    long = [it for it in text.split("\n") if len(it) > _LONG_LINE and not it.startswith("//")]
     is_dense = any(len(re.findall(r"[;}](?:var|let|const|return|function|if)\b", it)) > 20 for it in long)
     return is_dense or file.name.endswith(".min.js")
 
 
 def _bundles_sdk(file: SourceFile) -> bool:
     """Bundling leaves no import of the SDK, but the names of the protocol's methods stay."""
-    return "tools/list" in file.text and is_bundle(file)
+    return "tools/list" in file.text and bool(is_bundle(file) or unbundled(file))
 
 
 def select(found: Found) -> Selected:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from conformance.languages.typescript.interpreter.values import Function
 from conformance.languages.typescript.syntax.parsing import Node, children, parse, span_of, text_of
+from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.model.facts import Failure, Flaw
 from conformance.source.files import SourceFile
 
@@ -35,7 +36,7 @@ _BRANCHES = ("statement_block", "if_statement", "else_clause", "try_statement", 
 
 def unbound_names(file: SourceFile, project: Collection[SourceFile]) -> Iterator[Failure]:
     """At the top level of a stdio server. A web framework may supply names that are not imported."""
-    if "StdioServerTransport" not in file.text or parse(file).problem:
+    if "StdioServerTransport" not in file.text or parse(file).problem or unbundled(file):
         return
     first: dict[str, Node] = {}
     for node in _evaluated(parse(file).root):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from conformance.languages.typescript.selection import is_bundle
 from conformance.languages.typescript.syntax import repairs, validity
+from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.model.facts import Problem
 from conformance.model.spans import Span
 from conformance.source.decoding import Decoded
@@ -35,6 +36,8 @@ def _parse(file: SourceFile) -> Syntax:
     extension = file.name.rpartition(".")[2]
     if file.problem or is_bundle(file):
         return Syntax(_tree(b"", extension), file.problem)
+    if (own := unbundled(file)) and not (root := _tree(own.encode(), extension)).has_error:
+        return Syntax(root)
     data = file.text.encode()
     root = _tree(data, extension)
     is_flow = root.has_error and "ts" not in extension and bool(_FLOW.search(file.text))
