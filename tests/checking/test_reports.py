@@ -48,7 +48,7 @@ def test_the_score_is_a_weighted_share_less_what_is_forfeited():
     [
         ({"a.py": ""}, "no supported framework is used in its 1 source file"),
         ({"a.py": "", "B.java": ""}, "no supported framework is used in its 2 source files"),
-        ({}, "it holds no Java or Python source outside tests and build output"),
+        ({}, "it holds no Java, Python, TypeScript or JavaScript source outside tests and build output"),
         (
             {"a.py": "", "s.py": SERVER, CONFIG: 'exclude = ["s.py"]'},
             "no supported framework is used in its 1 source file, once the configured excludes are left out",

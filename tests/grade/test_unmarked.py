@@ -53,7 +53,7 @@ def test_causes_follow_the_language(grade):
         "out.zip": (zipped({"../a.py": ""}), "le chemin «\u00a0../a.py\u00a0» sort"),
         "empty.zip": (b"", "fichier vide"),
         "hollow.zip": (zipped({}), "aucun fichier"),
-        "pdf.zip": (zipped({"a.pdf": ""}), "aucune source Java ou Python"),
+        "pdf.zip": (zipped({"a.pdf": ""}), "aucune source Java, Python, TypeScript ou JavaScript"),
         "one.py": ("print()", "son seul fichier source"),
         "two.zip": (zipped({"a.py": "", "b.py": ""}), "aucun de ses 2 fichiers"),
         "broken.py": ("import fastmcp\nx = = 1", "n’a pu être lu\u00a0: broken.py:2: invalid syntax"),
