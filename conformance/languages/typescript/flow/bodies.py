@@ -15,6 +15,9 @@ from conformance.languages.typescript.flow.scopes import (
     FUNCTIONS,
     NAMES,
     VARIABLES,
+    Binding,
+    arguments_of,
+    bare,
     descendants,
     has_word,
     holds,
@@ -38,6 +41,7 @@ from conformance.model.origins import (
     Result,
 )
 from conformance.model.outlines import Outline, Return, Test
+from conformance.model.spans import Span
 
 # What a handler is given first: its arguments or the whole request. Else a URI, and then these variables.
 Takes = Literal["arguments", "request"] | tuple[str, ...]
@@ -246,27 +250,45 @@ class Body(Expressions):
         value = self.value(expression)
         self.results.append(value)
         call = value.call if isinstance(value, Result) else None
+        self.returns += (Return(self.span(statement), False, it) for it in self._fallbacks(expression))
         self.returns.append(
             Return(self.span(statement), _is_plain(value), call, self._tells_of_failure(expression))
         )
+
+    def _fallbacks(self, expression: Node) -> list[Span]:
+        """What `.catch` is given answers in place of the promise, unless a `.then` follows."""
+        call = bare(expression)
+        method = part(call, "function")
+        name = key_of(part(method, "property"))
+        if name == "finally" and (before := part(method, "object")):
+            return self._fallbacks(before)
+        return [self.span(it) for it in arguments_of(call)] if name == "catch" else []
 
     def _tells_of_failure(self, expression: Node) -> bool:
         scopes = self.frame.scopes
         clause = next((it for it in scopes.around(expression) if it.type == "catch_clause"), None)
         if clause is None or not holds(self.frame.node, clause):
-            return False
+            clause = self.frame.node
+            if clause.type not in FUNCTIONS or not _is_given_to_catch(scopes.around(clause)):
+                return False
+
+        def is_caught(binding: Binding | None) -> bool:
+            return bool(binding and binding.kind in ("caught", "parameter") and holds(clause, binding.node))
+
         parts = list(descendants(expression))
         bindings = dict.fromkeys(scopes.binding(it) for it in parts if it.type in NAMES)
         parts += (
             it
             for each in bindings
-            if each and each.kind != "caught" and holds(clause, each.node)
+            if each and not is_caught(each) and holds(clause, each.node)
             for it in descendants(each.node)
         )
-        shows = any(
-            it.type in NAMES and (found := scopes.binding(it)) and found.kind == "caught" for it in parts
-        )
+        shows = any(it.type in NAMES and is_caught(scopes.binding(it)) for it in parts)
         return tells_of_failure((text_of(it) for it in parts if it.type in _TEXTS), shows_exception=shows)
+
+
+def _is_given_to_catch(around: Sequence[Node]) -> bool:
+    return around[0].type == "arguments" and key_of(part(part(around[1], "function"), "property")) == "catch"
 
 
 def _given_to_handler(takes: Takes) -> tuple[tuple[str, ...], list[Origin]]:

@@ -43,7 +43,7 @@ def referents(
         if value.name == "util.promisify" and value.made_from:
             yield from referents(value.made_from[0], this, written)
         else:
-            yield Library(value.name)
+            yield Library(value.name.removesuffix(".bind"))
     elif type(value) in (Object, Array, Keyed) or (isinstance(value, Traced) and value.is_literal):
         yield Live(value)
 

@@ -44,6 +44,24 @@ PINO = 'import pino from "pino"; const out = pino(), err = pino({}, pino.destina
             'try { f(); } catch (e) { return { content: [{ type: "text", text: e.message }] }; }',
             'try {} catch (e) { return { content: [{ type: "text", text: e.message }], isError: true }; }',
         ),
+        (
+            "error-as-success",
+            TEXT,
+            "return f().then(say).catch((e) => say(e.message)).finally(g);",
+            'await f().catch((e) => say(e.message)); return f().catch(() => say("none"));',
+        ),
+        (
+            "error-as-success",
+            TEXT,
+            "return await f().catch(function (e) { return say(`${e}`); });",
+            "return f().catch((e) => say(`${e}`)).then((it) => ({ ...it, isError: true }));",
+        ),
+        (
+            "stdout-on-stdio",
+            "const log = { info: console.log.bind(console), warn: console.error.bind(console) };",
+            "log.info(name);",
+            "log.warn(name);",
+        ),
         ("read-only-hint", MONGO, "items.deleteOne({});", "(await items.findOne({})).tags.delete(1);"),
         ("adapter-data-access", "", "await fetch(name);", "JSON.parse(name);"),
         (
