@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from conformance.languages.typescript import SDKS
 from conformance.languages.typescript.flow.code import ProjectCode
 from conformance.languages.typescript.flow.shipped import TypeScriptFiles
@@ -17,12 +19,12 @@ from conformance.languages.typescript.listing.merging import Listed, listings
 from conformance.languages.typescript.listing.primitives import Primitives, handler_of
 from conformance.languages.typescript.listing.served import Schemas
 from conformance.languages.typescript.listing.sites import sites_in
-from conformance.languages.typescript.listing.slips import unbound_names
+from conformance.languages.typescript.listing.slips import commonjs_names, is_never_connected, unbound_names
 from conformance.languages.typescript.listing.texts import text_fact
 from conformance.languages.typescript.manifests import Project, projects_in
 from conformance.languages.typescript.modules import Resolver
 from conformance.languages.typescript.syntax.parsing import parse
-from conformance.model.facts import Problem, Prompt, Reading, Resource, Server, Tool
+from conformance.model.facts import Flaw, Problem, Prompt, Reading, Resource, Server, Tool
 from conformance.source.tree import Tree
 
 
@@ -68,6 +70,12 @@ def _facts(
     found = [flaws.added(it, primitives.of(it)) for it in listing]
     failures = [*import_failures(resolver, state.site.file), *state.failures]
     failures += unbound_names(state.site.file, project.files)
+    failures += commonjs_names(state.site.file, project)
+    is_idle = not (state.is_started or state.is_handed_out or problems or rt.exhausted)
+    if is_idle and is_never_connected(
+        state.site.file, project, is_fastmcp=state.framework.dialect == "fastmcp"
+    ):
+        found = [replace(it, unserved=Flaw("not-connected", it.location)) for it in found]
     failures += (failure for it in listing for failure in flaws.failures(it))
     instructions = member(rt, state.options, "instructions")
     written = state.options.places.get("instructions") if isinstance(state.options, Object) else None

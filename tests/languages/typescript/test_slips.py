@@ -1,4 +1,6 @@
-"""Names that nothing binds, and promises given as replies."""
+"""Names that nothing binds, servers that nothing connects, and malformed replies."""
+
+import json
 
 import pytest
 
@@ -12,8 +14,9 @@ const server = new McpServer({ name: "shelf", version: "1" });
 LOAD = "async function load() { return 'a'; }\n"
 
 
-def server_of(code):
-    [server] = read(Tree.of({"server.ts": HEAD + code})).servers
+def server_of(code, **manifest):
+    files = {"package.json": json.dumps({"main": "server.ts", **manifest})} if manifest else {}
+    [server] = read(Tree.of({"server.ts": HEAD + code, **files})).servers
     return server
 
 
@@ -51,3 +54,68 @@ def test_a_name_that_nothing_binds_stops_the_start(code, names):
 def test_a_promise_is_no_text(before, handler, is_refused):
     [tool] = server_of(f'{before}server.tool("a", {handler});').tools
     assert [it.cause for it in tool.mismatches] == ["not-awaited"] * is_refused
+
+
+@pytest.mark.parametrize(
+    ("handler", "causes"),
+    [
+        ("async ({ b }) => `found ${b}`", ["bare-result"]),
+        ("({ b }) => { if (b) { return JSON.stringify(b); } return { content: [] }; }", ["bare-result"]),
+        ("({ b }) => reply([b].map(() => { return 'a'; }))", []),
+        ("(args) => reply(args.b, args.c)", ["undeclared-key"]),
+        ("(args) => { const { c } = args; return reply(c); }", ["undeclared-key"]),
+        ("(args) => reply(args.b, args.c ?? 1)", []),
+        ("(args) => args.c ? reply(args.c) : reply()", []),
+        ("(args) => { fill(args); return reply(args.c); }", []),
+        ("(args) => { args.c = 1; return reply(args.c); }", []),
+        ("(args) => reply(rows.map((args) => f(args.c)))", []),
+    ],
+)
+def test_a_handler_takes_what_is_declared_and_returns_content(handler, causes):
+    [tool] = server_of(f'import {{ z }} from "zod"; server.tool("a", {{ b: z.string() }}, {handler});').tools
+    assert [it.cause for it in tool.mismatches] == causes
+
+
+@pytest.mark.parametrize(
+    ("start", "is_served"),
+    [
+        ("const transport = new StdioServerTransport();", False),
+        ("async function main() { await server.connect(new StdioServerTransport()); }", False),
+        ("async function main() { await server.connect(new StdioServerTransport()); } main();", True),
+        ("export async function main() { await server.connect(new StdioServerTransport()); }", True),
+        ("if (process.env.A) server.connect(new StdioServerTransport());", True),
+        ('import { run } from "runner"; run(server, new StdioServerTransport());', True),
+    ],
+)
+def test_a_server_that_nothing_connects_serves_nothing(start, is_served):
+    [tool] = server_of(f'server.tool("a", () => f()); {start}').tools
+    assert (tool.unserved and tool.unserved.cause) == (None if is_served else "not-connected")
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "build", "names"),
+    [
+        ("const here = String(__dirname);", "module", "tsc", ["__dirname"]),
+        ('const fs = require("fs");', "module", "tsc", ["require"]),
+        ('const __dirname = "."; const here = String(__dirname);', "module", "tsc", []),
+        ("const here = String(__dirname);", "commonjs", "tsc", []),
+        ("const here = String(__dirname);", "module", "tsup --shims", []),
+    ],
+)
+def test_an_es_module_lacks_the_names_of_commonjs(code, kind, build, names):
+    server = server_of(code, type=kind, scripts={"build": build, "start": "node dist/server.js"})
+    assert [it.name for it in server.failures] == names
+
+
+@pytest.mark.parametrize(
+    ("body", "is_stub"), [('throw new Error("Not implemented");', True), ("f();", False)]
+)
+def test_a_dispatcher_may_lead_to_a_stub(body, is_stub):
+    [tool] = server_of(f"""
+import {{ CallToolRequestSchema, ListToolsRequestSchema }} from "@modelcontextprotocol/sdk/types.js";
+async function findItem(args) {{ {body} }}
+server.server.setRequestHandler(ListToolsRequestSchema, () => ({{ tools: [{{ name: "a" }}] }}));
+server.server.setRequestHandler(CallToolRequestSchema, async (request) => {{
+  switch (request.params.name) {{ case "a": return await findItem(request.params.arguments); }}
+}});""").tools
+    assert bool(tool.stub) == is_stub

@@ -3,7 +3,7 @@
 import re
 
 from conformance.languages.typescript.interpreter.values import Function
-from conformance.languages.typescript.listing.handlers import destructured, parameter
+from conformance.languages.typescript.listing.handlers import keys_taken
 from conformance.model.facts import Binding
 
 _EXPRESSION = re.compile(r"\{[^{}]*\}?")
@@ -15,7 +15,7 @@ def bind(uri: str, handler: Function | None, position: int) -> Binding:
     expressions = {it: _VALID.fullmatch(it) for it in _EXPRESSION.findall(uri)}
     names = (name for it in expressions.values() if it for name in it[1].split(","))
     variables = tuple(dict.fromkeys(it.partition(":")[0].strip("* ") for it in names))
-    keys = list(destructured(parameter(handler, position))) if handler else []
+    keys = list(keys_taken(handler, position)) if handler else []
     unmatched = tuple(key for key, _, has_default in keys if key not in variables and not has_default)
     parameters = tuple(key for key, _, _ in keys)
     return Binding(

@@ -12,7 +12,7 @@ from conformance.languages.typescript.listing import handlers
 from conformance.languages.typescript.listing.merging import Listed
 from conformance.languages.typescript.listing.primitives import handler_of
 from conformance.languages.typescript.listing.served import Schemas, Use
-from conformance.languages.typescript.listing.slips import unawaited
+from conformance.languages.typescript.listing.slips import bare_results, unawaited
 from conformance.languages.typescript.syntax.parsing import span_of
 from conformance.model.facts import Failure, Flaw, Primitive, Tool, Unknown
 from conformance.model.spans import Span
@@ -58,7 +58,11 @@ class Flaws:
         if item.declaration.is_listed:
             return self._answered(item, primitive, function) if item.public else primitive
         if isinstance(primitive, Tool):
-            found = [*self._traps(item)] or [*_undeclared_keys(item, primitive, function)]
+            is_trapped = bool(self._traps_of(item))
+            found = [*(self._traps(item) if is_trapped else _undeclared_keys(item, primitive, function))]
+            if function and item.owner.framework.dialect != "fastmcp":
+                spans = (span_of(function.file, it) for it in bare_results(function))
+                found += (Flaw("bare-result", it, self._quoted(it)) for it in spans)
             found += unawaited(function) if function else ()
             is_promised = (
                 isinstance(primitive.output_schema, dict) and item.owner.framework.dialect != "fastmcp"
@@ -121,6 +125,6 @@ def _undeclared_keys(item: Listed, tool: Tool, function: Function | None) -> Ite
     if function is None or not is_plain or isinstance(tool.arguments, Unknown):
         return
     declared = _CONTEXT if is_nothing(schema) else {it.name for it in tool.arguments}
-    for key, node, has_default in handlers.destructured(handlers.parameter(function, 0)):
+    for key, node, has_default in handlers.keys_taken(function, 0):
         if key not in declared and not has_default:
             yield Flaw("undeclared-key", span_of(function.file, node), key)

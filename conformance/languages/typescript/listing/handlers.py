@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator
 
 from conformance.languages.typescript.interpreter.values import Bound, Function, Place, Value
-from conformance.languages.typescript.syntax.parsing import Node, children, span_of, string_value, text_of
+from conformance.languages.typescript.syntax.parsing import (
+    Node,
+    children,
+    parse,
+    span_of,
+    string_value,
+    text_of,
+)
 from conformance.model.facts import Flaw, StubCause
 from conformance.model.spans import Span
 
@@ -22,6 +29,8 @@ _NOT_IMPLEMENTED = re.compile(
     r"""(?i)throw\s+(?:new\s+)?(?:NotImplemented\w*\(|"""
     r"""\w*Error\(\s*["'`](?:todo\b|(?:method )?(?:not (?:yet )?|un)implemented(?: yet)?\W*["'`]))"""
 )
+_NEEDS_A_VALUE = ("arguments", "template_substitution", "as_expression")
+_DELEGATES = re.compile(r"return\s+(?:await\s+)?(?:this\.)?(\w+)\([^()]*\);?")
 _LOG = re.compile(r"(?:console|logger|log)\.\w+\(")
 _REQUESTED_NAME = re.compile(r"(?:\w+\.)?params\.name|name")
 
@@ -61,6 +70,40 @@ def destructured(pattern: Node | None) -> Iterator[tuple[str, Node, bool]]:
         if key.type.endswith(("property_identifier", "identifier_pattern", "string")):
             name = string_value(key) if key.type == "string" else text_of(key)
             yield name, key, value.type.endswith("assignment_pattern")
+
+
+def keys_taken(function: Function, position: int) -> Iterator[tuple[str, Node, bool]]:
+    """As `destructured` gives them, also from a parameter that is used for nothing but reading its keys."""
+    pattern = parameter(function, position)
+    if pattern is None or pattern.type != "identifier":
+        yield from destructured(pattern)
+        return
+    found: dict[str, tuple[str, Node, bool]] = {}
+    optional: set[str] = set()
+    for use in _within(function.node.child_by_field_name("body")):
+        if "identifier" not in use.type or use.type == "property_identifier" or use.text != pattern.text:
+            continue
+        holder = use.parent
+        if holder is None or holder.parent is None:
+            return
+        key = holder.child_by_field_name("property")
+        if key and holder.parent.type != "assignment_expression":
+            is_needed = holder.parent.type in _NEEDS_A_VALUE and text_of(key) not in optional
+            keys = [(text_of(key), key, not is_needed)]
+        elif holder.type == "variable_declarator" and text_of(holder).startswith("{"):
+            keys = list(destructured(holder.child_by_field_name("name")))
+        else:
+            return
+        optional |= {name for name, _, is_optional in keys if is_optional}
+        found |= {it[0]: it for it in keys}
+    yield from found.values()
+
+
+def _within(node: Node | None) -> Iterator[Node]:
+    pending = [node] if node else []
+    while pending:
+        yield (each := pending.pop())
+        pending += reversed(children(each))
 
 
 def stub_of(function: Function) -> Flaw | None:
@@ -111,7 +154,7 @@ def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
     for label, case in cases.items():
         if label and string_value(label) == name:
             branch = [it for one in case.children_by_field_name("body") for it in _statements(one)]
-            is_stub = _is_not_implemented(branch)
+            is_stub = _is_not_implemented(_delegated(branch, function) or branch)
             return (
                 Flaw("not-implemented", Place(function.file, case).span, function.name) if is_stub else None
             )
@@ -119,6 +162,21 @@ def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
     rest = [it for one in last for it in _statements(one)]
     is_refused = bool(rest) and rest[0].type == "throw_statement"
     return Flaw("not-dispatched", location, function.name or "tools/call") if is_refused else None
+
+
+def _delegated(branch: list[Node], function: Function) -> list[Node]:
+    """The statements of the one function of this file that a branch hands the call to."""
+    call = _DELEGATES.fullmatch(text_of(branch[0])) if branch else None
+    text = function.file.text
+    if call is None or re.search(r"\bextends\b|\babstract\b", text):
+        return []
+    if len(re.findall(rf"\b{call[1]}\b", text)) != 2:
+        return []
+    named = (it for it in _within(parse(function.file).root) if it.type in FUNCTIONS)
+    bodies = (
+        it.child_by_field_name("body") for it in named if text_of(it.child_by_field_name("name")) == call[1]
+    )
+    return _statements(next(bodies, None))
 
 
 def _statements(node: Node | None) -> list[Node]:

@@ -1,9 +1,11 @@
-"""Slips that one file's text proves: a name that nothing binds, and a promise given as a reply."""
+"""Slips that one file's text proves: names that nothing binds, no connection, and malformed replies."""
 
 import re
 from collections.abc import Collection, Iterator
 
+from conformance.languages.typescript.documents import document, table
 from conformance.languages.typescript.interpreter.values import Function
+from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, children, parse, span_of, text_of
 from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.model.facts import Failure, Flaw
@@ -31,6 +33,7 @@ _GLOBALS = re.compile(
 _MAY_ADD_GLOBALS = re.compile(
     r"""\bglobal(?:This)?(?:[.\[,);]| \{| as\b|$)|\beval\(|(?m:^(?:import |require\()["'](?!dotenv))"""
 )
+_PLAIN_SCRIPT = re.compile(r"tsc(?: -[\w-]+)*|(?:node|tsx(?: watch)?) [\w./-]+|jest|vitest(?: run)?")
 _BRANCHES = ("statement_block", "if_statement", "else_clause", "try_statement", "catch_clause")
 
 
@@ -49,6 +52,39 @@ def unbound_names(file: SourceFile, project: Collection[SourceFile]) -> Iterator
             return
 
 
+def commonjs_names(file: SourceFile, project: Project) -> Iterator[Failure]:
+    """Node gives them to no ES module. Bun does, and a bundler may."""
+    manifest = document(project.manifest)
+    scripts = [str(it) for it in table(manifest, "scripts").values()]
+    is_module = manifest.get("type") == "module" and file.name.endswith((".js", ".ts"))
+    is_plain = (
+        bool(scripts) and all(map(_PLAIN_SCRIPT.fullmatch, scripts)) and any("node " in it for it in scripts)
+    )
+    if not (is_module and is_plain and file in project.entry_points) or parse(file).problem:
+        return
+    for node in _evaluated(parse(file).root):
+        if node.type == "identifier" and (name := text_of(node)) in ("require", "__dirname", "__filename"):
+            may_be_added = any(_MAY_ADD_GLOBALS.search(it.text) for it in project.files)
+            if not (may_be_added or any(_bindings(file, name))):
+                yield Failure(cause="unbound-name", location=span_of(file, node), name=name)
+                return
+
+
+def is_never_connected(file: SourceFile, project: Project, *, is_fastmcp: bool) -> bool:
+    """The file means to serve and exports nothing, and only a function that nothing names would start it."""
+    means_to_serve = file in project.entry_points if is_fastmcp else "new StdioServerTransport" in file.text
+    if not means_to_serve or re.search(r"\bexports?\b", file.text) or parse(file).problem:
+        return False
+    starts = re.compile(r"\b(?:start|getApp|connect)\b" if is_fastmcp else r"\bconnect\b")
+    if any(starts.search(it.text) for it in project.files if it is not file):
+        return False
+    for node in (it for it in children(parse(file).root) if starts.search(text_of(it))):
+        name = text_of(node.child_by_field_name("name")) if node.type == "function_declaration" else ""
+        if not name or len(re.findall(rf"(?<![\w$]){re.escape(name)}(?![\w$])", file.text)) > 1:
+            return False
+    return True
+
+
 def unawaited(function: Function) -> Iterator[Flaw]:
     """The `text` of a returned piece of content is a call to an async function of the same file."""
     for result in _results(function.node.child_by_field_name("body")):
@@ -62,6 +98,15 @@ def unawaited(function: Function) -> Iterator[Flaw]:
                 function.file, text_of(callee)
             ):
                 yield Flaw("not-awaited", span_of(function.file, node), text_of(callee))
+
+
+def bare_results(function: Function) -> Iterator[Node]:
+    """A text or a list that a tool's handler returns as it is."""
+    for result in _results(function.node.child_by_field_name("body")):
+        for value in _evaluated(result, ("return_statement", "parenthesized_expression")):
+            is_text = text_of(value.child_by_field_name("function")) in ("JSON.stringify", "String")
+            if is_text or value.type in ("string", "template_string", "array"):
+                yield value
 
 
 def _results(body: Node | None) -> Iterator[Node]:
