@@ -30,6 +30,7 @@ OPTIONS = "."  # after a parameter's name: the caller wrote an object there, or 
 _IN_TURN = frozenset(
     "map flatMap forEach filter find findIndex some every then Promise".split()  # noqa: SIM905
 )
+_TIMERS = ("setInterval", "setImmediate")  # a timeout is often cancelled
 _PREDICATES = frozenset({"filter", "find", "findIndex", "some", "every"})
 # Of strings, arrays and promises, whatever the receiver is known to be. The table calls them `builtin.*`.
 _BUILT_IN = frozenset(
@@ -202,7 +203,7 @@ class Calls(Notes):
                 continue
             for callee in self.names.of(each, self.frame):
                 if isinstance(callee, Written) and callee.node.type in FUNCTIONS:
-                    with self.branch([each], is_optional=not is_in_turn):
+                    with self.branch([each], is_optional=not is_in_turn and method not in _TIMERS):
                         self.enter(self.names.entered(callee, ()), self.span(each), taken)
                     found.append(Result(self.span(each)))
         return found

@@ -171,3 +171,8 @@ def test_canned_answers(tmp_path, text, expected):
     write(tmp_path, source, files)
     result = conformance.check(tmp_path, profile="workshop", config=False, required_tools=["find_item"])
     assert result.rules["handler-stub"] == expected
+
+
+@pytest.mark.parametrize(("timer", "expected"), [("setInterval", "fail"), ("setTimeout", "pass")])
+def test_an_interval_of_the_start_up_prints_while_serving(timer, expected):
+    assert verdict("stdout-on-stdio", tool("f();", f'{timer}(() => console.log("alive"), 9);')) == expected
