@@ -58,7 +58,8 @@ class Taint:
             is_shared = sum(bool(it.handler and it.handler.function == key) for it in server.primitives) > 1
             is_own = self._arguments.is_uri or not is_shared
             start = Invocation(server.code, key, self._arguments.given, None)
-            self._run(start, (Step(primitive.handler.name, primitive.handler.location),), is_own=is_own)
+            first = Step(primitive.handler.name or "<anonymous>", primitive.handler.location)
+            self._run(start, (first,), is_own=is_own)
 
     @property
     def is_complete(self) -> bool:

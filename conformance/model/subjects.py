@@ -25,7 +25,7 @@ def label_of(primitive: Primitive) -> str:
     public = primitive.uri if isinstance(primitive, Resource) else primitive.name
     if isinstance(public, str):
         return public
-    return primitive.handler.name if primitive.handler else "?"
+    return (primitive.handler and primitive.handler.name) or "?"
 
 
 def server_subject(server: Server) -> Subject:
