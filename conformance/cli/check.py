@@ -41,6 +41,7 @@ from conformance.source.writing import check_destination
 )
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also rename tools.")
 @click.option("--jobs", type=int, metavar="N", help="Projects checked at once.  [default: one for each core]")
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep the results of earlier runs.")
 @lang_option
 @output_options
 def command(
@@ -62,6 +63,7 @@ def command(
     diff: bool,
     unsafe_fixes: bool,
     jobs: int | None,
+    no_cache: bool,
     lang: Lang | None,
     output_format: str,
     output: str | None,
