@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from conformance.checking.settings import Settings
 from conformance.languages import is_test
 from conformance.languages.library import library_of
 from conformance.model.facts import Flaw, Server, Tool, Unknown
+from conformance.source import disk
 from conformance.source.tree import Tree
 
 _DATA_PLACES = ("*", "*/*", "*/data/*", "src/*/*", "src/*/data/*", "src/main/resources/**/*")
@@ -65,13 +65,13 @@ def _loads_data(server: Server, settings: Settings) -> bool:
 def _shipped_data(tree: Tree) -> Iterator[str]:
     if not (root := tree.root):
         return
-    for path in (it for place in _DATA_PLACES for it in islice(root.glob(place), _MAX_FILES)):
-        name = path.relative_to(root).as_posix()
-        if "/." in f"/{name}" or is_test(name) or path.is_symlink() or not path.is_file():
+    for name in (it for place in _DATA_PLACES for it in disk.glob(root, place, _MAX_FILES)):
+        path = root / name
+        if "/." in f"/{name}" or is_test(name) or disk.is_link(path) or not disk.is_file(path):
             continue
         try:
-            is_small_json = path.suffix == ".json" and path.stat().st_size < _MAX_BYTES
-            if path.suffix in _TABLES or (is_small_json and _holds_records(json.loads(path.read_bytes()))):
+            is_small_json = path.suffix == ".json" and (disk.size(path) or 0) < _MAX_BYTES
+            if path.suffix in _TABLES or (is_small_json and _holds_records(json.loads(disk.content(path)))):
                 yield name
         except (OSError, ValueError, RecursionError):
             continue

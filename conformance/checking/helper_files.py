@@ -1,6 +1,5 @@
 """Finds the servers that use a source file which declares none."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -8,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from conformance import languages
 from conformance.analysis.graph import everything
 from conformance.model.facts import Reading, Server
+from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
@@ -32,7 +32,7 @@ def _projects_round(tree: Tree, root: Path, skips: Skips) -> Iterator[Tree]:
     skips = languages.settled(root / tree.focus, skips)
     folders = (root, *root.parents)
     own = languages.leading([tree.focus])
-    top = next((each for each in folders if os.path.lexists(each / ".git")), None)
+    top = next((each for each in folders if disk.exists(each / ".git")), None)
     if top is None:
         top = next((each for each in folders if languages.has_manifest(each, own)), root)
     for folder in root.parents:

@@ -15,7 +15,7 @@ from conformance.languages.typescript.language import TYPESCRIPT
 from conformance.languages.unread import UnreadSdk, declared_sdks, manifest_names
 from conformance.model.facts import Reading
 from conformance.model.spans import Span
-from conformance.source import conventions
+from conformance.source import conventions, disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips, walk
@@ -87,8 +87,7 @@ def settled(path: str | Path, skips: Skips) -> Skips:
     """With the secondary languages to start with: those asked for, or all where the path has no other."""
     if skips.languages is not None:
         return skips
-    is_folder = os.path.isdir(path)  # noqa: PTH112  (never raises)
-    names = walk(Path(path), PRIMARY, skips=skips) if is_folder else [os.fspath(path)]
+    names = walk(Path(path), PRIMARY, skips=skips) if disk.is_folder(path) else [os.fspath(path)]
     return replace(skips, languages=() if leading(names) is PRIMARY else SECONDARY)
 
 

@@ -1,12 +1,13 @@
 """How a language finds and parses the files that go with its code, and what a project holds of them."""
 
-import os
 import posixpath
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from conformance.model.patterns import Patterns
+from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.records import Record
 from conformance.source.tree import Tree
@@ -77,12 +78,17 @@ class ProjectFiles:
     def _names(self) -> list[str] | None:
         """Of all files, and of links to folders. None when they are too many."""
         names, root = list(self._tree.files), self._tree.root
-        for folder, inner, files in os.walk(root) if root else ():
-            inner[:] = (it for it in inner if it not in _NOT_SHIPPED)
-            assert root
-            here = root / folder
-            links = [it for it in inner if (here / it).is_symlink()]
-            names += ((here / it).relative_to(root).as_posix() for it in (*files, *links))
+        pending = [""] if root else []
+        while root and pending:
+            folder = pending.pop()
+            with suppress(OSError):
+                for name, kind, is_link in disk.entries(root / folder):
+                    if kind == "folder" and name in _NOT_SHIPPED:
+                        continue
+                    if kind == "folder" and not is_link:
+                        pending.append(f"{folder}{name}/")
+                    else:
+                        names.append(folder + name)
             if len(names) > _MAX_FILES:
                 return None
         return names

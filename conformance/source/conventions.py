@@ -1,12 +1,12 @@
 """How the projects of one language name and arrange their files."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
+from conformance.source import disk
 from conformance.source.files import SourceFile
 
 
@@ -55,7 +55,7 @@ def suffixes_of(conventions: Sequence[Conventions]) -> tuple[str, ...]:
 
 
 def holds_any(folder: Path, names: Iterable[str | None]) -> bool:
-    return any(os.path.lexists(folder / name) for name in names if name)
+    return any(disk.exists(folder / name) for name in names if name)
 
 
 def has_manifest(folder: Path, conventions: Sequence[Conventions]) -> bool:

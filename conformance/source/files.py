@@ -1,7 +1,6 @@
 """One source file: its text, positions in it, and what was parsed from it."""
 
 import errno
-import stat
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
+from conformance.source import disk
 from conformance.source.activity import parsing
 from conformance.source.decoding import Decoded, DecodingError, EncodingError, decode
 
@@ -63,13 +63,13 @@ class SourceFile:
         if isinstance(self._content, Decoded | Problem):
             return self._content
         try:
-            status = self._content.stat()
-            if not stat.S_ISREG(status.st_mode):
+            size = disk.size(self._content)
+            if size is None:
                 return Problem("unreadable", "not a regular file", Span(self.path))
-            if status.st_size > self._max_size:
-                detail = f"{status.st_size:,} bytes, and max-file-size is {self._max_size:,}"
+            if size > self._max_size:
+                detail = f"{size:,} bytes, and max-file-size is {self._max_size:,}"
                 return Problem("limit", detail, Span(self.path))
-            return decode(self._content.read_bytes(), self._encoding, allows_nul=self._allows_nul)
+            return decode(disk.content(self._content), self._encoding, allows_nul=self._allows_nul)
         except OSError as error:
             return Problem("unreadable", error.strerror or str(error), Span(self.path))
         except DecodingError as error:

@@ -1,11 +1,12 @@
 """Path patterns of a configuration, written as in .gitignore."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+
+from conformance.source import disk
 
 
 class Patterns(Struct, frozen=True):
@@ -31,9 +32,9 @@ def matcher(layers: Sequence[Patterns], root: Path) -> Callable[[str], bool]:
     """Takes a name under the root; a folder's ends with a slash. The last layer with an opinion decides."""
     from pathspec import GitIgnoreSpec
 
-    top = Path(os.path.realpath(root))
+    top = Path(disk.real_path(root))
     specs = [
-        (GitIgnoreSpec.from_lines(each.lines), [Path(os.path.realpath(base)) for base in each.bases])
+        (GitIgnoreSpec.from_lines(each.lines), [Path(disk.real_path(base)) for base in each.bases])
         for each in reversed(layers)
     ]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem
 from conformance.model.spans import Edit, Span
+from conformance.source import disk
 from conformance.source.conventions import (
     Conventions,
     Found,
@@ -59,13 +60,13 @@ class Tree:
         notable: re.Pattern[str] | None = None,
     ) -> "Tree":
         path = Path(os.path.abspath(given))  # noqa: PTH100  (resolve() would rename a linked path)
-        if not os.path.lexists(path):
+        if not disk.exists(path):
             raise UsageError(f"{given}: no such file or folder")
-        is_folder = path.is_dir()
+        is_folder = disk.is_folder(path)
         if not is_folder and path.suffix not in suffixes_of(conventions):
             *others, last = ("a folder", *(f"a {suffix} file" for suffix in suffixes_of(conventions)))
             raise UsageError(f"{given}: expected {', '.join(others)} or {last}")
-        if is_folder and not os.access(path, os.R_OK | os.X_OK):
+        if is_folder and not disk.can_enter(path):
             raise UsageError(f"{given}: permission denied")
         start = path if is_folder else path.parent
         root = _project_root(start, primary(conventions))
@@ -89,7 +90,7 @@ class Tree:
         focus = "" if path == root else path.relative_to(root).as_posix()
         # The folder of a loose file may be a whole home folder.
         own = [each for each in conventions if not each.select or path.name.endswith(each.suffixes)]
-        deep = path.is_dir() or root != path.parent or has_manifest(root, own)
+        deep = disk.is_folder(path) or root != path.parent or has_manifest(root, own)
         tree = cls(root, [], focus)
         tree._skips, tree._conventions = skips, conventions
         tree._apart = _names_under(root, skips.apart)
@@ -144,8 +145,8 @@ class Tree:
         def below(folder: str) -> list[str]:
             path = root / folder
             if (
-                not path.is_dir()
-                or path.is_symlink()
+                not disk.is_folder(path)
+                or disk.is_link(path)
                 or exclusion(root, self.focus, self._skips)(f"{folder}/")
             ):
                 return []
@@ -233,7 +234,9 @@ class Tree:
         if self.root is not None:
             with contextlib.suppress(OSError, ValueError):
                 if stays_inside(self.root / folder, self.root):
-                    names |= {it.name + "/" * it.is_dir() for it in (self.root / folder).iterdir()}
+                    names |= {
+                        it.name + "/" * (it.kind == "folder") for it in disk.entries(self.root / folder)
+                    }
         return sorted(names)
 
     def found_unlisted(self) -> list[SourceFile]:
@@ -241,7 +244,7 @@ class Tree:
         return [file for name, file in self._unlisted.items() if file and name not in self.files]
 
     def _open_unlisted(self, name: str) -> SourceFile | None:
-        if self.root is None or not os.path.isfile(self.root / name):  # noqa: PTH113  (never raises)
+        if self.root is None or not disk.is_file(self.root / name):
             return None
         shown = shown_prefix(self.root)
         if not stays_inside(self.root / name, self.root):

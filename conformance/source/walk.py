@@ -1,6 +1,5 @@
 """Decides which files under a folder are a project's own sources and manifests."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from conformance.source import disk
 from conformance.source.conventions import Conventions, holds_any, is_package, primary
 from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.patterns import Patterns, is_valid, malformed, matcher
@@ -47,7 +47,7 @@ class Skips(Struct, frozen=True, kw_only=True):
 
 def stays_inside(path: Path, root: Path) -> bool:
     """False for a link that leads out of the tree."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+    return Path(disk.real_path(path)).is_relative_to(disk.real_path(root))
 
 
 def walk(
@@ -72,22 +72,20 @@ def walk(
     while pending:
         folder, ignores = pending.pop()
         try:
-            entries = sorted(os.scandir(root / folder), key=lambda entry: entry.name)
+            entries = disk.entries(root / folder)
         except OSError as error:
             unread(folder.rstrip("/"), error.strerror or str(error))
             continue
-        if skips.ignore_files and any(
-            entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries
-        ):
+        if skips.ignore_files and disk.Entry(".gitignore", "file", is_link=False) in entries:
             ignores = (*ignores, (folder, _ignore_file(root / folder / ".gitignore")))
         below = []
         for entry in entries:
             name = folder + entry.name
             asked = f"{focus}/".startswith(f"{name}/")
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = entry.kind == "folder" and not entry.is_link
             if not asked and excluded(name + "/" * is_folder):
                 continue
-            if notable and notable.match(entry.name) and entry.is_file() and not _ignored(name, ignores):
+            if notable and notable.match(entry.name) and entry.kind == "file" and not _ignored(name, ignores):
                 note(name)
             if is_folder:
                 if asked or (
@@ -96,7 +94,7 @@ def walk(
                     below.append((f"{name}/", ignores))
             elif asked:
                 yield name
-            elif entry.is_symlink() and not stays_inside(Path(entry.path), root):
+            elif entry.is_link and not stays_inside(root / name, root):
                 if (
                     _wants_file(entry.name, conventions)
                     or (deep and _is_source_folder(root, name, conventions))
@@ -112,7 +110,7 @@ def exclusion(root: Path, focus: str, skips: Skips) -> Callable[[str], bool]:
     if not skips.patterns:
         return lambda name: False
     matches = matcher([*skips.inherited, Patterns(skips.exclude, (skips.base,))], root)
-    asked = f"{focus or '.'}/" if (root / focus).is_dir() else focus
+    asked = f"{focus or '.'}/" if disk.is_folder(root / focus) else focus
     return (lambda name: False) if matches(asked) else matches
 
 
@@ -125,9 +123,7 @@ def _wants_file(name: str, conventions: Sequence[Conventions]) -> bool:
 def _is_source_folder(root: Path, name: str, conventions: Sequence[Conventions]) -> bool:
     """Told from the names at its top alone: nothing in it is opened or entered."""
     try:
-        inside = (
-            [] if _skips_folder(root, name, conventions) else [path.name for path in (root / name).iterdir()]
-        )
+        inside = [] if _skips_folder(root, name, conventions) else disk.names_in(root / name)
     except OSError:
         return False
     return any(
@@ -158,7 +154,7 @@ def _ignore_file(path: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     try:
-        lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+        lines = disk.content(path).decode("utf-8-sig", errors="replace").splitlines()
     except OSError:
         lines = []
     try:

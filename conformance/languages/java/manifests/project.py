@@ -12,6 +12,7 @@ from conformance.languages.java.manifests.settings_files import FILTERED, Entry,
 from conformance.languages.java.manifests.steps import BuildSteps
 from conformance.model.facts import Name, Unknown
 from conformance.model.spans import Span
+from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -50,7 +51,7 @@ class ModuleProject:
     def resources(self, pattern: re.Pattern[str]) -> list[SourceFile]:
         folder = posixpath.join(self._module.folder, "src/main/resources")
         root = self._tree.root
-        on_disk = [f"{folder}/{each.name}" for each in (root / folder).glob("*")] if root else []
+        on_disk = [f"{folder}/{each}" for each in disk.glob(root / folder, "*")] if root else []
         return [
             file
             for name in sorted({*on_disk, *self._tree.files})

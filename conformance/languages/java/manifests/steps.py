@@ -7,6 +7,7 @@ from functools import cached_property
 from conformance.languages.java.manifests.maven import Pom
 from conformance.languages.java.manifests.modules import Build, Module
 from conformance.languages.java.manifests.releases import latest_release
+from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -71,7 +72,7 @@ class BuildSteps:
         if not self.is_closed:
             return True
         root = self._tree.root
-        on_disk = (each.relative_to(root).as_posix() for each in root.glob(f"**/{name}.java")) if root else ()
+        on_disk = disk.glob(root, f"**/{name}.java") if root else ()
         return any(each not in self._tree.files for each in on_disk)
 
     @cached_property
@@ -81,8 +82,8 @@ class BuildSteps:
             return False
         if not all(map(_PLAIN_PLUGIN.fullmatch, self._plugins(self._pom))):
             return False
-        folders = (self._tree.root / self._in_module("src/main")).glob("*/") if self._tree.root else ()
-        if any(each.name not in ("java", "resources", "docker", "webapp") for each in folders):
+        folders = disk.glob(self._tree.root / self._in_module("src/main"), "*/") if self._tree.root else ()
+        if any(each not in ("java", "resources", "docker", "webapp") for each in folders):
             return False
         if self._pom is None:
             return not self._mentions(r"project\s*\(|projects\.")

@@ -1,7 +1,6 @@
 """Finds the file that a module name stands for."""
 
 import ast
-import os
 import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -9,6 +8,7 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from conformance.languages.python.interpreter.mentions import nodes_in, statements_in
+from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.walk import stays_inside
@@ -115,9 +115,9 @@ class Layout:
         if self.tree.root is None:
             return False
         path = self.tree.root / folder
-        if not os.path.isdir(path) or not stays_inside(path, self.tree.root):  # noqa: PTH112  (never raises)
+        if not disk.is_folder(path) or not stays_inside(path, self.tree.root):
             return False
-        return any(path.glob("*.py")) or any(path.glob("*/*.py"))
+        return bool(disk.glob(path, "*.py", 1) or disk.glob(path, "*/*.py", 1))
 
     def module_name(self, file_name: str) -> str:
         """Its name from the project's root, or from the folder above its package if that is `src`."""

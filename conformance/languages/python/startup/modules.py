@@ -1,6 +1,5 @@
 """Imports that neither the project, the standard library nor the dependencies can satisfy."""
 
-import os
 import re
 import sys
 from functools import cached_property
@@ -12,6 +11,7 @@ from conformance.languages.python.startup.releases import SDKS, table
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Failure
 from conformance.model.spans import Span
+from conformance.source import disk
 from conformance.source.files import SourceFile
 
 # What another Python or another platform brings, where the tables were not written.
@@ -71,7 +71,7 @@ class Modules:
     def may_hold(self, folder: str, name: str) -> bool:
         """Whether a module may be there that is no Python source: compiled, or written by a build."""
         try:
-            entries = os.listdir(self.tree.root / folder) if self.tree.root else []  # noqa: PTH208
+            entries = disk.names_in(self.tree.root / folder) if self.tree.root else []
         except OSError:
             return True
         entries += self._names_in(folder)
