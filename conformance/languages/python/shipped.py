@@ -8,6 +8,7 @@ from functools import cached_property
 
 from conformance.languages.python.manifests import Manifest
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.languages.shipping import ProjectFiles
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
@@ -52,7 +53,7 @@ class PythonFiles(ProjectFiles):
 
     def may_add(self, key: str) -> bool:
         modules = (module for file in self._sources if (module := parse(file).module))
-        return any(_may_add(node, key) for module in modules for node in ast.walk(module))
+        return any(_may_add(node, key) for module in modules for node in walk(module))
 
 
 def _may_add(node: ast.AST, key: str) -> bool:
@@ -68,7 +69,7 @@ def _may_add(node: ast.AST, key: str) -> bool:
         case ast.Call(ast.Attribute(ast.Attribute(), method)) if method in _GROWS:
             return True
         case ast.Call(ast.Attribute(_, method), arguments):
-            is_given = any(getattr(it, "value", None) == key for each in arguments for it in ast.walk(each))
+            is_given = any(getattr(it, "value", None) == key for each in arguments for it in walk(each))
             is_literal = any(isinstance(it, ast.Dict) for it in arguments)
             return method in _MERGES or (method in _GROWS and is_literal and is_given)
     return False

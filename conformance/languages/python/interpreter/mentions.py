@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.source.files import SourceFile
 
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -19,9 +20,9 @@ def statements_in(file: SourceFile) -> Iterator[ast.AST]:
             pending += getattr(statement, block, ())
 
 
-def nodes_in(file: SourceFile) -> Iterator[ast.AST]:
+def nodes_in(file: SourceFile) -> list[ast.AST]:
     module = parse(file).module
-    return ast.walk(module) if module else iter(())
+    return walk(module) if module else []
 
 
 def mentions(file: SourceFile, *parts: str) -> bool:
@@ -30,7 +31,7 @@ def mentions(file: SourceFile, *parts: str) -> bool:
 
 
 def words_in(file: SourceFile) -> str:
-    nodes = list(nodes_in(file))
+    nodes = nodes_in(file)
     unused = {it.value for it in nodes if isinstance(it, ast.Expr)}
     fields = (
         value

@@ -14,6 +14,7 @@ from msgspec import Struct
 from conformance.languages.python.frameworks.unfollowed import REGISTERING_METHODS
 from conformance.languages.python.interpreter.mentions import BLOCKS, statements_in
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import children, walk
 from conformance.source.files import SourceFile
 
 _METHODS = (*REGISTERING_METHODS, "list_tools", "mount", "import_server")
@@ -98,6 +99,6 @@ def _search(
 
 
 def _expressions(statement: ast.stmt) -> Iterator[ast.expr]:
-    for child in ast.iter_child_nodes(statement):
+    for child in children(statement):
         if isinstance(child, ast.expr | ast.withitem):
-            yield from (node for node in ast.walk(child) if isinstance(node, ast.Call))
+            yield from (node for node in walk(child) if isinstance(node, ast.Call))

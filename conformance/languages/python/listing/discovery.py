@@ -25,6 +25,7 @@ from conformance.languages.python.listing.candidates import Definition, Site, si
 from conformance.languages.python.listing.launch import blocking_start, doubt_late_declarations
 from conformance.languages.python.listing.orphans import Orphans
 from conformance.languages.python.syntax.parsing import is_main_guard, parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.source.files import SourceFile
 
 _SOUNDS_LIKE_A_SERVER = re.compile(r"(?i)mcp|serve")
@@ -190,7 +191,7 @@ class Discovery:
             module = parse(file).module
             for node in module.body if module and name in file.text else ():
                 is_new = node not in known and node not in self.interpreter.last_scope
-                if isinstance(node, _Function) and is_new and name in map(called_name, ast.walk(node)):
+                if isinstance(node, _Function) and is_new and name in map(called_name, walk(node)):
                     yield file, (node,)
 
     def _reach(self, file: SourceFile, site: Site) -> None:
@@ -291,11 +292,11 @@ def _starts_something(statement: ast.stmt) -> bool:
         case ast.Expr(ast.Call(ast.Attribute(_, "run") | ast.Name("main"))):
             return True
         case ast.If(test):
-            return any(isinstance(it, ast.Constant) and it.value == "__main__" for it in ast.walk(test))
+            return any(isinstance(it, ast.Constant) and it.value == "__main__" for it in walk(test))
     return False
 
 
 def _is_in_loop(file: SourceFile, site: Site) -> bool:
     root = site.enclosing[-1] if site.enclosing else parse(file).module
-    loops = (it for it in ast.walk(root or site.node) if isinstance(it, ast.For | ast.ListComp))
-    return any(node is site.node for loop in loops for node in ast.walk(loop))
+    loops = (it for it in walk(root or site.node) if isinstance(it, ast.For | ast.ListComp))
+    return any(node is site.node for loop in loops for node in walk(loop))

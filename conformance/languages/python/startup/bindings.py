@@ -4,10 +4,12 @@ import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from itertools import chain
 
 from conformance.languages.python.interpreter.mentions import BLOCKS, nodes_in, statements_in
 from conformance.languages.python.syntax.parsing import parse
 from conformance.languages.python.syntax.spelling import spelling
+from conformance.languages.python.syntax.walking import own_nodes, per_node
 from conformance.source.files import SourceFile
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -16,18 +18,18 @@ _BINDS_UNSEEN = frozenset(
 )
 
 
-def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """At any depth, but not inside a function or a class."""
-    pending = list(nodes)
-    for node in pending:
-        yield node
-        if not isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.Lambda)):
-            pending += ast.iter_child_nodes(node)
-
-
 def bound_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
     """Once for each binding. `*` stands for a star import."""
-    for node in own_nodes(nodes):
+    return chain.from_iterable(map(names_bound, nodes))
+
+
+@per_node
+def names_bound(node: ast.AST) -> tuple[str, ...]:
+    return tuple(_binding_names(own_nodes([node])))
+
+
+def _binding_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
         if isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):
                 yield node.id
@@ -51,7 +53,8 @@ def type_parameters(file: SourceFile) -> frozenset[str]:
 
 
 def declared_global(file: SourceFile) -> frozenset[str]:
-    return frozenset(name for it in statements_in(file) if isinstance(it, ast.Global) for name in it.names)
+    statements = statements_in(file) if "global" in file.text else ()
+    return frozenset(name for it in statements if isinstance(it, ast.Global) for name in it.names)
 
 
 def is_open(file: SourceFile) -> bool:

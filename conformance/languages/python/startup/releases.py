@@ -10,7 +10,7 @@ releases in which they hold:
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,14 @@ def _facts(sdk: str, owner: str, position: int) -> Facts:
     return {name: target for name, _, target in (it.partition("=") for it in held)}
 
 
+@lru_cache(maxsize=50_000)
+def _facts_at(sdk: str, dotted: str, position: int) -> Facts:
+    facts = _facts(sdk, sdk, position)
+    for part in dotted.split(".")[1:]:
+        facts = _facts(sdk, facts.get(part, ""), position)
+    return facts
+
+
 class Release(Struct, frozen=True):
     """One that was read."""
 
@@ -45,10 +53,7 @@ class Release(Struct, frozen=True):
 
     def facts(self, dotted: str) -> Facts:
         """Empty where nothing is known."""
-        facts = _facts(self.sdk, self.sdk, self.position)
-        for part in dotted.split(".")[1:]:
-            facts = _facts(self.sdk, facts.get(part, ""), self.position)
-        return facts
+        return _facts_at(self.sdk, dotted, self.position)
 
     def lacks(self, owner: str, name: str) -> bool:
         facts = self.facts(owner)
@@ -60,18 +65,22 @@ def read_releases(sdk: str) -> list[Release]:
     return [Release(sdk, *each) for each in enumerate(table(sdk)["read"])]
 
 
+@cache
 def _key(version: str) -> tuple[int, ...]:
     return tuple(int(it) for it in version.split(".") if it.isdigit())
 
 
 def _standing_for(sdk: str, versions: Iterable[str]) -> list[Release]:
     """A version that was not read may be like the one read before it, or like the one after."""
-    read, found = read_releases(sdk), set[Release]()
-    keys = [_key(it.version) for it in read]
-    for key in map(_key, versions):
-        before = [it for it, its in zip(read, keys, strict=True) if its <= key][-1:]
-        found.update(before, [it for it, its in zip(read, keys, strict=True) if its >= key][:1])
+    found = {it for version in versions for it in _neighbours(sdk, version)}
     return sorted(found, key=lambda it: it.position)
+
+
+@cache
+def _neighbours(sdk: str, version: str) -> list[Release]:
+    read, key = read_releases(sdk), _key(version)
+    before = [it for it in read if _key(it.version) <= key][-1:]
+    return before + [it for it in read if _key(it.version) >= key][:1]
 
 
 def _within(wanted: str, versions: list[str]) -> list[str]:

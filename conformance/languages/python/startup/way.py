@@ -20,13 +20,20 @@ from conformance.languages.python.startup.bindings import (
     declared_global,
     is_open,
     module_names,
-    own_nodes,
+    names_bound,
     similar,
     type_parameters,
 )
 from conformance.languages.python.startup.sdk import Fault
 from conformance.languages.python.startup.uses import Uses
 from conformance.languages.python.syntax.parsing import is_main_guard, parse, span_of
+from conformance.languages.python.syntax.walking import (
+    body_nodes,
+    children,
+    is_generator,
+    own_nodes,
+    per_node,
+)
 from conformance.model.facts import Failure
 from conformance.source.files import SourceFile
 
@@ -42,6 +49,7 @@ _HARMLESS_HANDLERS = ("KeyboardInterrupt", "CancelledError")
 _KEEPS_THE_BODY = re.compile(
     r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache"
 )
+_TURNS = frozenset([ast.Return, ast.Yield, ast.While, ast.Call])
 _MAX_DEPTH = 60
 
 
@@ -73,21 +81,19 @@ class Way:
         if not as_script and (package := self.layout.package_of(self.layout.place_of(file))):
             self._load_place(package)
         bound = self._bound[file] = set(file.derived(declared_global))
+        place = _Place(file)
         self._depth += 1
         try:
             for statement in module.body:
                 if isinstance(statement, ast.If) and is_main_guard(statement):
-                    bound.update(bound_by([statement]))
-                    self._block(statement.body if as_script else [], _Place(file))
+                    bound.update(names_bound(statement))
+                    self._block(statement.body if as_script else [], place)
                     continue
                 # A compound statement, or `:=`, may use what it binds.
-                names = set(bound_by([statement]))
-                if not isinstance(statement, (*FUNCTIONS, ast.ClassDef)) and not _is_simple_assignment(
-                    statement
-                ):
-                    bound |= names
-                self._statement(statement, _Place(file))
-                bound |= names
+                if not _binds_last(statement):
+                    bound.update(names_bound(statement))
+                self._statement(statement, place)
+                bound.update(names_bound(statement))
         except _Stop:
             pass
         finally:
@@ -106,13 +112,12 @@ class Way:
         node = function.node
         if not isinstance(node, FUNCTIONS) or (isinstance(node, ast.AsyncFunctionDef) and not is_awaited):
             return
-        decorators = (ast.unparse(getattr(it, "func", it)).rpartition(".")[2] for it in node.decorator_list)
         if not all(
             _KEEPS_THE_BODY.fullmatch(it) or (function.is_entry and it in ("option", "argument"))
-            for it in decorators
+            for it in map(_decorator_name, node.decorator_list)
         ):
             return
-        if not is_awaited and any(isinstance(it, ast.Yield | ast.YieldFrom) for it in own_nodes(node.body)):
+        if not is_awaited and is_generator(node):
             return
         self._followed.add(node)
         local = set(_locals(node))
@@ -180,7 +185,7 @@ class Way:
         """A guard that raises or exits does not count: a server that serves got past it."""
         if isinstance(node, ast.Raise) or called_name(getattr(node, "value", node)) in _EXITS:
             return True
-        return any(isinstance(it, ast.Return | ast.Yield) or self._may_block(it) for it in own_nodes([node]))
+        return any(isinstance(it, ast.Return | ast.Yield) or self._may_block(it) for it in _turns(node))
 
     def _may_block(self, node: ast.AST) -> bool:
         if isinstance(node, ast.While):
@@ -192,7 +197,7 @@ class Way:
             return bool(_MAY_BLOCK.fullmatch(called_name(node)))
         if function.node not in self._blocks:
             self._blocks[function.node] = False
-            self._blocks[function.node] = any(map(self._may_block, own_nodes(function.node.body)))
+            self._blocks[function.node] = any(map(self._may_block, _turns_within(function.node)))
         return self._blocks[function.node]
 
     def _import(self, node: ast.Import | ast.ImportFrom, file: SourceFile) -> None:
@@ -226,28 +231,30 @@ class Way:
         if is_resolved or not (self.annotations_are_lazy or place.file.derived(_postpones_annotations)):
             self._note_modules(nodes, place)
             # From Python 3.14 on, they may name what is defined further down.
-            later = frozenset(place.file.derived(module_names))
+            later = place.file.derived(_top_level_names)
             self._expressions(nodes, _Place(place.file, later | place.local if place.local else later))
 
     def _note_modules(self, annotations: list[ast.expr | None], place: _Place) -> None:
         """The interpreter reads only the annotations that a listing needs."""
-        module = self.uses.interpreter.modules.get(self.layout.place_of(place.file))
-        for node in own_nodes(filter(None, annotations)):
-            name = getattr(node.value, "id", "") if isinstance(node, ast.Attribute) else ""
+        for node in (it for each in annotations if each for it in _attributes(each)):
+            module = self.uses.interpreter.modules.get(self.layout.place_of(place.file))
+            name = getattr(node.value, "id", "")
             is_global = name not in (place.local or ()) and place.file.derived(module_names)[name] == 1
-            if module and is_global and isinstance(node, ast.Attribute):
+            if module and is_global:
                 self.operands.setdefault(node, module.values.get(name))
 
     def _expressions(
         self, nodes: Iterable[ast.AST | None], place: _Place, *, is_awaited: bool = False
     ) -> None:
         for node in nodes:
+            if node is None or isinstance(node, ast.Constant):
+                continue
             if isinstance(node, ast.Name):
                 if isinstance(node.ctx, ast.Load):
                     self._name(node, place)
             elif isinstance(node, ast.Call):
                 self._call(node, place, is_awaited)
-            elif node is not None and not isinstance(node, ast.Constant):
+            else:
                 self._expressions(_surely_evaluated(node), place, is_awaited=isinstance(node, ast.Await))
                 if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
                     self._note(self.uses.attribute(node, place.file))
@@ -289,9 +296,36 @@ def _locals(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Iterat
     return bound_by([node.args, *body, *getattr(node, "type_params", ())])
 
 
-def _is_simple_assignment(node: ast.stmt) -> bool:
-    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
-    return is_assignment and not any(isinstance(it, ast.NamedExpr) for it in own_nodes([node]))
+@per_node
+def _binds_last(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return ast.NamedExpr not in map(type, own_nodes([node]))
+    return isinstance(node, (*FUNCTIONS, ast.ClassDef))
+
+
+@per_node
+def _decorator_name(node: ast.expr) -> str:
+    return ast.unparse(getattr(node, "func", node)).rpartition(".")[2]
+
+
+@per_node
+def _turns(node: ast.stmt) -> list[ast.AST]:
+    """Where it may leave its block, or never end."""
+    return [it for it in own_nodes([node]) if type(it) in _TURNS]
+
+
+@per_node
+def _turns_within(node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.AST]:
+    return [it for it in body_nodes(node) if type(it) in _TURNS]
+
+
+@per_node
+def _attributes(node: ast.expr) -> list[ast.Attribute]:
+    return [it for it in own_nodes([node]) if isinstance(it, ast.Attribute)]
+
+
+def _top_level_names(file: SourceFile) -> frozenset[str]:
+    return frozenset(file.derived(module_names))
 
 
 def _lets_errors_through(handler: ast.ExceptHandler) -> bool:
@@ -299,6 +333,8 @@ def _lets_errors_through(handler: ast.ExceptHandler) -> bool:
 
 
 def _surely_evaluated(node: ast.AST) -> Iterable[ast.AST]:
+    if isinstance(node, (ast.Attribute, ast.keyword)):  # by far the commonest
+        return [node.value]
     match node:
         case ast.BoolOp(_, values):
             return values[:1]
@@ -310,7 +346,7 @@ def _surely_evaluated(node: ast.AST) -> Iterable[ast.AST]:
             return [node.generators[0].iter]
         case ast.Lambda():
             return []
-    return ast.iter_child_nodes(node)
+    return children(node)
 
 
 def _postpones_annotations(file: SourceFile) -> bool:

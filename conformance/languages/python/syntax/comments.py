@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from conformance.languages.python.syntax.parsing import parse, span_of
+from conformance.languages.python.syntax.walking import walk
 from conformance.languages.record import IsServed
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
@@ -34,7 +35,7 @@ def prose_cuts(file: SourceFile, is_served: IsServed) -> list[Edit]:
             Edit(file.span(*token.span()), "") for token in _TOKEN.finditer(file.text) if token["comment"]
         ]
     strings = []
-    for owner in ast.walk(module):
+    for owner in walk(module):
         function_line = owner.lineno if isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef) else None
         for field in ("body", "orelse", "finalbody"):
             body = getattr(owner, field, None)

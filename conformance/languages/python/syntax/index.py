@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from conformance.edit.editor import DoesNotFit
 from conformance.languages.python.syntax.parsing import Located, parse
+from conformance.languages.python.syntax.walking import children, walk
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -18,8 +19,8 @@ class Index:
         self.named: dict[str, list[Located]] = defaultdict(list)
         self.bindings: Counter[str] = Counter()  # in any scope; `import package` does not count
         self.origins: dict[ast.alias, str] = {}
-        for parent in ast.walk(module):
-            for node in ast.iter_child_nodes(parent):
+        for parent in walk(module):
+            for node in children(parent):
                 if isinstance(node, Located):
                     self._starts[node.lineno, node.col_offset].append((parent, node))
                     self._note(parent, node)

@@ -99,17 +99,27 @@ def _validated(text: str) -> Parsed:
     try:
         module = ast.parse(text)
     except SyntaxError:
-        from conformance.languages.python.syntax.newer import may_be_newer
+        from conformance.languages.python.syntax.newer import may_be_newer, parse_generics
 
         if not may_be_newer(text):
             raise
+        if generic := parse_generics(text):
+            return Parsed(generic)
         from conformance.languages.python.syntax.lowering import parse_newer_syntax
 
         if (lowered := parse_newer_syntax(text)) is None:
             raise
         return Parsed(lowered)
-    # Only the compiler refuses `await` outside a coroutine, a repeated parameter and the like.
-    return Parsed(module, compiled=compile(text, "<source>", "exec", dont_inherit=True))
+    return Parsed(module, compiled=_compiled(module, text))
+
+
+def _compiled(module: ast.Module, text: str) -> CodeType:
+    """Only the compiler refuses `await` outside a coroutine, a repeated parameter and the like."""
+    try:
+        return compile(module, "<source>", "exec", dont_inherit=True)
+    except (SyntaxError, RecursionError, ValueError):
+        # The tree spares a second parse, but the text has the last word: it may nest deeper.
+        return compile(text, "<source>", "exec", dont_inherit=True)
 
 
 def _problem(file: SourceFile, error: SyntaxError) -> Problem:

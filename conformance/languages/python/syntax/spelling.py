@@ -9,6 +9,7 @@ from types import CodeType
 from msgspec import Struct
 
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.source.files import SourceFile
 
 
@@ -37,7 +38,7 @@ def _spelling(file: SourceFile) -> Spelling:
             pending += each.co_consts
         elif isinstance(each, tuple | frozenset):
             pending += each
-    for node in ast.walk(parsed.module) if parsed.module and not parsed.compiled else ():
+    for node in walk(parsed.module) if parsed.module and not parsed.compiled else ():
         if isinstance(node, ast.Constant):
             texts.add(str(node.value))
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):

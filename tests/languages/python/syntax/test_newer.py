@@ -1,8 +1,10 @@
+import ast
 import sys
 
 import pytest
 
-from conformance.languages.python.syntax.newer import may_be_newer
+from conformance.languages.python.syntax.lowering import parse_newer_syntax
+from conformance.languages.python.syntax.newer import may_be_newer, parse_generics
 
 NEWER_STATEMENTS = [
     "def first[T](items): ...",
@@ -30,3 +32,26 @@ def test_newer_strings_are_suspected(text):
 @pytest.mark.parametrize("text", BROKEN)
 def test_plainly_broken_text_is_not(text):
     assert not may_be_newer(text)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the interpreter reads type parameters")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class Page[T: Model](Model):\n    async def get[K, V: dict[str, int] | None](self, k: K): ...\n",
+        'class Box[T: (int, str)]:\n    """\n    def shown[U](): ...\n    """\n',
+    ],
+)
+def test_plain_type_parameters_are_read_as_libcst_reads_them(text):
+    quick, full = parse_generics(text), parse_newer_syntax(text)
+    assert ast.dump(quick, include_attributes=True) == ast.dump(full, include_attributes=True)
+    assert quick.type_parameters == full.type_parameters
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the interpreter reads type parameters")
+@pytest.mark.parametrize(
+    "text",
+    ["def f[ ](): ...", "def f[T U](): ...", "def f[*Ts](): ...", "def f[T](): await x", "type A = int"],
+)
+def test_anything_else_is_left_to_libcst(text):
+    assert parse_generics(text) is None

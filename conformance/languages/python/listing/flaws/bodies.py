@@ -2,8 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from conformance.languages.python.interpreter.core import Interpreter
 from conformance.languages.python.interpreter.mentions import called_name, statements_in
@@ -17,25 +16,16 @@ from conformance.languages.python.interpreter.values import (
     Value,
 )
 from conformance.languages.python.syntax.parsing import FunctionNode, span_of
+from conformance.languages.python.syntax.walking import body_nodes, is_generator, own_nodes, per_node, walk
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 # Decorators that leave what a call does as it is written.
 _TRANSPARENT = {
     *("tool", "resource", "prompt", "call_tool", "read_resource", "get_prompt"),
     *("staticmethod", "classmethod", "wraps"),
 }
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical", "log", "print"}
-
-
-def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """Without those of the functions and classes inside."""
-    pending = list(roots)
-    for node in pending:
-        yield node
-        if not isinstance(node, _SCOPES):
-            pending += ast.iter_child_nodes(node)
 
 
 def without_await(node: ast.expr | None) -> ast.expr | None:
@@ -52,10 +42,15 @@ def _rebound_globals(file: SourceFile) -> frozenset[str]:
     return frozenset(name for it in found for name in it.names)
 
 
-@lru_cache(maxsize=256)  # a dispatcher's helpers are followed once for each tool
+@per_node
+def _mentions(function: FunctionNode) -> Counter[str]:
+    return Counter(it.id for it in walk(function) if isinstance(it, ast.Name))
+
+
+@per_node
 def _bindings(function: FunctionNode) -> Counter[str]:
-    names = [it.arg for it in ast.walk(function.args) if isinstance(it, ast.arg)]
-    for node in own_nodes([function.body] if isinstance(function, ast.Lambda) else function.body):
+    names = [it.arg for it in walk(function.args) if isinstance(it, ast.arg)]
+    for node in body_nodes(function):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.append(node.id)
         elif isinstance(node, ast.alias):
@@ -63,6 +58,16 @@ def _bindings(function: FunctionNode) -> Counter[str]:
         elif isinstance(name := getattr(node, "name", None), str):
             names.append(name)
     return Counter(names)
+
+
+@per_node
+def _first_values(function: FunctionNode) -> dict[str, ast.expr | None]:
+    values: dict[str, ast.expr | None] = {}
+    for node in body_nodes(function):
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                values.setdefault(name, value)
+    return values
 
 
 class Body:
@@ -81,7 +86,8 @@ class Body:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return list(own_nodes(self.statements))
+        node = self.function.node
+        return own_nodes(self.statements) if isinstance(node, ast.Lambda) else body_nodes(node)
 
     @cached_property
     def bindings(self) -> Counter[str]:
@@ -90,7 +96,7 @@ class Body:
 
     @property
     def is_generator(self) -> bool:
-        return any(isinstance(it, ast.Yield | ast.YieldFrom) for it in self.nodes)
+        return is_generator(self.function.node)
 
     def span(self, node: ast.stmt | ast.expr) -> Span:
         return span_of(self.function.file, node)
@@ -98,13 +104,9 @@ class Body:
     def assigned(self, node: ast.expr | None) -> ast.expr | None:
         """The expression behind a local that is set once and read once; else the node itself."""
         if isinstance(node, ast.Name) and self.bindings[node.id] == 1:
-            everywhere = ast.walk(self.function.node)
-            if sum(isinstance(it, ast.Name) and it.id == node.id for it in everywhere) == 2:
-                for each in self.nodes:
-                    match each:
-                        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                            if name == node.id:
-                                return value
+            values = _first_values(self.function.node)
+            if node.id in values and _mentions(self.function.node)[node.id] == 2:
+                return values[node.id]
         return node
 
     def value(self, node: ast.expr) -> Value:

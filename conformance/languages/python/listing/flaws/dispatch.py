@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from conformance.languages.python.interpreter.mentions import called_name, nodes_in
 from conformance.languages.python.interpreter.values import Value, is_complete, primitive
-from conformance.languages.python.listing.flaws.bodies import Body, is_log, own_nodes, without_await
+from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
 from conformance.languages.python.syntax.spelling import spelling
+from conformance.languages.python.syntax.walking import own_nodes, walk
 from conformance.source.files import SourceFile
 
 Role = Literal["request", "params", "name", "arguments"]
@@ -98,7 +99,7 @@ class Route:
                     for handler in handlers
                     for it in handler.body
                     if not is_log(it)
-                    for each in ast.walk(it)
+                    for each in walk(it)
                 )
                 self.is_lost |= self.is_refused and (retries or not all(handled))  # a second chance
                 return ends_here
@@ -130,7 +131,7 @@ class Route:
 
     def _refuses(self, frame: Frame, node: ast.AST, sure: bool) -> bool:
         """Whether it says that there is no such tool, as opposed to no such book."""
-        parts = list(ast.walk(node))
+        parts = walk(node)
         text = " ".join(str(it.value) for it in parts if isinstance(it, ast.Constant))
         is_of_the_name = "name" in map(frame.role, parts) or _PRIMITIVE.search(text)
         refuses = bool(not self.was_matched and is_of_the_name and _REFUSAL.search(text))
@@ -147,7 +148,7 @@ class Route:
             self.arguments_escape |= not (isinstance(value, ast.Dict) and not value.keys)
         elif before:
             self.is_lost = True
-        handed = {frame.role(it) for it in ast.walk(value)} - {None}
+        handed = {frame.role(it) for it in walk(value)} - {None}
         # What a function makes of the name alone may be what the handler goes by.
         if handed == {"name"} or not self._enter(frame, value, sure):
             self._scan(frame, value, sure, is_message=self._refuses(frame, value, sure and in_else))

@@ -8,9 +8,10 @@ from conformance.languages.python.frameworks.official import OFFICIAL
 from conformance.languages.python.frameworks.outputs import takes_only_its_schema
 from conformance.languages.python.interpreter.library.reflection import result_of
 from conformance.languages.python.interpreter.values import Class, Function
-from conformance.languages.python.listing.flaws.bodies import Body, own_nodes
+from conformance.languages.python.listing.flaws.bodies import Body
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.texts import shortened
+from conformance.languages.python.syntax.walking import own_nodes
 from conformance.model.facts import Flaw, Primitive, Tool
 
 _NUMERIC = {"integer", "number", "boolean"}

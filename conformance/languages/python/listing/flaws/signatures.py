@@ -24,8 +24,8 @@ def parameter_flaws(reader: Reader, item: Listed, primitive: Primitive) -> Itera
     stars = {str(it["name"]): _STARS[it["kind"]] for it in parameters if it["kind"] in _STARS}
     if stars and item.owner.framework is not OFFICIAL:  # the others refuse to start
         return
-    texts = {it.value for it in ast.walk(function.node) if isinstance(it, ast.Constant)}
-    if texts & stars.keys():  # it unpacks `kwargs["kwargs"]` on purpose
+    texts = (it.value for it in ast.walk(function.node) if isinstance(it, ast.Constant))
+    if stars and not stars.keys().isdisjoint(texts):  # it unpacks `kwargs["kwargs"]` on purpose
         return
     called_at = function.closure.called_at
     wrapped = called_at.decorated if called_at else None

@@ -4,6 +4,7 @@ import ast
 
 from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
 from conformance.languages.python.syntax.parsing import name_span
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.facts import Flaw, StubCause
 
 
@@ -23,7 +24,7 @@ def stub_cause(statements: list[ast.stmt]) -> StubCause | None:
     if unlogged and _is_not_implemented(unlogged[0]):
         return "not-implemented"
     if unlogged and _is_not_implemented(unlogged[-1]):
-        earlier = (node for it in unlogged[:-1] for node in ast.walk(it))
+        earlier = (node for it in unlogged[:-1] for node in walk(it))
         if not any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in earlier):
             return "not-implemented"
     if not work:
@@ -66,5 +67,5 @@ def _delegate(body: Body) -> Body | None:
             call = without_await(value)
         case _:
             return None
-    is_trivial = call is not None and sum(isinstance(it, ast.Call) for it in ast.walk(call)) == 1
+    is_trivial = call is not None and sum(isinstance(it, ast.Call) for it in walk(call)) == 1
     return body.callee(call) if is_trivial else None
