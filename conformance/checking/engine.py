@@ -26,6 +26,7 @@ from conformance.model.results import Report
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
 from conformance.source.writing import write_whole
+from conformance.workers.cache import Cache, Memo
 
 _MOST_NAMED = 5
 
@@ -56,12 +57,14 @@ def check_sources(
     write_baseline: str | Path | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    cache: Cache | None = None,
 ) -> Report:
     """Checks paths in worker processes, or a tree in this one. `reading` spares a tree from being read again.
 
     A project whose analysis breaks down is named in the report, if there is another to report on.
     A path with no server is refused. A tree with no server gives a failing report.
     `write_baseline` first accepts the findings, and lists them in that file.
+    `cache` holds what each project gave before any baseline: merging is always done afresh.
     """
     settings_of = settings.of if isinstance(settings, SettingsByPath) else lambda _: settings
     if isinstance(sources, Tree):
@@ -70,7 +73,7 @@ def check_sources(
         groups = [Group(own, [apply_rules(sources, reading, own)])]
     else:
         places = settings.places if isinstance(settings, SettingsByPath) else lambda it: [(it, settings)]
-        groups = _check_paths([places(path) for path in sources], jobs, progress)
+        groups = _check_paths([places(path) for path in sources], jobs, progress, cache)
     if write_baseline is not None:
         if unfinished := [error for group in groups for error in group.unfinished]:
             raise UsageError(f"the baseline was not written: {unfinished[0]}")
@@ -83,7 +86,10 @@ def check_sources(
 
 
 def _check_paths(
-    given: Sequence[Sequence[tuple[str | Path, Settings]]], jobs: int | None, progress: Progress | None
+    given: Sequence[Sequence[tuple[str | Path, Settings]]],
+    jobs: int | None,
+    progress: Progress | None,
+    cache: Cache | None,
 ) -> list[Group]:
     """Each given path comes with the folders below it that have settings of their own."""
     if not given:
@@ -91,9 +97,9 @@ def _check_paths(
     groups: dict[int, Group] = {}
     has_server = False
     starts = [_settled(tasks) for tasks in given]
-    answers = iter(_in_workers([task for tasks in starts for task in tasks], jobs, progress))
+    answers = iter(_in_workers([task for tasks in starts for task in tasks], jobs, progress, cache))
     for tasks, start in zip(given, starts, strict=True):
-        found = _with_fallbacks(start, list(islice(answers, len(tasks))), jobs)
+        found = _with_fallbacks(start, list(islice(answers, len(tasks))), jobs, cache)
         results: list[_WorkerResult] = []
         unfinished = False
         for (_, settings), outcomes in zip(tasks, found, strict=True):
@@ -126,7 +132,7 @@ def _changed(tasks: _Tasks, change: Callable[[Skips], Skips]) -> _Tasks:
     return [(path, replace(settings, skips=change(settings.skips))) for path, settings in tasks]
 
 
-def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None) -> _Outcomes:
+def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None, cache: Cache | None) -> _Outcomes:
     """Only the whole of a path can be known to hold no server."""
     for fallback in FALLBACKS:
         outcomes = [each for outcomes in found for each in outcomes]
@@ -135,7 +141,7 @@ def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None) -> _Outco
             break
         if any(fallback.adds_to(path, settings.skips) for path, settings in tasks):
             tasks = _changed(tasks, fallback.skips)
-            found = _in_workers(tasks, jobs, None, fallback.read)
+            found = _in_workers(tasks, jobs, None, cache, fallback.read)
     return found
 
 
@@ -143,23 +149,25 @@ def _in_workers(
     tasks: Sequence[tuple[_Place, Settings]],
     jobs: int | None,
     progress: Progress | None,
+    cache: Cache | None,
     read: Callable[[Tree], Reading] | None = None,
 ) -> _Outcomes:
     """The places, then the projects of those that hold many: both are shared out among the workers."""
     if not tasks:
         return []
     job = partial(_open_and_check, read=read)
-    firsts = each_isolated(job, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None)
+    memo = Memo[_WorkerResult](cache, ("check", read and read.__name__), _WorkerResult) if cache else None
+    firsts = each_isolated(job, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None, memo=memo)
     left: list[tuple[_Place, Settings]] = []
     for (_, settings), first in zip(tasks, firsts, strict=True):
         if isinstance(first, _WorkerResult):
             left += [(part, settings) for part in first.parts]
         elif not isinstance(first, UnfinishedError):
             raise first
-    of_parts = iter(_in_workers(left, jobs, progress, read))
+    of_parts = iter(_in_workers(left, jobs, progress, cache, read))
 
     def again(settings: Settings, places: Sequence[_Place]) -> _Outcomes:
-        return _in_workers([(place, settings) for place in places], jobs, None, read)
+        return _in_workers([(place, settings) for place in places], jobs, None, cache, read)
 
     outcomes: _Outcomes = []
     for (place, settings), first in zip(tasks, firsts, strict=True):

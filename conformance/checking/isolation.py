@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import islice
 from os import PathLike
@@ -14,8 +14,10 @@ from msgspec.structs import replace
 from conformance.checking.settings import Settings
 from conformance.languages import LANGUAGES, is_source
 from conformance.model.errors import UnfinishedError, UsageError, internal_fault
+from conformance.source import disk
 from conformance.source.activity import TooComplex
 from conformance.source.walk import Skips, walk
+from conformance.workers.cache import Memo
 from conformance.workers.pool import Pool, cores
 from conformance.workers.worker import Death
 
@@ -34,25 +36,36 @@ def each_isolated(
     *,
     jobs: int | None = None,
     progress: Progress | None = None,
+    memo: Memo[T] | None = None,
 ) -> list[T | UsageError]:
     """`job(path, settings)` for each task, in their order. The job and its results must pickle.
 
     A path that cannot be done gives its error, and the others go on. `jobs=None` uses every core.
+    What `memo` still holds is not done again, and it is given only what no limit or crash has touched.
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"the number of jobs must be at least 1, not {jobs}")
     jobs = jobs or cores()
-    order = list(range(len(tasks)))
-    if 1 < jobs < len(tasks):
+    names = [memo.name(*task) if memo else None for task in tasks]
+    results: dict[int, T | UsageError] = {
+        index: known
+        for index, name in enumerate(names)
+        if memo and name and (known := memo.recall(name)) is not None
+    }
+    order = [index for index in range(len(tasks)) if index not in results]
+    if 1 < jobs < len(order):
         order.sort(key=lambda index: -_weight(Path(tasks[index][0])))
     pending: deque[tuple[int, _Refused]] = deque((index, ()) for index in order)
-    results: dict[int, T | UsageError] = {}
     if progress:
-        progress(0, len(tasks))
-    with closing(Pool(partial(_run, job, tasks), jobs).run(pending)) as answers:
+        progress(len(results), len(tasks))
+    with closing(Pool(partial(_run, job, tasks, memo is not None), jobs).run(pending)) as answers:
         for (index, refused), answer in answers:
-            if not isinstance(answer, Death):
+            if isinstance(answer, UsageError):
                 results[index] = answer
+            elif not isinstance(answer, Death):
+                results[index], looks = answer
+                if memo and (name := names[index]) and not refused:
+                    memo.keep(name, answer[0], looks)
             elif answer.path and answer.path not in dict(refused) and len(refused) < MAX_RESTARTS:
                 pending.appendleft((index, (*refused, (answer.path, f"the parser {answer.cause}"))))
             else:
@@ -60,6 +73,8 @@ def each_isolated(
                 results[index] = UnfinishedError(str(tasks[index][0]), f"the analysis {answer.cause}{where}")
             if progress:
                 progress(len(results), len(tasks))
+    if memo and order:
+        memo.cache.trim()
     return [results[index] for index in range(len(tasks))]
 
 
@@ -71,16 +86,21 @@ def isolated(job: Callable[[str | Path, Settings], T], path: str | Path, setting
 
 
 def _run(
-    job: Callable[[Place, Settings], T], tasks: Sequence[tuple[Place, Settings]], item: tuple[int, _Refused]
-) -> T | UnfinishedError:
+    job: Callable[[Place, Settings], T],
+    tasks: Sequence[tuple[Place, Settings]],
+    records: bool,
+    item: tuple[int, _Refused],
+) -> tuple[T, disk.Looks] | UnfinishedError:
     index, refused = item
     path, settings = tasks[index]
     try:
-        return job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
+        with disk.recording() if records else nullcontext([]) as looks:
+            result = job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
     except (UsageError, TooComplex, MemoryError, RecursionError):
         raise  # the worker explains these
     except Exception as error:
         return UnfinishedError(str(path), internal_fault(error))
+    return result, looks
 
 
 def _weight(path: Path) -> int:

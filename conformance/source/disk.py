@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 @contextmanager
 def recording() -> Iterator[Looks]:
-    """The list is filled on leaving. What changed meanwhile is in it with both answers, and so never holds."""
+    """The list is filled on leaving. What changed meanwhile is there with both answers, so never holds."""
     looks: Looks = []
     record: dict[tuple[Question, bytes], None] = {}
     token = _RECORD.set(record)
