@@ -45,7 +45,7 @@ def recording() -> Iterator[Looks]:
 def note(question: Question, answer: object) -> None:
     """Also for an input that is not on the disk. The answer's `repr` must tell it from any other."""
     if (record := _RECORD.get()) is not None:
-        record[question, _digest(answer)] = None
+        record[question, digest_of(answer)] = None
 
 
 def still_hold(looks: Looks, others: Mapping[str, Callable[..., object]]) -> bool:
@@ -56,12 +56,12 @@ def still_hold(looks: Looks, others: Mapping[str, Callable[..., object]]) -> boo
             answer = known[name](*arguments)
         except (OSError, ValueError) as error:
             answer = error
-        if _digest(answer) != digest:
+        if digest_of(answer) != digest:
             return False
     return True
 
 
-def _digest(answer: object) -> bytes:
+def digest_of(answer: object) -> bytes:
     return sha256(b"=" + answer if isinstance(answer, bytes) else repr(answer).encode()).digest()
 
 
