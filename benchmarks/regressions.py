@@ -40,13 +40,15 @@ def exported(revision: str) -> Path:
 
 def result(product: Path, project: Path, command: str) -> dict[str, Any]:
     words = [*command.split(), ".", "--no-config", *([] if "--format" in command else ["--format", "json"])]
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "conformance", *words],
-        cwd=project,
-        env=os.environ | {"PYTHONPATH": str(product)},
-        capture_output=True,
-        text=True,
-    )
+    # The cache starts empty: older revisions do not know --no-cache.
+    with tempfile.TemporaryDirectory() as cache:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "conformance", *words],
+            cwd=project,
+            env=os.environ | {"PYTHONPATH": str(product), "MCP_CONFORMANCE_CACHE_DIR": cache},
+            capture_output=True,
+            text=True,
+        )
     return {"exit": done.returncode, "error": done.stderr, **json.loads(done.stdout or "{}")}
 
 

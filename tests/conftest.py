@@ -1,9 +1,28 @@
+import itertools
 import os
 import sys
 
 import pytest
 
 pytest_plugins = ["tests.local_model", "tests.model_server"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def cache_folders(tmp_path_factory):
+    """No test touches the user's cache, be it from a fixture that many share."""
+    top = tmp_path_factory.mktemp("caches")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MCP_CONFORMANCE_CACHE_DIR", str(top / "shared"))
+        yield (top / str(number) for number in itertools.count())
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(cache_folders):
+    """One for each test, since a test may patch the product, which the cache cannot see."""
+    folder = next(cache_folders)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MCP_CONFORMANCE_CACHE_DIR", str(folder))
+        yield folder
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -14,6 +14,7 @@ from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.terminal import safe
 from conformance.source.writing import check_destination
+from conformance.workers.cache import Cache
 
 
 @click.command("check")
@@ -98,8 +99,11 @@ def command(
         suppressions=not no_suppressions,
     )
     settings = SettingsByPath(flags)
+    cache = None if no_cache else Cache.for_paths(paths)
     with progress_bar("projects") as progress:
-        report = check_sources(paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress)
+        report = check_sources(
+            paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress, cache=cache
+        )
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
     carries_edits = any(each.format in ("json", "sarif", "code-scanning") for each in outputs)
@@ -115,12 +119,12 @@ def command(
             report = fixing.fix(
                 tasks,
                 report,
-                lambda: check_sources(paths, settings, jobs=jobs),
+                lambda: check_sources(paths, settings, jobs=jobs, cache=cache),
                 unsafe=unsafe_fixes,
                 jobs=jobs,
             )
     if carries_edits:
-        report = with_edits(tasks, report, jobs)
+        report = with_edits(tasks, report, jobs, cache)
     write_outputs(outputs, report, settings.combined())
     for notice in report.notices:
         if notice.kind == "not-checked":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from conformance.checking.settings import Settings
 from conformance.model.results import Report
+from conformance.workers.cache import Cache
 
 Tasks = Sequence[tuple[str | Path, Settings]]
 # The kinds of check that `proposals.py` has a fix for, each with the subject that it needs, if it needs one.
@@ -23,10 +24,10 @@ def may_have_fixes(tasks: Tasks, report: Report) -> bool:
     return any(_FIXABLE.get(str(rule.check.__struct_config__.tag)) in ("", rule.subject) for rule in rules)
 
 
-def with_edits(tasks: Tasks, report: Report, jobs: int | None = None) -> Report:
+def with_edits(tasks: Tasks, report: Report, jobs: int | None = None, cache: Cache | None = None) -> Report:
     """The report, where each finding that has a fix carries it. No file is changed."""
     if not may_have_fixes(tasks, report):
         return report
     from conformance.checking.fixes.plans import plan_fixes
 
-    return plan_fixes(tasks, report, unsafe=True, once=True, jobs=jobs).shown_in(report)
+    return plan_fixes(tasks, report, unsafe=True, once=True, jobs=jobs, cache=cache).shown_in(report)

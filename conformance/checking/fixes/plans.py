@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from conformance import languages
 from conformance.checking.fixes.trial import mend
+from conformance.checking.fixes.wanted import Wanted
 from conformance.checking.isolation import each_isolated
 from conformance.checking.settings import Settings
 from conformance.languages.parts import Part, parts
@@ -18,6 +19,7 @@ from conformance.model.errors import UsageError
 from conformance.model.results import Finding, Report
 from conformance.source.files import read_whole
 from conformance.source.writing import check_destination, write_whole
+from conformance.workers.cache import Cache, Memo
 
 _Place = str | Path | Part
 
@@ -70,12 +72,22 @@ def plan_fixes(
     unsafe: bool,
     once: bool = False,
     jobs: int | None = None,
+    cache: Cache | None = None,
 ) -> Plan:
-    job = partial(_plan_place, frozenset(report.findings), unsafe, once)
+    wanted = Wanted(report.findings)
+    secondary = any(each and each.select for each in map(languages.language_of, _paths(report.findings)))
+    options = (secondary, unsafe, once)
+    job = partial(_plan_place, wanted, *options)
+    memo = (
+        Memo[Plan | list[Part]](cache, ("fixes", options), Plan | list[Part], wanted.inputs())
+        if cache
+        else None
+    )
     whole, taken = Plan(), dict[str, bytes]()
 
     def plans(places: Sequence[tuple[_Place, Settings]]) -> Iterator[Plan]:
-        for (_, settings), answer in zip(places, each_isolated(job, places, jobs=jobs), strict=True):
+        answers = each_isolated(job, places, jobs=jobs, memo=memo)
+        for (_, settings), answer in zip(places, answers, strict=True):
             if isinstance(answer, UsageError):
                 whole.errors.append(str(answer))
             elif isinstance(answer, Plan):
@@ -95,16 +107,16 @@ def plan_fixes(
 
 
 def _plan_place(
-    wanted: frozenset[Finding], unsafe: bool, once: bool, place: _Place, settings: Settings
+    wanted: Wanted, secondary: bool, unsafe: bool, once: bool, place: _Place, settings: Settings
 ) -> Plan | list[Part]:
     """A folder of many projects gives those, to be shared out."""
     skips = settings.skips
-    if any(each and each.select for each in map(languages.language_of, _paths(wanted))):
+    if secondary:
         skips = replace(skips, languages=languages.SECONDARY)  # the check has read them
     tree = place.open(skips) if isinstance(place, Part) else languages.open_tree(place, skips)
     if projects := parts(tree):
         return projects
-    if not tree.focus and _paths(wanted).isdisjoint(file.path for file in tree.files.values()):
+    if not tree.focus and not any(wanted.fails_in(file.path) for file in tree.files.values()):
         return Plan()
     mended = mend(tree, settings, wanted, unsafe=unsafe, once=once)
     changed = sorted({edit.span.path for fix in mended.fixes for edit in fix.proposal.edits})
