@@ -194,6 +194,7 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
         next_lines="\n".join(lines[1:]),
         call_path=seen.call_path,
         cause=cause_key(seen, server) if server and seen.status == "unknown" else "",
+        case=seen.case,
     )
 
 

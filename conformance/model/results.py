@@ -34,6 +34,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     next_lines: str = ""  # and of its next few, which tell apart calls that begin alike
     call_path: tuple[Step, ...] = ()
     cause: str = ""  # of an unknown: equal for the findings on a server that one value leaves undecided
+    case: str = ""  # which of its rule's cases it is
     edits: tuple[Edit, ...] = ()  # that mend it, where they were asked for
     safe: bool = False  # it has edits, and clients that worked go on working after them
 
