@@ -22,7 +22,9 @@ def as_in_a_wheel(tmp_path, monkeypatch):
 
 
 def test_every_shipped_file_gives_the_same_table_without_being_parsed(as_in_a_wheel, monkeypatch):
-    files = [it for folder in ("rules", "mutants", "conformance") for it in (CHECKOUT / folder).rglob("*.toml")]
+    files = [
+        it for folder in ("rules", "mutants", "conformance") for it in (CHECKOUT / folder).rglob("*.toml")
+    ]
     parsed = {file: repr(tomllib.loads(file.read_bytes().decode())) for file in files}
     monkeypatch.delattr(tomllib, "loads")
 

@@ -14,7 +14,9 @@ def is_plainly_valid(schema: object) -> bool:
 
 
 def _are_names(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(it, str) for it in value) and len({*value}) == len(value)
+    return (
+        isinstance(value, list) and all(isinstance(it, str) for it in value) and len({*value}) == len(value)
+    )
 
 
 def _are_schemas(value: object) -> bool:
