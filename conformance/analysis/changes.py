@@ -12,6 +12,7 @@ from conformance.languages.library import Library, selected
 from conformance.model.code import Call, Code, Effect
 from conformance.model.origins import Constant, Excerpt, Field, Origin, Parameter, Result, inside
 from conformance.model.patterns import matches
+from conformance.model.regexes import regex
 
 _STATEMENTS: dict[Effect, re.Pattern[str]] = {
     "deletes": re.compile(r"(?i)\s*(?:delete\s+from|truncate\s|drop\s+(?:table|database|schema)\s)"),
@@ -20,8 +21,8 @@ _STATEMENTS: dict[Effect, re.Pattern[str]] = {
     ),
 }
 _METHODS: dict[str, Effect] = {"PUT": "writes", "PATCH": "writes", "DELETE": "deletes"}
-_TABLE = re.compile(r"(?i)\b(?:into|from|update|truncate|table)\s+(?:table\s+|if\s+exists\s+)?(\S+)")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_TABLE = regex(r"(?i)\b(?:into|from|update|truncate|table)\s+(?:table\s+|if\s+exists\s+)?(\S+)")
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MAX_VALUES = 400
 
 

@@ -1,6 +1,5 @@
 """Where the arguments stand in a text or a command line."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -18,15 +17,16 @@ from conformance.model.origins import (
     Parameter,
     inside,
 )
+from conformance.model.regexes import regex
 
 _MAX_BEGINNINGS = 8
 _MAX_LENGTH = 2_000
-_INTERPRETER = re.compile(
+_INTERPRETER = regex(
     r"(?i)(?:.*[/\\])?(?:(?:ba|z|da|k|fi|a)?sh|cmd|powershell|pwsh|python[\d.]*|node|perl|ruby|osascript)(?:\.exe)?"
 )
-_TAKES_A_LINE = re.compile(r"(?i)-[leiux]*c|/[ck]|-command")
-_TAKES_A_SCRIPT = re.compile(r"(?:.*/)?(?:node|perl|ruby|osascript)")  # after -e, which means more to a shell
-_TAKES_THE_REST = re.compile(r"(?i)/[ck]|-command")
+_TAKES_A_LINE = regex(r"(?i)-[leiux]*c|/[ck]|-command")
+_TAKES_A_SCRIPT = regex(r"(?:.*/)?(?:node|perl|ruby|osascript)")  # after -e, which means more to a shell
+_TAKES_THE_REST = regex(r"(?i)/[ck]|-command")
 
 
 class Place(Struct, frozen=True):

@@ -12,6 +12,7 @@ from conformance.checking.translation import Words
 from conformance.model import subjects
 from conformance.model.errors import unknown_choice
 from conformance.model.facts import Server
+from conformance.model.regexes import regex
 from conformance.model.results import Finding, Notice, Waived
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -19,8 +20,8 @@ from conformance.source.tree import Tree
 
 _MARKER = "mcp-conformance:"
 # At the start of a comment, or after another tool's directive. Prose that mentions it is not one.
-_DIRECTIVE = re.compile(rf"(?:#|//|/\*|^[ \t]*\*)[ \t*]*{_MARKER}[ \t]*(.*?)[ \t]*(?:\*/)?$", re.MULTILINE)
-_FORM = re.compile(r"ignore(?P<file>-file)?\[(?P<rules>[^\]]*)\][\s:—-]*(?P<reason>.*)")
+_DIRECTIVE = regex(rf"(?:#|//|/\*|^[ \t]*\*)[ \t*]*{_MARKER}[ \t]*(.*?)[ \t]*(?:\*/)?$", re.MULTILINE)
+_FORM = regex(r"ignore(?P<file>-file)?\[(?P<rules>[^\]]*)\][\s:—-]*(?P<reason>.*)")
 
 
 class Suppression(Struct, frozen=True):

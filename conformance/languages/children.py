@@ -13,11 +13,12 @@ from conformance.languages.printing import Selector
 from conformance.model.code import Call, Effect
 from conformance.model.origins import Constant, Items, Joined, Origin
 from conformance.model.patterns import matches
+from conformance.model.regexes import regex
 from conformance.source.records import Record, load_record
 
 _UNKNOWN = "\N{REPLACEMENT CHARACTER}"
-_HUSHED = re.compile(r"\s(?:-q+|-s|--quiet|--silent)\b|\|")
-_SHELL = re.compile(r"\A(?:\S*/)?(?:(?:ba|z)?sh -c|cmd(?:\.exe)? /c) ")
+_HUSHED = regex(r"\s(?:-q+|-s|--quiet|--silent)\b|\|")
+_SHELL = regex(r"\A(?:\S*/)?(?:(?:ba|z)?sh -c|cmd(?:\.exe)? /c) ")
 
 
 class Commands(Record, frozen=True):

@@ -1,14 +1,15 @@
 """Whether the words of a result tell of a failure."""
 
-import re
 from collections.abc import Iterable
 
-_FAILURE = re.compile(
+from conformance.model.regexes import regex
+
+_FAILURE = regex(
     r"(?i)\b(?:errors?|erreur|fail(?:ed|ure)?|exception|unable to|could ?n[o']t|cannot"
     r"|échec|impossible)\b|❌|错误|失败"
 )
 # A tool that probes or validates has done its job when it says no.
-_VERDICT = re.compile(
+_VERDICT = regex(
     r"(?i)(?:is_?)?(?:(?:in)?valid|(?:un)?healthy|(?:dis)?connected|(?:un)?available|(?:un)?reachable"
     r"|installed|authenticated|exists|down|offline)"
 )

@@ -12,6 +12,7 @@ import msgspec
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.source.decoding import DecodingError, decode
 from conformance.source.files import read_whole
+from conformance.source.prepared import parse_toml
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(read_whole(path)).text)
+        return parse_toml(decode(read_whole(path)).text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except (DecodingError, tomllib.TOMLDecodeError, RecursionError) as error:

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from conformance.checking.kinds.trivial import Vocabulary, words
+from conformance.model.regexes import regex
 
-_HEADING = re.compile(r"[\s#*]*([A-Z][^\W\d]+(?: [^\W\d]+)?)[\s*]*:?[\s*]*")
-_OF_RESULTS = re.compile(
-    r"(?:return|yield|raise|example|output|response|result|retour|renvoie|exemple)", re.I
-)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n\s*(?:\n|[-*•] )")
-_CODE = re.compile(r"`+[^`\n]+`+")
+_HEADING = regex(r"[\s#*]*([A-Z][^\W\d]+(?: [^\W\d]+)?)[\s*]*:?[\s*]*")
+_OF_RESULTS = regex(r"(?:return|yield|raise|example|output|response|result|retour|renvoie|exemple)", re.I)
+_SENTENCE_END = regex(r"(?<=[.!?;])\s+|\n\s*(?:\n|[-*•] )")
+_CODE = regex(r"`+[^`\n]+`+")
 _TYPE = (
     r"(?:str|string|int|integer|float|number|bool|boolean|list|dict|array|object|any|none|optional|required)"
 )
-_ONLY_A_TYPE = re.compile(rf"(?:{_TYPE}(?:\[.*\])?(?:[\s,|.]+|$))+(?:(?:=|default\b).*)?", re.I)
+_ONLY_A_TYPE = regex(rf"(?:{_TYPE}(?:\[.*\])?(?:[\s,|.]+|$))+(?:(?:=|default\b).*)?", re.I)
 # With these, a sentence lists an argument and says nothing of it.
 _LISTING = frozenset(
     words("take takes accept accepts need needs require requires required optional pass use see")

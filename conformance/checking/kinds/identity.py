@@ -13,11 +13,12 @@ from conformance.checking.kinds.base import Kind, Observation, Scope, unknown_va
 from conformance.checking.kinds.trivial import Words, words
 from conformance.model import subjects
 from conformance.model.facts import Argument, Text, Unknown
+from conformance.model.regexes import regex
 from conformance.source.records import Record
 
-_SENTENCE_END = re.compile(r"[.!?;]\s|\n\s*\n")
-_CLAUSE_END = re.compile(r"[,:(]|\s[-\u2013\u2014]\s")
-_SAMPLE_VALUE = re.compile(r"""(?<!\w)(['"`])\S+?\1|\b(?:e\.g\.|such as|example|exemple)[,:]? *\S+""")
+_SENTENCE_END = regex(r"[.!?;]\s|\n\s*\n")
+_CLAUSE_END = regex(r"[,:(]|\s[-\u2013\u2014]\s")
+_SAMPLE_VALUE = regex(r"""(?<!\w)(['"`])\S+?\1|\b(?:e\.g\.|such as|example|exemple)[,:]? *\S+""")
 
 
 class IdentityWords(Record, frozen=True):
@@ -49,6 +50,9 @@ class _Phrases(Struct, frozen=True):
     third_party: str
     holding: str
     fallback: str
+    # A line without one of these cannot match. The long expressions are slow to compile.
+    caller_cue: str
+    person_cue: str
 
 
 def _line(text: str) -> str:
@@ -76,6 +80,8 @@ def _phrases(known: IdentityWords) -> _Phrases:
         third_party=_any_of(known.third_parties),
         holding=_any_of(known.holdings),
         fallback=_any_of(known.fallbacks),
+        caller_cue=f"{present}|{_any_of(known.callers)}|{mine}",
+        person_cue=person,
     )
 
 
@@ -125,14 +131,17 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
     def _sign(self, argument: Argument, purpose: Text, session_keys: tuple[str, ...]) -> str | Unknown | None:
         phrases, name = _phrases(self.vocabulary), _line(argument.name)
         is_switch = isinstance(argument.schema, dict) and argument.schema.get("type") == "boolean"
-        if not is_switch and re.fullmatch(f"{phrases.callers_identifier}|{phrases.caller_alone}", name):
+        may_be_caller = not is_switch and re.search(phrases.caller_cue, name)
+        if may_be_caller and re.fullmatch(f"{phrases.callers_identifier}|{phrases.caller_alone}", name):
             return "name"
         if isinstance(argument.description, Unknown):
             return argument.description
         clause = _line(_CLAUSE_END.split(_opening(argument.description))[0])
-        if re.match(phrases.callers_identifier + phrases.phrase_end, clause):
+        described = phrases.callers_identifier + phrases.phrase_end
+        if re.search(phrases.caller_cue, clause) and re.match(described, clause):
             return "description"
-        if not re.fullmatch(phrases.identifier, name) or _is_no_key(argument.schema):
+        is_identifier = re.search(phrases.person_cue, name) and re.fullmatch(phrases.identifier, name)
+        if not is_identifier or _is_no_key(argument.schema):
             return None
         if isinstance(purpose, Unknown):
             return purpose

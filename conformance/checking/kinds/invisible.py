@@ -9,17 +9,18 @@ from conformance.checking.kinds.served import dotted, entries
 from conformance.checking.kinds.texts import TEXT_SUBJECTS, TextField, fields
 from conformance.model.facts import Server, Unknown
 from conformance.model.protocol import Pointer, parts
+from conformance.model.regexes import regex
 from conformance.model.subjects import server_subject
 
-_PLAIN = re.compile(r"[\t-\r -~]*")
+_PLAIN = regex(r"[\t-\r -~]*")
 # Format characters that are drawn, and controls that are white space.
-_SEEN = re.compile(r"[\t-\r\x85\u0600-\u0605\u06dd\u070f\u0890\u0891\u08e2\U000110bd\U000110cd]")
+_SEEN = regex(r"[\t-\r\x85\u0600-\u0605\u06dd\u070f\u0890\u0891\u08e2\U000110bd\U000110cd]")
 # Unicode's default-ignorable code points that are neither controls nor format characters.
-_IGNORABLE = re.compile(
+_IGNORABLE = regex(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8"
     r"\U000e0000-\U000e0fff]"
 )
-_DIRECTION_HINTS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]+")
+_DIRECTION_HINTS = regex(r"[\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]+")
 _LONGEST_HINT = 4  # marks in a row; more is room for a message
 _CHARACTERS_SHOWN = 3
 _CONTEXT = 20

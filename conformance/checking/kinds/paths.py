@@ -15,11 +15,12 @@ from conformance.model.code import Call
 from conformance.model.facts import Server
 from conformance.model.origins import Origin
 from conformance.model.patterns import Patterns, matches, refuse_malformed
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.model.subjects import server_subject
 from conformance.source.records import Record
 
-_PERSONAL = re.compile(
+_PERSONAL = regex(
     r"(?:file:|jdbc:\w+:(?:file:)?|(?:sqlite|duckdb)[+\w]*:///(?=/|\w:))?"
     r"(?:/+(?:home|Users|mnt/[a-z]/Users)/(?P<account>[^/]+)|/*[A-Za-z]:[\\/]+(?P<folder>[^\\/]+))"
 )

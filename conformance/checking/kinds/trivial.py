@@ -8,18 +8,19 @@ import unicodedata
 from functools import cache, lru_cache
 
 from conformance.checking.columns import columns
+from conformance.model.regexes import regex
 from conformance.source.records import Record
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_CAMEL_HUMP = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SENTENCE_END = regex(r"(?<=[.!?;])\s+|\n")
 # `TODO:`, `TODO(ann)` and `[TODO] ...`, but neither `todo-list` nor `todo(s)`.
-_LABELLED = re.compile(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
-_ONLY_DOTS = re.compile(r"[\s.…?!_#*-]+")
-_STUB_FIELD = re.compile(
+_LABELLED = regex(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
+_ONLY_DOTS = regex(r"[\s.…?!_#*-]+")
+_STUB_FIELD = regex(
     r"\s*(?::(?:param \w+|returns?):(?: Description)?"
     r"|(?:[^\n]{0,80}: )?(?:_(?:summary|description)_|\[(?:summary|description)\])\.?)\s*"
 )
-_TYPE_FIELD = re.compile(r"\s*(?::(?:type \w+|rtype):|(?:Args|Returns|Raises):\s*$|Defaults to )")
+_TYPE_FIELD = regex(r"\s*(?::(?:type \w+|rtype):|(?:Args|Returns|Raises):\s*$|Defaults to )")
 
 Words = tuple[str, ...]
 

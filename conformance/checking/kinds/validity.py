@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from urllib.parse import unquote
 
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, unknown_value
+from conformance.checking.kinds.plain_schemas import is_plainly_valid
 from conformance.checking.kinds.served import (
     Entry,
     dotted,
@@ -19,6 +20,7 @@ from conformance.checking.kinds.served import (
 )
 from conformance.model.facts import Schema, Unknown
 from conformance.model.protocol import Pointer, parts, unknown_parts
+from conformance.model.regexes import regex
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator
@@ -45,12 +47,12 @@ _DIALECTS = (
 )
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*"
 # A space further on is left alone: some SDKs escape it before they serve the URI.
-_URI = re.compile(rf"{_SCHEME}:(?!//[^/?#{{]*\s)|(?:{_SCHEME}|\$)?\{{")
-_RELATIVE = re.compile(r"[^\s:/]*(?:/\S*)?")
-_HTTP_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_URI = regex(rf"{_SCHEME}:(?!//[^/?#{{]*\s)|(?:{_SCHEME}|\$)?\{{")
+_RELATIVE = regex(r"[^\s:/]*(?:/\S*)?")
+_HTTP_TOKEN = regex(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 # Wider than the specification, to admit FastMCP's `_fastmcp` and OpenAI's `openai/toolInvocation/invoking`.
-_META_KEY = re.compile(r"[A-Za-z0-9._/-]*")
-_ICON_SOURCE = re.compile(r"(?:https?|data):", re.IGNORECASE)
+_META_KEY = regex(r"[A-Za-z0-9._/-]*")
+_ICON_SOURCE = regex(r"(?:https?|data):", re.IGNORECASE)
 
 
 class ValidListing(Kind, frozen=True, tag="valid-listing"):
@@ -119,7 +121,7 @@ def _keyword_errors(schema: Schema) -> dict[Pointer, Any]:
 
 
 def _keyword_faults(schema: Schema, key: str) -> Iterator[Fault]:
-    errors = _keyword_errors(schema)
+    errors = {} if is_plainly_valid(schema) else _keyword_errors(schema)
     doubts = unknown_parts(schema) if errors else {}
     for pointer, value in errors.items():
         is_known = not any(lies_within(doubt, pointer) for doubt in doubts)

@@ -1,7 +1,6 @@
 """What a Python project declares: dependencies, locked versions and commands."""
 
 import ast
-import configparser
 import contextlib
 import posixpath
 import re
@@ -14,18 +13,19 @@ from msgspec.structs import replace
 
 from conformance.languages.python import MANIFESTS
 from conformance.model.facts import Dependency, Problem
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.yaml_values import UnreadableYaml, Value, yaml_documents
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;)#\\]*)?")
-_SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#.*\n)+?)# ///$", re.MULTILINE)
-_COMMAND = re.compile(r"([\w.]+)\s*:\s*([\w.]+)")
-_REQUIREMENTS_FILE = re.compile(r"(?!.*(?:dev|test|doc|lint)).*requirements.*\.(?:txt|in)")
-_INCLUDE = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE)
-_ADDRESS = re.compile(r"\s*(?:-e +)?[\w+]+://\S*/([\w-]+)")
-_DEVELOPMENT_GROUP = re.compile("dev|test|doc|lint|typ")
+_REQUIREMENT = regex(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;)#\\]*)?")
+_SCRIPT_BLOCK = regex(r"^# /// script\n((?:#.*\n)+?)# ///$", re.MULTILINE)
+_COMMAND = regex(r"([\w.]+)\s*:\s*([\w.]+)")
+_REQUIREMENTS_FILE = regex(r"(?!.*(?:dev|test|doc|lint)).*requirements.*\.(?:txt|in)")
+_INCLUDE = regex(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE)
+_ADDRESS = regex(r"\s*(?:-e +)?[\w+]+://\S*/([\w-]+)")
+_DEVELOPMENT_GROUP = regex("dev|test|doc|lint|typ")
 _CONDA_LISTS = (("dependencies",), ("dependencies", "pip"))
 
 
@@ -181,6 +181,8 @@ def _metadata(file: SourceFile) -> Manifest:
 
 
 def _sections(text: str) -> dict[str, dict[str, str]]:
+    import configparser
+
     parser = configparser.ConfigParser(delimiters=("=",), interpolation=None, strict=False)
     parser.optionxform = str  # type: ignore[assignment,method-assign]  # names keep their case
     try:

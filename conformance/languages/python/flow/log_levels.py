@@ -1,7 +1,6 @@
 """Whether a log handler on standard output is sure to be given a line."""
 
 import ast
-import logging
 from collections.abc import Sequence
 
 from conformance.languages.python.frameworks.registry import Event
@@ -10,10 +9,18 @@ from conformance.languages.python.syntax.parsing import parse
 from conformance.source.files import SourceFile
 
 _BASIC_CONFIG = "logging.basicConfig"
-_LEVELS = logging.getLevelNamesMapping() | {
+_LEVELS = {
+    "NOTSET": 0,
+    "DEBUG": 10,
+    "INFO": 20,
+    "WARN": 30,
+    "WARNING": 30,
+    "ERROR": 40,
+    "FATAL": 50,
+    "CRITICAL": 50,
     "SUCCESS": 25,
-    "EXCEPTION": logging.ERROR,
-    "LOG": logging.CRITICAL,
+    "EXCEPTION": 40,
+    "LOG": 50,
 }
 
 
@@ -35,9 +42,9 @@ def may_stay_silent(setup: Event, events: Sequence[Event], files: Sequence[Sourc
     levels = [None if setup is owner else setup.call.keywords.get("level")]
     levels += [it.call.get(0, "level") for it in later if _name(it) == f"{name}.setLevel"][-1:]
     if owner and not any(_sets_a_logger_lower(it) for it in events):
-        levels.append(owner.call.get(None, "level", logging.WARNING))
+        levels.append(owner.call.get(None, "level", _LEVELS["WARNING"]))
     threshold = max(map(_number, levels))
-    return threshold > logging.INFO and all(it.derived(_highest_logged) < threshold for it in files)
+    return threshold > _LEVELS["INFO"] and all(it.derived(_highest_logged) < threshold for it in files)
 
 
 def _name(event: Event) -> str:
@@ -53,7 +60,7 @@ def _installs(config: Event, handler: str) -> bool:
 
 def _sets_a_logger_lower(event: Event) -> bool:
     is_logger = _name(event).endswith(("getLogger.setLevel", "root.setLevel"))
-    return is_logger and _number(event.call.get(0, "level")) <= logging.INFO
+    return is_logger and _number(event.call.get(0, "level")) <= _LEVELS["INFO"]
 
 
 def _number(level: Value) -> int:

@@ -1,19 +1,19 @@
 """What each `return` of a function gives, and whether it tells of an exception that was caught."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 
 from conformance.languages.failures import tells_of_failure
 from conformance.languages.python.syntax.parsing import span_of
 from conformance.model.outlines import Return
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_MAKES_DATA = re.compile(
+_MAKES_DATA = regex(
     r"str|repr|dict|.*\.(?:dumps|format|join|format_exc)|(?:\w+\.)*(?:TextContent|(?:Call)?ToolResult)"
 )
-_ERROR_FLAG = re.compile(r"is_?[eE]rror")
+_ERROR_FLAG = regex(r"is_?[eE]rror")
 
 
 def own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:

@@ -39,6 +39,7 @@ from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.code import Call, Passed
 from conformance.model.facts import Transport
 from conformance.model.origins import UNTRACED, Constant, Items, Origin
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
@@ -46,17 +47,17 @@ _TABLE = library_of("python")
 _STARTS_CHILD = {"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell"}
 _SHARES_OUTPUT = {"run", "call", "check_call", "Popen", *_STARTS_CHILD}
 _REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
-_DIVERTS = re.compile(r"redirect_stdout\(|\.capture\(\)")
+_DIVERTS = regex(r"redirect_stdout\(|\.capture\(\)")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
-_HTTP_TRANSPORT = re.compile(r"mcp\.server\.(?:sse|streamable_http)")
+_HTTP_TRANSPORT = regex(r"mcp\.server\.(?:sse|streamable_http)")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
 _PRINTS = {"print", "pprint", "pp"}
 _PRINTING_NAMES = {"rich", "structlog", "echo", "secho", "input", "dictConfig"}
 _REPLACED = ("sys.stdout", "builtins.print")
-_BY_DESCRIPTOR = re.compile(r"(?:write|writev|open)\(\s*1\b|/dev/(?:stdout|fd/1)|os\.write|import.*\bwrite\b")
-_MOVES_DESCRIPTOR = re.compile(r"\bdup2\(")
-_REWRAPS = re.compile("TextIOWrapper|codecs")
-_SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
+_BY_DESCRIPTOR = regex(r"(?:write|writev|open)\(\s*1\b|/dev/(?:stdout|fd/1)|os\.write|import.*\bwrite\b")
+_MOVES_DESCRIPTOR = regex(r"\bdup2\(")
+_REWRAPS = regex("TextIOWrapper|codecs")
+_SWITCH = regex(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
 
 def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:

@@ -44,12 +44,13 @@ from conformance.languages.python.interpreter.values import (
     maybe,
     primitive,
 )
+from conformance.model.regexes import regex
 
 PLAIN_TEXT = "text/plain"
-_INJECTORS = re.compile(
+_INJECTORS = regex(
     r"(?:fastmcp|docket|uncalled_for)\..*\b(?:Depends|Current\w+|Progress|TokenClaim|Shared)|mcp\..*\.Resolve"
 )
-_CONTEXT = re.compile(r"(?:mcp\.server|fastmcp|arcade_\w+)\.(?:.*\.)?(?:Tool)?Context")
+_CONTEXT = regex(r"(?:mcp\.server|fastmcp|arcade_\w+)\.(?:.*\.)?(?:Tool)?Context")
 
 
 class Dialect(Struct, frozen=True, kw_only=True):

@@ -1,7 +1,6 @@
 """The output schemas that the SDKs derive from a return annotation."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from conformance.languages.python.frameworks.pydantic_types import SIMPLE, Schema
@@ -16,6 +15,7 @@ from conformance.languages.python.frameworks.schemas import (
 from conformance.languages.python.interpreter.instances import MODEL_BASES
 from conformance.languages.python.interpreter.library.reflection import EMPTY, bare_hint
 from conformance.languages.python.interpreter.values import ABSENT, OPAQUE, Class, Subscripted, Value
+from conformance.model.regexes import regex
 
 _SCALARS = ("builtins.str", "builtins.int", "builtins.float", "builtins.bool")
 _MAPPINGS = ("builtins.dict", "typing.Dict")
@@ -23,9 +23,9 @@ _LISTS = ("builtins.list", "typing.List")
 _SEQUENCES = (*_LISTS, "builtins.tuple", "typing.Tuple", "typing.Sequence", "collections.abc.Sequence")
 _UNIONS = ("typing.Union", "typing.Optional")
 _BLOCKS = r"mcp\.(types\.)?((Text|Image|Audio)Content|ResourceLink|EmbeddedResource|Content(Block)?)"
-_OFFICIAL_MEDIA = re.compile(r"mcp\.server\.[\w.]+\.(Image|Audio)")
-_OFFICIAL_CONTENT = re.compile(f"{_BLOCKS}|{_OFFICIAL_MEDIA.pattern}")
-_FASTMCP_CONTENT = re.compile(rf"{_BLOCKS}|fastmcp\.[\w.]*(\bImage|\bAudio|\bFile|\bToolResult)")
+_OFFICIAL_MEDIA = regex(r"mcp\.server\.[\w.]+\.(Image|Audio)")
+_OFFICIAL_CONTENT = regex(f"{_BLOCKS}|{_OFFICIAL_MEDIA.pattern}")
+_FASTMCP_CONTENT = regex(rf"{_BLOCKS}|fastmcp\.[\w.]*(\bImage|\bAudio|\bFile|\bToolResult)")
 _CALL_RESULT = "mcp.types.CallToolResult"
 _LAST_OF_MCP_1 = (1, 30, 999)
 

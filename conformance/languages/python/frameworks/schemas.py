@@ -38,6 +38,7 @@ from conformance.languages.python.interpreter.values import (
     maybe,
     traced,
 )
+from conformance.model.regexes import regex
 
 _MAX_DEPTH = 24
 _MAX_TYPES = 10_000  # in one schema: models that stand in place may double at each level
@@ -63,7 +64,7 @@ _CONSTRAINTS = {
     "pattern": "pattern",
 }
 # Any other keyword of pydantic's `Field` is copied into the schema.
-_FIELD_OPTIONS = re.compile(
+_FIELD_OPTIONS = regex(
     r"default(_factory)?|\w*alias\w*|\w*title\w*|description|examples|exclude(_if)?|include|discriminator|deprecated"
     r"|json_schema_extra|frozen|validate_default|repr|init(_var)?|kw_only|pattern|regex|strict|coerce_numbers_to_str"
     r"|[gl][te]|multiple_of|allow_(inf_nan|mutation)|max_digits|decimal_places|m(in|ax)_(length|items)|union_mode"
@@ -71,9 +72,7 @@ _FIELD_OPTIONS = re.compile(
 )
 _LENGTHS = {"string": "Length", "array": "Items", "object": "Properties"}
 _QUALIFIERS = ("typing.Required", "typing.NotRequired", "typing.ReadOnly", "typing.Final")
-_REPLACES_TYPE = re.compile(
-    r"pydantic\.(.*\.)?(PlainValidator|GetPydanticSchema|Discriminator|Json|Examples)"
-)
+_REPLACES_TYPE = regex(r"pydantic\.(.*\.)?(PlainValidator|GetPydanticSchema|Discriminator|Json|Examples)")
 
 
 def origin_name(annotation: Value) -> str:

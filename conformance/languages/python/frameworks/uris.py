@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 
 from conformance.model.facts import Binding
+from conformance.model.regexes import regex
 
-_EXPRESSION = re.compile(r"\{[^{}]*\}?|\}")
+_EXPRESSION = regex(r"\{[^{}]*\}?|\}")
 RFC_6570 = re.compile(r"\{([+#./;?&]?)([\w.]+\*?(?:,[\w.]+\*?)*)\}")
 
 

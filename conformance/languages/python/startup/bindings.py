@@ -3,7 +3,6 @@
 import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from itertools import chain
 
 from conformance.languages.python.interpreter.mentions import BLOCKS, nodes_in, statements_in
@@ -90,4 +89,6 @@ def guarded_imports(file: SourceFile) -> frozenset[str]:
 
 
 def similar(name: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     return "".join(get_close_matches(name, sorted(set(names) - {name}), n=1, cutoff=0.75))

@@ -10,19 +10,20 @@ from conformance.languages.python.startup.bindings import similar
 from conformance.languages.python.startup.releases import SDKS, table
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Failure
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source import disk
 from conformance.source.files import SourceFile
 
 # What another Python or another platform brings, where the tables were not written.
-_ELSEWHERE = re.compile(
+_ELSEWHERE = regex(
     r"_\w*|annotationlib|compression|profiling|imp|distutils|asyncore|asynchat|smtpd|pip|setuptools|wheel"
     r"|pkg_resources|colorama|exceptiongroup|tomli|backports|async_timeout|(?:py)?win\w*|pythoncom|test"
 )
-_WRITTEN_BY_A_BUILD = re.compile(r"_\w*|\w*(?:version|_pb2|generated|build)\w*")
+_WRITTEN_BY_A_BUILD = regex(r"_\w*|\w*(?:version|_pb2|generated|build)\w*")
 _CHANGES_IMPORTS = frozenset(["meta_path", "path_hooks", "addsitedir", "extend_path"])
-_EXTRAS = re.compile(r"(?<!mcp)(?<=\w)\[[\w, -]+\]|fastmcp\[|mcp\[(?!cli\])|extras\s*=")
-_MAY_INSTALL = re.compile(r"(?i)(?:^|/)(?:[^/]*\.(?:toml|txt|cfg|in|lock|ya?ml)|Pipfile|setup\.py)$")
+_EXTRAS = regex(r"(?<!mcp)(?<=\w)\[[\w, -]+\]|fastmcp\[|mcp\[(?!cli\])|extras\s*=")
+_MAY_INSTALL = regex(r"(?i)(?:^|/)(?:[^/]*\.(?:toml|txt|cfg|in|lock|ya?ml)|Pipfile|setup\.py)$")
 
 
 class Modules:

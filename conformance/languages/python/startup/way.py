@@ -35,20 +35,19 @@ from conformance.languages.python.syntax.walking import (
     per_node,
 )
 from conformance.model.facts import Failure
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
 # Other platforms, newer Pythons and gettext have some of their own.
 _ALWAYS_BOUND = frozenset(
     [*dir(builtins), "WindowsError", "PythonFinalizationError", "exit", "quit", "help", "_"]
 )
-_IMPLICIT = re.compile(r"__[a-z]\w*[a-z]__")
-_MAY_BLOCK = re.compile(r"run|run_\w*(?:async|forever|complete|app)|serve\w*|exec[lv]\w*")
+_IMPLICIT = regex(r"__[a-z]\w*[a-z]__")
+_MAY_BLOCK = regex(r"run|run_\w*(?:async|forever|complete|app)|serve\w*|exec[lv]\w*")
 _RUNNERS = ("asyncio.run", "anyio.run", "trio.run", "uvloop.run")
 _EXITS = ("exit", "_exit", "quit")
 _HARMLESS_HANDLERS = ("KeyboardInterrupt", "CancelledError")
-_KEEPS_THE_BODY = re.compile(
-    r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache"
-)
+_KEEPS_THE_BODY = regex(r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache")
 _TURNS = frozenset([ast.Return, ast.Yield, ast.While, ast.Call])
 _MAX_DEPTH = 60
 

@@ -5,12 +5,14 @@ import textwrap
 from functools import lru_cache
 from typing import Any
 
+from conformance.model.regexes import regex
+
 Parts = tuple[str | None, dict[str, str]]  # the prose, and each parameter's description
 
-_MAY_HAVE_SECTIONS = re.compile(r"^\w[\w \t-]*:.*\n\s+\S|^\s*-{3,}\s*$|^:\w+.*:", re.MULTILINE)
+_MAY_HAVE_SECTIONS = regex(r"^\w[\w \t-]*:.*\n\s+\S|^\s*-{3,}\s*$|^:\w+.*:", re.MULTILINE)
 # Unindented prose, one line for each argument, perhaps a result: importing griffe for so little would take
 # a fifth of the time that a small server needs.
-_PLAIN = re.compile(
+_PLAIN = regex(
     r"(?P<prose>\w.*(?:\n+[^\s`].*)*)"
     r"\n\nArgs:(?P<entries>(?:\n {4}\w+: \S.*)+)(?:\n\nReturns:(?:\n {4}\S.*)+)?"
 )
