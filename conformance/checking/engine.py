@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from conformance import languages
 from conformance.checking.findings import TreeFindings, apply_rules
+from conformance.checking.fixes import with_edits, with_offers
 from conformance.checking.helper_files import with_its_servers
 from conformance.checking.isolation import Progress, each_isolated
 from conformance.checking.merging import Group, baseline_text, merge
@@ -80,7 +81,7 @@ def check_sources(
         file = Path(write_baseline)
         write_whole(write_baseline, baseline_text(groups, file))
         groups = [Group(replace(group.settings, baseline=file), group.trees) for group in groups]
-    report = merge(groups)
+    report = with_edits(merge(groups), (tree for group in groups for tree in group.trees))
     unread = settings.unread() if isinstance(settings, SettingsByPath) else []
     return replace(report, notices=(*report.notices, *unread_notices(unread, groups[0].settings.lang)))
 
@@ -192,7 +193,7 @@ def _open_and_check(
     if left := parts(tree):
         tree = tree.holding([])
     tree, reading = with_its_servers(tree, (read or languages.read)(tree), settings.skips)
-    findings = apply_rules(tree, reading, settings)
+    findings = with_offers(tree, reading, apply_rules(tree, reading, settings), settings)
     return _WorkerResult(findings, _count_sources(tree), Held.of(tree, reading), left, _unread(tree))
 
 

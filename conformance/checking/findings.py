@@ -36,6 +36,7 @@ class TreeFindings(Struct, frozen=True):
     stray: tuple[Finding, ...]
     notices: tuple[Notice, ...]
     refuted: frozenset[Notice]  # what another tree, which shares a file, must not say
+    offers: tuple[Finding, ...] = ()  # those of its findings that have a fix, with their edits
 
 
 def apply_rules(tree: Tree, reading: Reading, settings: Settings) -> TreeFindings:

@@ -36,6 +36,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     inactive: tuple[str, ...] = ()  # rules that exist, and do not run
     skips: Skips = Skips()
     suppressions: bool = True  # False: comments waive nothing
+    edits: bool = False  # findings carry the edits that mend them
     for_student: bool = False  # advice names no option or command, since its reader cannot use them
     path_ignores: tuple[PathIgnore, ...] = ()
     baseline: Path | None = None
@@ -65,6 +66,7 @@ class Flags(Struct, frozen=True, kw_only=True):
     min_score: float | None = None
     lang: Lang | None = None
     suppressions: bool = True
+    edits: bool = False
 
     def config_path(self, path: str | Path) -> str | Path | None:
         found = find_config(path) if self.config is True else self.config
@@ -185,6 +187,7 @@ def resolve(file: ConfigFile, flags: Flags) -> Settings:
         inactive=tuple(rule for rule in catalogue.ids if rule not in selections),
         skips=replace(_skips(file), languages=asked or None),
         suppressions=flags.suppressions,
+        edits=flags.edits,
         path_ignores=tuple(_path_ignores(file, catalogue)),
         baseline=_baseline(file, flags),
         operator_folders=tuple(map(file.beside, config.operator_folders)),

@@ -5,7 +5,6 @@ import sys
 import click
 
 from conformance.checking import check_sources
-from conformance.checking.fixes import with_edits
 from conformance.checking.settings import Flags, SettingsByPath
 from conformance.checking.wording import Lang
 from conformance.cli import options
@@ -97,6 +96,7 @@ def command(
         min_score=min_score,
         lang=lang,
         suppressions=not no_suppressions,
+        edits=any(each.format in ("json", "sarif", "code-scanning") for each in outputs),
     )
     settings = SettingsByPath(flags)
     cache = None if no_cache else Cache.for_paths(paths)
@@ -106,12 +106,10 @@ def command(
         )
     if write_baseline is not None:
         click.echo(safe(f"baseline written to {write_baseline}"), err=True)
-    carries_edits = any(each.format in ("json", "sarif", "code-scanning") for each in outputs)
-    needs_tasks = fix or diff or (carries_edits and report.findings)
-    tasks = [task for path in paths for task in settings.places(path)] if needs_tasks else []
     if fix or diff:
         from conformance.cli import fixing
 
+        tasks = [task for path in paths for task in settings.places(path)]
         if diff:
             fixing.show_diff(tasks, report, unsafe=unsafe_fixes, jobs=jobs)
             outputs = []
@@ -123,8 +121,6 @@ def command(
                 unsafe=unsafe_fixes,
                 jobs=jobs,
             )
-    if carries_edits:
-        report = with_edits(tasks, report, jobs, cache)
     write_outputs(outputs, report, settings.combined())
     for notice in report.notices:
         if notice.kind == "not-checked":

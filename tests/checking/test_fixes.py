@@ -38,7 +38,7 @@ def tool(name="find", parameter="title: str", body="return title", said=SAID):
 
 def mended(files, rules=FIXABLE, unsafe=False):
     settings, tree = Settings(profile="example", rules={it: SHIPPED.rule(it) for it in rules}), Tree.of(files)
-    done = trial.mend(tree, settings, check_sources(tree, settings).findings, unsafe=unsafe, once=False)
+    done = trial.mend(tree, settings, check_sources(tree, settings).findings, unsafe=unsafe)
     return {name: file.text for name, file in done.tree.files.items()}
 
 
@@ -229,6 +229,42 @@ def test_json_and_sarif_carry_the_edits(server):
     results = json.loads(Path("out.sarif").read_text())["runs"][0]["results"]
     replaced = [it for result in results for it in result["fixes"][0]["artifactChanges"][0]["replacements"]]
     assert sorted(it["insertedContent"]["text"] for it in replaced) == sorted(it.text for it in edits)
+
+
+def offered(*flags):
+    findings = json.loads(check("--format", "json", "--no-cache", *flags).stdout)["findings"]
+    return [it["rule"] for it in findings if it["edits"]]
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("find", 1), ("findBook", 2)])
+def test_a_report_reads_again_only_for_an_edit_that_is_not_local(server, monkeypatch, name, wanted):
+    server.write_text(HEAD + tool(name))
+    read = languages.read
+
+    def counted(tree):
+        with Path("readings").open("a") as log:  # a worker may be another process
+            log.write(".")
+        return read(tree)
+
+    monkeypatch.setattr(languages, "read", counted)
+    assert (len(offered()), len(Path("readings").read_text())) == (wanted, wanted)
+
+
+def test_a_report_shows_no_edit_that_breaks_its_file(server):
+    server.write_text(HEAD + tool(body="print(it for it in title)") + "mcp.run()\n")
+    assert offered() == ["argument-description"]
+
+
+def test_a_report_does_not_rename_a_tool_with_a_baselined_finding(server):
+    server.write_text(HEAD + tool("findBook"))
+    check("--write-baseline", "accepted.json", "--ignore", "tool-name-snake-case")
+    assert offered("--baseline", "accepted.json") == []
+
+
+def test_fix_goes_with_a_format_that_carries_edits(server):
+    server.write_text(HEAD + tool("findBook"))
+    assert offered("--fix") == ["tool-name-snake-case"]
+    assert FIELD in server.read_text()
 
 
 def test_nothing_is_written_if_a_file_has_changed(server):

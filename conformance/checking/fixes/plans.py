@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from conformance import languages
 from conformance.checking.fixes.trial import mend
-from conformance.checking.fixes.wanted import Wanted
 from conformance.checking.isolation import each_isolated
 from conformance.checking.settings import Settings
 from conformance.languages.parts import Part, parts
@@ -19,7 +18,6 @@ from conformance.model.errors import UsageError
 from conformance.model.results import Finding, Report
 from conformance.source.files import read_whole
 from conformance.source.writing import check_destination, write_whole
-from conformance.workers.cache import Cache, Memo
 
 _Place = str | Path | Part
 
@@ -58,36 +56,20 @@ class Plan(Struct):
         for each in self.rewrites:
             write_whole(each.path, each.new)
 
-    def shown_in(self, report: Report) -> Report:
-        """The report, where each finding that has a fix carries it."""
-        fixed = {replace(found, edits=(), safe=False): found for found in self.fixed}
-        servers = (replace(it, findings=tuple(fixed.get(f, f) for f in it.findings)) for it in report.servers)
-        return replace(report, servers=tuple(servers))
-
 
 def plan_fixes(
     tasks: Sequence[tuple[str | Path, Settings]],
     report: Report,
     *,
     unsafe: bool,
-    once: bool = False,
     jobs: int | None = None,
-    cache: Cache | None = None,
 ) -> Plan:
-    wanted = Wanted(report.findings)
-    secondary = any(each and each.select for each in map(languages.language_of, _paths(report.findings)))
-    options = (secondary, unsafe, once)
-    job = partial(_plan_place, wanted, *options)
-    memo = (
-        Memo[Plan | list[Part]](cache, ("fixes", options), Plan | list[Part], wanted.inputs())
-        if cache
-        else None
-    )
+    wanted = frozenset(replace(found, edits=(), safe=False) for found in report.findings)
+    job = partial(_plan_place, wanted, unsafe)
     whole, taken = Plan(), dict[str, bytes]()
 
     def plans(places: Sequence[tuple[_Place, Settings]]) -> Iterator[Plan]:
-        answers = each_isolated(job, places, jobs=jobs, memo=memo)
-        for (_, settings), answer in zip(places, answers, strict=True):
+        for (_, settings), answer in zip(places, each_isolated(job, places, jobs=jobs), strict=True):
             if isinstance(answer, UsageError):
                 whole.errors.append(str(answer))
             elif isinstance(answer, Plan):
@@ -97,7 +79,7 @@ def plan_fixes(
 
     for plan in plans(tasks):
         files = {os.path.realpath(each.path): each for each in plan.rewrites}
-        if not once and any(taken.get(file, each.new) != each.new for file, each in files.items()):
+        if any(taken.get(file, each.new) != each.new for file, each in files.items()):
             whole.is_partial = True
             continue
         whole.fixed = list(dict.fromkeys([*whole.fixed, *plan.fixed]))
@@ -107,21 +89,21 @@ def plan_fixes(
 
 
 def _plan_place(
-    wanted: Wanted, secondary: bool, unsafe: bool, once: bool, place: _Place, settings: Settings
+    wanted: frozenset[Finding], unsafe: bool, place: _Place, settings: Settings
 ) -> Plan | list[Part]:
     """A folder of many projects gives those, to be shared out."""
     skips = settings.skips
-    if secondary:
+    if any(each and each.select for each in map(languages.language_of, _paths(wanted))):
         skips = replace(skips, languages=languages.SECONDARY)  # the check has read them
     tree = place.open(skips) if isinstance(place, Part) else languages.open_tree(place, skips)
     if projects := parts(tree):
         return projects
-    if not tree.focus and not any(wanted.fails_in(file.path) for file in tree.files.values()):
+    if not tree.focus and _paths(wanted).isdisjoint(file.path for file in tree.files.values()):
         return Plan()
-    mended = mend(tree, settings, wanted, unsafe=unsafe, once=once)
+    mended = mend(tree, settings, wanted, unsafe=unsafe)
     changed = sorted({edit.span.path for fix in mended.fixes for edit in fix.proposal.edits})
     return Plan(
-        [replace(it.finding, edits=tuple(it.proposal.edits), safe=it.proposal.safe) for it in mended.fixes],
+        [it.shown() for it in mended.fixes],
         [Rewrite(path, mended.before.at(path).encode(), mended.tree.at(path).encode()) for path in changed],
     )
 

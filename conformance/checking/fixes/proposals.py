@@ -28,6 +28,7 @@ class Proposal(Struct, frozen=True):
     edits: list[Edit]
     serves: Contract = {}  # what it means to change, by pointers within its server
     safe: bool = True  # clients that worked go on working
+    is_local: bool = False  # it adds a description or redirects one call, so no other code can depend on it
 
 
 class Target(Struct, frozen=True):
@@ -71,12 +72,13 @@ def _copy_documentation(target: Target, check: Informative) -> Proposal:
     place = (
         ("inputSchema", "properties", argument.name) if isinstance(owner, Tool) else ("arguments", int(rank))
     )
-    return Proposal(mender.describe(handler, argument, text), {(key, *place, "description"): text})
+    edits = mender.describe(handler, argument, text)
+    return Proposal(edits, {(key, *place, "description"): text}, is_local=True)
 
 
 def _print_to_standard_error(target: Target, check: QuietStdout) -> Proposal:
     call = target.finding.location
-    return Proposal(target.mender(call).to_standard_error(call))
+    return Proposal(target.mender(call).to_standard_error(call), is_local=True)
 
 
 def _remove_hidden(target: Target, check: Visible) -> Proposal:

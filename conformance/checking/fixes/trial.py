@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import languages
-from conformance.checking.findings import apply_rules
-from conformance.checking.fixes.contract import contract_of
+from conformance.checking.findings import TreeFindings, apply_rules
+from conformance.checking.fixes.contract import Contract, contract_of
 from conformance.checking.fixes.proposals import Proposal, Target, propose
 from conformance.checking.helper_files import with_its_servers
 from conformance.checking.settings import Settings
 from conformance.languages.fallbacks import or_agents
+from conformance.model.facts import Reading
 from conformance.model.results import Finding
 from conformance.model.spans import Edit
 from conformance.source.tree import Tree
@@ -34,16 +37,15 @@ class Fix(Struct, frozen=True):
     mark: Mark
     proposal: Proposal
 
+    def shown(self) -> Finding:
+        return replace(self.finding, edits=tuple(self.proposal.edits), safe=self.proposal.safe)
+
 
 class State:
     """A tree, read and checked."""
 
-    def __init__(self, tree: Tree, settings: Settings) -> None:
-        self.settings = settings
-        self.tree, self.reading = with_its_servers(tree, languages.read(tree), settings.skips)
-        self.reading = or_agents(self.tree, self.reading)
-        self.contract = contract_of(self.reading)
-        checked = apply_rules(self.tree, self.reading, settings)
+    def __init__(self, tree: Tree, reading: Reading, checked: TreeFindings, settings: Settings) -> None:
+        self.tree, self.reading, self.settings = tree, reading, settings
         self.notices = Counter(notice.kind for notice in checked.notices)
         self.findings = [
             (found, Mark(rank, found.rule, found.subject.key, found.status))
@@ -52,6 +54,16 @@ class State:
         ]
         self.marks = Counter(mark for _, mark in self.findings)
 
+    @classmethod
+    def of(cls, tree: Tree, settings: Settings) -> "State":
+        tree, reading = with_its_servers(tree, languages.read(tree), settings.skips)
+        reading = or_agents(tree, reading)
+        return cls(tree, reading, apply_rules(tree, reading, settings), settings)
+
+    @cached_property
+    def contract(self) -> Contract:
+        return contract_of(self.reading)
+
 
 class Mended(Struct, frozen=True):
     before: Tree
@@ -59,26 +71,25 @@ class Mended(Struct, frozen=True):
     fixes: list[Fix]
 
 
-def mend(tree: Tree, settings: Settings, wanted: Collection[Finding], *, unsafe: bool, once: bool) -> Mended:
+def mend(tree: Tree, settings: Settings, wanted: Collection[Finding], *, unsafe: bool) -> Mended:
     """A finding that is not wanted has been accepted, and stays.
 
-    A fix may have to wait for another, so rounds go on until one changes nothing. With `once` there is
-    only the first, whose edits are all places in `tree`.
+    A fix may have to wait for another, so rounds go on until one changes nothing.
     """
-    state = first = State(tree, settings)
+    state = first = State.of(tree, settings)
     accepted = Counter(mark for found, mark in state.findings if found not in wanted)
     open_findings = [(found, mark) for found, mark in state.findings if found in wanted]
     done: list[Fix] = []
     while True:
-        fixes = [it for it in _proposed(state, open_findings, accepted) if it.proposal.safe or unsafe]
-        kept, state = _sift(state, fixes, accepted)
+        fixes = [it for it in proposed(state, open_findings, accepted) if it.proposal.safe or unsafe]
+        kept, state = sift(state, fixes, accepted)
         done += kept
-        if once or not kept:
+        if not kept:
             return Mended(first.tree, state.tree, done)
         open_findings = [(found, mark) for found, mark in state.findings if mark not in accepted]
 
 
-def _proposed(state: State, findings: list[tuple[Finding, Mark]], accepted: Counter[Mark]) -> Iterator[Fix]:
+def proposed(state: State, findings: list[tuple[Finding, Mark]], accepted: Counter[Mark]) -> Iterator[Fix]:
     # A baseline knows a finding by its tool's name, so it would lose sight of it after a renaming.
     pinned = {(mark.server, mark.subject.partition("/")[0]) for mark in accepted}
     for found, mark in findings:
@@ -89,7 +100,7 @@ def _proposed(state: State, findings: list[tuple[Finding, Mark]], accepted: Coun
                 yield Fix(found, mark, proposal)
 
 
-def _sift(start: State, fixes: list[Fix], accepted: Counter[Mark]) -> tuple[list[Fix], State]:
+def sift(start: State, fixes: list[Fix], accepted: Counter[Mark]) -> tuple[list[Fix], State]:
     """Tries them all together, and halves a batch only when it fails."""
     # A function that is served twice has two findings and one edit: they stand or fall together.
     alike: dict[tuple[Edit, ...], list[Fix]] = {}
@@ -109,18 +120,25 @@ def _sift(start: State, fixes: list[Fix], accepted: Counter[Mark]) -> tuple[list
     return kept, state
 
 
-def _after(start: State, fixes: Sequence[Fix], accepted: Counter[Mark]) -> State | None:
-    """None unless the findings are gone, none has come, and nothing else that is served has changed."""
+def edited(tree: Tree, fixes: Sequence[Fix]) -> Tree | None:
+    """None if the edits overlap, or cannot be written."""
     edits = list(dict.fromkeys(edit for fix in fixes for edit in fix.proposal.edits))
     if any(one.end > other.start for one, other in pairwise(sorted(edit.span for edit in edits))):
         return None
-    tree = start.tree.edited(edits)
+    tree = tree.edited(edits)
     try:
         for path in {edit.span.path for edit in edits}:
             tree.at(path).encode()
     except UnicodeError:  # the file's encoding lacks a character
         return None
-    after = State(tree, start.settings)
+    return tree
+
+
+def _after(start: State, fixes: Sequence[Fix], accepted: Counter[Mark]) -> State | None:
+    """None unless the findings are gone, none has come, and nothing else that is served has changed."""
+    if (tree := edited(start.tree, fixes)) is None:
+        return None
+    after = State.of(tree, start.settings)
     left = start.marks - Counter(fix.mark for fix in fixes)
     meant = {(fix.mark.server, *at): text for fix in fixes for at, text in fix.proposal.serves.items()}
     is_sound = accepted <= after.marks <= left and after.notices <= start.notices

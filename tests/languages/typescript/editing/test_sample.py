@@ -79,7 +79,7 @@ def fixed_sample():
         files["src/server.ts"] = files["src/server.ts"].replace(right, wrong)
     tree = Tree.of(files)
     findings = check_sources(tree, ALL).findings
-    return mend(tree, ALL, findings, unsafe=True, once=False).tree
+    return mend(tree, ALL, findings, unsafe=True).tree
 
 
 def test_fixes_give_back_what_the_sample_served():
