@@ -30,6 +30,8 @@ class Selection(Record, frozen=True):
     zero_without: PrimitiveKind | None = None  # a server that has none earns nothing on the rule
 
     def apply(self, rule: Rule) -> Rule:
+        if self == Selection():  # a copy of the rule would be validated all over again
+            return rule
         for case in self.case_caps:
             if case not in (cases := rule.check.cases):
                 cause = unknown_choice("case", case, cases) if cases else "this rule has no cases"

@@ -43,6 +43,8 @@ class Vocabulary(Record, frozen=True):
 
 
 def words(text: str) -> Words:
+    if text.isascii() and text.isalpha() and text.islower():  # as most entries of a vocabulary are
+        return (text,)
     plain = text
     if not text.isascii():
         plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")

@@ -23,7 +23,7 @@ def version_in_use(manifest: Manifest, name: str) -> Version:
     """The locked version, else the newest that the declared ranges admit."""
     if name in manifest.locked:
         return _numbers(manifest.locked[name])
-    releases = [
+    releases: list[Version] = [
         (major, minor, _ANY_PATCH) for major, last in _NEWEST[name].items() for minor in range(last + 1)
     ]
     ranges = ",".join(it.version for it in manifest.dependencies if it.name == name and it.version)

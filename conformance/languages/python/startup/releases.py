@@ -32,7 +32,13 @@ def table(name: str) -> dict[str, Any]:
 @cache
 def _facts(sdk: str, owner: str, position: int) -> Facts:
     groups = table(sdk)["owners"].get(owner, {})
-    held = (it for mask, facts in groups.items() if int(mask, 16) >> position & 1 for it in facts.split())
+    return _parsed(tuple(facts for mask, facts in groups.items() if int(mask, 16) >> position & 1))
+
+
+@cache
+def _parsed(groups: tuple[str, ...]) -> Facts:
+    """Most releases hold the same groups as their neighbours."""
+    held = (it for facts in groups for it in facts.split())
     return {name: target for name, _, target in (it.partition("=") for it in held)}
 
 
