@@ -9,6 +9,7 @@ from conformance.edit.editor import Editor
 from conformance.edit.mending import Mender
 from conformance.languages.python import MANIFESTS
 from conformance.languages.record import IsServed, Language, Links
+from conformance.languages.stack import with_room
 from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
@@ -22,7 +23,7 @@ _LOOKS_LIKE = r"(?m)^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\
 def _read(tree: Tree) -> Reading:
     from conformance.languages.python.reader import read_python
 
-    return read_python(tree)
+    return with_room(lambda: read_python(tree))
 
 
 def _agents(tree: Tree) -> Iterable[Server]:

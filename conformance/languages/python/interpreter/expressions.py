@@ -88,7 +88,7 @@ def _attribute(interpreter: Interpreter, node: ast.Attribute, scope: Scope) -> V
 def _operand(interpreter: Interpreter, node: ast.expr, part: ast.expr, scope: Scope) -> Value:
     value = interpreter.evaluate(part, scope)
     known = interpreter.operands.setdefault(node, value)
-    if known is not value and _sort(known) != _sort(value):
+    if known is not value and known is not OPAQUE and _sort(known) != _sort(value):
         interpreter.operands[node] = OPAQUE
     return value
 
@@ -146,11 +146,14 @@ def _arguments(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Argume
     arguments = Arguments([], {}, node, scope.module.file)
     for item in node.args:
         interpreter.machine.assuming = False
-        if isinstance(item, ast.Starred):
-            given = interpreter.elements(interpreter.evaluate(item.value, scope))
-            known = list(takewhile(lambda element: not is_uncertain(element), given))
-        else:
-            given = known = [interpreter.evaluate(item, scope)]
+        if not isinstance(item, ast.Starred):
+            value = interpreter.evaluate(item, scope)
+            if not arguments.is_open:
+                arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
+                arguments.is_open = len(arguments.positional) > MAX_ITEMS
+            continue
+        given = interpreter.elements(interpreter.evaluate(item.value, scope))
+        known = list(takewhile(lambda element: not is_uncertain(element), given))
         for value in () if arguments.is_open else known:
             arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
         arguments.is_open |= len(known) < len(given) or len(arguments.positional) > MAX_ITEMS

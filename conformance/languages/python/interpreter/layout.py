@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -32,6 +32,7 @@ class Place(Struct, frozen=True):
     folder: str | None = None  # of a package; folders end with a slash, and the root is ""
 
 
+@lru_cache(maxsize=4096)
 def folder_of(name: str) -> str:
     return name[: name.rstrip("/").rfind("/") + 1]
 
@@ -58,6 +59,7 @@ class Layout:
                     self._folders.add(name)
         self._run_as_scripts = cache(self._holds_scripts)
         self._edits_search_path = cache(self._mentions_search_path)
+        self._children: dict[tuple[str, str], Place | None] = {}
         self._resolved: dict[tuple[str, str, int], Place | None] = {}
 
     def project_of(self, name: str) -> str:
@@ -103,6 +105,11 @@ class Layout:
         return self.place_of(file) if file else None
 
     def child(self, folder: str, name: str) -> Place | None:
+        if (folder, name) not in self._children:
+            self._children[folder, name] = self._child(folder, name)
+        return self._children[folder, name]
+
+    def _child(self, folder: str, name: str) -> Place | None:
         if not name or "/" in name or name.startswith("."):
             return None
         below = f"{folder}{name}/"
@@ -152,9 +159,13 @@ class Layout:
             candidates += self._plain_folders
         # What the project finds by itself comes first, so that its neighbours change nothing.
         candidates.sort(key=lambda it: not it.startswith(project))
-        found = [place for start in candidates if (place := self._descend(start, dotted))]
-        namespaces = found if not is_standard and dotted != "mcp" else []
-        return next((place for place in found if place.file), next(iter(namespaces), None))
+        namespace = None
+        for start in dict.fromkeys(candidates):
+            place = self._descend(start, dotted)
+            if place and place.file:
+                return place
+            namespace = namespace or place
+        return namespace if not is_standard and dotted != "mcp" else None
 
     def _holds_scripts(self, folder: str) -> bool:
         """A folder may have an `__init__.py` and still be used as a plain folder of scripts."""

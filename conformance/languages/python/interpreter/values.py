@@ -16,6 +16,7 @@ _MAX_TYPE_SIZE = 1_000
 SCALARS = (str, int, float, bytes, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)
 DATA = (*SCALARS, *CONTAINERS)
+_TEXTS = (str, bytes)
 
 
 class Opaque:
@@ -54,7 +55,7 @@ class External(Opaque):
     __slots__ = ("made_from", "name")
 
     def __init__(self, name: str, made_from: tuple[Value, ...] | None = None) -> None:
-        super().__init__()
+        self.node = self.file = None
         self.name = name
         self.made_from = made_from  # the arguments, once it is the result of a call
 
@@ -323,6 +324,9 @@ def _same(left: Value, right: Value) -> bool:
 def either(values: Iterable[Value]) -> Value:
     distinct: list[Value] = []
     for value in values:
+        if not distinct and not isinstance(value, OneOf):  # most often it is the only one
+            distinct.append(value)
+            continue
         options = options_of(value)
         afford(len(options) * len(distinct))
         for option in options:
@@ -358,7 +362,10 @@ def is_complete(collection: Value) -> bool:
     if not afford(len(collection)):
         return False
     if isinstance(collection, dict):
-        return not any(isinstance(key, Opaque) or is_uncertain(item) for key, item in collection.items())
+        for key, item in collection.items():
+            if isinstance(key, Opaque) or (isinstance(item, OneOf) and ABSENT in item.options):
+                return False
+        return True
     return not any(map(is_uncertain, collection))
 
 
@@ -373,17 +380,19 @@ def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> b
     for _ in range(_MAX_NESTING):
         inner: list[Value] = []
         for item in level:
-            if isinstance(item, CONTAINERS):
+            if isinstance(item, _TEXTS):
+                room -= len(item) // 64
+            elif isinstance(item, CONTAINERS):
                 room -= len(item) + 1
                 if room < 0 or not afford(len(item)):
                     return False
-                inner += [*item, *item.values()] if isinstance(item, dict) else item
-            elif isinstance(item, leaves):
-                room -= len(item) // 64 if isinstance(item, str | bytes) else 0
-            else:
+                inner += item
+                if isinstance(item, dict):
+                    inner += item.values()
+            elif not isinstance(item, leaves):
                 return False
-            if room < 0:
-                return False
+        if room < 0:
+            return False
         if not inner:
             return True
         level = inner

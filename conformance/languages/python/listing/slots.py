@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from conformance.languages.python.interpreter.values import Arguments, Traced, Value, primitive
 from conformance.languages.python.syntax.parsing import span_of
@@ -15,15 +16,19 @@ def slot_of(text: Value) -> Slot | None:
     span = span_of(text.file, text.node)
     if text.kind != "prose":
         return Slot(span, text.kind)
-    # White space was changed on the way from the docstring, so only the words are looked for.
-    pattern = r"\s+".join(map(re.escape, text.split()))
-    found = list(
-        re.finditer(rf"""(?:(?<=[\s"':])){pattern}(?=[ \t]*(?:\n|["']{{3}}))""", text.file.excerpt(span))
-    )
+    found = _places_of(str.__str__(text), text.file.excerpt(span))
     if len(found) != 1:
         return None
     start = text.file.offsets(span)[0]
-    return Slot(text.file.span(start + found[0].start(), start + found[0].end()), "prose")
+    return Slot(text.file.span(start + found[0][0], start + found[0][1]), "prose")
+
+
+@lru_cache(maxsize=4096)
+def _places_of(prose: str, docstring: str) -> list[tuple[int, int]]:
+    """White space was changed on the way from the docstring, so only the words are looked for."""
+    pattern = r"\s+".join(map(re.escape, prose.split()))
+    found = re.finditer(rf"""(?:(?<=[\s"':])){pattern}(?=[ \t]*(?:\n|["']{{3}}))""", docstring)
+    return [it.span() for it in found]
 
 
 def option_slot(call: Arguments, keyword: str) -> Slot | None:

@@ -93,13 +93,17 @@ def _within(wanted: str, versions: list[str]) -> list[str]:
     """Nothing for a range that is not understood, such as an address."""
     if not (wanted := wanted.partition(";")[0].strip(" ()")):
         return versions
+    return list(_filtered(wanted, tuple(versions)))
 
+
+@lru_cache(maxsize=256)
+def _filtered(wanted: str, versions: tuple[str, ...]) -> tuple[str, ...]:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:
-        return list(SpecifierSet(wanted).filter(versions))
+        return tuple(SpecifierSet(wanted).filter(versions))
     except InvalidSpecifier:
-        return []
+        return ()
 
 
 class Admitted:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from conformance.languages.python.manifests import Manifest
 from conformance.languages.python.startup.bindings import similar
@@ -25,6 +25,9 @@ class Sdk:
         if parts[0] not in SDKS:
             return self.member(*steps[-1], place) if steps else None
 
+        if _is_in_every_release(dotted):
+            return None
+
         def missed(release: Release) -> tuple[str, str] | None:
             return next((step for step in steps if release.lacks(*step)), None)
 
@@ -40,8 +43,7 @@ class Sdk:
             failure = partial(_lacking, owner=owner, name=name, place=place)
             return self._judge(owner, f"{owner}.{name}", place, lambda it: it.lacks(owner, name), failure)
         # A later Python may add names, so only a slip of the pen counts.
-        names = _standard_names(owner)
-        meant = "" if name in names else similar(name, names)
+        meant = _standard_name_like(owner, name)
         is_slip = meant and abs(len(meant) - len(name)) <= 1
         return (
             Failure(cause="sdk-name", owner=owner, name=name, similar=meant, location=place)
@@ -50,12 +52,15 @@ class Sdk:
         )
 
     def call(self, callee: str, node: ast.Call, place: Callable[[ast.AST], Span]) -> Fault | None:
+        if callee.partition(".")[0] not in SDKS:
+            return None
         shown = callee.rpartition(".")[2]
         for keyword in node.keywords:
-            if keyword.arg and (fault := self._keyword(callee, shown, keyword.arg, place(keyword))):
+            is_doubtful = keyword.arg and _is_ever_refused(callee, keyword.arg)
+            if is_doubtful and (fault := self._keyword(callee, shown, str(keyword.arg), place(keyword))):
                 return fault
         given = {it.arg for it in node.keywords}
-        if node.args or None in given:
+        if node.args or None in given or not _ever_requires(callee):
             return None
 
         def missing(release: Release) -> list[str]:
@@ -70,15 +75,11 @@ class Sdk:
         return self._judge(callee, written, place(node), lambda it: bool(missing(it)), failure)
 
     def _keyword(self, callee: str, shown: str, keyword: str, place: Span) -> Fault | None:
-        def refuses(release: Release) -> bool:
-            facts = release.facts(callee)
-            return any(it[0] == "(" for it in facts) and "(*" not in facts and f"({keyword}" not in facts
-
         def failure(release: Release) -> Failure:
             meant = similar(keyword, (it[1:] for it in release.facts(callee) if it[0] == "("))
             return Failure(cause="keyword", owner=shown, name=keyword, similar=meant, location=place)
 
-        return self._judge(callee, f"{shown}({keyword}=)", place, refuses, failure)
+        return self._judge(callee, f"{shown}({keyword}=)", place, partial(_refuses, callee, keyword), failure)
 
     def parameter(self, server: str, kind: str, handler: str, written: str, place: Span) -> Fault | None:
         """`written` has its stars."""
@@ -117,6 +118,30 @@ class Sdk:
         )
 
 
+def _releases_of(dotted: str) -> list[Release]:
+    return read_releases(dotted.partition(".")[0])
+
+
+@lru_cache(maxsize=4096)
+def _is_in_every_release(dotted: str) -> bool:
+    return not any(_lacks_any(it, dotted) for it in _releases_of(dotted))
+
+
+@lru_cache(maxsize=4096)
+def _is_ever_refused(callee: str, keyword: str) -> bool:
+    return any(_refuses(callee, keyword, it) for it in _releases_of(callee))
+
+
+@lru_cache(maxsize=4096)
+def _ever_requires(callee: str) -> bool:
+    return any(fact.startswith("!") for it in _releases_of(callee) for fact in it.facts(callee))
+
+
+def _refuses(callee: str, keyword: str, release: Release) -> bool:
+    facts = release.facts(callee)
+    return f"({keyword}" not in facts and "(*" not in facts and any(it[0] == "(" for it in facts)
+
+
 def _lacks_any(release: Release, dotted: str) -> bool:
     parts = dotted.split(".")
     return any(release.lacks(".".join(parts[:end]), parts[end]) for end in range(1, len(parts)))
@@ -125,6 +150,12 @@ def _lacks_any(release: Release, dotted: str) -> bool:
 def _lacking(release: Release, owner: str, name: str, place: Span) -> Failure:
     meant = similar(name, filter(str.isidentifier, release.facts(owner)))
     return Failure(cause="sdk-name", owner=owner, name=name, similar=meant, location=place)
+
+
+@lru_cache(maxsize=4096)
+def _standard_name_like(module: str, name: str) -> str:
+    names = _standard_names(module)
+    return "" if name in names else similar(name, names)
 
 
 @cache

@@ -49,6 +49,7 @@ _EXITS = ("exit", "_exit", "quit")
 _HARMLESS_HANDLERS = ("KeyboardInterrupt", "CancelledError")
 _KEEPS_THE_BODY = regex(r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache")
 _TURNS = frozenset([ast.Return, ast.Yield, ast.While, ast.Call])
+_READS = (ast.Name, ast.Attribute)
 _MAX_DEPTH = 60
 
 
@@ -245,17 +246,13 @@ class Way:
     def _expressions(
         self, nodes: Iterable[ast.AST | None], place: _Place, *, is_awaited: bool = False
     ) -> None:
-        for node in nodes:
-            if node is None or isinstance(node, ast.Constant):
-                continue
-            if isinstance(node, ast.Name):
-                if isinstance(node.ctx, ast.Load):
+        for root in filter(None, nodes):
+            for node, is_in_await in _uses(root):
+                if isinstance(node, ast.Name):
                     self._name(node, place)
-            elif isinstance(node, ast.Call):
-                self._call(node, place, is_awaited)
-            else:
-                self._expressions(_surely_evaluated(node), place, is_awaited=isinstance(node, ast.Await))
-                if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+                elif isinstance(node, ast.Call):
+                    self._call(node, place, is_awaited if node is root else is_in_await)
+                else:
                     self._note(self.uses.attribute(node, place.file))
 
     def _call(self, node: ast.Call, place: _Place, is_awaited: bool) -> None:
@@ -331,9 +328,25 @@ def _lets_errors_through(handler: ast.ExceptHandler) -> bool:
     return handler.type is not None and ast.unparse(handler.type).rpartition(".")[2] in _HARMLESS_HANDLERS
 
 
+@per_node
+def _uses(root: ast.AST) -> list[tuple[ast.Name | ast.Attribute | ast.Call, bool]]:
+    """What it surely reads and calls, in order, each with whether it is awaited. Calls are not entered."""
+    found: list[tuple[ast.Name | ast.Attribute | ast.Call, bool]] = []
+
+    def visit(node: ast.AST, is_awaited: bool) -> None:
+        if isinstance(node, ast.Call):
+            found.append((node, is_awaited))
+        elif not isinstance(node, ast.Constant):
+            for part in () if isinstance(node, ast.Name) else _surely_evaluated(node):
+                visit(part, isinstance(node, ast.Await))
+            if isinstance(node, _READS) and isinstance(node.ctx, ast.Load):
+                found.append((node, False))
+
+    visit(root, False)
+    return found
+
+
 def _surely_evaluated(node: ast.AST) -> Iterable[ast.AST]:
-    if isinstance(node, (ast.Attribute, ast.keyword)):  # by far the commonest
-        return [node.value]
     match node:
         case ast.BoolOp(_, values):
             return values[:1]

@@ -32,7 +32,11 @@ def parse(file: SourceFile) -> Parsed:
 
 
 def span_of(file: SourceFile, node: Located) -> Span:
-    return file.byte_span(node.lineno, node.col_offset, node.end_lineno or 1, node.end_col_offset or 0)
+    span: Span | None = node.__dict__.get("span")  # kept on the node, which mutants share
+    if span is None or span.path != file.path:
+        span = file.byte_span(node.lineno, node.col_offset, node.end_lineno or 1, node.end_col_offset or 0)
+        node.__dict__["span"] = span
+    return span
 
 
 def name_span(file: SourceFile, node: FunctionNode | ast.ClassDef) -> Span:
