@@ -13,6 +13,7 @@ from conformance.model import facts, results
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.spans import Span
 from conformance.report.inspect.listing import listings, problems
+from conformance.workers.cache import Cache
 
 T = TypeVar("T")
 StrPath = str | PathLike[str]
@@ -152,6 +153,7 @@ def check(
     baseline: StrPath | bool = True,
     suppressions: bool = True,
     config: StrPath | bool = True,
+    cache: bool = False,
 ) -> CheckResult:
     """Checks the servers under each path. Raises `UsageError` where the command would exit 2."""
     if lang not in (None, "en", "fr"):
@@ -166,7 +168,9 @@ def check(
         min_score=min_score,
         lang=lang,
     )
-    report = check_sources(map(Path, paths), SettingsByPath(flags))
+    report = check_sources(
+        map(Path, paths), SettingsByPath(flags), cache=Cache.for_paths(paths) if cache else None
+    )
     return CheckResult(
         passed=report.exit_status == 0,
         verdict=report.verdict,

@@ -38,7 +38,7 @@ class Cache:
         self.folder = folder
 
     @classmethod
-    def for_paths(cls, paths: Iterable[str | Path]) -> "Cache | None":
+    def for_paths(cls, paths: Iterable[disk.StrPath]) -> "Cache | None":
         """None where it would lie in what is checked, whose author could then supply the verdict."""
         try:
             folder = Path(os.path.realpath(os.environ.get(FOLDER_VARIABLE) or _usual_folder()))
