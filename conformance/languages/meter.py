@@ -20,7 +20,8 @@ class Meter:
     def step(self) -> None:
         """Counts one, and takes the charges that follow."""
         self.steps += 1
-        _RUNNING.set(self)
+        if _RUNNING.get() is not self:
+            _RUNNING.set(self)
 
 
 _RUNNING: ContextVar[Meter | None] = ContextVar("meter", default=None)
