@@ -5,6 +5,7 @@ A static force-include would also make them importable top-level names in an edi
 
 import json
 import tomllib
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,10 +16,10 @@ DATA = ("rules", "mutants")
 
 
 def prepared(root: Path) -> str:
-    """What conformance/source/prepared.py reads: the text of each file, with its table."""
+    """What conformance/source/prepared.py reads: the digest of each file, with its table."""
     files = sorted(file for folder in (*DATA, "conformance") for file in (root / folder).rglob("*.toml"))
-    texts = (file.read_bytes().decode() for file in files)
-    return json.dumps({text: tomllib.loads(text) for text in texts}, allow_nan=False, separators=(",", ":"))
+    tables = {sha256(it).hexdigest(): tomllib.loads(it.decode()) for it in map(Path.read_bytes, files)}
+    return json.dumps(tables, allow_nan=False, separators=(",", ":"))
 
 
 class ShipData(BuildHookInterface):

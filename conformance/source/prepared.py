@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,6 @@ def _tables(file: Path) -> dict[str, msgspec.Raw]:
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """A table is found by its whole text, so an edited file never gets the old one."""
-    ready = _tables(PREPARED).get(text)
+    """A table is found by the digest of its text, so an edited file never gets the old one."""
+    ready = _tables(PREPARED).get(sha256(text.encode(errors="surrogatepass")).hexdigest())
     return tomllib.loads(text) if ready is None else msgspec.json.decode(ready, type=dict)
