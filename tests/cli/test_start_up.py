@@ -11,6 +11,7 @@ UNNEEDED = (
     f"{{{LIBRARIES},pathspec,rich,scipy,tree_sitter*,yaml}}.**",
     "{asyncio,configparser,difflib,email,logging,multiprocessing,socket,subprocess,xml}.**",
     "conformance.{api,compare,contract,evals,grade,judge,llm,mutation}.**",
+    "conformance.analysis.{reach,taint}",
     "conformance.languages.{java,typescript}.{reader,editor,editing,flow,frameworks,interpreter}.**",
     "conformance.languages.python.{*editor,mender}",
     "conformance.report.check.{html,junit,markdown,sarif,text}",

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import field
 
 from conformance.analysis.arguments import is_derived, subject_of
 from conformance.analysis.graph import handlers
-from conformance.analysis.reach import Reach
 from conformance.analysis.rows import Rows
-from conformance.analysis.spelling import Place
-from conformance.analysis.taint import Arrival, Taint
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided
 from conformance.languages.library import libraries, library_of
 from conformance.languages.sinks import Sanitiser, Sink, Use, refuse_bad_expression
@@ -19,6 +16,10 @@ from conformance.model import subjects as listing
 from conformance.model.facts import Argument, Primitive, Prompt, Resource, Server, Tool, Unknown
 from conformance.model.results import Step
 from conformance.model.subjects import Subject
+
+if TYPE_CHECKING:
+    from conformance.analysis.spelling import Place
+    from conformance.analysis.taint import Arrival
 
 _UNKNOWN_PIECES = re.compile(r"<[^<>]*>|\{[^{}]*\}")
 _FOLDER = re.compile(r"(?s)[^{].*[/\\]|<[^<>]+>")  # what a path has before a name that can lead out of it
@@ -41,6 +42,10 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
             refuse_bad_expression(expression)
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
+        # Every kind is imported at the start, and most profiles have no use for these.
+        from conformance.analysis.reach import Reach
+        from conformance.analysis.taint import Taint
+
         server = scope.server
         wanted = (it for it in self.sinks if not self.uses or it.use in ("any", *self.uses))
         sinks = Rows(server.code, (it for it in wanted if not _is_foreign(it, server.language)))
@@ -70,7 +75,7 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
                     )
 
     def _faults(
-        self, arrival: Arrival, subject: Subject, primitive: Primitive, server: Server
+        self, arrival: "Arrival", subject: Subject, primitive: Primitive, server: Server
     ) -> Iterator[Observation]:
         if arrival.use == "path" and isinstance(primitive, Resource) and primitive.is_given_any_uri:
             return  # the SDK may have taken the dots out of it
@@ -92,7 +97,7 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
                     subject, "fail", case, values, arrival.call.location, (Step(name, start), *arrival.path)
                 )
 
-    def _is_meant(self, arrival: Arrival, place: Place, server: Server) -> bool:
+    def _is_meant(self, arrival: "Arrival", place: "Place", server: Server) -> bool:
         """A sink that hands a client the whole by design has nothing left to protect."""
         if is_derived(place.path) or place.path not in arrival.free:
             return False
@@ -126,7 +131,7 @@ def _shares_its_uri(primitive: Primitive, server: Server) -> bool:
     return primitive is not next(it for it in server.resources if it.handler == primitive.handler)
 
 
-def _is_inside(use: Use, place: Place) -> bool:
+def _is_inside(use: Use, place: "Place") -> bool:
     """Whether the program wrote something before it that it can break out of."""
     if use == "path":
         return bool(_FOLDER.fullmatch(place.before))
