@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from conformance.checking.settings import Settings
 from conformance.languages import LANGUAGES, is_source
+from conformance.languages.parts import Part
 from conformance.model.errors import UnfinishedError, UsageError, internal_fault
 from conformance.source import disk
 from conformance.source.activity import TooComplex
@@ -54,7 +55,7 @@ def each_isolated(
     }
     order = [index for index in range(len(tasks)) if index not in results]
     if 1 < jobs < len(order):
-        order.sort(key=lambda index: -_weight(Path(tasks[index][0])))
+        order.sort(key=lambda index: -_weight(tasks[index][0]))
     pending: deque[tuple[int, _Refused]] = deque((index, ()) for index in order)
     if progress:
         progress(len(results), len(tasks))
@@ -103,9 +104,14 @@ def _run(
     return result, looks
 
 
-def _weight(path: Path) -> int:
+def _weight(place: str | PathLike[str]) -> int:
+    """The largest go first, so that none is left to run alone at the end. A part knows its files already."""
+    path = place.root if isinstance(place, Part) else Path(place)
     try:
-        names = islice(walk(path, LANGUAGES, skips=Skips(ignore_files=False)), _WEIGHED_FILES)
+        found = (
+            place.names if isinstance(place, Part) else walk(path, LANGUAGES, skips=Skips(ignore_files=False))
+        )
+        names = islice(found, _WEIGHED_FILES)
         return sum((path / name).lstat().st_size for name in names if is_source(name))
     except OSError:
         return 0
