@@ -4,6 +4,8 @@ import json
 import sys
 from typing import Any
 
+import msgspec
+
 from conformance.model.spans import Span
 
 SCHEMA_VERSION = 1
@@ -11,8 +13,13 @@ Json = dict[str, Any]
 
 
 def dumps(value: object) -> str:
+    try:
+        # With an indent, `json` leaves its encoder in C for one that is several times slower.
+        text = msgspec.json.format(json.dumps(value), indent=2)
+    except msgspec.DecodeError:  # half of a surrogate pair, or a number that is not finite
+        text = json.dumps(value, indent=2)
     # A CI runner takes `##[` for a command, anywhere in a line of its log.
-    return json.dumps(value, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return text.replace("##[", "#\\u0023[") + "\n"
 
 
 def json_text(document: Json) -> str:
