@@ -199,8 +199,9 @@ class Uses:
             )
             if fault and not self._has_alternative(server) and not self.is_ever_set(written.attr):
                 return fault
-        is_sure = not self._has_alternative(server) and not self.is_ever_set(written.attr)
-        return self._unbound_uri(node, file) if written.attr == "resource" and is_sure else None
+        unbound = self._unbound_uri(node, file) if written.attr == "resource" else None
+        is_sure = unbound and not self._has_alternative(server) and not self.is_ever_set(written.attr)
+        return unbound if is_sure else None
 
     def _unbound_uri(self, node: ast.FunctionDef | ast.AsyncFunctionDef, file: SourceFile) -> Failure | None:
         """Every SDK compares a URI's variables with the parameters as it registers the function.
