@@ -8,7 +8,7 @@ from itertools import chain
 from conformance.languages.python.interpreter.mentions import BLOCKS, nodes_in, statements_in
 from conformance.languages.python.syntax.parsing import parse
 from conformance.languages.python.syntax.spelling import spelling
-from conformance.languages.python.syntax.walking import own_nodes, per_node
+from conformance.languages.python.syntax.walking import nodes_of, own_nodes, per_node
 from conformance.source.files import SourceFile
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -24,11 +24,13 @@ def bound_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 @per_node
 def names_bound(node: ast.AST) -> tuple[str, ...]:
-    return tuple(_binding_names(own_nodes([node])))
+    return tuple(_binding_names(nodes_of(node)))
 
 
 def _binding_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
+        if isinstance(node, ast.Constant):
+            continue
         if isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):
                 yield node.id

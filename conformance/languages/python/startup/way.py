@@ -31,7 +31,7 @@ from conformance.languages.python.syntax.walking import (
     body_nodes,
     children,
     is_generator,
-    own_nodes,
+    nodes_of,
     per_node,
 )
 from conformance.model.facts import Failure
@@ -295,7 +295,7 @@ def _locals(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Iterat
 @per_node
 def _binds_last(node: ast.stmt) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):
-        return ast.NamedExpr not in map(type, own_nodes([node]))
+        return ast.NamedExpr not in map(type, nodes_of(node))
     return isinstance(node, (*FUNCTIONS, ast.ClassDef))
 
 
@@ -307,7 +307,7 @@ def _decorator_name(node: ast.expr) -> str:
 @per_node
 def _turns(node: ast.stmt) -> list[ast.AST]:
     """Where it may leave its block, or never end."""
-    return [it for it in own_nodes([node]) if type(it) in _TURNS]
+    return [it for it in nodes_of(node) if type(it) in _TURNS]
 
 
 @per_node
@@ -317,7 +317,7 @@ def _turns_within(node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.AST]
 
 @per_node
 def _attributes(node: ast.expr) -> list[ast.Attribute]:
-    return [it for it in own_nodes([node]) if isinstance(it, ast.Attribute)]
+    return [it for it in nodes_of(node) if isinstance(it, ast.Attribute)]
 
 
 def _top_level_names(file: SourceFile) -> frozenset[str]:

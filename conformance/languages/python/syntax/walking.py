@@ -75,6 +75,12 @@ def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
 
 
 @per_node
+def nodes_of(node: ast.AST) -> list[ast.AST]:
+    """Itself and its own nodes."""
+    return own_nodes([node])
+
+
+@per_node
 def body_nodes(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.AST]:
     return own_nodes([function.body] if isinstance(function, ast.Lambda) else function.body)
 

@@ -53,3 +53,7 @@ def test_values_in_newer_strings_are_still_followed():
 def test_invalid_file_names_its_cause(text, kind, line):
     problem = parsed(text).problem
     assert (problem.kind, problem.location.line) == (kind, line)
+
+
+def test_a_sum_too_deep_to_compile_from_its_tree_is_still_valid():
+    assert parsed("x = " + " + ".join("a" * 1500)).compiled
