@@ -8,13 +8,22 @@ from typing import NamedTuple
 
 from conformance.languages.python.interpreter.values import Bound, Function, Value
 from conformance.languages.python.syntax.parsing import is_main_guard
+from conformance.languages.python.syntax.walking import children, walk
 from conformance.model.composing import items, merged, part_of, with_entry
 from conformance.model.origins import Origin
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
 _USES = (ast.Name, ast.Attribute, ast.Call)
 _FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
-_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# The nodes that `_note` has something to say of.
+_NOTED = frozenset(
+    [
+        *(ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.withitem, ast.For, ast.AsyncFor, ast.comprehension),
+        *(ast.Return, ast.Yield, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Lambda),
+        *(ast.ExceptHandler, ast.MatchAs),
+    ]
+)
 
 
 class Entered(ast.Await):
@@ -168,7 +177,7 @@ class Body:
         pending = [root]
         while pending:
             node = pending.pop()
-            children: list[ast.AST]
+            inside: list[ast.AST]
             if isinstance(node, ast.Constant):
                 continue
             if isinstance(node, _USES):
@@ -179,22 +188,21 @@ class Body:
                     self.reflects |= getattr(node.func, "id", "") == "getattr"
                     if name := _changed_name(node):
                         self.changed.add(name)
-                children = _inside_use(node)
-            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                inside = _inside_use(node)
+            elif isinstance(node, _DEFINITIONS):
                 self.values[node.name].append(node)
                 self.definitions.append(node)
                 given = getattr(node, "args", None)
                 defaults = [*given.defaults, *filter(None, given.kw_defaults)] if given else []
-                children = [*node.decorator_list, *defaults]
+                inside = [*node.decorator_list, *defaults]
             else:
-                self._note(node)
+                if type(node) in _NOTED:
+                    self._note(node)
                 skipped = getattr(node, "annotation", None)
-                children = [
-                    it
-                    for it in ast.iter_child_nodes(node)
-                    if it is not skipped and not isinstance(it, _LEAVES)
-                ]
-            pending += reversed(children)
+                inside = children(node)
+                if skipped:
+                    inside.remove(skipped)
+            pending += reversed(inside)
 
     def _note(self, node: ast.AST) -> None:
         if isinstance(node, ast.Assign):
@@ -251,7 +259,7 @@ def _changed_name(node: ast.expr) -> str | None:
 def _written_names(statement: ast.stmt) -> list[str]:
     changes = (
         it
-        for it in ast.walk(statement)
+        for it in walk(statement)
         if isinstance(it, ast.expr)
         if isinstance(it, ast.Call) or isinstance(getattr(it, "ctx", None), ast.Store)
     )

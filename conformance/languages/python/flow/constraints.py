@@ -8,6 +8,7 @@ from conformance.languages.python.flow.inference import Env, Inference
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.values import Class, Function, Instance, Subscripted, Value
 from conformance.languages.python.syntax.parsing import name_span
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.code import Call, Check, Passed
 from conformance.model.composing import items, part_of
 from conformance.model.origins import Origin, Parameter
@@ -89,7 +90,7 @@ class Constraints:
     ) -> None:
         declared = self._inference.interpreter.annotation(annotation, env.scope)
         keywords = (
-            it.arg for node in (annotation, *default) for it in ast.walk(node) if isinstance(it, ast.keyword)
+            it.arg for node in (annotation, *default) for it in walk(node) if isinstance(it, ast.keyword)
         )
         if "pattern" in keywords or not self._may_be_text(declared, value, place, depth):
             self.checks.append(Check("declared", value, place))
@@ -140,7 +141,7 @@ def _restricts(mark: Value) -> bool:
 
 def _screens(decorator: ast.AST) -> bool:
     """Whether its wrapper picks among the arguments that it passes on, as one that validates them does."""
-    nodes = list(ast.walk(decorator))
+    nodes = walk(decorator)
     gathered = {
         it.arg for node in nodes if isinstance(node, ast.arguments) for it in (node.vararg, node.kwarg) if it
     }

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from conformance.languages.python.syntax.parsing import parse, span_of
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
+
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
 def dead_branches(file: SourceFile) -> list[Span]:
@@ -18,24 +21,29 @@ def dormant_branches(file: SourceFile) -> list[Span]:
     """Under a name that the file binds once, to a literal. Another module may still set it."""
     if (module := parse(file).module) is None:
         return []
-    bound = Counter(
-        it.arg if isinstance(it, ast.arg) else it.id
-        for it in ast.walk(module)
-        if isinstance(it, ast.arg) or (isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store))
-    )
     constants = {
         target.id: bool(it.value.value)
         for it in module.body
         if isinstance(it, ast.Assign | ast.AnnAssign) and isinstance(it.value, ast.Constant)
         for target in (it.targets if isinstance(it, ast.Assign) else [it.target])
-        if isinstance(target, ast.Name) and bound[target.id] == 1
+        if isinstance(target, ast.Name)
     }
-    return list(_ruled_out(file, constants))
+    if not any(_ruled_out(file, constants)):  # as in most files, whose names need then not be counted
+        return []
+    bound = Counter(
+        it.arg if isinstance(it, ast.arg) else it.id
+        for it in walk(module)
+        if isinstance(it, ast.arg) or (isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store))
+    )
+    return list(_ruled_out(file, {name: it for name, it in constants.items() if bound[name] == 1}))
 
 
 def _ruled_out(file: SourceFile, constants: Mapping[str, bool]) -> Iterator[Span]:
     module = parse(file).module
-    for node in ast.walk(module) if module else ():
+    pending: list[ast.AST] = [module] if module else []
+    for node in pending:
+        for block in _BLOCKS:
+            pending += getattr(node, block, ())
         if isinstance(node, ast.If) and (holds := _truth(node.test, constants)) is not None:
             yield from (span_of(file, it) for it in (node.orelse if holds else node.body))
 

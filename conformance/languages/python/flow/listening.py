@@ -9,6 +9,7 @@ from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import Arguments, External, Value, primitive
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.facts import Address
 from conformance.model.patterns import matches
 from conformance.source.files import SourceFile
@@ -64,7 +65,7 @@ def _assigned_hosts(file: SourceFile) -> list[Value]:
     """As in `mcp.settings.host = ...`: a literal or the default of a variable, else None."""
     module = parse(file).module if "settings.host" in file.text else None
     found: list[Value] = []
-    for node in ast.walk(module) if module else ():
+    for node in walk(module) if module else ():
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith(".settings.host"):
             match node.value:
                 case ast.Constant(host) | ast.Call(

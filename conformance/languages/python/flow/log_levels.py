@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from conformance.languages.python.frameworks.registry import Event
 from conformance.languages.python.interpreter.values import CONTAINERS, External, Value
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.source.files import SourceFile
 
 _BASIC_CONFIG = "logging.basicConfig"
@@ -72,7 +73,7 @@ def _number(level: Value) -> int:
 
 def _highest_logged(file: SourceFile) -> int:
     module = parse(file).module
-    called = (it.func for it in (ast.walk(module) if module else ()) if isinstance(it, ast.Call))
+    called = (it.func for it in (walk(module) if module else ()) if isinstance(it, ast.Call))
     methods = (
         it for it in called if isinstance(it, ast.Attribute) and "log" in ast.unparse(it.value).lower()
     )

@@ -12,14 +12,24 @@ from conformance.languages.python.flow.recovery import recovering, refusing
 from conformance.languages.python.flow.returns import own_nodes, returns_of
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.syntax.parsing import span_of
-from conformance.model.origins import Constant
+from conformance.languages.python.syntax.walking import walk
+from conformance.model.origins import Constant, Origin
 from conformance.model.outlines import Branch, Outline, Scalar, Test
 from conformance.model.spans import Span
+from conformance.source.files import SourceFile
 
 _RUNS_ONCE = re.compile(r"(?:lru_)?cache|cached_property")
 _RUNS_IN_TURN = re.compile(r"staticmethod|classmethod|override|contextmanager|\w*(?:cache|retry)\w*")
 _EXISTS = ("exists", "is_file", "isfile", "is_dir", "isdir")
+_BRANCHING = frozenset(
+    [*ast.stmt.__subclasses__(), ast.IfExp, ast.BoolOp, ast.ExceptHandler, ast.match_case]
+) - {ast.Expr, ast.Assign, ast.Return}
 _LEAVES = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_Texts = dict[ast.expr, Origin | None]
+
+
+def _written(_: SourceFile) -> dict[ast.AST, tuple[Outline, _Texts]]:
+    return {}
 
 
 class OutlineWriter:
@@ -27,39 +37,61 @@ class OutlineWriter:
         self._env = env
         self._file = env.scope.module.file
         self._variables = Variables(inference, env)
+        self._texts: _Texts = {}
 
     def outline(self) -> Outline:
+        """The variants of a function share one, unless start-up left them different texts to compare with."""
+        node, written = self._env.node, self._file.derived(_written)
+        if node in written:
+            outline, texts = written[node]
+            if all(self._variables.text_of(option) == text for option, text in texts.items()):
+                return replace(outline, is_wrapper=self._is_wrapper())
+        written[node] = self._outline(), self._texts
+        return written[node][0]
+
+    def _is_wrapper(self) -> bool:
+        node, parent = self._env.node, self._env.parent
+        return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and (
+            "wraps" in map(_last_name, node.decorator_list)
+            or bool(node.args.vararg and parent and parent.scope.function)
+        )
+
+    def _text_of(self, option: ast.expr) -> Origin | None:
+        self._texts[option] = self._variables.text_of(option)
+        return self._texts[option]
+
+    def _outline(self) -> Outline:
         body = getattr(self._env.node, "body", None)
-        nodes = list(own_nodes(body)) if isinstance(body, list) else []
+        nodes = own_nodes(body) if isinstance(body, list) else []
         return replace(
-            self._of_function(),
+            self._of_function(nodes),
             recovering=tuple(map(self._place, recovering(nodes))),
             refusing=tuple(map(self._place, refusing(nodes))),
         )
 
-    def _of_function(self) -> Outline:
+    def _of_function(self, nodes: list[ast.AST]) -> Outline:
         node = self._env.node
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             return Outline(is_set_up=not isinstance(node, ast.Lambda))
-        nodes = list(own_nodes(node.body))
         decorators = [_last_name(each) for each in node.decorator_list]
         is_lazy = not decorators and any(isinstance(it, ast.Yield) for it in nodes)
         in_turn = not is_lazy and all(map(_RUNS_IN_TURN.fullmatch, decorators))
         is_async = isinstance(node, ast.AsyncFunctionDef)
-        parent = self._env.parent
         return Outline(
             runs="on-event-loop" if is_async else "in-turn" if in_turn else "elsewhere",
             is_set_up=node.name in CONSTRUCTORS
             or any(map(_RUNS_ONCE.fullmatch, decorators))
             or _keeps_its_result(nodes),
-            is_wrapper="wraps" in decorators or bool(node.args.vararg and parent and parent.scope.function),
+            is_wrapper=self._is_wrapper(),
             raises=any(isinstance(it, ast.Raise) for it in nodes),
             defaults=dict(_defaults(node.args)),
-            branches=tuple(it for each in (node, *nodes) for it in self._branches(each)),
+            branches=tuple(
+                it for each in (node, *nodes) if type(each) in _BRANCHING for it in self._branches(each)
+            ),
             mentions=frozenset(self._place(it) for it in self._env.body.uses if not _is_plain_call(it)),
             deferred=tuple(self._place(it) for it in nodes if isinstance(it, ast.Lambda)),
             names={self._place(it).end: _names(it) for it in nodes if isinstance(it, ast.Call)},
-            returns=returns_of(self._file, node.body),
+            returns=returns_of(self._file, nodes),
         )
 
     def _place(self, node: ast.expr | ast.stmt) -> Span:
@@ -95,7 +127,8 @@ class OutlineWriter:
         for name in ("body", "orelse", "finalbody"):
             if isinstance(statements := getattr(node, name, None), list):
                 for rank, statement in enumerate(statements):
-                    yield from self._branch(statements[rank + 1 :], self._to_pass(statement))
+                    if isinstance(statement, ast.If):
+                        yield from self._branch(statements[rank + 1 :], self._to_pass(statement))
 
     def _to_pass(self, statement: ast.stmt) -> Iterator[Test]:
         """What must hold for the code after it to run."""
@@ -120,7 +153,7 @@ class OutlineWriter:
             case ast.Call() if _last_name(node) in _EXISTS:
                 yield from () if holds else [Test("missing")]
                 return
-        names = dict.fromkeys(it.id for it in ast.walk(node) if isinstance(it, ast.Name))
+        names = dict.fromkeys(it.id for it in walk(node) if isinstance(it, ast.Name))
         local = [it for it in names if it not in ("self", "cls") and self._env.body.is_local(it)]
         if not local:
             yield Test("setting")
@@ -141,7 +174,7 @@ class OutlineWriter:
                 options = held
             case _:
                 return None
-        known = [it if isinstance(it, ast.Constant) else self._variables.text_of(it) for it in options]
+        known = [it if isinstance(it, ast.Constant) else self._text_of(it) for it in options]
         values = [it.value for it in known if isinstance(it, ast.Constant | Constant)]
         scalars = tuple(it for it in values if isinstance(it, Scalar))
         if len(scalars) < len(options):

@@ -1,10 +1,11 @@
 """What each `return` of a function gives, and whether it tells of an exception that was caught."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from conformance.languages.failures import tells_of_failure
 from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.walking import children, walk
 from conformance.model.outlines import Return
 from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
@@ -16,17 +17,16 @@ _MAKES_DATA = regex(
 _ERROR_FLAG = regex(r"is_?[eE]rror")
 
 
-def own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
+def own_nodes(body: Sequence[ast.AST]) -> list[ast.AST]:
     """Without the inside of the functions and classes that it defines."""
     pending = list(body)
     for node in pending:
-        yield node
         if not isinstance(node, _DEFINITIONS):
-            pending += ast.iter_child_nodes(node)
+            pending += children(node)
+    return pending
 
 
-def returns_of(file: SourceFile, body: Sequence[ast.stmt]) -> tuple[Return, ...]:
-    nodes = list(own_nodes(body))
+def returns_of(file: SourceFile, nodes: list[ast.AST]) -> tuple[Return, ...]:
     # An inner handler comes later, and so takes its own returns.
     handlers = {
         it: each for each in nodes if isinstance(each, ast.ExceptHandler) for it in own_nodes(each.body)
@@ -54,10 +54,8 @@ def _return(
     }
     value = assigned.get(value.id, value) if isinstance(value, ast.Name) else value
     value = value.value if isinstance(value, ast.Await) else value
-    parts = list(ast.walk(value))
-    parts += [
-        it for each in parts if isinstance(each, ast.Name) for it in ast.walk(assigned.get(each.id, each))
-    ]
+    parts = walk(value)
+    parts += [it for each in parts if isinstance(each, ast.Name) for it in walk(assigned.get(each.id, each))]
     texts = [it.value for it in parts if isinstance(it, ast.Constant) and isinstance(it.value, str)]
     keywords = [it.arg for it in parts if isinstance(it, ast.keyword) and it.arg and not _is_false(it.value)]
     is_flagged = any(map(_ERROR_FLAG.fullmatch, (*texts, *keywords)))

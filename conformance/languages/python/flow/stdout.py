@@ -36,6 +36,7 @@ from conformance.languages.python.interpreter.values import (
 )
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
+from conformance.languages.python.syntax.walking import children, walk
 from conformance.model.code import Call, Passed
 from conformance.model.facts import Transport
 from conformance.model.origins import UNTRACED, Constant, Items, Origin
@@ -93,7 +94,7 @@ def _note_handlers(reader: Reader, node: ast.Try, scope: Scope) -> None:
 def _ends_a_block(reader: Reader) -> bool:
     """Whether the one generator that is running was called by a `with` that ends without a pause."""
     running = (node for node, count in reader.interpreter.running.items() if count)
-    generators = [it for it in running if _yields([*ast.iter_child_nodes(it)])]
+    generators = [it for it in running if _yields(children(it))]
     scope = reader.interpreter.last_scope.get(generators[0]) if len(generators) == 1 else None
     return bool(scope and scope.called_at and scope.called_at.node in scope.called_at.file.derived(_managers))
 
@@ -162,7 +163,7 @@ def _printing(call: Call, use: StdoutUse) -> Call:
 
 def _nodes(file: SourceFile) -> Iterator[ast.AST]:
     if module := parse(file).module:
-        yield from ast.walk(module)
+        yield from walk(module)
 
 
 def _diverted(file: SourceFile) -> list[Span]:
@@ -370,7 +371,7 @@ def _goes_on_to(write: Event, start: Event) -> bool:
     script = write.within[0]
     if not script.scope or script.scope.module.file is not write.call.file:
         return False
-    names = (it for statement in script.body for it in ast.walk(statement) if isinstance(it, ast.Name))
+    names = (it for statement in script.body for it in walk(statement) if isinstance(it, ast.Name))
     return any(
         script.scope.values.get(it.id) is command
         and script.body[0].lineno <= write.call.node.lineno < it.lineno

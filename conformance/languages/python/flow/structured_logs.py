@@ -8,6 +8,7 @@ from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import Arguments, External, Value, options_of
 from conformance.languages.python.syntax.parsing import parse
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.patterns import matches
 from conformance.source.files import SourceFile
 
@@ -50,10 +51,10 @@ def _names_a_factory(file: SourceFile) -> bool:
         return False
     if (module := parse(file).module) is None:
         return True
-    docstrings = {node.value for node in ast.walk(module) if isinstance(node, ast.Expr)}
+    docstrings = {node.value for node in walk(module) if isinstance(node, ast.Expr)}
     return any(
         value == keyword
-        for node in ast.walk(module)
+        for node in walk(module)
         if node not in docstrings
         for _, value in ast.iter_fields(node)
     )

@@ -7,6 +7,7 @@ from string import Formatter
 from typing import Protocol
 
 from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.walking import children
 from conformance.model.code import Branch, Check, Lookup, Store
 from conformance.model.composing import (
     as_path,
@@ -300,7 +301,7 @@ class Trace:
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp() | ast.Lambda():
                 return self._in_own_scope(node)
             case _:
-                for child in ast.iter_child_nodes(node):
+                for child in children(node):
                     if isinstance(child, ast.expr):
                         self._of(child)
         return UNTRACED
