@@ -10,7 +10,8 @@ def known_to(visit: Visit, call: Call) -> Known:
     """The parameters that the call fixes. One that is fixed to a value that is not known is untraced."""
     defaults = visit.code.outline(call.callee).defaults
     given: dict[str, Origin | None] = {name: Constant(value) for name, value in defaults.items()}
-    given |= {each.name: _fixed(each.value, dict(visit.known)) for each in call.arguments}
+    known = dict(visit.known)
+    given |= {each.name: _fixed(each.value, known) for each in call.arguments}
     return frozenset((name, value) for name, value in given.items() if value is not None)
 
 

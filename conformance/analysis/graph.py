@@ -37,6 +37,13 @@ class Visit(Struct, frozen=True, eq=False):
     def in_adapter(self) -> bool:
         return self.code.unit(self.function.unit).adapter
 
+    @property
+    def start(self) -> "Visit":
+        visit = self
+        while visit.caller:
+            visit = visit.caller
+        return visit
+
     def way(self) -> list["Visit"]:
         """From where the walk started to this one."""
         visits = [self]

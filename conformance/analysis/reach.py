@@ -39,13 +39,18 @@ class Reach:
         self._known: dict[_Entry, bool] = {}
         self._inputs: dict[tuple[str, Origin], _Inputs] = {}
         self._calls: dict[str, dict[Span, list[Call]]] = {}
+        self._passed: dict[str, dict[_Input, list[_Entry | None]]] = {}
 
     def matters(self, function: str, call: Call, sources: Iterable[Source]) -> bool:
         """Whether the call may bring one of them to a sink, now or through a field."""
         return any(
             (self._enters(call) or self.sinks.naming(call)) and self._leads(_Entry("", source))
             if isinstance(source, Field)
-            else any(it is None or self._leads(it) for it in self._through(function, call, source))
+            else any(
+                step is None or self._leads(step)
+                for value, step in self._through(call)
+                if self._holds(function, value, source)
+            )
             for source in sources
         )
 
@@ -79,8 +84,7 @@ class Reach:
                 # A new object takes its fields along, as the result of the call.
                 yield _Entry(function if constructs else "", Field("", store.key), constructs)
                 yield from [_Entry(function, Parameter(RECEIVER), True)] if constructs else ()
-        for call in summary.calls:
-            yield from self._through(function, call, source)
+        yield from self._passed_on(function).get(source, ())
         if not (constructs or isinstance(source, Parameter)) and self._holds(
             function, summary.result, source
         ):
@@ -100,17 +104,27 @@ class Reach:
                 found.setdefault(each, []).append(visit.key)
         return found
 
-    def _through(self, function: str, call: Call, source: _Input) -> Iterator[_Entry | None]:
+    def _passed_on(self, function: str) -> dict[_Input, list[_Entry | None]]:
+        """Where its calls take each thing that it holds."""
+        if function not in self._passed:
+            found = self._passed[function] = {}
+            for call in self._code.summary(function).calls:
+                for value, step in self._through(call):
+                    for source in self._inputs_of(function, value):
+                        found.setdefault(source, []).append(step)
+        return self._passed[function]
+
+    def _through(self, call: Call) -> Iterator[tuple[Origin, _Entry | None]]:
+        """Each value that it is given, with where that goes."""
         if call.earlier:
             return
         for sink in self.sinks.naming(call):
-            if any(self._holds(function, it, source) for it in given_to(call, sink.arguments)):
-                yield None
+            yield from ((it, None) for it in given_to(call, sink.arguments))
         if self._enters(call):
-            given = [(it.name, it.value) for it in call.arguments]
-            for name, value in [*given, (RECEIVER, call.receiver)] if call.receiver else given:
-                if self._holds(function, value, source):
-                    yield _Entry(call.callee, Parameter(name), call.constructs)
+            for each in call.arguments:
+                yield each.value, _Entry(call.callee, Parameter(each.name), call.constructs)
+            if call.receiver:
+                yield call.receiver, _Entry(call.callee, Parameter(RECEIVER), call.constructs)
 
     def _enters(self, call: Call) -> bool:
         return call.kind == "project" and not call.earlier and self._code.function(call.callee) is not None

@@ -18,6 +18,7 @@ class Rows(Generic[Row]):
     def __init__(self, code: Code, rows: Iterable[Row]) -> None:
         self._code = code
         self._rows: list[Row] = list(rows)
+        self._own: list[Row] = [it for it in self._rows if not it.of_library]
         self._known: dict[tuple[str, str], list[Row]] = {}
 
     def naming(self, call: Call) -> list[Row]:
@@ -28,11 +29,9 @@ class Rows(Generic[Row]):
     def _find(self, call: Call) -> list[Row]:
         if call.kind != "project":
             return [row for row in self._rows if matches(call.callee, row.names)]
-        function = self._code.function(call.callee)
+        function = self._code.function(call.callee) if self._own else None
         names = _dotted_names(function) if function else []
-        return [
-            row for row in self._rows if not row.of_library and any(matches(it, row.names) for it in names)
-        ]
+        return [row for row in self._own if any(matches(it, row.names) for it in names)]
 
 
 def _dotted_names(function: Function) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -116,7 +116,7 @@ class Plain(Record, frozen=True):
     loaders: Patterns = ()  # they find, read or parse a file, so they may refuse what they are given
 
 
-class Library(Record, frozen=True):
+class Library(Record, frozen=True, dict=True):
     standard_modules: frozenset[str] = frozenset()  # top-level names
     inert_libraries: Patterns = ()  # they load no data beyond what `callees` says
     # Bare names of methods, for a receiver whose type is not known:
@@ -136,7 +136,15 @@ class Library(Record, frozen=True):
     logging: Logging = field(default_factory=Logging)
 
     def rows(self, call: Call) -> list[Callee]:
-        return [each for each in self.callees if each.holds_for(call)] if call.kind == "external" else []
+        if call.kind != "external":
+            return []
+        if call.callee not in self._naming:
+            self._naming[call.callee] = [it for it in self.callees if matches(call.callee, it.names)]
+        return [each for each in self._naming[call.callee] if each.holds_for(call)]
+
+    @cached_property
+    def _naming(self) -> dict[str, list[Callee]]:
+        return {}
 
     def effects(self, call: Call) -> frozenset[Effect]:
         """Those that the table makes certain. The call itself lists those that its language worked out."""

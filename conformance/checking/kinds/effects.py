@@ -5,7 +5,7 @@ from typing import Literal
 
 from conformance.analysis.branches import known_to, may_be_ruled_out, passes
 from conformance.analysis.changes import Changes, words_of
-from conformance.analysis.graph import Visit, handlers, walk
+from conformance.analysis.graph import Known, Visit, handlers, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope
 from conformance.checking.kinds.stdout import child_visits
 from conformance.languages.library import library_of
@@ -16,6 +16,16 @@ from conformance.model.spans import Span
 from conformance.model.subjects import Subject, server_subject, tools
 
 _Reached = Iterator[tuple[Visit, Call]]
+
+
+class _Decided:
+    """What one walk has found out about a function, for the walks from the other tools."""
+
+    def __init__(self) -> None:
+        # By the function, what is known of its parameters, and the tool if its handler is shared.
+        self.entered: dict[tuple[str, Known, str | None], dict[int, Known | None]] = {}  # by id of call
+        self.made: dict[tuple[str, Known, str | None], list[Call]] = {}
+        self.rivals: dict[tuple[str, Span], bool] = {}
 
 
 class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
@@ -37,14 +47,16 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         if self.where == "stdio" and not (server.transport.kind == "stdio" and server.transport.certain):
             return
         judged = [(subject, tool) for subject, tool in tools(server) if tool.listed and tool.handler]
+        decided = _Decided()
         if scope.subject == "tool":
             for subject, tool in judged:
-                yield from self._findings(server, subject, self._from_tool(server, tool))
+                yield from self._findings(server, subject, self._from_tool(server, tool, decided))
         elif self.where == "read-only":
-            reached = (it for _, tool in judged for it in self._from_tool(server, tool))
+            reached: _Reached = (it for _, tool in judged for it in self._from_tool(server, tool, decided))
             yield from self._findings(server, server_subject(server), reached)
         else:
-            yield from self._findings(server, server_subject(server), self._from(server, handlers(server)))
+            reached = self._from(server, handlers(server), decided)
+            yield from self._findings(server, server_subject(server), reached)
 
     def _findings(self, server: Server, subject: Subject, reached: _Reached) -> Iterator[Observation]:
         found: dict[Span, Observation] = {}
@@ -52,7 +64,7 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         for visit, call in reached if any(map(server.code.may_have, self.effects)) else ():
             if call.kind == "project" or call.location in found:
                 continue
-            start = visit.way()[0]
+            start = visit.start
             if start.key not in changes:
                 changes[start.key] = Changes(server.code, library_of(server.language), start.key)
             if self._has_effect(server, changes[start.key], visit, call):
@@ -74,20 +86,25 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
             any(it in self.except_words for it in words) or changes.is_in_memory(visit, call)
         )
 
-    def _from_tool(self, server: Server, tool: Tool) -> _Reached:
+    def _from_tool(self, server: Server, tool: Tool, decided: _Decided) -> _Reached:
         """Of a function that answers for several tools, only the branch that names this one counts."""
         assert tool.handler is not None
         if self.where == "read-only" and not _says_read_only(tool):
             return
         key, name = tool.handler.function, tool.name
         is_shared = sum(it.handler is not None and it.handler.function == key for it in server.tools) > 1
-        for visit, call in self._from(server, [key], name if is_shared and isinstance(name, str) else None):
+        if not is_shared:
+            yield from self._from(server, [key], decided)
+            return
+        for visit, call in self._from(server, [key], decided, name if isinstance(name, str) else None):
             places = [(it.caller, it.call) for it in visit.way() if it.caller and it.call] + [(visit, call)]
             tests = (test for by, made in places for test in by.outline.tests_at(made.location))
-            if not is_shared or any(it.holds and name in it.values for it in tests):
+            if any(it.holds and name in it.values for it in tests):
                 yield visit, call
 
-    def _from(self, server: Server, starts: list[str], tool: str | None = None) -> _Reached:
+    def _from(
+        self, server: Server, starts: list[str], decided: _Decided, tool: str | None = None
+    ) -> _Reached:
         code, names = server.code, {it.name for it in server.tools if isinstance(it.name, str)}
 
         def is_made(visit: Visit, call: Call) -> bool:
@@ -102,25 +119,25 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
 
         def enters(visit: Visit, call: Call) -> bool:
             callee = code.function(call.callee)
-            return callee is not None and is_made(visit, call) and self._follows(visit, call, callee)
+            return callee is not None and is_made(visit, call) and self._follows(visit, call, callee, decided)
+
+        def knows(visit: Visit, call: Call) -> Known | None:
+            answers = decided.entered.setdefault((visit.key, visit.known, tool), {})
+            if id(call) not in answers:
+                answers[id(call)] = known_to(visit, call) if enters(visit, call) else None
+            return answers[id(call)]
+
+        def made(visit: Visit) -> list[Call]:
+            if (key := (visit.key, visit.known, tool)) not in decided.made:
+                decided.made[key] = [it for it in visit.calls if it.kind != "project" and is_made(visit, it)]
+            return decided.made[key]
 
         if self.where == "event-loop":
             starts = [it for it in starts if code.function(it) and code.outline(it).runs == "on-event-loop"]
-        visits = (
-            child_visits(server, starts)
-            if self.where == "stdio"
-            else walk(
-                code, starts, knows=lambda visit, call: known_to(visit, call) if enters(visit, call) else None
-            )
-        )
-        return (
-            (visit, call)
-            for visit in visits
-            for call in visit.calls
-            if call.kind != "project" and is_made(visit, call)
-        )
+        visits = child_visits(server, starts) if self.where == "stdio" else walk(code, starts, knows=knows)
+        return ((visit, call) for visit in visits for call in made(visit))
 
-    def _follows(self, visit: Visit, call: Call, callee: Function) -> bool:
+    def _follows(self, visit: Visit, call: Call, callee: Function, decided: _Decided) -> bool:
         own = set(words_of(callee.name.rpartition(".")[2]))
         is_excepted = any(own.issuperset(it.split()) for it in self.except_helpers)
         if is_excepted or set(words_of(callee.name)) & set(self.except_words):
@@ -128,7 +145,11 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         outline = visit.code.outline(call.callee)
         if self.where == "event-loop":
             return outline.runs != "elsewhere"
-        return self.where != "read-only" or not (outline.is_set_up or _has_rivals(visit, call))
+        if self.where != "read-only" or outline.is_set_up:
+            return self.where != "read-only"
+        if (place := (visit.key, call.location)) not in decided.rivals:
+            decided.rivals[place] = _has_rivals(visit, call)
+        return not decided.rivals[place]
 
 
 def _says_read_only(tool: Tool) -> bool:

@@ -3,7 +3,6 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from conformance.languages.python.interpreter.values import Bound, Function, Value
@@ -13,6 +12,7 @@ from conformance.model.composing import items, merged, part_of, with_entry
 from conformance.model.origins import Origin
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
+_NOTHING = items(())
 _USES = (ast.Name, ast.Attribute, ast.Call)
 _FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -36,6 +36,12 @@ class Given(NamedTuple):
     positional: Sequence[ast.expr] = ()
     keywords: Sequence[ast.keyword] = ()
 
+    @property
+    def is_spread(self) -> bool:
+        return any(isinstance(it, ast.Starred) for it in self.positional) or not all(
+            it.arg for it in self.keywords
+        )
+
     @classmethod
     def of(cls, call: ast.Call) -> "Given":
         return cls(call.args, call.keywords)
@@ -56,11 +62,13 @@ def bound(function: Function, target: Value, given: Given) -> Iterator[tuple[str
     taken = function.node.args
     names = [it.arg for it in (*taken.posonlyargs, *taken.args)]
     free = names[len(target.leading) if isinstance(target, Bound) else 0 :]
-    for rank, node in enumerate(takewhile(lambda it: not isinstance(it, ast.Starred), given.positional)):
-        if rank < len(free):
-            yield free[rank], node
-    names += (it.arg for it in taken.kwonlyargs)
-    yield from ((it.arg, it.value) for it in given.keywords if it.arg and it.arg in names)
+    for name, node in zip(free, given.positional, strict=False):
+        if isinstance(node, ast.Starred):
+            break
+        yield name, node
+    if given.keywords:
+        names += (it.arg for it in taken.kwonlyargs)
+        yield from ((it.arg, it.value) for it in given.keywords if it.arg and it.arg in names)
 
 
 def passed_to(
@@ -70,21 +78,20 @@ def passed_to(
     taken = function.node.args
     placed = dict(bound(function, target, given))
     found = {name: origin(node) for name, node in placed.items()}
-    extra = [it for it in given.positional if it not in placed.values()]
-    if taken.vararg and extra:
+    if taken.vararg and (extra := [it for it in given.positional if it not in placed.values()]):
         found[taken.vararg.arg] = items(
             part_of(origin(it)) if isinstance(it, ast.Starred) else origin(it) for it in extra
         )
-    gathered = items(())
+    gathered = _NOTHING
     for keyword in (it for it in given.keywords if it.arg not in placed):
         value = origin(keyword.value)
         if keyword.arg:
             gathered = with_entry(gathered, keyword.arg, value)
             continue
-        gathered = merged(gathered, value) if gathered != items(()) else value
+        gathered = merged(gathered, value) if gathered != _NOTHING else value
         named = (*taken.args[len(target.leading) if isinstance(target, Bound) else 0 :], *taken.kwonlyargs)
         found = {it.arg: part_of(value, it.arg) for it in named} | found
-    return found | ({taken.kwarg.arg: gathered} if taken.kwarg and gathered != items(()) else {})
+    return found | ({taken.kwarg.arg: gathered} if taken.kwarg and gathered != _NOTHING else {})
 
 
 class Body:

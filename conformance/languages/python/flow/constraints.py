@@ -8,7 +8,7 @@ from conformance.languages.python.flow.inference import Env, Inference
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.values import Class, Function, Instance, Subscripted, Value
 from conformance.languages.python.syntax.parsing import name_span
-from conformance.languages.python.syntax.walking import walk
+from conformance.languages.python.syntax.walking import per_node, walk
 from conformance.model.code import Call, Check, Passed
 from conformance.model.composing import items, part_of
 from conformance.model.origins import Origin, Parameter
@@ -88,11 +88,10 @@ class Constraints:
     def _declared(
         self, annotation: ast.expr, default: list[ast.AST], env: Env, value: Origin, place: Span, depth: int
     ) -> None:
-        declared = self._inference.interpreter.annotation(annotation, env.scope)
-        keywords = (
-            it.arg for node in (annotation, *default) for it in walk(node) if isinstance(it, ast.keyword)
-        )
-        if "pattern" in keywords or not self._may_be_text(declared, value, place, depth):
+        declared = self._inference.annotation(annotation, env)
+        if any(map(_has_pattern, (annotation, *default))) or not self._may_be_text(
+            declared, value, place, depth
+        ):
             self.checks.append(Check("declared", value, place))
 
     def _may_be_text(self, annotation: Value, value: Origin, place: Span, depth: int) -> bool:
@@ -128,6 +127,11 @@ def fields_given(cls: Class, given: Given, origin: Callable[[ast.expr], Origin])
     return items(map(origin, placed.values()), tuple(placed))
 
 
+@per_node
+def _has_pattern(node: ast.AST) -> bool:
+    return any(isinstance(it, ast.keyword) and it.arg == "pattern" for it in walk(node))
+
+
 def _is_enum(cls: Class) -> bool:
     return any(origin_name(it).startswith("enum.") for it in cls.ancestry)
 
@@ -139,6 +143,7 @@ def _restricts(mark: Value) -> bool:
     return has_pattern or name.endswith(("Validator", "Predicate", "StringConstraints"))
 
 
+@per_node
 def _screens(decorator: ast.AST) -> bool:
     """Whether its wrapper picks among the arguments that it passes on, as one that validates them does."""
     nodes = walk(decorator)

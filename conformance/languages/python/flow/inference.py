@@ -117,6 +117,7 @@ class Inference:
         self._objects: dict[tuple[Class, Env], Instance] = {}
         self._constructed: dict[Instance, Env] = {}  # with the variant of `__init__` that builds it
         self._setters: dict[Module, dict[str, list[Function]]] = {}
+        self._annotations: dict[tuple[ast.expr, Env], Value] = {}
         self._depth = 0
 
     def env_of(self, owner: Scope | Function) -> Env:
@@ -240,7 +241,10 @@ class Inference:
             env.known[key] = []  # a value may be defined through itself
             self._depth += 1
             try:
-                env.known[key] = list({_identity(it): it for it in compute()}.values())[:_MAX_VALUES]
+                found = compute()
+                if len(found) > 1:
+                    found = list({_identity(it): it for it in found}.values())
+                env.known[key] = found[:_MAX_VALUES]
             finally:
                 self._depth -= 1
         return env.known[key]
@@ -320,7 +324,12 @@ class Inference:
 
     def typed(self, annotation: ast.expr | None, env: Env) -> Values:
         """Objects of the types that an annotation names."""
-        return self._of_type(self.interpreter.annotation(annotation, env.scope)) if annotation else []
+        return self._of_type(self.annotation(annotation, env)) if annotation else []
+
+    def annotation(self, node: ast.expr, env: Env) -> Value:
+        if (node, env) not in self._annotations:
+            self._annotations[node, env] = self.interpreter.annotation(node, env.scope)
+        return self._annotations[node, env]
 
     def _of_type(self, annotation: Value) -> Values:
         found: Values = []
@@ -350,7 +359,9 @@ class Inference:
         if isinstance(node, ast.Name):
             return self.name(node.id, env)
         if isinstance(node, ast.Constant):
-            return informative([node.value])
+            return [] if node.value is None else [node.value]
+        if node in env.known:
+            return env.known[node]
         if type(node) in _LITERALS:
             return [_LITERALS[type(node)]]
         return self._once(env, node, lambda: self._compound(node, env))

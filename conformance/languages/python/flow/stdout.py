@@ -125,6 +125,8 @@ def use_of_call(reader: Reader, callee: External, positional: list[Value], keywo
 
 def marked(file: SourceFile, call: Call, use: StdoutUse = "") -> Call:
     """With what it does to standard output at its place."""
+    if not use and not file.derived(_has_marks):
+        return call
     if any(span.contains(call.location) for span in file.derived(_diverted)):
         return replace(call, contained=("prints",))
     may_lead_to_output = bool(use) or call.kind == "project"
@@ -164,6 +166,10 @@ def _printing(call: Call, use: StdoutUse) -> Call:
 def _nodes(file: SourceFile) -> Iterator[ast.AST]:
     if module := parse(file).module:
         yield from walk(module)
+
+
+def _has_marks(file: SourceFile) -> bool:
+    return bool(file.derived(_diverted) or file.derived(dormant_branches))
 
 
 def _diverted(file: SourceFile) -> list[Span]:

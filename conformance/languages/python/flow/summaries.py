@@ -14,7 +14,7 @@ from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
 from conformance.languages.python.flow.inference import Env, Inference, type_name
 from conformance.languages.python.flow.provenance import Provenance, Routine
 from conformance.languages.python.flow.stdout import marked, use_of_call, with_child
-from conformance.languages.python.flow.tracing import Trace
+from conformance.languages.python.flow.tracing import trace_of
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.flow.variants import Values
 from conformance.languages.python.frameworks.registry import spec_of
@@ -36,6 +36,7 @@ from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.code import Call, Passed, Summary
 from conformance.model.origins import UNTRACED, Origin
 from conformance.model.spans import Span
+from conformance.source.files import SourceFile
 
 _BUFFERS = ("io.StringIO", "io.BytesIO")
 _TAKES_A_FILE = re.compile(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
@@ -61,6 +62,10 @@ class Project(Protocol):
     def key(self, env: Env) -> str: ...
 
 
+def _places(_: SourceFile) -> dict[ast.expr, Span]:
+    return {}
+
+
 class SummaryWriter:
     def __init__(self, project: Project, env: Env) -> None:
         self._project, self._env = project, env
@@ -68,9 +73,10 @@ class SummaryWriter:
         self._interpreter = project.inference.interpreter
         self._implicit = Implicit(project.inference)
         self._file = env.scope.module.file
+        self._places = self._file.derived(_places)
         self._variables = Variables(project.inference, env)
         given = self._variables.parameters(is_handler=env.scope.function in project.handlers)
-        self._trace = Trace(self._file, env.node, given, self._variables)
+        self._trace = trace_of(self._file, env.node, given, self._variables)
         self._parameters = tuple(self._variables.in_order())
         self._constraints = Constraints(project.inference, project.key)
         if env.scope.function in project.handlers:
@@ -146,11 +152,9 @@ class SummaryWriter:
         given = self._given(use)
         runs = self._inference.called(function, target, given, self._env)
         arguments = passed_to(function, target, given, self._origin)
-        if not any(isinstance(it, ast.Starred) for it in given.positional) and all(
-            it.arg for it in given.keywords
-        ):
+        if function.defaults and not given.is_spread:
             arguments = Variables(self._inference, runs).defaults() | arguments
-        passed = tuple(Passed(value, name=name) for name, value in arguments.items())
+        passed = tuple([Passed(value, "", name) for name, value in arguments.items()])
         call = Call("project", self._project.key(runs), self._place(use), passed, self._receiver(use))
         return marked(self._file, call)
 
@@ -196,7 +200,9 @@ class SummaryWriter:
                 yield Call("project", self._project.key(runs), call.location)
 
     def _place(self, use: ast.expr) -> Span:
-        return span_of(self._file, use)
+        if use not in self._places:
+            self._places[use] = span_of(self._file, use)
+        return self._places[use]
 
     def _origin(self, node: ast.expr) -> Origin:
         return self._trace.origins.get(node, UNTRACED)

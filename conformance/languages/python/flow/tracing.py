@@ -53,6 +53,21 @@ class Surroundings(Protocol):
     def key_of(self, node: ast.Name | ast.Attribute) -> str: ...
 
 
+_Question = tuple[str, ast.expr]  # a method of `Surroundings`, with its argument
+
+
+def _traces(_: SourceFile) -> dict[ast.AST, "Trace"]:
+    return {}
+
+
+def trace_of(file: SourceFile, node: ast.AST, given: Variables, around: Surroundings) -> "Trace":
+    """The last one of that body serves again, for a variant or a mutant, if all that it was told holds."""
+    traces = file.derived(_traces)
+    if node not in traces or not traces[node].holds_for(given, around):
+        traces[node] = Trace(file, node, given, around)
+    return traces[node]
+
+
 class Trace:
     def __init__(self, file: SourceFile, node: ast.AST, given: Variables, around: Surroundings) -> None:
         self.origins: dict[ast.AST, Origin] = {}  # of the arguments and receivers of calls
@@ -64,7 +79,9 @@ class Trace:
         self.edits_in_place = self.assumes_start_up = False
         self.variables = dict(given)
         self._file = file
+        self._given = given
         self._around = around
+        self._answers: dict[_Question, Origin | str | None] = {}
         self._results: list[Origin] = []
         self._outer: set[str] = set()
         self._branches = 0
@@ -75,6 +92,16 @@ class Trace:
         else:
             self._run(body)
         self.result = either(self._results)
+        del self._around  # it holds a whole reading, which this may outlive
+
+    def holds_for(self, given: Variables, around: Surroundings) -> bool:
+        return given == self._given and all(
+            getattr(around, method)(node) == answer for (method, node), answer in self._answers.items()
+        )
+
+    def _key_of(self, node: ast.Name | ast.Attribute) -> str:
+        key = self._answers["key_of", node] = self._around.key_of(node)
+        return key
 
     def _run(self, body: Sequence[ast.stmt]) -> None:
         for rank, node in enumerate(body):
@@ -181,12 +208,12 @@ class Trace:
 
     def _assign(self, target: ast.expr | None, origin: Origin) -> None:
         if isinstance(target, ast.Subscript | ast.Attribute):
-            self.edits_in_place |= isinstance(target, ast.Subscript) or not self._around.key_of(target)
+            self.edits_in_place |= isinstance(target, ast.Subscript) or not self._key_of(target)
         match target:
             case ast.Name(name) if name not in self._outer:
                 self.variables[name] = origin
             case ast.Name() | ast.Attribute():
-                if key := self._around.key_of(target):
+                if key := self._key_of(target):
                     self.stores.append(Store(key, origin))
             case ast.Subscript(ast.Name(name) as whole, index) if held := self.variables.get(name):
                 if isinstance(held, Items) and held.items and not held.keys:
@@ -308,10 +335,10 @@ class Trace:
 
     def _outside(self, node: ast.Name | ast.Attribute, whole: Origin | None) -> Origin:
         name = node.id if isinstance(node, ast.Name) else node.attr
-        return self._left_by_start_up(node) or part_of(whole, name, self._around.key_of(node))
+        return self._left_by_start_up(node) or part_of(whole, name, self._key_of(node))
 
     def _left_by_start_up(self, node: ast.expr) -> Origin | None:
-        text = self._around.text_of(node)
+        text = self._answers["text_of", node] = self._around.text_of(node)
         self.assumes_start_up |= text is not None
         return text
 

@@ -32,8 +32,12 @@ class Display(list[Value]):
 
 
 def informative(values: Iterable[Value]) -> Values:
-    flat = (option for value in values for option in options_of(value))
-    return [it for it in flat if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))]
+    return [
+        it
+        for value in values
+        for it in options_of(value)
+        if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))
+    ]
 
 
 def flattened(value: Value) -> Value:
