@@ -20,6 +20,8 @@ from conformance.model.origins import (
 _MAX_SIZE = 150
 _MAX_DEPTH = 12
 _EMPTY = Constant("")
+_SIMPLE = frozenset([Untraced, Constant, Parameter, Result])
+_PARTS = (Field, Excerpt)
 
 
 def text_of(origin: Origin) -> str | None:
@@ -116,18 +118,18 @@ def _parts(origin: Origin) -> tuple[Origin, ...]:
 
 
 def _below(origin: Origin) -> tuple[Origin, ...]:
-    return (origin.of,) if isinstance(origin, Field | Excerpt) and origin.of else inside(origin)
+    return (origin.of,) if isinstance(origin, _PARTS) and origin.of else inside(origin)
 
 
 def _bounded(origin: Origin) -> Origin:
-    level, size = [origin], 0
+    level, size = _below(origin), 0
     for _ in range(_MAX_DEPTH):
-        level = [inner for each in level for inner in _below(each)]
         size += len(level)
         if size > _MAX_SIZE:
             break
         if not level:
             return origin
+        level = tuple([inner for each in level if type(each) not in _SIMPLE for inner in _below(each)])
     return _outline(origin)
 
 
