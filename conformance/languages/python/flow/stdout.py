@@ -56,7 +56,7 @@ _PRINTS = {"print", "pprint", "pp"}
 _PRINTING_NAMES = {"rich", "structlog", "echo", "secho", "input", "dictConfig"}
 _REPLACED = ("sys.stdout", "builtins.print")
 _BY_DESCRIPTOR = regex(r"(?:write|writev|open)\(\s*1\b|/dev/(?:stdout|fd/1)|os\.write|import.*\bwrite\b")
-_MOVES_DESCRIPTOR = regex(r"\bdup2\(")
+_MOVES_DESCRIPTOR = regex(r"dup2\((?<=\bdup2\()")  # a pattern that starts with plain text is found faster
 _REWRAPS = regex("TextIOWrapper|codecs")
 _SWITCH = regex(r"(?i)debug|verbos|quiet|silent|stdio|transport|isatty|interactive")
 
