@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from itertools import islice
 from os import PathLike
@@ -94,8 +94,9 @@ def _run(
 ) -> tuple[T, disk.Looks] | UnfinishedError:
     index, refused = item
     path, settings = tasks[index]
+    recorder: AbstractContextManager[disk.Looks] = disk.recording() if records else nullcontext([])
     try:
-        with disk.recording() if records else nullcontext([]) as looks:
+        with recorder as looks:
             result = job(path, replace(settings, skips=replace(settings.skips, refused=refused)))
     except (UsageError, TooComplex, MemoryError, RecursionError):
         raise  # the worker explains these

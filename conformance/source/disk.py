@@ -5,7 +5,7 @@ A look that went round this module would let the cache give a stale result, and 
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from hashlib import sha256
@@ -42,26 +42,24 @@ def recording() -> Iterator[Looks]:
         looks += record
 
 
-def note(question: Question, answer: object) -> None:
-    """Also for an input that is not on the disk. The answer's `repr` must tell it from any other."""
+def _note(question: Question, answer: object) -> None:
     if (record := _RECORD.get()) is not None:
-        record[question, digest_of(answer)] = None
+        record[question, _digest(answer)] = None
 
 
-def still_hold(looks: Looks, others: Mapping[str, Callable[..., object]]) -> bool:
+def still_hold(looks: Looks) -> bool:
     """Stops at the first change, so that it opens nothing that reading would now leave alone."""
-    known = {**_LOOKS, **others}
     for (name, *arguments), digest in looks:
         try:
-            answer = known[name](*arguments)
+            answer = _LOOKS[name](*arguments)
         except (OSError, ValueError) as error:
             answer = error
-        if digest_of(answer) != digest:
+        if _digest(answer) != digest:
             return False
     return True
 
 
-def digest_of(answer: object) -> bytes:
+def _digest(answer: object) -> bytes:
     return sha256(b"=" + answer if isinstance(answer, bytes) else repr(answer).encode()).digest()
 
 
@@ -74,9 +72,9 @@ def _look(take: Callable[..., T]) -> Callable[..., T]:
         try:
             answer = take(*words)
         except (OSError, ValueError) as error:
-            note((name, *words), error)
+            _note((name, *words), error)
             raise
-        note((name, *words), answer)
+        _note((name, *words), answer)
         return answer
 
     return recorded

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -42,9 +42,10 @@ class Cache:
         """None where it would lie in what is checked, whose author could then supply the verdict."""
         try:
             folder = Path(os.path.realpath(os.environ.get(FOLDER_VARIABLE) or _usual_folder()))
-        except (RuntimeError, OSError):  # no home folder, or no working folder
+            is_inside = any(folder.is_relative_to(os.path.realpath(it)) for it in paths)
+        except (RuntimeError, OSError, ValueError):  # no home folder, no working folder, or no valid path
             return None
-        return None if any(folder.is_relative_to(os.path.realpath(it)) for it in paths) else cls(folder)
+        return None if is_inside else cls(folder)
 
     def read(self, name: str) -> bytes | None:
         file = self.folder / name
@@ -91,7 +92,6 @@ class Memo(Struct, Generic[T], frozen=True):
     cache: Cache
     job: object  # data that tells it from any other job, its options included
     result_type: Any
-    inputs: Mapping[str, Callable[..., object]] = {}  # what else it consults, as given to `disk.note`
 
     def name(self, *task: object) -> str | None:
         """Of the file for a task. None if there can be none, as for a path that is not valid Unicode."""
@@ -105,7 +105,7 @@ class Memo(Struct, Generic[T], frozen=True):
         body = self.cache.read(name)
         with suppress(msgspec.MsgspecError):
             entry = msgspec.msgpack.decode(body, type=_Entry) if body else None
-            if entry and disk.still_hold(entry.looks, self.inputs):
+            if entry and disk.still_hold(entry.looks):
                 result: T = msgspec.msgpack.decode(entry.result, type=self.result_type, dec_hook=_from_data)
                 return result
         return None

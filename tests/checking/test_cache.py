@@ -274,6 +274,7 @@ class Changes:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_TEST_SEEDS", "1"))))
 def test_after_any_changes_the_cached_result_is_the_uncached_one(project, worked, seed):
+    """Set CACHE_TEST_SEEDS for a longer search."""
     changes = Changes(seed, project)
     changes.restore(*(project / name for name in PROJECTS))
     for name in PROJECTS:  # so that the workers inherit the readers

@@ -60,9 +60,9 @@ def test_a_look_holds_until_its_answer_changes(tmp_path, look, change):
     (tmp_path / "a").write_text("one")
     with disk.recording() as looks:
         look(tmp_path)
-    assert disk.still_hold(looks, {})
+    assert disk.still_hold(looks)
     change(tmp_path)
-    assert not disk.still_hold(looks, {})
+    assert not disk.still_hold(looks)
 
 
 def test_a_file_that_changes_during_the_work_never_holds(tmp_path):
@@ -73,7 +73,7 @@ def test_a_file_that_changes_during_the_work_never_holds(tmp_path):
             disk.content(file)
     for text in ("one", "two"):
         file.write_text(text)
-        assert not disk.still_hold(looks, {})
+        assert not disk.still_hold(looks)
 
 
 @pytest.mark.parametrize("sample", ["flawed", "spring", "quarkus", "typescript"])
