@@ -17,7 +17,7 @@ from conformance.checking import isolation, load_settings
 from conformance.cli import main
 from conformance.languages import open_tree
 from conformance.workers import cache
-from tests.shop import HEAD, SERVER, fill
+from tests.shop import HEAD, JAVA, SERVER, fill
 
 SAMPLES = Path(__file__).parents[2] / "sample_servers"
 RUN = '\n\nif __name__ == "__main__":\n    mcp.run()\n'
@@ -208,12 +208,13 @@ CONFIGS = [
     '[per-path-ignores]\n"python/*" = ["stdout-on-stdio"]',
 ]
 ADDED = {
-    "extra.py": NOISY,
-    "json.py": "def broken(:\n",
-    "requirements.txt": "mcp\n",
-    "src/extra.ts": "export const = ;\n",
-    "src/main/java/Extra.java": "class Extra {\n",
-    "rows.csv": "name\nbilling\n",
+    "python/extra.py": NOISY,
+    "python/json.py": "def broken(:\n",
+    "python/rows.csv": "name\nbilling\n",
+    "typescript/src/extra.ts": 'import "@modelcontextprotocol/sdk/server/mcp.js";\nexport const = ;\n',
+    "typescript/src/package.json": "{",
+    "java/src/main/java/Extra.java": "class Extra {\n",
+    "java/src/main/java/Shop.java": JAVA.format("", '""'),
 }
 REPLACED = [
     ("find", "Find"),
@@ -246,7 +247,7 @@ class Changes:
 
     def add(self):
         name = self.random.choice(list(ADDED))
-        fill(self.project(), {name: ADDED[name]})
+        fill(self.top, {name: ADDED[name]})
 
     def rename(self):
         file = self.file()
@@ -280,7 +281,7 @@ def test_after_any_changes_the_cached_result_is_the_uncached_one(project, worked
     for name in PROJECTS:  # so that the workers inherit the readers
         languages.read(open_tree(name))
     check(*PROJECTS, "--write-baseline", "accepted.json")
-    steps = ["edit"] * 4 + ["add", "rename", "delete", "ignore", "configure", "accept", "restore"] * 2
+    steps = ["edit", "add"] * 3 + ["rename", "delete", "ignore", "configure", "accept", "restore"] * 2
     changes.random.shuffle(steps)
     hits, reports = 0, set()
     for step in steps:
