@@ -1,0 +1,65 @@
+"""What is kept with a file, or left out for speed, must not change an answer."""
+
+from conformance import languages
+from conformance.analysis.graph import handlers, walk
+from conformance.model.origins import Constant
+from conformance.model.spans import Edit, Span
+from conformance.source.tree import Tree
+
+SERVER = """import os
+from mcp.server.fastmcp import FastMCP
+from pydantic import BaseModel, field_validator
+from names import MODE
+
+mcp = FastMCP("shelf")
+
+class Book(BaseModel):
+    title: str
+
+    @field_validator("title")
+    def known(cls, title):
+        print(title)
+        return title
+
+def load(name):
+    return open(name).read()
+
+@mcp.tool()
+def find(title: str) -> str:
+    if title == MODE:
+        os.remove(MODE)
+    return load(Book(title=title).title)
+"""
+
+
+def tree():
+    return Tree.of({"server.py": SERVER, "names.py": 'MODE = "old"\n'})
+
+
+def server_of(sources):
+    (server,) = languages.read(sources).servers
+    return server
+
+
+def test_an_unchanged_file_sees_the_new_text_of_another():
+    before = tree()
+    after = before.edited([Edit(Span("names.py", 1, 9, 1, 12), "new")])
+    for sources, text in ((before, "old"), (after, "new"), (before, "old")):
+        server = server_of(sources)
+        (key,) = handlers(server)
+        (removal,) = (it for it in server.code.summary(key).calls if it.callee == "os.remove")
+        assert removal.arguments[0].value == Constant(text)
+        assert [it.values for it in server.code.outline(key).tests_at(removal.location)] == [(text,)]
+
+
+def test_bare_calls_lead_where_the_summaries_do():
+    def calls(bare):
+        server = server_of(tree())
+        return {
+            (visit.function.name, call.callee.partition("#")[0], call.location, call.effects, call.earlier)
+            for visit in walk(server.code, handlers(server), bare=bare)
+            for call in visit.calls
+        }
+
+    assert calls(bare=True) == calls(bare=False)
+    assert {"find", "load", "Book.known"} <= {name for name, *_ in calls(bare=True)}
