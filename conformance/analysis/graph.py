@@ -24,10 +24,11 @@ class Visit(Struct, frozen=True, eq=False):
     caller: "Visit | None" = None
     call: Call | None = None
     known: Known = frozenset()
+    bare: bool = False  # its calls may lack their values: see `Code.bare_calls`
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return self.code.summary(self.key).calls
+        return self.code.bare_calls(self.key) if self.bare else self.code.summary(self.key).calls
 
     @property
     def outline(self) -> Outline:
@@ -65,6 +66,8 @@ def walk(
     follows: Callable[[Call, Function], bool] = lambda call, callee: True,
     initialises: Callable[[str], bool] = lambda unit: False,
     knows: Callable[[Visit, Call], Known | None] = lambda visit, call: frozenset(),
+    *,
+    bare: bool = False,
 ) -> Iterator[Visit]:
     """Each function once, the nearest first. Nothing is read past the point where the caller stops.
 
@@ -80,7 +83,7 @@ def walk(
         for key in keys:
             if (key, frozenset()) not in seen and (function := code.function(key)):
                 seen.add((key, frozenset()))
-                pending.append(Visit(code, key, function))
+                pending.append(Visit(code, key, function, bare=bare))
 
     start(starts)
     while pending:
@@ -96,7 +99,7 @@ def walk(
                 if callee and follows(call, callee):
                     seen.add((call.callee, known))
                     visits[call.callee] += 1
-                    pending.append(Visit(code, call.callee, callee, visit, call, known))
+                    pending.append(Visit(code, call.callee, callee, visit, call, known, bare))
 
 
 def calls_of(visits: Iterable[Visit]) -> list[Call]:

@@ -150,7 +150,8 @@ def _observations(server: Server, tree: Tree, settings: Settings) -> dict[str, l
     if refuses_stubs and settings.required_tools:
         server = with_canned_stubs(server, tree, settings)
     observed: dict[str, list[Observation]] = {rule: [] for rule in settings.rules}
-    for rule in (it for it in settings.rules.values() if it.applies_to(server)):
+    applying = (it for it in settings.rules.values() if it.applies_to(server))
+    for rule in sorted(applying, key=lambda it: it.check.runs_last):
         scope = Scope(server, rule.subject, settings.required_tools, settings.required, refuses_stubs)
         found = [it for it in rule.check.observe(scope) if it.status != "unknown" or not rule.certain_only]
         found += _taken_over(rule, server.failures, settings)

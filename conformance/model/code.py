@@ -154,6 +154,12 @@ class Code(Protocol):
 
     def summary(self, key: str) -> Summary: ...
 
+    def bare_calls(self, key: str) -> tuple[Call, ...]:
+        """The summary's calls, where that is cheaper without their values and whether they are conditional.
+
+        What they call, the types that they are given and whether they print can be relied on.
+        """
+
     def outline(self, key: str) -> Outline: ...
 
     def declared(self) -> tuple[str, ...] | None:
@@ -188,6 +194,9 @@ class StoredCode(Struct, frozen=True):
 
     def summary(self, key: str) -> Summary:
         return self.summaries[key]
+
+    def bare_calls(self, key: str) -> tuple[Call, ...]:
+        return self.summary(key).calls
 
     def outline(self, key: str) -> Outline:
         return self.outlines.get(key, Outline())

@@ -77,6 +77,8 @@ class Kind(Record, frozen=True, tag_field="kind"):
     subjects: ClassVar[tuple[RuleSubject, ...]]
     cases: ClassVar[tuple[str, ...]] = ()  # that a rule may word apart
     placeholders: ClassVar[tuple[str, ...]] = ()  # beside $subject
+    # It asks for bare calls, which cost nothing once other rules have had the functions summarised.
+    runs_last: ClassVar[bool] = False
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         raise NotImplementedError

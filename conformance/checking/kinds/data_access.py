@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.analysis.graph import calls_of, handlers, walk
+from conformance.analysis.graph import Visit, calls_of, handlers, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope, quoted, undecided, unread_code
 from conformance.checking.kinds.loaders import DataTable
 from conformance.languages.library import library_of
@@ -19,6 +19,7 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
     subjects = ("adapter",)
     cases = ("file", "classpath", "sql", "http", "process", "stream", *_FILE_CASES.values())
     placeholders = ("callee",)
+    runs_last = True
 
     data: DataTable
 
@@ -44,14 +45,14 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
     def _in_unit(self, server: Server, subject: Subject, unit: str, starts: list[str]) -> list[Observation]:
         """One for each place that loads data, or may."""
         found: dict[Span, Observation] = {}
-        for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit):
+        for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit, bare=True):
             for call in visit.calls:
                 place = call.location
                 if place in found and found[place].status == "fail":
                     continue
                 if category := self.data.category(call):
                     values, path = {"callee": call.callee}, visit.path_to(call)
-                    subcase = _file_case(call, server) if category == "file" else ""
+                    subcase = _file_case(visit, call, server) if category == "file" else ""
                     found[place] = Observation(
                         subject, "fail", category, values, place, path, subcase=subcase
                     )
@@ -69,17 +70,19 @@ class LoadsNoData(Kind, frozen=True, tag="loads-no-data"):
             call.location: Observation(
                 subject, "fail", "stream", {"callee": call.callee}, call.location, visit.path_to(call)
             )
-            for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit)
+            for visit in walk(server.code, starts, lambda _, callee: callee.unit == unit, bare=True)
             for call in visit.calls
             if parsers.reads_stream(call)
         }
-        reached = calls_of(walk(server.code, starts, initialises=lambda _: True)) if found else []
+        reached = calls_of(walk(server.code, starts, initialises=lambda _: True, bare=True)) if found else []
         is_opened = any(map(self.data.category, reached))
         in_memory = any(matches(call.callee, parsers.in_memory) for call in reached)
         return [found[place] for place in sorted(found)] if is_opened and not in_memory else []
 
 
-def _file_case(call: Call, server: Server) -> str:
+def _file_case(visit: Visit, bare: Call, server: Server) -> str:
     """By the gravest effect that is certain. There may be none, as when a file's mode is computed."""
+    calls = server.code.summary(visit.key).calls
+    call = next((it for it in calls if (it.location, it.callee) == (bare.location, bare.callee)), bare)
     effects = {*call.effects, *library_of(server.language).effects(call)}
     return next((case for effect, case in _FILE_CASES.items() if effect in effects), "")

@@ -18,6 +18,7 @@ class QuietStdout(Kind, frozen=True, tag="quiet-stdout"):
     subjects = ("server",)
     cases = ("child", "any-child")
     placeholders = ("callee",)
+    runs_last = True
 
     writers: Patterns = ()  # they write whatever their arguments; the languages mark the others
     any_child: bool = False  # also a child whose command is not known to print
@@ -112,6 +113,6 @@ def _undiverted_calls(server: Server, follows: Callable[[Call], bool]) -> list[C
     commands = [each.function for each in code.entries if each.role == "command"]
     on_the_way = walk(code, commands, lambda call, _: follows(call) and not call.conditional)
     return [
-        *calls_of(walk(code, starts, lambda call, _: follows(call))),
+        *calls_of(walk(code, starts, lambda call, _: follows(call), bare=True)),
         *(call for call in calls_of(on_the_way) if not call.conditional),
     ]

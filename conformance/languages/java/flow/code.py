@@ -103,6 +103,9 @@ class JavaCode:
             self._summaries[key] = replace(summary, calls=(*calls, *self._earlier_calls(target)))
         return self._summaries[key]
 
+    def bare_calls(self, key: str) -> tuple[Call, ...]:
+        return self.summary(key).calls
+
     def outline(self, key: str) -> Outline:
         if key not in self._outlines:
             target = self._target(key)

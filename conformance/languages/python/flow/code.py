@@ -53,6 +53,7 @@ class ProjectCode:
             _START_UP: code.Function(name=_START_UP, unit=self._unit_key(home), location=_location(home))
         }
         self._summaries = {_START_UP: Summary(tuple(start_up))}
+        self._bare_calls: dict[str, tuple[Call, ...]] = {}
         self._outlines = {_START_UP: Outline()}
         self.adapters = tuple(map(self._unit_key, self.adapter_modules))
 
@@ -86,6 +87,13 @@ class ProjectCode:
         if key not in self._summaries:
             self._summaries[key] = SummaryWriter(self, self._envs[key]).summary()
         return self._summaries[key]
+
+    def bare_calls(self, key: str) -> tuple[Call, ...]:
+        if key in self._summaries:
+            return self._summaries[key].calls
+        if key not in self._bare_calls:
+            self._bare_calls[key] = SummaryWriter(self, self._envs[key]).calls()
+        return self._bare_calls[key]
 
     def outline(self, key: str) -> Outline:
         if key not in self._outlines:

@@ -14,7 +14,7 @@ from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
 from conformance.languages.python.flow.inference import Env, Inference, type_name
 from conformance.languages.python.flow.provenance import Provenance, Routine
 from conformance.languages.python.flow.stdout import marked, use_of_call, with_child
-from conformance.languages.python.flow.tracing import trace_of
+from conformance.languages.python.flow.tracing import Trace, trace_of
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.flow.variants import Values
 from conformance.languages.python.frameworks.registry import spec_of
@@ -74,19 +74,22 @@ class SummaryWriter:
         self._implicit = Implicit(project.inference)
         self._file = env.scope.module.file
         self._places = self._file.derived(_places)
-        self._variables = Variables(project.inference, env)
-        given = self._variables.parameters(is_handler=env.scope.function in project.handlers)
-        self._trace = trace_of(self._file, env.node, given, self._variables)
-        self._parameters = tuple(self._variables.in_order())
         self._constraints = Constraints(project.inference, project.key)
-        if env.scope.function in project.handlers:
-            self._constraints.of_handler(env)
+        self._trace: Trace | None = None
+
+    def calls(self) -> tuple[Call, ...]:
+        """They have values only once `summary` has traced the body."""
+        if self._env.scope.function in self._project.handlers:
+            self._constraints.of_handler(self._env)
+        written = list(self._calls())
+        return tuple(dict.fromkeys((*written, *self._constraints.calls)))
 
     def summary(self) -> Summary:
-        trace = self._trace
-        stores = (*trace.stores, *self._variables.left(trace.variables))
-        written = list(self._calls())
-        calls = tuple(dict.fromkeys((*written, *self._constraints.calls)))
+        variables = Variables(self._inference, self._env)
+        given = variables.parameters(is_handler=self._env.scope.function in self._project.handlers)
+        trace = self._trace = trace_of(self._file, self._env.node, given, variables)
+        stores = (*trace.stores, *variables.left(trace.variables))
+        calls = self.calls()
         checks = (*trace.checks, *self._constraints.checks)
         branches = tuple(trace.branches)
         return Summary(
@@ -95,7 +98,7 @@ class SummaryWriter:
             checks,
             stores,
             branches,
-            self._parameters,
+            tuple(variables.in_order()),
             trace.edits_in_place,
             trace.assumes_start_up,
             tuple(trace.lookups),
@@ -116,7 +119,7 @@ class SummaryWriter:
             calls = [call for target in targets for call in self._call(target, use)]
             if not targets and isinstance(use, ast.Call):
                 calls += self._unresolved(use)
-            is_conditional = body.handed_over.get(use, use) in self._trace.conditional
+            is_conditional = self._trace and body.handed_over.get(use, use) in self._trace.conditional
             yield from (replace(it, conditional=True) for it in calls) if is_conditional else calls
 
     def _given(self, use: ast.expr) -> Given:
@@ -151,8 +154,8 @@ class SummaryWriter:
     def _to_project(self, function: Function, target: Value, use: ast.expr) -> Call:
         given = self._given(use)
         runs = self._inference.called(function, target, given, self._env)
-        arguments = passed_to(function, target, given, self._origin)
-        if function.defaults and not given.is_spread:
+        arguments = passed_to(function, target, given, self._origin) if self._trace else {}
+        if self._trace and function.defaults and not given.is_spread:
             arguments = Variables(self._inference, runs).defaults() | arguments
         passed = tuple([Passed(value, "", name) for name, value in arguments.items()])
         call = Call("project", self._project.key(runs), self._place(use), passed, self._receiver(use))
@@ -160,7 +163,7 @@ class SummaryWriter:
 
     def _construction(self, cls: Class, use: ast.expr) -> Iterator[Call]:
         location = self._place(use)
-        fields = fields_given(cls, self._given(use), self._origin)
+        fields = fields_given(cls, self._given(use), self._origin) if self._trace else UNTRACED
         self._constraints.of_construction(cls, fields, location.end)
         body = self._project.key(self._inference.env_of(cls))
         yield Call("project", body, location, (Passed(fields),), earlier=True, constructs=True)
@@ -205,12 +208,12 @@ class SummaryWriter:
         return self._places[use]
 
     def _origin(self, node: ast.expr) -> Origin:
-        return self._trace.origins.get(node, UNTRACED)
+        return self._trace.origins.get(node, UNTRACED) if self._trace else UNTRACED
 
     def _receiver(self, use: ast.expr) -> Origin | None:
         if isinstance(use, ast.Call):
             return self._origin(use.func.value) if isinstance(use.func, ast.Attribute) else None
-        return getattr(self._trace.origins.get(use), "of", None)
+        return getattr(self._origin(use), "of", None)
 
     def _is_handed_over(self, use: ast.expr, callee: External) -> bool:
         """As in `asyncio.to_thread(path.read_text)`. A variable holds a result, which is not a call."""

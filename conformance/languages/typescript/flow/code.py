@@ -152,6 +152,9 @@ class ProjectCode:
     def summary(self, key: str) -> Summary:
         return self._both(key)[0]
 
+    def bare_calls(self, key: str) -> tuple[Call, ...]:
+        return self.summary(key).calls
+
     def outline(self, key: str) -> Outline:
         return self._both(key)[1]
 
