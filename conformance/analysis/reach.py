@@ -99,8 +99,10 @@ class Reach:
             values = {summary.result, *(it.value for it in summary.stores)}
             for call in summary.calls:
                 if self._enters(call) or self.sinks.naming(call):
-                    values.update(given_to(call, ("this", "*")))
-            for each in {it for value in values for it in self._inputs_of(visit.key, value)}:
+                    values.update(
+                        [it.value for it in call.arguments], [call.receiver] if call.receiver else ()
+                    )
+            for each in self._inputs_of_all(visit.key, values):
                 found.setdefault(each, []).append(visit.key)
         return found
 
@@ -133,28 +135,37 @@ class Reach:
         return source in self._inputs_of(function, value)
 
     def _inputs_of(self, function: str, value: Origin) -> _Inputs:
-        """A call's result may hold all that the call is given."""
         if (function, value) not in self._inputs:
-            found: set[_Input] = set()
-            pending, seen = [value], {value}
-            for each in pending:
-                parts: list[Origin | None] = [*inside(each)]
-                if known := self._inputs.get((function, each)):
-                    found |= known
-                elif isinstance(each, Parameter):
-                    found.add(each)
-                elif isinstance(each, Field | Excerpt):
-                    parts.append(each.of)
-                    found.update([Field("", each.key)] if isinstance(each, Field) and each.key else ())
-                elif isinstance(each, Result):
-                    for call in self._calls_in(function).get(each.call, ()):
-                        parts += (call.receiver, *(it.value for it in call.arguments))
-                        found.update([_Returned(call.callee)] if self._enters(call) else ())
-                fresh = {it for it in parts if it} - seen
-                seen |= fresh
-                pending += fresh
-            self._inputs[function, value] = frozenset(found)
+            self._inputs[function, value] = self._inputs_of_all(function, {value})
         return self._inputs[function, value]
+
+    def _inputs_of_all(self, function: str, values: set[Origin]) -> _Inputs:
+        """A call's result may hold all that the call is given."""
+        found: set[_Input] = set()
+        pending, seen = list(values), set(values)
+        for each in pending:
+            parts: list[Origin | None] = []
+            if isinstance(each, Parameter):
+                found.add(each)
+            elif known := self._inputs.get((function, each)):
+                found |= known
+            elif isinstance(each, Result):
+                for call in self._calls_in(function).get(each.call, ()):
+                    parts.append(call.receiver)
+                    parts += [it.value for it in call.arguments]
+                    if self._enters(call):
+                        found.add(_Returned(call.callee))
+            elif isinstance(each, Field | Excerpt):
+                parts.append(each.of)
+                if isinstance(each, Field) and each.key:
+                    found.add(Field("", each.key))
+            else:
+                parts += inside(each)
+            for part in parts:
+                if part and part not in seen:
+                    seen.add(part)
+                    pending.append(part)
+        return frozenset(found)
 
     def _calls_in(self, function: str) -> dict[Span, list[Call]]:
         if function not in self._calls:

@@ -12,7 +12,7 @@ from conformance.model.protocol import Pointer, parts
 from conformance.model.regexes import regex
 from conformance.model.subjects import server_subject
 
-_PLAIN = regex(r"[\t-\r -~]*")
+_UNUSUAL = regex(r"[^\t-\r -~]")
 # Format characters that are drawn, and controls that are white space.
 _SEEN = regex(r"[\t-\r\x85\u0600-\u0605\u06dd\u070f\u0890\u0891\u08e2\U000110bd\U000110cd]")
 # Unicode's default-ignorable code points that are neither controls nor format characters.
@@ -53,9 +53,7 @@ _USES = (
 
 
 def stray_positions(text: str) -> list[int]:
-    if _PLAIN.fullmatch(text):
-        return []
-    invisible = [position for position, character in enumerate(text) if _is_invisible(character)]
+    invisible = [it.start() for it in _UNUSUAL.finditer(text) if _is_invisible(it[0])]
     if not invisible:
         return []
     uses = list(re.finditer("|".join(_USES), text))
