@@ -15,8 +15,10 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 @cache
-def _with_prefixes(patterns: Patterns) -> list[tuple[tuple[str, ...], str]]:
-    return [(_prefixes(pattern), pattern) for pattern in patterns]
+def _with_prefixes(patterns: Patterns) -> tuple[tuple[str, ...], list[tuple[tuple[str, ...], str]]]:
+    """Those of all the patterns, then each pattern with its own."""
+    each = [(_prefixes(pattern), pattern) for pattern in patterns]
+    return tuple(it for prefixes, _ in each for it in prefixes), each
 
 
 def _prefixes(pattern: str) -> tuple[str, ...]:
@@ -29,9 +31,9 @@ def _prefixes(pattern: str) -> tuple[str, ...]:
 def matches(name: str, patterns: Patterns) -> bool:
     """`*` matches within one segment of a dotted name, `**` any number of segments, `{a,b}` either."""
     # Compiling the whole table would cost more than checking a small server.
-    return any(
-        name.startswith(prefix) and _compiled(pattern).fullmatch(name)
-        for prefix, pattern in _with_prefixes(patterns)
+    prefixes, each = _with_prefixes(patterns)
+    return name.startswith(prefixes) and any(
+        name.startswith(own) and _compiled(pattern).fullmatch(name) for own, pattern in each
     )
 
 
