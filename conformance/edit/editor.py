@@ -8,6 +8,8 @@ from conformance.model.facts import Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
+FRESH_WORD = "mutant"
+
 
 class DoesNotFit(Exception):
     """The change cannot be made here and mean what its operator says."""
@@ -84,7 +86,7 @@ def fresh_name(file: SourceFile) -> str:
 
 def _fresh_name(file: SourceFile) -> str:
     used = file.text.lower()
-    return next(name for number in count() if (name := f"mutant{number or ''}") not in used)
+    return next(name for number in count() if (name := f"{FRESH_WORD}{number or ''}") not in used)
 
 
 def between(first: Span, last: Span) -> Span:

@@ -10,13 +10,15 @@ from msgspec.structs import replace
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Scorer, ScorerError, Scoring
 from conformance.mutation.plan import Mutant
-from conformance.mutation.trial import Trial, try_mutant
+from conformance.mutation.sharing import Group, Sharing, Surprise
+from conformance.mutation.trial import Outcome, Trial, try_mutant
 from conformance.source.tree import Tree
 from conformance.workers import pool as supervision
 from conformance.workers.worker import Death
 
 # The work that repays starting one process, in seconds. A spawned one imports and parses everything again.
 _WORTH_A_FORK, _WORTH_A_SPAWN = 0.25, 1.5
+_FEW = 4  # halving a group of this size would cost more readings than it saves
 
 
 class Attempt(Struct, frozen=True):
@@ -33,6 +35,23 @@ class Bench(Struct, frozen=True, kw_only=True):
     baseline: Scoring
     mutants: Sequence[Mutant]
     restores: bool = False  # score the unchanged sources again after each mutant
+    sharing: Sharing | None = None  # None: each mutant has a copy of its own
+
+    def groups(self) -> list[Group]:
+        return (
+            self.sharing.groups(self.mutants) if self.sharing else [(it,) for it in range(len(self.mutants))]
+        )
+
+    def settle(self, group: Group) -> tuple[dict[int, Attempt], list[Group]]:
+        """What one copy settles, and the groups that must be tried next."""
+        if len(group) == 1 or not self.sharing:
+            return {index: self.attempt(index) for index in group}, []
+        try:
+            trials = self.sharing.trials([self.mutants[index] for index in group])
+        except Surprise:
+            return {}, _halves(group)
+        settled = {index: Attempt(trial) for index, trial in zip(group, trials, strict=True) if trial}
+        return settled, [(index,) for index in group if index not in settled]
 
     def attempt(self, index: int) -> Attempt:
         trial, files = try_mutant(self.mutants[index], self.tree, self.scorer, self.baseline)
@@ -45,6 +64,11 @@ class Bench(Struct, frozen=True, kw_only=True):
         if set(again.alarms) != set(self.baseline.alarms):
             trial = _doubted(trial, "the verdict was not the baseline's")
         return Attempt(trial, files, again.files)
+
+
+def _halves(group: Group) -> list[Group]:
+    middle = len(group) // 2
+    return [group[:middle], group[middle:]] if len(group) > _FEW else [(index,) for index in group]
 
 
 def _doubted(trial: Trial, cause: str) -> Trial:
@@ -77,18 +101,24 @@ def attempts(bench: Bench, jobs: int, *, processes: bool) -> Generator[Attempt, 
 
 def _in_processes(bench: Bench, jobs: int) -> Generator[Attempt, None, None]:
     early: dict[int, Attempt] = {}
-    turn = 0
-    with closing(supervision.Pool(bench.attempt, jobs).run(deque(range(len(bench.mutants))))) as answers:
-        for index, answer in answers:
-            mutant = bench.mutants[index]
+    turn, pending = 0, deque(bench.groups())
+    with closing(supervision.Pool(bench.settle, jobs).run(pending)) as answers:
+        for group, answer in answers:
             if isinstance(answer, UsageError):
                 raise answer
-            if isinstance(answer, Death):
-                detail = f"the analysis {answer.cause}"
-                early[index] = Attempt(Trial(mutant, "timeout" if answer.stalled else "error", detail=detail))
-            else:
+            settled, left = _after_death(bench, group, answer) if isinstance(answer, Death) else answer
+            pending.extendleft(reversed(left))
+            for index, attempt in settled.items():
                 # What comes back from a process is a copy, and reports tell operators apart by identity.
-                early[index] = replace(answer, trial=replace(answer.trial, mutant=mutant))
+                early[index] = replace(attempt, trial=replace(attempt.trial, mutant=bench.mutants[index]))
             while turn in early:
                 yield early.pop(turn)
                 turn += 1
+
+
+def _after_death(bench: Bench, group: Group, death: Death) -> tuple[dict[int, Attempt], list[Group]]:
+    if len(group) > 1:
+        return {}, _halves(group)
+    (index,) = group
+    outcome: Outcome = "timeout" if death.stalled else "error"
+    return {index: Attempt(Trial(bench.mutants[index], outcome, detail=f"the analysis {death.cause}"))}, []

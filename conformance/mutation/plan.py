@@ -1,6 +1,5 @@
 """Lists the mutants of a tree, and makes each one's copy."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -12,7 +11,9 @@ from conformance.languages import editor_for, read
 from conformance.model.facts import Reading, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
+from conformance.mutation.diffs import unified_diff
 from conformance.mutation.edits import edits_at
+from conformance.mutation.independence import reach
 from conformance.mutation.operators import InsertCode, Operator, Remove
 from conformance.mutation.sites import Site, find_sites
 from conformance.mutation.survey import Survey
@@ -26,6 +27,7 @@ class Mutant(Struct, frozen=True, kw_only=True):
     label: str
     location: Span
     edits: tuple[Edit, ...]
+    reach: tuple[str, ...] = ()  # the subjects that it needs in a shared copy; with none, it goes alone
 
     @property
     def paths(self) -> list[str]:
@@ -36,21 +38,18 @@ class Mutant(Struct, frozen=True, kw_only=True):
         return tree.edited(self.edits)
 
     def diff(self, tree: Tree) -> str:
-        copy = self.apply(tree)
         return "\n".join(
             line
             for path in self.paths
-            for line in difflib.unified_diff(
-                tree.at(path).lines, copy.at(path).lines, path, path, n=1, lineterm=""
-            )
+            for line in unified_diff(tree.at(path), (edit for edit in self.edits if edit.span.path == path))
         )
 
     def is_valid(self, copy: Tree) -> bool:
         """Whether every file that it changed in its copy still parses."""
-        return all(_parses(copy, path) for path in self.paths)
+        return all(parses(copy, path) for path in self.paths)
 
 
-def _parses(tree: Tree, path: str) -> bool:
+def parses(tree: Tree, path: str) -> bool:
     if editor := editor_for(tree.at(path)):
         return editor.is_valid()
     reading = read(tree)
@@ -124,13 +123,16 @@ def _candidates(
                     continue
                 if _is_excused(operator, site, settings):
                     continue
+                if not (edits := edits_at(site, operator, survey)):
+                    continue
                 mutant = Mutant(
                     operator=operator,
                     server=rank,
                     subject=site.subject,
                     label=site.label,
                     location=site.location,
-                    edits=edits_at(site, operator, survey),
+                    edits=edits,
+                    reach=reach(site, operator, edits, survey),
                 )
-                if mutant.edits and not _removal_proves_nothing(mutant, site, tree, reading):
+                if not _removal_proves_nothing(mutant, site, tree, reading):
                     yield mutant

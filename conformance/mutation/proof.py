@@ -10,7 +10,7 @@ from conformance.model.results import Verdict
 from conformance.model.scorer import Evidence, Mark, Scorer, ScorerError, Scoring
 from conformance.mutation.operators import Operator
 from conformance.mutation.plan import Mutant
-from conformance.mutation.trial import Trial, try_mutant
+from conformance.mutation.trial import Trial
 from conformance.source.tree import Tree
 
 Status = Literal["proven", "blind", "noisy", "unproven"]
@@ -43,20 +43,6 @@ class Proof(Struct, frozen=True, kw_only=True):
     unclaimed: tuple[str, ...] = ()  # rules of the profile that the scorer does not claim; they are not tried
     sample: Sample | None = None  # None: every mutant was tried
     mark: Mark | None = None  # of the unchanged sources, from a scorer that gives one
-
-
-def prove(
-    tree: Tree,
-    scorer: Scorer[Tree],
-    operators: Sequence[Operator],
-    mutants: Sequence[Mutant],
-    *,
-    strict: bool = False,
-) -> Proof:
-    """Tries the given mutants one after the other. `run.mutate_path` does the whole job."""
-    baseline = score_baseline(tree, scorer)
-    trials = [try_mutant(mutant, tree, scorer, baseline)[0] for mutant in mutants]
-    return conclude(tree, scorer, operators, trials, strict=strict)
 
 
 def score_baseline(tree: Tree, scorer: Scorer[Tree]) -> Scoring:

@@ -2,33 +2,60 @@
 
 import json
 
+from msgspec import Struct
+
+from conformance import languages
 from conformance.checking import Settings, check_sources
+from conformance.checking.kinds.unique import UniqueName
+from conformance.languages.fallbacks import or_agents
+from conformance.model.facts import Reading
 from conformance.model.results import Finding, Report
 from conformance.model.scorer import Alarm, Evidence, Scoring
 from conformance.source.tree import Tree
+
+_COMPARING_CASES = ("duplicate", "pasted", "padded")
+
+
+class Examination(Struct, frozen=True):
+    """A scoring, and what is behind it."""
+
+    scoring: Scoring
+    reading: Reading
+    findings: tuple[tuple[Alarm, Finding], ...]
 
 
 class RuleScorer:
     evidence: Evidence = "finding"
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, *, summarises: bool = False) -> None:
+        self._settings, self._summarises = settings, summarises
         self.rules = tuple(settings.rules)
         self.description = f"the rules of the {settings.profile} profile"
 
     def score(self, sources: Tree) -> Scoring:
-        report = check_sources(sources, self._settings)
+        return self.examine(sources).scoring
+
+    def examine(self, sources: Tree, reading: Reading | None = None) -> Examination:
+        reading = reading or or_agents(sources, languages.read(sources))
+        report = check_sources(sources, self._settings, reading=reading)
         servers = list(enumerate(report.servers))
-        alarms = (
-            *(_alarm(finding, None) for finding in report.stray_findings),
-            *(_alarm(finding, rank) for rank, server in servers for finding in server.findings),
+        findings = (
+            *((_alarm(found, None), found) for found in report.stray_findings),
+            *((_alarm(found, rank), found) for rank, server in servers for found in server.findings),
         )
         passed = frozenset(
             Alarm(rule=rule, server=rank, subject=subject)
             for rank, server in servers
             for rule, subject in server.passed
         )
-        return Scoring(alarms, passed, {"check.json": _summary(report)})
+        files = {"check.json": _summary(report)} if self._summarises else {}
+        return Examination(Scoring(tuple(alarm for alarm, _ in findings), passed, files), reading, findings)
+
+    def compares(self, finding: Finding) -> bool:
+        """Whether the finding comes from comparing its subject with others."""
+        return finding.case in _COMPARING_CASES or isinstance(
+            self._settings.rules[finding.rule].check, UniqueName
+        )
 
 
 def _alarm(finding: Finding, server: int | None) -> Alarm:

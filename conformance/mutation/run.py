@@ -11,7 +11,8 @@ from conformance.checking import Settings, read_path
 from conformance.checking.engine import check_sources
 from conformance.checking.isolation import isolated
 from conformance.model.errors import UsageError
-from conformance.model.scorer import Scorer, Scoring
+from conformance.model.facts import Reading
+from conformance.model.scorer import Scorer
 from conformance.mutation import claims
 from conformance.mutation.evidence import EvidenceFolder
 from conformance.mutation.interrupts import watching_signals
@@ -23,6 +24,7 @@ from conformance.mutation.plan import Mutant
 from conformance.mutation.proof import Proof, Sample, conclude, score_baseline
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.mutation.sampling import split_sample
+from conformance.mutation.sharing import Sharing
 from conformance.mutation.trial import Trial
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
@@ -64,7 +66,7 @@ def mutate_path(
         scorer = _command_scorer(scorer, settings, added, jobs or 1, warn)
         jobs = scorer.jobs
     elif scorer is None:
-        scorer = RuleScorer(settings)
+        scorer = RuleScorer(settings, summarises=keep is not None)
     aimed_at = (each.rule for each in added if each.rule)
     claims.warn_of_untried(aimed_at, scorer.rules, "this scorer", settings, warn)
     claims.refuse_unknown_rules(added, scorer.rules, settings)
@@ -73,7 +75,10 @@ def mutate_path(
     if operator_ids:
         operators = claims.chosen(operator_ids, [*shipped, *added], scorer.rules)
 
-    tree, reading = read_path(path, replace(settings, skips=isolated(_vetted, path, settings)), agents=True)
+    started = time.perf_counter()
+    skips = isolated(_vetted, path, settings)
+    one_check = time.perf_counter() - started
+    tree, reading = read_path(path, replace(settings, skips=skips), agents=True)
     for problem in reading.stray_problems:
         place = f"{problem.location.path}:{problem.location.line}:{problem.location.column}"
         warn(f"{place}: not mutated, as it is not valid: {problem.detail}")
@@ -87,12 +92,14 @@ def mutate_path(
     targets = {operator.rule for operator in operators}
     rules = [rule for rule in scorer.rules if not operator_ids or targets & {rule, None}]
     with watching_signals(), evidence or nullcontext():
-        baseline, trials = _try_all(tree, scorer, taken, jobs, evidence, progress)
+        progress(0, len(taken))
+        bench = _bench(tree, reading, scorer, taken, keeps=evidence is not None)
+        trials = _try_all(bench, jobs, one_check, evidence, progress)
     return replace(
         conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out, rules=rules),
         unclaimed=tuple(rule for rule in settings.rules if rule not in scorer.rules),
         sample=None if sample is None else Sample(size=len(taken), total=len(mutants), seed=seed),
-        mark=baseline.mark,
+        mark=bench.baseline.mark,
     )
 
 
@@ -113,28 +120,35 @@ def _command_scorer(
     return scorer
 
 
+def _bench(
+    tree: Tree, reading: Reading, scorer: Scorer[Tree], mutants: Sequence[Mutant], *, keeps: bool
+) -> Bench:
+    """Only our own findings say enough to share a copy, and evidence must be about one mutant."""
+    if type(scorer) is not RuleScorer or keeps:
+        baseline = score_baseline(tree, scorer)
+        return Bench(tree=tree, scorer=scorer, baseline=baseline, mutants=mutants, restores=keeps)
+    seen = scorer.examine(tree, reading)
+    sharing = Sharing(tree, scorer, seen)
+    return Bench(tree=tree, scorer=scorer, baseline=seen.scoring, mutants=mutants, sharing=sharing)
+
+
 def _try_all(
-    tree: Tree,
-    scorer: Scorer[Tree],
-    mutants: Sequence[Mutant],
+    bench: Bench,
     jobs: int | None,
+    one_check: float,
     evidence: EvidenceFolder | None,
     progress: Callable[[int, int], None],
-) -> tuple[Scoring, list[Trial]]:
-    progress(0, len(mutants))
-    started = time.perf_counter()
-    baseline = score_baseline(tree, scorer)
-    computes = isinstance(scorer, RuleScorer)
+) -> list[Trial]:
+    computes = isinstance(bench.scorer, RuleScorer)
     if jobs is None:
-        jobs = processes_worth_starting((time.perf_counter() - started) * len(mutants)) if computes else 1
+        jobs = processes_worth_starting(one_check * len(bench.groups())) if computes else 1
     if evidence:
-        evidence.keep_baseline(baseline)
-    bench = Bench(tree=tree, scorer=scorer, baseline=baseline, mutants=mutants, restores=evidence is not None)
+        evidence.keep_baseline(bench.baseline)
     trials = []
     with closing(attempts(bench, jobs, processes=computes)) as results:
         for number, attempt in enumerate(results, 1):
             trials.append(attempt.trial)
             if evidence:
                 evidence.keep(number, attempt)
-            progress(number, len(mutants))
-    return baseline, trials
+            progress(number, len(bench.mutants))
+    return trials

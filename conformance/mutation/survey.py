@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
-from conformance.edit.editor import DoesNotFit, Editor
+from conformance.edit.editor import FRESH_WORD, DoesNotFit, Editor
 from conformance.languages import editor_for
+from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Server, Tool, Unknown
 from conformance.model.spans import Slot
+from conformance.mutation.operators import Operator
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -19,6 +23,7 @@ class Survey:
         self.tree = tree
         self._servers = reading.servers
         self._imports: dict[tuple[int, str], bool] = {}
+        self._spelt: dict[str, bool] = {}
         self._primitives = [each for server in reading.servers for each in server.primitives]
         self.handlers = Counter(each.handler.location for each in self._primitives if each.handler)
         self.declarations = Counter(each.declaration for each in self._primitives)
@@ -53,6 +58,30 @@ class Survey:
 
     def owner(self, part: Primitive | Argument) -> Primitive:
         return part if isinstance(part, Primitive) else self._owners[id(part)]
+
+    def key(self, primitive: Primitive) -> str:
+        """Of its subject."""
+        return self._places[id(primitive)][0]
+
+    def neighbours(self, primitive: Primitive) -> Iterator[Primitive]:
+        """The others of its kind in its server: those before it, the nearest first, then those after it."""
+        _, rank, listed = self._places[id(primitive)]
+        return (listed[it][1] for it in chain(range(rank - 1, -1, -1), range(rank + 1, len(listed))))
+
+    def spells_fresh_name(self, operator: Operator) -> bool:
+        """Whether its own text holds the word that made-up names start with."""
+        if operator.id not in self._spelt:
+            self._spelt[operator.id] = FRESH_WORD in repr((operator.edit, operator.also)).lower()
+        return self._spelt[operator.id]
+
+    @cached_property
+    def _places(self) -> dict[int, tuple[str, int, Sequence[tuple[subjects.Subject, Primitive]]]]:
+        return {
+            id(primitive): (subject.key, rank, listed)
+            for server in self._servers
+            for listed in (subjects.tools(server), subjects.resources(server), subjects.prompts(server))
+            for rank, (subject, primitive) in enumerate(listed)
+        }
 
     @cached_property
     def quoted(self) -> Counter[str]:

@@ -8,7 +8,7 @@ from string import Template
 from conformance.edit.editor import DoesNotFit, fresh_name
 from conformance.model.facts import Argument, Binding, Primitive, Resource, Server, Unknown
 from conformance.model.spans import Edit, Slot
-from conformance.mutation.operators import Field, SetText
+from conformance.mutation.operators import EditKind, Field, SetText
 from conformance.mutation.survey import Survey
 
 Part = Primitive | Argument
@@ -51,7 +51,7 @@ def as_written(part: Part, field: Field, survey: Survey) -> tuple[str, Slot]:
 
 def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harmless: bool) -> Iterator[Edit]:
     old, slot = as_written(part, edit.field, survey)
-    sibling = _sibling(part, server, survey) if "sibling" in Template(edit.value).get_identifiers() else ""
+    sibling = sibling_of(part, survey)[1] if takes_sibling(edit) else ""
 
     def replacement(text: str) -> str:
         return fill(edit.value, text, part.name, sibling) * edit.repeat
@@ -77,14 +77,18 @@ def _takes_any(part: Part) -> bool:
     return isinstance(part, Resource) and isinstance(part.binding, Binding) and part.binding.takes_any
 
 
-def _sibling(part: Part, server: Server, survey: Survey) -> str:
-    """What to write for the primitive to be served under the name of another of its kind."""
+def takes_sibling(edit: EditKind) -> bool:
+    return isinstance(edit, SetText) and "sibling" in Template(edit.value).get_identifiers()
+
+
+def sibling_of(part: Part, survey: Survey) -> tuple[Primitive, str]:
+    """A neighbour of its kind, and what to write for the primitive to be served under that one's name."""
     if isinstance(part, Primitive) and part.presence == "served" and isinstance(part.name, str):
         prefix = part.name.removesuffix(as_written(part, "name", survey)[0])
-        for other in server.primitives:
-            alike = type(other) is type(part) and other.presence == "served" and other.name != part.name
+        for other in survey.neighbours(part):
+            alike = other.presence == "served" and other.name != part.name
             if alike and isinstance(other.name, str) and other.name.startswith(prefix):
-                return other.name.removeprefix(prefix)
+                return other, other.name.removeprefix(prefix)
     raise DoesNotFit
 
 

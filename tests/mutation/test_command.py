@@ -54,7 +54,7 @@ def test_a_rule_that_already_fails_everywhere_is_unproven():
 def test_a_blind_scorer_is_shown_with_the_diffs_that_it_missed(monkeypatch):
     original = open_tree(QUARKUS)
     monkeypatch.setattr(
-        rule_scorer, "check_sources", lambda tree, settings: check_sources(original, settings)
+        rule_scorer, "check_sources", lambda tree, settings, reading: check_sources(original, settings)
     )
     result = mutate(QUARKUS, *WORKSHOP)
     assert result.exit_code == 1

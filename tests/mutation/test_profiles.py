@@ -10,9 +10,9 @@ from conformance.model.errors import UsageError
 from conformance.mutation import claims
 from conformance.mutation.outside.mapping import RuleMapping, load_mapping
 from conformance.mutation.plan import plan_mutants
-from conformance.mutation.proof import prove
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.source.tree import Tree
+from tests.mutation.one_by_one import prove
 from tests.mutation.own_operators import EDITS, operator_of
 from tests.mutation.support import OPERATORS, WORKSHOP
 from tests.samples.locations import FASTMCP, QUARKUS, SPRING

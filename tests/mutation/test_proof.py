@@ -7,9 +7,9 @@ from conformance.languages import open_tree
 from conformance.model.errors import UsageError
 from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout, Scoring
 from conformance.model.spans import Edit
-from conformance.mutation.proof import prove
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.mutation.trial import RedTest
+from tests.mutation.one_by_one import prove
 from tests.mutation.support import WORKSHOP, mutants_of
 from tests.samples.locations import FASTMCP
 

@@ -253,10 +253,10 @@ def test_processes_give_the_same_results(method, monkeypatch):
 
 def test_a_mutant_that_kills_its_worker_costs_only_itself(monkeypatch):
     first, *others = mutate().trials
-    attempt = jobs.Bench.attempt
+    settle = jobs.Bench.settle
     monkeypatch.setattr(pool, "can_fork", lambda: True)
     monkeypatch.setattr(
-        jobs.Bench, "attempt", lambda bench, index: attempt(bench, index) if index else os._exit(9)
+        jobs.Bench, "settle", lambda bench, group: os._exit(9) if 0 in group else settle(bench, group)
     )
     killer, *rest = mutate().trials
     assert (killer.mutant, killer.outcome, rest) == (first.mutant, "error", others)

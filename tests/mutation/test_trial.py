@@ -3,8 +3,9 @@ from msgspec.structs import replace
 
 from conformance.model.scorer import Alarm, ScorerError, ScorerTimeout, Scoring
 from conformance.model.spans import Edit, Span
-from conformance.mutation.proof import RuleProof, prove
+from conformance.mutation.proof import RuleProof
 from conformance.mutation.trial import RedTest, Trial
+from tests.mutation.one_by_one import prove
 from tests.mutation.running import NAME_RULE, TEXT_RULE
 from tests.mutation.scripted import DEFECT, DIFF, HARMLESS, RIGHT, TREE, WRONG, Scripted
 from tests.mutation.support import mutants_of

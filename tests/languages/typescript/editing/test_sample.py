@@ -14,10 +14,10 @@ from conformance.checking.kinds.base import Requirements
 from conformance.checking.settings import Flags, resolve
 from conformance.languages import open_tree, read
 from conformance.mutation import claims
-from conformance.mutation.proof import prove
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.source.tree import Tree
 from tests.languages.typescript import node
+from tests.mutation.one_by_one import prove
 from tests.mutation.support import OPERATORS, WORKSHOP
 from tests.samples.locations import TYPESCRIPT
 
