@@ -4,7 +4,7 @@ READY := .venv/.ready
 WORKSHOP := --profile workshop --require-tool find_service
 GOOD_SAMPLES := sample_servers/catalogue_quarkus sample_servers/catalogue_fastmcp sample_servers/catalogue_typescript
 
-.PHONY: typescript-draws classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
+.PHONY: shared-mutants typescript-draws classes java-draws slips sdk-tables setup maven-slips accuracy draws real-mutants bench regressions demo test test-slow test-model lint lock docs mutmut mutmut-sample
 
 setup: $(READY)
 
@@ -63,6 +63,10 @@ typescript-draws: $(READY)
 OPTIONS ?= --sample 70 --seed 1
 real-mutants: $(READY)
 	$(BIN)/python benchmarks/real_mutants.py $(OPTIONS)
+
+# Whether mutants that share a copy have the same results as alone.
+shared-mutants: $(READY)
+	$(BIN)/python benchmarks/shared_mutants.py
 
 # What changed in `check` and `inspect` on real projects since a revision: make regressions BASE=main
 BASE ?= HEAD
