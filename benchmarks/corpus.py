@@ -24,6 +24,15 @@ PUBLISHED = {
     "redis-mcp-server": "0.5.1",
     "wikipedia-mcp": "2.0.1",
 }
+PACKED = {
+    "@antv/mcp-server-chart": "0.9.10",
+    "@brightdata/mcp": "2.11.3",
+    "@modelcontextprotocol/server-github": "2025.4.8",
+    "@notionhq/notion-mcp-server": "2.5.2",
+    "@upstash/context7-mcp": "4.1.1",
+    "chrome-devtools-mcp": "1.11.0",
+    "tavily-mcp": "0.2.22",
+}
 # Each repository with its commit, and the folders of its projects.
 REPOSITORIES = {
     "quarkiverse/quarkus-mcp-servers": (

@@ -6,16 +6,17 @@ import os
 import platform
 import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import PUBLISHED, published
+from corpus import PACKED, PUBLISHED, packed, published
 from speed_inputs import (
     PEERS,
     installed_product,
@@ -28,8 +29,8 @@ from speed_inputs import (
 ROOT = Path(__file__).resolve().parent.parent
 RULES = ROOT / "benchmarks" / "peer-rules"
 SAMPLE = ROOT / "sample_servers" / "catalogue_fastmcp"
-OPTIONS = ["--profile", "workshop", "--no-config", "--format", "json"]
-LARGE_SAMPLE = 100  # mutants of mcp-atlassian
+TYPESCRIPT_SAMPLE = SAMPLE.with_name("catalogue_typescript")
+OPTIONS = ["--no-config", "--format", "json"]
 
 Command = list[str | Path]
 
@@ -59,9 +60,12 @@ def _cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def medians(*commands: Command, rounds: int) -> list[Timing]:
+def medians(*commands: Command, rounds: int, before: Callable[[], object] = lambda: None) -> list[Timing]:
     """The commands take turns, so that a busy moment weighs on all of them."""
-    turns = [[run(command) for command in commands] for _ in range(rounds)]
+    turns = []
+    for _ in range(rounds):
+        before()
+        turns.append([run(command) for command in commands])
     return [
         Timing(
             statistics.median(it.seconds for it in runs),
@@ -72,60 +76,118 @@ def medians(*commands: Command, rounds: int) -> list[Timing]:
     ]
 
 
-def check(*paths: Path) -> Command:
-    return [installed_product(), "check", *paths, *OPTIONS]
+def check(*paths: Path, profile: str = "default") -> Command:
+    return [installed_product(), "check", *paths, *OPTIONS, "--profile", profile, "--no-cache"]
+
+
+def mutate(server: Path, *options: str) -> Command:
+    return [installed_product(), "mutate", server, *OPTIONS, *options]
+
+
+def ast_grep(*paths: Path) -> Command:
+    config = RULES / "ast-grep" / "sgconfig.yml"
+    return [peer("ast-grep"), "scan", "--config", config, "--json=compact", *paths]
+
+
+def mutants(timing: Timing) -> int:
+    return len(json.loads(timing.output)["mutants"])
 
 
 def row(case: str, ours: object, other: str, figure: str, target: str, met: bool) -> str:
-    return f"| {case} | {ours} | {other} | {figure} | {target} | {'yes' if met else 'no'} |"
+    verdict = f"{target} | {'yes' if met else 'no'}" if target else " | "
+    return f"| {case} | {ours} | {other} | {figure} | {verdict} |"
 
 
-def at_most(limit: int, case: str, ours: Timing, name: str, other: Timing) -> str:
+def compared(case: str, ours: Timing, name: str, other: Timing, at_most: float | None = None) -> str:
     ratio = ours.seconds / other.seconds
-    return row(case, ours, f"{name}: {other}", f"{ratio:.2f} of its time", f"at most {limit}", ratio <= limit)
+    target, met = (f"at most {at_most}", ratio <= at_most) if at_most else ("", False)
+    return row(case, ours, f"{name}: {other}", f"{ratio:.2f} of its time", target, met)
 
 
-def at_least(limit: int, case: str, ours: object, other: str, ratio: float) -> str:
-    return row(case, ours, other, f"{ratio:.1f} times faster", f"at least {limit}", ratio >= limit)
+def against_checks(name: str, server: Path, at_least: int | None = None) -> str:
+    (once,) = medians(check(server), rounds=5)
+    ours = run(mutate(server))
+    ratio = once.seconds * mutants(ours) / ours.seconds
+    target, met = (f"at least {at_least}", ratio >= at_least) if at_least else ("", False)
+    case = f"`mutate` {name}, {mutants(ours):,} mutants"
+    return row(case, ours, f"one cold `check`: {once}", f"{ratio:.1f} times faster", target, met)
 
 
-def small(scratch: Path) -> Iterator[str]:
-    doctor: Command = [peer("mcp-doctor"), SAMPLE, "--json"]
-    quiet = ["--metrics", "off", "--disable-version-check", "--quiet", "--no-git-ignore"]
-    semgrep: Command = [peer("semgrep"), "scan", *quiet, "--json", "--config", RULES / "semgrep", SAMPLE]
-    medians(doctor, semgrep, rounds=1)  # compiles their bytecode
-    ours, theirs = medians(check(SAMPLE), doctor, rounds=11)
-    yield at_most(1, "One small server", ours, "mcp-doctor", theirs)
-    usual, native = medians(semgrep, [*semgrep, "--experimental"], rounds=3)
-    for name, slow in (("semgrep", usual), ("semgrep `--experimental`", native)):
-        yield at_least(10, "One small server", ours, f"{name}: {slow}", slow.seconds / ours.seconds)
+def after_a_change(servers: list[Path], source: Path, scratch: Path) -> list[Timing]:
+    """Our cached run and ast-grep, on copies of the servers in which `source` changes before each round."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    copies = [shutil.copytree(server, folder / str(rank)) for rank, server in enumerate(servers)]
+    (changing,) = (
+        copy / source.relative_to(server)
+        for server, copy in zip(servers, copies, strict=True)
+        if source.is_relative_to(server)
+    )
+    comment = b"\n# changed\n" if source.suffix == ".py" else b"\n// changed\n"
+    cache = f"MCP_CONFORMANCE_CACHE_DIR={folder / 'cache'}"
+    cached: Command = ["env", cache, installed_product(), "check", *copies, *OPTIONS]
+    run(cached)
+    if not (folder / "cache").is_dir():
+        sys.exit("the first run kept nothing in the temporary cache folder")
+    return medians(
+        cached,
+        ast_grep(*copies),
+        rounds=5,
+        before=lambda: changing.write_bytes(changing.read_bytes() + comment),
+    )
+
+
+def mutate_redis(scratch: Path) -> Iterator[str]:
+    yield against_checks("redis-mcp-server", published("redis-mcp-server"), at_least=60)
+
+
+def mutate_scale(scratch: Path) -> Iterator[str]:
+    folders = [written(scratch / f"shelves_{tools}", python_server(1, tools)) for tools in (20, 200)]
+    few, tenfold = medians(*map(mutate, folders), rounds=1)
+    case = f"`mutate`, 200 tools, {mutants(tenfold):,} mutants"
+    yield compared(case, tenfold, f"20 tools, {mutants(few):,} mutants", few, at_most=15)
+
+
+def mutate_large(scratch: Path) -> Iterator[str]:
+    ours = run(mutate(published("mcp-atlassian")))
+    each = ours.seconds / mutants(ours)
+    case = f"`mutate` mcp-atlassian, {mutants(ours):,} mutants"
+    yield row(case, ours, "", f"{each:.3f} s each", "at most 0.03 s", each <= 0.03)
 
 
 def many(scratch: Path) -> Iterator[str]:
     servers = [published(name) for name in PUBLISHED]
-    config = RULES / "ast-grep" / "sgconfig.yml"
-    ast_grep: Command = [peer("ast-grep"), "scan", "--config", config, "--json=compact", *servers]
-    ours, theirs = medians(check(*servers), ast_grep, rounds=3)
-    yield at_most(2, f"{len(servers)} published servers", ours, "ast-grep", theirs)
+    stricter = check(*servers, profile="recommended")
+    ours, theirs, recommended = medians(check(*servers), ast_grep(*servers), stricter, rounds=3)
+    case = f"{len(servers)} published servers, cold"
+    yield compared(case, ours, "ast-grep", theirs, at_most=4)
+    yield compared(f"{case}, `recommended`", recommended, "`default`", ours, at_most=1.5)
 
 
-def _mutated(server: Path, *options: str) -> tuple[Timing, int]:
-    timing = run([installed_product(), "mutate", server, *OPTIONS, *options])
-    return timing, len(json.loads(timing.output)["mutants"])
+def cached(scratch: Path) -> Iterator[str]:
+    servers = [published(name) for name in PUBLISHED]
+    source = published("mcp-server-fetch") / "mcp_server_fetch" / "server.py"
+    ours, theirs = after_a_change(servers, source, scratch)
+    yield compared(f"{len(servers)} published servers, one file changed", ours, "ast-grep", theirs, at_most=1)
 
 
-def mutate(scratch: Path) -> Iterator[str]:
-    for sample in (SAMPLE, SAMPLE.with_name("catalogue_quarkus")):
-        (once,) = medians(check(sample), rounds=5)
-        ours, count = _mutated(sample)
-        ratio = once.seconds * count / ours.seconds
-        yield at_least(20, f"`mutate` {sample.name}, {count} mutants", ours, f"one `check`: {once}", ratio)
+def small(scratch: Path) -> Iterator[str]:
+    doctor: Command = [peer("mcp-doctor"), SAMPLE, "--json"]
+    run(doctor)  # compiles its bytecode
+    ours, theirs = medians(check(SAMPLE), doctor, rounds=11)
+    yield compared("One small server, cold", ours, "mcp-doctor", theirs, at_most=1)
 
 
-def mutate_large(scratch: Path) -> Iterator[str]:
-    ours, count = _mutated(published("mcp-atlassian"), "--sample", str(LARGE_SAMPLE), "--seed", "0")
-    case = f"`mutate --sample {LARGE_SAMPLE} --seed 0` mcp-atlassian"
-    yield row(case, ours, "", f"{count} mutants", "at most 60 s", ours.seconds <= 60)
+def typescript(scratch: Path) -> Iterator[str]:
+    ours, python = medians(check(TYPESCRIPT_SAMPLE), check(SAMPLE), rounds=5)
+    yield compared("TypeScript, one small server, cold", ours, "the Python one", python)
+    servers = {name: packed(name, version) for name, version in PACKED.items()}
+    case = f"TypeScript, {len(servers)} published servers"
+    ours, theirs = medians(check(*servers.values()), ast_grep(*servers.values()), rounds=3)
+    yield compared(f"{case}, cold", ours, "ast-grep", theirs)
+    source = servers["tavily-mcp"] / "build" / "index.js"
+    ours, theirs = after_a_change(list(servers.values()), source, scratch)
+    yield compared(f"{case}, one file changed", ours, "ast-grep", theirs)
+    yield against_checks(TYPESCRIPT_SAMPLE.name, TYPESCRIPT_SAMPLE)
 
 
 def scale(scratch: Path) -> Iterator[str]:
@@ -134,7 +196,7 @@ def scale(scratch: Path) -> Iterator[str]:
         for what, sizes in shapes.items():
             folders = [written(Path(tempfile.mkdtemp(dir=scratch)), server(*size)) for size in sizes]
             few, tenfold = medians(*map(check, folders), rounds=3)
-            yield at_most(12, f"{language}, 1,000 {what}", tenfold, "100", few)
+            yield compared(f"{language}, 1,000 {what}", tenfold, "100", few, at_most=12)
 
 
 def thousand(scratch: Path) -> Iterator[str]:
@@ -163,8 +225,11 @@ def _peak_megabytes(command: Command) -> int:
 CASES = {
     "small": small,
     "many": many,
-    "mutate": mutate,
+    "cached": cached,
+    "mutate": mutate_redis,
+    "mutate-scale": mutate_scale,
     "mutate-large": mutate_large,
+    "typescript": typescript,
     "scale": scale,
     "thousand": thousand,
 }
@@ -190,12 +255,10 @@ def main() -> None:
     print(hardware(), end="\n\n")
     print("| Case | Time (CPU) | Compared with | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        # An installed package has its bytecode; a checkout may not.
+        # The first runs leave the bytecode that an installation may lack.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
-        run(check(SAMPLE))
-        _mutated(SAMPLE, "--sample", "2")
-        _mutated(SAMPLE.with_name("catalogue_quarkus"), "--sample", "2")
+        run(check(SAMPLE, TYPESCRIPT_SAMPLE))
+        run(mutate(SAMPLE, "--sample", "2"))
         for name in chosen:
             for line in CASES[name](Path(scratch)):
                 print(line, flush=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpus import CACHE
 
-PEERS = {"mcp-server-lint": "0.35.7", "ast-grep-cli": "0.51.3", "semgrep": "1.190.0"}
+PEERS = {"mcp-server-lint": "0.35.7", "ast-grep-cli": "0.51.3"}
 
 _PYTHON_TOOL = '''
 def label_{n}(query: str) -> str:
