@@ -11,7 +11,7 @@ setup: $(READY)
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
 	touch $@
 
 # The flawed sample must fail, with status 1 and no other.
@@ -20,7 +20,9 @@ demo: $(READY)
 	$(BIN)/mcp-conformance check sample_servers/catalogue_flawed $(WORKSHOP); test $$? -eq 1
 	for sample in $(GOOD_SAMPLES); do $(BIN)/mcp-conformance mutate $$sample $(WORKSHOP) || exit 1; done
 
+# Many tests start a process, which would compile the sources again where Python may not write bytecode.
 test: $(READY)
+	$(BIN)/python -m compileall -q conformance
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(READY)
