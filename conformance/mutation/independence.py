@@ -32,10 +32,12 @@ def reach(site: Site, operator: kinds.Operator, edits: Sequence[Edit], survey: S
     (part,) = site.parts
     owner = survey.owner(part)
     has_own_handler = owner.handler is not None and survey.handlers[owner.handler.location] == 1
-    if survey.declarations[owner.declaration] > 1 or (inserts_code(operator) and not has_own_handler):
+    has_own_declaration = survey.declarations[owner.declaration] == 1
+    if not has_own_handler and (inserts_code(operator) or not has_own_declaration):
         return ()
-    # A constant or a model that is written elsewhere may serve other primitives too.
-    own = [owner.declaration, *(_definition(owner, survey) if has_own_handler else ())]
+    # A wrapper's registering call, or a constant or a model written elsewhere, may serve others too.
+    own = [owner.declaration] if has_own_declaration else []
+    own += _definition(owner, survey) if has_own_handler else ()
     outside = [edit for edit in edits if not any(span.contains(edit.span) for span in own)]
     adds_members = inserts_code(operator) or any(map(_adds_constant, steps))
     if outside and not (adds_members and all(edit.span == edit.span.start for edit in outside)):

@@ -37,3 +37,36 @@ def test_every_miss_of_a_blind_rule_is_reported(monkeypatch, unseen):
     missed = [trial.outcome == "missed" for trial in shared]
     assert any(missed)
     assert missed == [trial.mutant.subject.key.startswith(unseen) for trial in shared]
+
+
+WRAPPED = '''
+from fastmcp import FastMCP
+
+mcp = FastMCP("shop")
+
+
+def tool(**options):
+    def register(function):
+        return mcp.tool(function, **options)
+
+    return register
+
+
+@tool()
+def find_item(code: str) -> str:
+    """Find one item of the shop by its code."""
+    return code.upper()
+
+
+@tool()
+def list_shelves(aisle: str) -> str:
+    """List the shelves that stand in one aisle."""
+    return aisle.lower()
+'''
+
+
+def test_tools_that_one_wrapper_registers_are_shared(tmp_path):
+    (tmp_path / "server.py").write_text(WRAPPED)
+    shared, alone = shared_and_alone(tmp_path)
+    assert shared == alone
+    assert {trial.mutant.reach for trial in shared} >= {("tool#0",), ("tool#1",)}
