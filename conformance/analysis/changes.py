@@ -15,8 +15,8 @@ from conformance.model.patterns import matches
 from conformance.model.regexes import regex
 
 _STATEMENTS: dict[Effect, re.Pattern[str]] = {
-    "deletes": re.compile(r"(?i)\s*(?:delete\s+from|truncate\s|drop\s+(?:table|database|schema)\s)"),
-    "writes": re.compile(
+    "deletes": regex(r"(?i)\s*(?:delete\s+from|truncate\s|drop\s+(?:table|database|schema)\s)"),
+    "writes": regex(
         r"(?i)\s*(?:(?:insert|replace|merge)\s+(?:or\s+\w+\s+|ignore\s+)?into|update\s|alter\s+table)"
     ),
 }

@@ -1,14 +1,14 @@
 """How a text or a path begins, as far as the sources say."""
 
-import re
 from itertools import islice
 
 from msgspec import Struct
 
 from conformance.analysis.values import Flow, Held
 from conformance.model.origins import Constant, Joined
+from conformance.model.regexes import regex
 
-_ROOTED = re.compile(r"[/\\]|[A-Za-z]:")
+_ROOTED = regex(r"[/\\]|[A-Za-z]:")
 _MAX_OPENINGS = 64
 _MAX_DEPTH = 12
 _MAX_LENGTH = 1_000

@@ -12,6 +12,7 @@ from conformance.checking.rules import Score, Weight
 from conformance.checking.wording import Lang
 from conformance.languages import LanguageName
 from conformance.model.errors import UsageError
+from conformance.model.regexes import regex
 from conformance.model.results import Severity
 from conformance.source.files import MAX_FILE_SIZE
 from conformance.source.records import Record, convert, read_toml, without_version
@@ -22,7 +23,7 @@ MANIFEST = "pyproject.toml"
 _TABLE = "mcp-conformance"
 # Lists to which an extending file adds. It replaces any other.
 _ADDED = ("extend-select", "ignore", "rule-folders", "operator-folders", "ignore-operators", "extend-options")
-_TABLE_HEADING = re.compile(rb"""^[ \t]*\[+[ \t]*tool\.["']?mcp-conformance""", re.MULTILINE)
+_TABLE_HEADING = regex(rb"""^[ \t]*\[+[ \t]*tool\.["']?mcp-conformance""", re.MULTILINE)
 
 
 class RuleChange(Record, frozen=True):

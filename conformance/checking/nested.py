@@ -9,12 +9,13 @@ from conformance.checking.config import FILE_NAME, MANIFEST, ConfigFile, config_
 from conformance.checking.translation import Words
 from conformance.checking.wording import Lang
 from conformance.languages import PRIMARY
+from conformance.model.regexes import regex
 from conformance.model.results import Notice
 from conformance.model.spans import Span
 from conformance.source.tree import shown_prefix
 from conformance.source.walk import Skips, walk
 
-_NAMES = re.compile(rf"(?:{re.escape(FILE_NAME)}|{re.escape(MANIFEST)})\Z")
+_NAMES = regex(rf"(?:{re.escape(FILE_NAME)}|{re.escape(MANIFEST)})\Z")
 
 
 def configs_below(path: str | Path, outer: ConfigFile, skips: Skips) -> list[Path]:

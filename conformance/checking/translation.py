@@ -8,13 +8,14 @@ from string import Formatter
 from msgspec import Struct, field
 
 from conformance.checking.wording import Lang, Quotation, in_marks_of
+from conformance.model.regexes import regex
 from conformance.source.data import shipped
 from conformance.source.records import Record, load_record
 
 _NUMBER = r"(\d+(?:,\d{3})*)"
 # What stands in the gaps of a whole message: any text, a word, a number, another message, or an error.
 _GAPS = {"": ".+?", "w": r"\S+", "n": r"[-+]?[\d,.]*\d", "m": ".+?", "e": ".+?"}
-_GAP = re.compile(r"\{([wnme]?)\}")
+_GAP = regex(r"\{([wnme]?)\}")
 _DEEPEST_MESSAGE = 8
 _FRENCH_NUMBER = str.maketrans({",": "\u00a0", ".": ",", "%": "\u00a0%"})
 

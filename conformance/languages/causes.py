@@ -3,12 +3,13 @@
 import re
 
 from conformance.model.facts import Problem, ProblemKind
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _MARKS: tuple[tuple[ProblemKind, re.Pattern[str]], ...] = (
-    ("merge-markers", re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)),
-    ("fence", re.compile(r"^(?:```|~~~)[\w`+-]*[ \t]*$", re.MULTILINE)),
+    ("merge-markers", regex(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)),
+    ("fence", regex(r"^(?:```|~~~)[\w`+-]*[ \t]*$", re.MULTILINE)),
 )
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from conformance.model.patterns import Patterns
+from conformance.model.regexes import regex
 from conformance.source import disk
 from conformance.source.files import SourceFile
 from conformance.source.records import Record
@@ -14,7 +15,7 @@ from conformance.source.tree import Tree
 
 _NOT_SHIPPED = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", "target"})
 # What may fetch, copy or generate a file.
-_RECIPE = re.compile(
+_RECIPE = regex(
     r"(?i).*\.(?:sh|bat|cmd|ps1|mk|ya?ml|toml|cfg|gradle|kts|ipynb)|(?:.*/)?(?:(?:make|docker|just)file[^/]*|pom\.xml)"
 )
 _MAX_FILES = 2_000

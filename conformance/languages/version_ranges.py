@@ -5,11 +5,12 @@ import re
 from msgspec import Struct
 
 from conformance.languages.record import Language
+from conformance.model.regexes import regex
 
 _Key = tuple[int, ...]
-_VERSION = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)(?:[.-]?(a|b|m|rc|snapshot)(\d{0,9}))?", re.IGNORECASE)
+_VERSION = regex(r"(\d{1,9}(?:\.\d{1,9})*)(?:[.-]?(a|b|m|rc|snapshot)(\d{0,9}))?", re.IGNORECASE)
 _STAGES = ("a", "b", "m", "rc", "snapshot", "")
-_CLAUSE = re.compile(r"(===?|~=|!=|[<>]=?|\^|~|)\s*(\d\S*)")
+_CLAUSE = regex(r"(===?|~=|!=|[<>]=?|\^|~|)\s*(\d\S*)")
 
 
 class Sides(Struct, frozen=True):

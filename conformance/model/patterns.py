@@ -3,8 +3,10 @@
 import re
 from functools import cache, lru_cache
 
+from conformance.model.regexes import regex
+
 Patterns = tuple[str, ...]
-_TOKEN = re.compile(r"\.\*\*(?=\.|$)|^\*\*\.|\*+|[{},]|[^*{},.]+|\.")
+_TOKEN = regex(r"\.\*\*(?=\.|$)|^\*\*\.|\*+|[{},]|[^*{},.]+|\.")
 _MEANING = {".**": r"(?:\.[^.]+)*", "**.": r"(?:[^.]+\.)*", "**": ".*", "*": "[^.]*"}
 _MEANING |= {"{": "(?:", "}": ")", ",": "|"}
 

@@ -1,12 +1,12 @@
 """The console, and the way to put untrusted text on it. rich is imported only when a console is asked for."""
 
 import io
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ STATUS_STYLES = {
 }
 _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _NOT_IN_XML = "\ufffe\uffff"
-_RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\w*\[)")
+_RUNNER_COMMAND = regex(r"^\s*:(?=:)|##(?=\w*\[)")
 
 
 def console(*, stderr: bool = False) -> "Console":

@@ -10,6 +10,8 @@ from itertools import accumulate
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance.model.regexes import regex
+
 # A mark, its encoding, and the codec of what follows it. UTF-32 first: one of its marks begins like UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32", "utf-32-le"),
@@ -18,8 +20,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16", "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16", "utf-16-be"),
 )
-_XML_DECLARATION = re.compile(rb"""<\?xml[^>]*encoding=["']([-\w.]+)""")
-_LINE_END = re.compile(r"\r\n?|\n")
+_XML_DECLARATION = regex(rb"""<\?xml[^>]*encoding=["']([-\w.]+)""")
+_LINE_END = regex(r"\r\n?|\n")
 
 Replacement = tuple[int, int, str]  # start and end in the text, and what takes their place
 

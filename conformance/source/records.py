@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from conformance.model.errors import UsageError, unknown_choice
+from conformance.model.regexes import regex
 from conformance.source.decoding import DecodingError, decode
 from conformance.source.files import read_whole
 from conformance.source.prepared import parse_toml
@@ -17,7 +18,7 @@ from conformance.source.prepared import parse_toml
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-_STEP = re.compile(r"\[[^\]]*\]|\.[^.\[]+")  # of a path such as .rules[...].severity
+_STEP = regex(r"\[[^\]]*\]|\.[^.\[]+")  # of a path such as .rules[...].severity
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw_only=True):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from conformance.model.errors import UsageError
 from conformance.model.facts import Problem
+from conformance.model.regexes import regex
 from conformance.model.spans import Edit, Span
 from conformance.source import disk
 from conformance.source.conventions import (
@@ -27,7 +28,7 @@ from conformance.source.paths import relative_path
 from conformance.source.walk import LEADS_OUT, Skips, exclusion, stays_inside, walk
 
 _LOCK_FACTOR = 10  # lock files are long, and only searched
-_LOCK = re.compile(r"(?:\.lock|-lock\.\w+)$")
+_LOCK = regex(r"(?:\.lock|-lock\.\w+)$")
 
 
 class Tree:

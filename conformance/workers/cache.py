@@ -1,7 +1,6 @@
 """Keeps the result of a job on a project, for as long as all that the job looked at stays the same."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
+from conformance.model.regexes import regex
 from conformance.source import disk
 from conformance.source.data import shipped
 from conformance.source.tree import Tree
@@ -22,7 +22,7 @@ T = TypeVar("T")
 FOLDER_VARIABLE = "MCP_CONFORMANCE_CACHE_DIR"
 MAX_BYTES = 200_000_000
 MAX_ENTRIES = 5_000
-_OURS = re.compile(r"[0-9a-f]{64}\.result(?:\.[0-9a-f]{16})?")  # the folder may hold the user's files too
+_OURS = regex(r"[0-9a-f]{64}\.result(?:\.[0-9a-f]{16})?")  # the folder may hold the user's files too
 _SEAL_SIZE = sha256().digest_size
 
 

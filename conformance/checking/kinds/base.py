@@ -1,6 +1,5 @@
 """What every kind of check is given, and what it gives back."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, Literal
 
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 from conformance.checking.wording import Quotation
 from conformance.languages import is_source
 from conformance.model.facts import Problem, Server, Unknown
+from conformance.model.regexes import regex
 from conformance.model.results import Step
 from conformance.model.spans import Span
 from conformance.model.subjects import Subject
@@ -102,7 +102,7 @@ def undecided(subject: Subject, case: str, source: str, location: Span | None = 
     return Observation(subject, "unknown", case, {"source": source}, location)
 
 
-_BARE_DECORATOR = re.compile(r"@[\w.]+\.(?:tool|prompt|resource)")
+_BARE_DECORATOR = regex(r"@[\w.]+\.(?:tool|prompt|resource)")
 
 
 def unknown_value(subject: Subject, value: Unknown, location: Span | None = None) -> Observation:

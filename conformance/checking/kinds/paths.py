@@ -1,6 +1,5 @@
 """Checks that data is not opened by a path of one person's machine."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -26,7 +25,7 @@ _PERSONAL = regex(
 )
 _ON_DISK = ("file", "sql", "classpath")
 # A constant that such a path may be made from.
-_BEGINNING = re.compile(r"\A(?:[\w+:]+:)?/*(?:/home|/Users|/mnt|(?<![^/:])[A-Za-z]:(?:[\\/]|\Z))")
+_BEGINNING = regex(r"\A(?:[\w+:]+:)?/*(?:/home|/Users|/mnt|(?<![^/:])[A-Za-z]:(?:[\\/]|\Z))")
 
 
 class WorkingFolder(Record, frozen=True):

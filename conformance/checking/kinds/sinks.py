@@ -14,6 +14,7 @@ from conformance.languages.library import libraries, library_of
 from conformance.languages.sinks import Sanitiser, Sink, Use, refuse_bad_expression
 from conformance.model import subjects as listing
 from conformance.model.facts import Argument, Primitive, Prompt, Resource, Server, Tool, Unknown
+from conformance.model.regexes import regex
 from conformance.model.results import Step
 from conformance.model.subjects import Subject
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from conformance.analysis.spelling import Place
     from conformance.analysis.taint import Arrival
 
-_UNKNOWN_PIECES = re.compile(r"<[^<>]*>|\{[^{}]*\}")
-_FOLDER = re.compile(r"(?s)[^{].*[/\\]|<[^<>]+>")  # what a path has before a name that can lead out of it
+_UNKNOWN_PIECES = regex(r"<[^<>]*>|\{[^{}]*\}")
+_FOLDER = regex(r"(?s)[^{].*[/\\]|<[^<>]+>")  # what a path has before a name that can lead out of it
 _SHOWN = 70
 
 

@@ -8,6 +8,7 @@ from conformance.edit.mending import Mender
 from conformance.languages.record import Language, Links
 from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
@@ -97,10 +98,10 @@ JAVA: Language = Language(
     name="java",
     suffixes=(".java",),
     manifests=("pom.xml", "build.gradle", "build.gradle.kts"),
-    other_files=re.compile(
+    other_files=regex(
         r".*\.(?:gradle|gradle\.kts|versions\.toml)|gradle\.properties|application.*\.(?:properties|ya?ml)"
     ),
-    tests=re.compile(r"(?:^|/)src/test/"),
+    tests=regex(r"(?:^|/)src/test/"),
     source_root="src/main",
     read=_read,
     editor=_editor,

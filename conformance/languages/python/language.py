@@ -12,6 +12,7 @@ from conformance.languages.record import IsServed, Language, Links
 from conformance.languages.stack import with_room
 from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
+from conformance.model.regexes import regex
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
@@ -104,11 +105,9 @@ PYTHON = Language(
     name="python",
     suffixes=(".py",),
     manifests=MANIFESTS,
-    other_files=re.compile(
-        r".*requirements.*\.(?:txt|in)|(?:uv|poetry|pdm)\.lock|METADATA|entry_points\.txt"
-    ),
-    tests=re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$"),
-    generated_folders=re.compile(r"__pycache__|site-packages|.*\.egg-info"),
+    other_files=regex(r".*requirements.*\.(?:txt|in)|(?:uv|poetry|pdm)\.lock|METADATA|entry_points\.txt"),
+    tests=regex(r"(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$"),
+    generated_folders=regex(r"__pycache__|site-packages|.*\.egg-info"),
     environment_markers=("pyvenv.cfg", "conda-meta"),
     package_marker="__init__.py",
     imports_skipped=True,

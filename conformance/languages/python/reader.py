@@ -1,6 +1,5 @@
 """The Python front end."""
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,10 +26,11 @@ from conformance.languages.python.startup.launches import Startup
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Problem, Prompt, Reading, Requirement, Resource, Server, Tool, Unknown
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
-_FRAMEWORK_PACKAGE = re.compile(r"fastmcp|mcp|arcade_\w+|fastapi_mcp")
+_FRAMEWORK_PACKAGE = regex(r"fastmcp|mcp|arcade_\w+|fastapi_mcp")
 _STACK_DEPTH = 6000  # each call in the project's code takes about twenty frames here
 
 

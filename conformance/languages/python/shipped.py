@@ -2,7 +2,6 @@
 
 import ast
 import posixpath
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from conformance.languages.python.manifests import Manifest
 from conformance.languages.python.syntax.parsing import parse
 from conformance.languages.python.syntax.walking import walk
 from conformance.languages.shipping import ProjectFiles
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
@@ -18,7 +18,7 @@ _MAKES_FILES = (
     r"|\b(?:shutil|subprocess|urlretrieve|extractall|cmdclass|BuildHookInterface)\b"
 )
 # Paths are worked out as if no optional setting were given.
-_SETTING = re.compile(r"\b(?:environ|getenv|argv|argparse|click|typer|BaseSettings|decouple)\b")
+_SETTING = regex(r"\b(?:environ|getenv|argv|argparse|click|typer|BaseSettings|decouple)\b")
 _MERGES = ("update", "setdefault", "__setitem__")
 _GROWS = ("append", "extend", "insert")
 

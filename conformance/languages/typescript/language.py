@@ -9,6 +9,7 @@ from conformance.languages.record import Language, Links
 from conformance.languages.tokens import Token
 from conformance.languages.typescript import LOCKS, PACKAGE, SDKS, SUFFIXES, TESTS
 from conformance.model.facts import Reading, Server
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.conventions import Found, Selected
 from conformance.source.files import SourceFile
@@ -105,8 +106,8 @@ TYPESCRIPT = Language(
     titles=("TypeScript", "JavaScript"),
     suffixes=SUFFIXES,
     manifests=(PACKAGE,),
-    other_files=re.compile("|".join((r"[tj]sconfig.*\.json", *map(re.escape, LOCKS)))),
-    tests=re.compile(TESTS),
+    other_files=regex("|".join((r"[tj]sconfig.*\.json", *map(re.escape, LOCKS)))),
+    tests=regex(TESTS),
     allows_nul=True,
     select=_select,
     source_folders=("src", "dist", "build", "lib", "bin"),

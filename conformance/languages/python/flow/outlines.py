@@ -1,7 +1,6 @@
 """The outline of a function: its branches, what it hands over, and what it returns."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -15,11 +14,12 @@ from conformance.languages.python.syntax.parsing import span_of
 from conformance.languages.python.syntax.walking import walk
 from conformance.model.origins import Constant, Origin
 from conformance.model.outlines import Branch, Outline, Scalar, Test
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
-_RUNS_ONCE = re.compile(r"(?:lru_)?cache|cached_property")
-_RUNS_IN_TURN = re.compile(r"staticmethod|classmethod|override|contextmanager|\w*(?:cache|retry)\w*")
+_RUNS_ONCE = regex(r"(?:lru_)?cache|cached_property")
+_RUNS_IN_TURN = regex(r"staticmethod|classmethod|override|contextmanager|\w*(?:cache|retry)\w*")
 _EXISTS = ("exists", "is_file", "isfile", "is_dir", "isdir")
 _BRANCHING = frozenset(
     [*ast.stmt.__subclasses__(), ast.IfExp, ast.BoolOp, ast.ExceptHandler, ast.match_case]

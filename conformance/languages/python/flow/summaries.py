@@ -35,11 +35,12 @@ from conformance.languages.python.syntax.parsing import span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.code import Call, Passed, Summary
 from conformance.model.origins import UNTRACED, Origin
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _BUFFERS = ("io.StringIO", "io.BytesIO")
-_TAKES_A_FILE = re.compile(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
+_TAKES_A_FILE = regex(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
 # In an adapter, these hide no unit of the project unless it has a method of that name too.
 _VALUE_METHODS = frozenset(
     [

@@ -1,7 +1,6 @@
 """One pass over a body, in order: where each value comes from, and what its conditions look at."""
 
 import ast
-import re
 from collections.abc import Sequence
 from string import Formatter
 from typing import Protocol
@@ -32,12 +31,13 @@ from conformance.model.origins import (
     Result,
     inside,
 )
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 Variables = dict[str, Origin]
 
-_CONVERSION = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
+_CONVERSION = regex(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 _ADDS = ("append", "add", "insert", "extend")
 _NUMERIC = tuple("dfeg%x")  # how the format of a number ends
 _EXITS = (ast.Return, ast.Raise, ast.Continue)

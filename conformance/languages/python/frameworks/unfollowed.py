@@ -1,17 +1,17 @@
 """Registrations that are seen but cannot be followed. They are reported as unknown, never dropped."""
 
-import re
 from functools import partial
 
 from conformance.languages.budget import Condition
 from conformance.languages.python.frameworks.registry import Reader, server_of
 from conformance.languages.python.interpreter.objects import Library
 from conformance.languages.python.interpreter.values import OPAQUE, Arguments, Bound, External, Native, Value
+from conformance.model.regexes import regex
 
 library = Library()
 
 REGISTERING_METHODS = ("tool", "resource", "prompt", "add_tool", "add_resource", "add_prompt", "add_template")
-_SOUNDS_LIKE_REGISTERING = re.compile(r"(?i)regist|tool|plugin|extension")
+_SOUNDS_LIKE_REGISTERING = regex(r"(?i)regist|tool|plugin|extension")
 
 
 def _on_unknown_receiver(method: str, reader: Reader, call: Arguments) -> Value:

@@ -7,7 +7,7 @@ from conformance.model.facts import Binding
 from conformance.model.regexes import regex
 
 _EXPRESSION = regex(r"\{[^{}]*\}?|\}")
-RFC_6570 = re.compile(r"\{([+#./;?&]?)([\w.]+\*?(?:,[\w.]+\*?)*)\}")
+RFC_6570 = regex(r"\{([+#./;?&]?)([\w.]+\*?(?:,[\w.]+\*?)*)\}")
 
 
 def bind(

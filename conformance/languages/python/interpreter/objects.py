@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import re
 import typing
 from collections.abc import Callable
 from functools import cache
@@ -43,6 +42,7 @@ from conformance.languages.python.interpreter.values import (
     when_present,
 )
 from conformance.languages.python.syntax.parsing import docstring_of
+from conformance.model.regexes import regex
 
 if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
@@ -59,7 +59,7 @@ _GIVEN_TO_FUNCTIONS = {
     *("__signature__", "__wrapped__", "__type_params__", "__annotate__", "__isabstractmethod__"),
     *("__deprecated__", "__override__", "__final__", "__fastmcp__", "__click_params__"),
 }
-_SOUNDS_PRIVATE = re.compile(r"(?i)^_|tool|mcp")
+_SOUNDS_PRIVATE = regex(r"(?i)^_|tool|mcp")
 
 
 class Library:

@@ -28,12 +28,13 @@ from conformance.languages.python.interpreter.values import (
     primitive,
     when_present,
 )
+from conformance.model.regexes import regex
 
 UNION = External("typing.Union")
 _MAX_BITS = 4096
 _MAX_FIELDS = 2_000
-_WIDE_FIELD = re.compile(r"%(?:\([^()]*\))?[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
-_WIDTH = re.compile(r"[%:.)<>^=+-](\d{3,4})")
+_WIDE_FIELD = regex(r"%(?:\([^()]*\))?[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}:]*:[^{}]*(?:\d{5}|\{)")
+_WIDTH = regex(r"[%:.)<>^=+-](\d{3,4})")
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,

@@ -15,13 +15,14 @@ from conformance.languages.python.frameworks.unfollowed import REGISTERING_METHO
 from conformance.languages.python.interpreter.mentions import BLOCKS, statements_in
 from conformance.languages.python.syntax.parsing import parse
 from conformance.languages.python.syntax.walking import children, walk
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
 _METHODS = (*REGISTERING_METHODS, "list_tools", "mount", "import_server")
 _SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
 _SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
 _RENAMED = ("FastMCP", "MCPServer", "Server", "MCPApp")
-_MAY_RENAME = [re.compile(rf"{name}[\s\\]*(?:as\b|[,)\[#])") for name in _RENAMED]  # only spares work
+_MAY_RENAME = [regex(rf"{name}[\s\\]*(?:as\b|[,)\[#])") for name in _RENAMED]  # only spares work
 # It only spares work: it matches on some line of every statement that `_search` can accept.
 _HINT = (
     rf"\.\s*(?:{'|'.join(_METHODS)})\b|{'|'.join(_SERVER_FACTORIES)}|(?:MCP|Mcp)\w*\s*[(\[]|Server\s*[(\[]"

@@ -1,7 +1,6 @@
 """Decides what to evaluate: first what starting the project would run, then whatever that left out."""
 
 import ast
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
@@ -26,9 +25,10 @@ from conformance.languages.python.listing.launch import blocking_start, doubt_la
 from conformance.languages.python.listing.orphans import Orphans
 from conformance.languages.python.syntax.parsing import is_main_guard, parse
 from conformance.languages.python.syntax.walking import walk
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
-_SOUNDS_LIKE_A_SERVER = re.compile(r"(?i)mcp|serve")
+_SOUNDS_LIKE_A_SERVER = regex(r"(?i)mcp|serve")
 _SERVER_PARAMETERS = ("mcp", "server", "app", "mcp_server", "mcp_instance", "mcp_app")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MAX_CALLERS = 6

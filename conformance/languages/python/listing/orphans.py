@@ -17,6 +17,7 @@ from conformance.languages.python.listing.candidates import Site
 from conformance.languages.python.syntax.parsing import is_main_guard, name_span, parse, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Flaw
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
 # With any of these, code may be loaded or called without being named.
@@ -25,8 +26,8 @@ _DYNAMIC = {
     *("entry_points", "iter_entry_points", "pluggy", "exec", "FileSystemProvider", "getmembers"),
     *("globals", "import_string", "import_from_string"),
 }
-_SDK = re.compile(r"(?:mcp\.server|mcp\.types|fastmcp)\b")
-_RUNNER = re.compile(r"""mcp["',\s]+(?:run|dev|install)\b""")
+_SDK = regex(r"(?:mcp\.server|mcp\.types|fastmcp)\b")
+_RUNNER = regex(r"""mcp["',\s]+(?:run|dev|install)\b""")
 _LAUNCH_NOTES = (
     "README.md",
     "Dockerfile",

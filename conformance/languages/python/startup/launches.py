@@ -1,7 +1,6 @@
 """The ways in which a server is launched, and what goes wrong on them."""
 
 import ast
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -16,10 +15,11 @@ from conformance.languages.python.startup.uses import Uses
 from conformance.languages.python.startup.way import Way
 from conformance.languages.python.syntax.parsing import is_main_guard, parse
 from conformance.model.facts import Failure, SdkGap
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
-_LAZY_ANNOTATIONS = re.compile(r"""(?i)python["']?\s*[=:]\s*["']?[>=~^ ]*3\.(?:1[4-9]|[2-9]\d)""")
-_SERVER_IMPORT = re.compile(r"\b(?:mcp\.server|FastMCP|MCPServer)\b")
+_LAZY_ANNOTATIONS = regex(r"""(?i)python["']?\s*[=:]\s*["']?[>=~^ ]*3\.(?:1[4-9]|[2-9]\d)""")
+_SERVER_IMPORT = regex(r"\b(?:mcp\.server|FastMCP|MCPServer)\b")
 
 
 class Launch(Struct, frozen=True):

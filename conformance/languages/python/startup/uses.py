@@ -1,7 +1,6 @@
 """Judges one import, attribute or call, from the values that the interpreter met there."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -35,11 +34,12 @@ from conformance.languages.python.startup.sdk import Fault, Sdk
 from conformance.languages.python.syntax.parsing import span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Failure
+from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic")
-_PLAIN_TYPE = re.compile(r"(?:Annotated\[)?(?:str|int|float|bool)\b.*")
+_PLAIN_TYPE = regex(r"(?:Annotated\[)?(?:str|int|float|bool)\b.*")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "dataclass")
 
 

@@ -21,6 +21,7 @@ from conformance.languages.python.interpreter.values import (
     primitive,
     same_origin,
 )
+from conformance.model.regexes import regex
 
 library = Library()
 library.constants["os.linesep"] = "\n"
@@ -28,8 +29,8 @@ library.constants["os.linesep"] = "\n"
 _MAX_NUMBER = 10_000  # as a width or an indent
 _MAX_WAYS = 20_000_000
 # A repeated group can run for ever; verbose mode or an escaped bracket could hide one from the count.
-_UNBOUNDED = re.compile(r"\)[*+{]|\(\?[a-zL]*x|\\\(\?")
-_FIELD_LOOKUP = re.compile(r"\{[^{}]*[.\[]")
+_UNBOUNDED = regex(r"\)[*+{]|\(\?[a-zL]*x|\\\(\?")
+_FIELD_LOOKUP = regex(r"\{[^{}]*[.\[]")
 
 
 def _checked(function: Value, call: Arguments) -> Value:

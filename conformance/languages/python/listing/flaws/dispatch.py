@@ -1,7 +1,6 @@
 """Follows a low-level call handler for one name: the branch that it takes, and the keys that it reads."""
 
 import ast
-import re
 from typing import Literal
 
 from msgspec import Struct
@@ -11,6 +10,7 @@ from conformance.languages.python.interpreter.values import Value, is_complete, 
 from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.languages.python.syntax.walking import own_nodes, walk
+from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
 Role = Literal["request", "params", "name", "arguments"]
@@ -19,10 +19,8 @@ _PARTS: dict[tuple[Role | None, str], Role] = {
     ("params", "name"): "name",
     ("params", "arguments"): "arguments",
 }
-_REFUSAL = re.compile(
-    r"(?i)unknown|unsupported|unrecogni|no such|not (?:found|supported|implemented)|inconnu"
-)
-_PRIMITIVE = re.compile(r"(?i)\b(?:tool|prompt|outil)\b")
+_REFUSAL = regex(r"(?i)unknown|unsupported|unrecogni|no such|not (?:found|supported|implemented)|inconnu")
+_PRIMITIVE = regex(r"(?i)\b(?:tool|prompt|outil)\b")
 _MAX_DEPTH = 3
 _MAX_STATEMENTS = 3_000
 
