@@ -1,23 +1,33 @@
 """What a file's code mentions. Comments and docstrings are not code."""
 
 import ast
-from collections.abc import Iterator
 
 from conformance.languages.python.syntax.parsing import parse
-from conformance.languages.python.syntax.walking import walk
+from conformance.languages.python.syntax.walking import per_node, walk
 from conformance.source.files import SourceFile
 
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_SIMPLE = frozenset(
+    [ast.Assign, ast.AnnAssign, ast.Expr, ast.Return, ast.Raise, ast.ImportFrom]
+)  # the commonest
 
 
-def statements_in(file: SourceFile) -> Iterator[ast.AST]:
+def statements_in(file: SourceFile) -> list[ast.AST]:
     """At any depth. It is much faster than a walk of every node."""
     module = parse(file).module
-    pending: list[ast.AST] = list(module.body) if module else []
+    return _statements(module) if module else []
+
+
+@per_node
+def _statements(module: ast.Module) -> list[ast.AST]:
+    found: list[ast.AST] = []
+    pending: list[ast.AST] = list(module.body)
     while pending:
-        yield (statement := pending.pop())
-        for block in BLOCKS:
-            pending += getattr(statement, block, ())
+        found.append(statement := pending.pop())
+        if type(statement) not in _SIMPLE:
+            for block in BLOCKS:
+                pending += getattr(statement, block, ())
+    return found
 
 
 def nodes_in(file: SourceFile) -> list[ast.AST]:
@@ -46,3 +56,8 @@ def called_name(node: ast.AST) -> str:
     """The last name of what a call calls."""
     callee = node.func if isinstance(node, ast.Call) else None
     return getattr(callee, "attr", None) or getattr(callee, "id", "")
+
+
+@per_node
+def decorator_name(node: ast.expr) -> str:
+    return ast.unparse(getattr(node, "func", node)).rpartition(".")[2]

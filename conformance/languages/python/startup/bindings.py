@@ -12,6 +12,7 @@ from conformance.languages.python.syntax.walking import nodes_of, own_nodes, per
 from conformance.source.files import SourceFile
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 _BINDS_UNSEEN = frozenset(
     ["globals", "locals", "vars", "exec", "eval", "f_globals", "modules", "global_enum"]
 )
@@ -24,15 +25,15 @@ def bound_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 @per_node
 def names_bound(node: ast.AST) -> tuple[str, ...]:
+    if isinstance(node, _DEFINITIONS):
+        return (node.name,)
     return tuple(_binding_names(nodes_of(node)))
 
 
 def _binding_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
-        if isinstance(node, ast.Constant):
-            continue
-        if isinstance(node, ast.Name):
-            if not isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.expr):
+            if type(node) is ast.Name and not isinstance(node.ctx, ast.Load):
                 yield node.id
         elif isinstance(node, ast.alias):
             yield node.asname or node.name.partition(".")[0]

@@ -32,6 +32,10 @@ class Modules:
 
     def failure(self, dotted: str, level: int, importer: SourceFile, place: Span) -> Failure | None:
         """For a module that the layout does not find."""
+        failure = self._failure(dotted, level, importer, place)
+        return None if failure is None or self._changes_imports else failure
+
+    def _failure(self, dotted: str, level: int, importer: SourceFile, place: Span) -> Failure | None:
         parts = dotted.split(".")
         if not level and (parts[0] in sys.stdlib_module_names or parts[0] in SDKS):
             return None
@@ -40,8 +44,6 @@ class Modules:
             parent := self.layout.resolve(".".join(parts[:known]), importer.name, level)
         ):
             known -= 1
-        if self._changes_imports:
-            return None
         if parent is None:
             if not self._nothing_supplies(parts[0]):
                 return None

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 
@@ -24,9 +25,6 @@ class Sdk:
         steps = [(".".join(parts[:end]), parts[end]) for end in range(1, len(parts))]
         if parts[0] not in SDKS:
             return self.member(*steps[-1], place) if steps else None
-
-        if _is_in_every_release(dotted):
-            return None
 
         def missed(release: Release) -> tuple[str, str] | None:
             return next((step for step in steps if release.lacks(*step)), None)
@@ -118,13 +116,25 @@ class Sdk:
         )
 
 
-def _releases_of(dotted: str) -> list[Release]:
-    return read_releases(dotted.partition(".")[0])
+@lru_cache(maxsize=4096)
+def is_always_there(dotted: str) -> bool:
+    """Whether the standard library or every release of an SDK has it, as far as can be told."""
+    package, (owner, _, name) = dotted.partition(".")[0], dotted.rpartition(".")
+    if package in SDKS:
+        return not any(_lacks_any(it, dotted) for it in read_releases(package))
+    return package in sys.stdlib_module_names and not (owner and may_lack(owner, name))
 
 
 @lru_cache(maxsize=4096)
-def _is_in_every_release(dotted: str) -> bool:
-    return not any(_lacks_any(it, dotted) for it in _releases_of(dotted))
+def may_lack(owner: str, name: str) -> bool:
+    """Where it is false, `Sdk.member` finds nothing."""
+    if owner.partition(".")[0] in SDKS:
+        return any(it.lacks(owner, name) for it in _releases_of(owner))
+    return not name.startswith("_") and bool(_standard_name_like(owner, name))
+
+
+def _releases_of(dotted: str) -> list[Release]:
+    return read_releases(dotted.partition(".")[0])
 
 
 @lru_cache(maxsize=4096)

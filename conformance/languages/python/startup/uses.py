@@ -8,7 +8,7 @@ from functools import partial
 from conformance.languages.python.frameworks.registry import Reader, server_of
 from conformance.languages.python.interpreter.instances import MODEL_BASES
 from conformance.languages.python.interpreter.layout import Place
-from conformance.languages.python.interpreter.mentions import called_name
+from conformance.languages.python.interpreter.mentions import called_name, decorator_name
 from conformance.languages.python.interpreter.values import (
     Bound,
     Class,
@@ -30,14 +30,15 @@ from conformance.languages.python.startup.bindings import (
 )
 from conformance.languages.python.startup.modules import Modules
 from conformance.languages.python.startup.releases import SDKS
-from conformance.languages.python.startup.sdk import Fault, Sdk
-from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.startup.sdk import Fault, Sdk, is_always_there, may_lack
+from conformance.languages.python.syntax.parsing import Located, span_of
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Failure
 from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
+_RECEIVERS = (External, Module, Instance, Class)
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic")
 _PLAIN_TYPE = regex(r"(?:Annotated\[)?(?:str|int|float|bool)\b.*")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "dataclass")
@@ -66,31 +67,36 @@ class Uses:
         words = dotted.split(".")
         return any(word in it.derived(guarded_imports) for word in words for it in self._sources(word))
 
-    def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, file: SourceFile) -> Fault | None:
+    def imported(
+        self, node: ast.Import | ast.ImportFrom, alias: ast.alias, file: SourceFile, place: Place | None
+    ) -> Fault | None:
+        """`place` is where the project has the module, if it does."""
         dotted, level, member = (alias.name, 0, "")
         if isinstance(node, ast.ImportFrom):
             dotted, level, member = node.module or "", node.level, alias.name.strip("*")
-        span = span_of(file, alias if member else node)
-        if place := self.layout.resolve(dotted, file.name, level):
+        if place:
             # A folder of the project may only share its name with a library.
             is_own = (
                 level
                 or place.file
                 or any(similar(member, [it[:-3]]) for it in self.layout.names_in(place.folder or ""))
             )
-            return self._module_member(place, member, span) if member and is_own else None
+            return self._module_member(place, member, alias, file) if member and is_own else None
+        whole = f"{dotted}.{member}".rstrip(".")
+        if not level and is_always_there(whole):
+            return None
         if failure := self.modules.failure(dotted, level, file, span_of(file, node)):
             return failure
         package = dotted.partition(".")[0]
         if level or (package in SDKS and self._is_vendored(package)):
             return None
-        return self.sdk.imported(f"{dotted}.{member}".rstrip("."), span)
+        return self.sdk.imported(whole, span_of(file, alias if member else node))
 
     def _is_vendored(self, package: str) -> bool:
         marks = {"mcp": "server/lowlevel/server.py", "fastmcp": "server/server.py", "pydantic": "fields.py"}
         return any(self.layout.tree.find(f"{root}{package}/{marks[package]}") for root in ("", "src/"))
 
-    def _module_member(self, place: Place, name: str, span: Span) -> Failure | None:
+    def _module_member(self, place: Place, name: str, node: Located, file: SourceFile) -> Failure | None:
         names = place.file.derived(module_names) if place.file else Counter[str]()
         if name in names or name.startswith("__") or (place.file and is_open(place.file)):
             return None
@@ -102,14 +108,14 @@ class Uses:
         if self.is_ever_set(name) or any(map(sets_by_name, self._sources(owner.rpartition(".")[2]))):
             return None
         beside = [it.removesuffix(".py") for it in self.layout.names_in(place.folder)] if place.folder else []
-        meant = similar(name, [*names, *beside])
+        meant, span = similar(name, [*names, *beside]), span_of(file, node)
         return Failure(cause="missing-member", owner=owner or ".", name=name, similar=meant, location=span)
 
     def attribute(self, node: ast.Attribute, file: SourceFile) -> Fault | None:
         receiver, name = self.operands.get(node), node.attr
-        if name.startswith("__") or not isinstance(receiver, Module | External | Instance | Class):
+        if name.startswith("__") or not isinstance(receiver, _RECEIVERS):
             return None
-        span, fault = span_of(file, node), None
+        fault = None
         cls = receiver.cls if isinstance(receiver, Instance) else receiver
         if isinstance(receiver, Module):
             if (
@@ -117,13 +123,13 @@ class Uses:
                 and receiver.file.text
                 and not self._has_alternative(receiver.name)
             ):
-                return self._module_member(self.layout.place_of(receiver.file), name, span)
+                return self._module_member(self.layout.place_of(receiver.file), name, node, file)
             return None
         owner = self._library_owner(node, file)
         if owner:
-            fault = self.sdk.member(owner, name, span)
+            fault = self.sdk.member(owner, name, span_of(file, node)) if may_lack(owner, name) else None
         elif isinstance(cls, Class) and name not in receiver.values:  # type: ignore[union-attr]
-            fault, owner = _class_member(cls, name, span), cls.node.name
+            fault, owner = _class_member(cls, name, span_of(file, node)), cls.node.name
         return fault if fault and not self.is_ever_set(name) and not self._has_alternative(owner) else None
 
     def _library_owner(self, node: ast.Attribute, file: SourceFile) -> str:
@@ -224,8 +230,9 @@ class Uses:
 
 def _is_plain(definition: Class | Function) -> bool:
     """Whether it is what its text says."""
-    decorators = (getattr(it, "func", it) for it in getattr(definition.node, "decorator_list", ()))
-    if not all(ast.unparse(it).rpartition(".")[2] in _PLAIN_DECORATORS for it in decorators):
+    if not all(
+        decorator_name(it) in _PLAIN_DECORATORS for it in getattr(definition.node, "decorator_list", ())
+    ):
         return False
     return isinstance(definition, Function) or not (
         definition.node.keywords

@@ -6,7 +6,7 @@ They leave out the nodes that only name an operator or a context, such as `ast.A
 import ast
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import TypeVar, cast
+from typing import TypeVar
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.AST)
@@ -66,10 +66,10 @@ def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
 
     @wraps(compute)
     def kept(node: N) -> T:
-        known = node.__dict__
+        known: dict[str, T] = node.__dict__
         if key not in known:
             known[key] = compute(node)
-        return cast("T", known[key])
+        return known[key]
 
     return kept
 
