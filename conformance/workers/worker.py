@@ -17,8 +17,8 @@ from msgspec import Struct
 from conformance.model.errors import NoServerError, UsageError
 from conformance.source import activity
 
-MEMORY = 1_500_000_000  # bytes, over what the process holds when it starts
-_YOUNG_OBJECTS = 500_000  # the collector's usual 700 makes it walk each syntax tree many times
+MEMORY = 1_1_000_000_000  # bytes, over what the process holds when it starts
+_YOUNG_OBJECTS = 1_000_000  # the collector's usual 700 makes it walk each syntax tree many times
 
 
 class Death(Struct, frozen=True):
