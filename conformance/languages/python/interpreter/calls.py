@@ -31,6 +31,7 @@ from conformance.languages.python.interpreter.values import (
     Yielded,
     either,
 )
+from conformance.languages.python.syntax.walking import per_node
 
 if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
@@ -66,7 +67,9 @@ class Activity(Struct, eq=False):
 
 def call(interpreter: Interpreter, callee: Value, arguments: Arguments) -> Value:
     interpreter.machine.steps += 1
-    if isinstance(callee, Function):
+    if type(callee) is External:
+        return _call_library(interpreter, callee, arguments)
+    if type(callee) is Function:
         if not callee.is_cached or arguments.positional or arguments.keywords:
             return _call_function(interpreter, callee, arguments)
         if "<result>" not in callee.values:
@@ -77,8 +80,6 @@ def call(interpreter: Interpreter, callee: Value, arguments: Arguments) -> Value
         if callee.keywords:
             full.keywords = callee.keywords | arguments.keywords
         return interpreter.call(callee.callee, full)
-    if isinstance(callee, External):
-        return _call_library(interpreter, callee, arguments)
     if isinstance(callee, Native):
         return callee.run(arguments)
     if isinstance(callee, Class):
@@ -138,9 +139,10 @@ def _call_function(interpreter: Interpreter, function: Function, arguments: Argu
     machine = interpreter.machine
     node = function.node
     given, start = (*arguments.positional, *arguments.keywords.values()), machine.steps
-    if interpreter.running[node] >= MAX_BLIND_RECURSION and any(isinstance(it, Opaque) for it in given):
+    running = interpreter.running.get(node, 0)
+    if running >= MAX_BLIND_RECURSION and any(isinstance(it, Opaque) for it in given):
         return _not_followed(interpreter, function, arguments)
-    too_deep = len(interpreter.frames) > MAX_CALL_DEPTH or interpreter.running[node] >= MAX_RECURSION
+    too_deep = len(interpreter.frames) > MAX_CALL_DEPTH or running >= MAX_RECURSION
     if too_deep or machine.overran(0) or node in interpreter.wasteful:
         for value in given:
             machine.forget(value)
@@ -151,13 +153,13 @@ def _call_function(interpreter: Interpreter, function: Function, arguments: Argu
     _bind(interpreter, function, arguments, scope)
     frame, assuming, conditions = Frame(), machine.assuming, machine.conditions
     interpreter.frames.append(frame)
-    interpreter.running[node] += 1
+    interpreter.running[node] = running + 1
     try:
         if isinstance(node, ast.Lambda):
             return interpreter.evaluate(node.body, scope)
         interpreter.run_body(node.body, scope)
     finally:
-        interpreter.running[node] -= 1
+        interpreter.running[node] = running
         interpreter.frames.pop()
         machine.conditions = conditions
         was_idle = machine.last_progress <= start
@@ -168,15 +170,21 @@ def _call_function(interpreter: Interpreter, function: Function, arguments: Argu
     return result
 
 
-def _bind(interpreter: Interpreter, function: Function, arguments: Arguments, scope: Scope) -> None:
-    given, values = function.node.args, scope.values
+@per_node
+def _parameters(given: ast.arguments) -> tuple[list[str], int]:
+    """Their names, and how many of them may be given by position."""
     by_position = [*given.posonlyargs, *given.args]
-    keywords = dict(arguments.keywords)
-    for position, parameter in enumerate([*by_position, *given.kwonlyargs]):
-        name = parameter.arg
+    return [it.arg for it in (*by_position, *given.kwonlyargs)], len(by_position)
+
+
+def _bind(interpreter: Interpreter, function: Function, arguments: Arguments, scope: Scope) -> None:
+    given, values, positional = function.node.args, scope.values, arguments.positional
+    names, places = _parameters(given)
+    keywords, filled = dict(arguments.keywords), min(places, len(positional))
+    for position, name in enumerate(names):
         source: int | str = name
-        if position < min(len(by_position), len(arguments.positional)):
-            values[name], source = arguments.positional[position], position
+        if position < filled:
+            values[name], source = positional[position], position
         elif name in keywords:
             values[name] = keywords.pop(name)
         elif arguments.is_open:
@@ -191,7 +199,7 @@ def _bind(interpreter: Interpreter, function: Function, arguments: Arguments, sc
             scope.assumed.add(name)
     unknown_rest = [ANY_NUMBER] if arguments.is_open else []
     if given.vararg:
-        values[given.vararg.arg] = (*arguments.positional[len(by_position) :], *unknown_rest)
+        values[given.vararg.arg] = (*positional[places:], *unknown_rest)
     if given.kwarg:
         values[given.kwarg.arg] = keywords | dict.fromkeys(unknown_rest, ANY_NUMBER)
 

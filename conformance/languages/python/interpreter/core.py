@@ -1,7 +1,6 @@
 """The interpreter: what it remembers, and the operations that its parts and their users share."""
 
 import ast
-from collections import Counter
 from typing import Protocol
 
 from conformance.languages.budget import Condition
@@ -44,7 +43,7 @@ class Interpreter:
         # Where it is now.
         self.within: tuple[calls.Activity, ...] = ()  # outermost first
         self.frames = [calls.Frame()]
-        self.running: Counter[ast.AST] = Counter()  # calls of each function that have not returned
+        self.running: dict[ast.AST, int] = {}  # calls of each function that have not returned
         self.contexts: list[Value] = []  # of the `with` blocks being run
         self.statement_call: ast.expr | None = None  # the latest call whose result is thrown away
         self.unquoting: tuple[str, ...] = ()  # forward references being resolved

@@ -27,12 +27,14 @@ from conformance.languages.python.interpreter.values import (
 if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
 
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _ENUM_BASES = ("enum.Enum", "enum.StrEnum", "enum.IntEnum", "enum.Flag", "enum.IntFlag")
 
 
 def assign(interpreter: Interpreter, target: ast.expr, value: Value, scope: Scope) -> None:
     """ABSENT deletes."""
-    interpreter.machine.assuming |= interpreter.frames[-1].steering > 0
+    if interpreter.frames[-1].steering:
+        interpreter.machine.assuming = True
     if isinstance(target, ast.Name):
         interpreter.machine.store(scope.outer.get(target.id, scope), target.id, value)
     elif isinstance(target, ast.Attribute):
@@ -132,18 +134,26 @@ def outer_names(interpreter: Interpreter, node: ast.Global | ast.Nonlocal, scope
 def define_function(
     interpreter: Interpreter, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: Scope
 ) -> None:
-    decorators = [interpreter.evaluate(decorator, scope) for decorator in node.decorator_list]
+    decorators = _decorators(interpreter, node, scope)
     _decorate_and_store(interpreter, node, decorators, interpreter.function(node, scope), scope)
+
+
+def _decorators(interpreter: Interpreter, node: _Definition, scope: Scope) -> list[tuple[ast.expr, Value]]:
+    """In the order in which they are applied."""
+    found: list[tuple[ast.expr, Value]] = []
+    for expression in node.decorator_list:
+        found.insert(0, (expression, interpreter.evaluate(expression, scope)))
+    return found
 
 
 def _decorate_and_store(
     interpreter: Interpreter,
-    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
-    decorators: list[Value],
+    node: _Definition,
+    decorators: list[tuple[ast.expr, Value]],
     value: Value,
     scope: Scope,
 ) -> None:
-    for expression, decorator in zip(reversed(node.decorator_list), reversed(decorators), strict=True):
+    for expression, decorator in decorators:
         interpreter.visited.add(expression)
         arguments = Arguments([value], {}, expression, scope.module.file)
         arguments.decorated = node
@@ -152,7 +162,7 @@ def _decorate_and_store(
 
 
 def define_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> None:
-    decorators = [interpreter.evaluate(decorator, scope) for decorator in node.decorator_list]
+    decorators = _decorators(interpreter, node, scope)
     bases = [interpreter.evaluate(base, scope) for base in node.bases]
     cls = Class(
         interpreter.machine.clock,

@@ -44,6 +44,7 @@ from conformance.languages.python.interpreter.values import (
     when_present,
 )
 from conformance.languages.python.syntax.parsing import FunctionNode
+from conformance.languages.python.syntax.walking import per_node
 
 if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
@@ -59,28 +60,31 @@ _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("a"): ascii
 
 def evaluate(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
     interpreter.machine.step()
-    handler = _HANDLERS.get(type(node))
-    value = handler(interpreter, node, scope) if handler else OPAQUE
+    if type(node) is ast.Name:
+        value = interpreter.lookup(node.id, scope)
+    else:
+        value = _HANDLERS.get(type(node), _unread)(interpreter, node, scope)
     if type(value) is str:
         return traced(value, node, scope.module.file, "computed")
     return Opaque(node, scope.module.file) if value is OPAQUE or value is ABSENT else value
 
 
+def _unread(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
+    return OPAQUE
+
+
 def _constant(interpreter: Interpreter, node: ast.Constant, scope: Scope) -> Value:
     value = node.value
-    if not isinstance(value, str):
+    if type(value) is not str:
         return value
-    if not hasattr(node, "traced"):  # kept on the node, which mutants share
-        node.traced = traced(value, node, scope.module.file, "literal")  # type: ignore[attr-defined]
-    return node.traced  # type: ignore[attr-defined]
-
-
-def _name(interpreter: Interpreter, node: ast.Name, scope: Scope) -> Value:
-    return interpreter.lookup(node.id, scope)
+    kept = node.__dict__  # mutants share the node
+    if "traced" not in kept:
+        kept["traced"] = traced(value, node, scope.module.file, "literal")
+    return kept["traced"]
 
 
 def _attribute(interpreter: Interpreter, node: ast.Attribute, scope: Scope) -> Value:
-    if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "super":
+    if type(node.value) is ast.Call and getattr(node.value.func, "id", "") == "super":
         return _from_super(interpreter, node.attr, scope)
     return interpreter.attribute(_operand(interpreter, node, node.value, scope), node.attr)
 
@@ -95,11 +99,11 @@ def _operand(interpreter: Interpreter, node: ast.expr, part: ast.expr, scope: Sc
 
 def _sort(value: Value) -> object:
     """Equal for values that have the same members and take the same arguments."""
-    if isinstance(value, External):
+    if type(value) is External:
         return value.name, value.made_from is None
-    if isinstance(value, Bound):
+    if type(value) is Bound:
         return _sort(value.callee), len(value.leading), value.keywords is None
-    return (_sort(value.cls),) if isinstance(value, Instance) else id(value)
+    return (_sort(value.cls),) if type(value) is Instance else id(value)
 
 
 def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
@@ -123,60 +127,58 @@ def _from_super(interpreter: Interpreter, name: str, scope: Scope) -> Value:
 def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
     interpreter.visited.add(node)
     callee = _operand(interpreter, node, node.func, scope)
-    before = interpreter.machine.assuming
-    if (
-        isinstance(callee, External)
-        and callee.name.endswith(_SCHEDULERS)
-        and callee.name.startswith("asyncio.")
-    ):
+    machine, name = interpreter.machine, callee.name if type(callee) is External else None
+    before = machine.assuming
+    if name and name.startswith("asyncio.") and name.endswith(_SCHEDULERS):
         # A coroutine is read where it is called, but this one runs at some later time.
-        with interpreter.machine.under(Condition("conditional")):
+        with machine.under(Condition("conditional")):
             arguments = _arguments(interpreter, node, scope)
     else:
         arguments = _arguments(interpreter, node, scope)
-    if isinstance(callee, External) and callee.name in ("builtins.globals", "builtins.locals"):
-        return (scope.module if callee.name.endswith("globals") else scope).values
+    if name in {"builtins.globals", "builtins.locals"}:
+        return (scope.module if name == "builtins.globals" else scope).values
     # A function of the project says itself whether its result depends on a setting.
-    followed = isinstance(callee.callee if isinstance(callee, Bound) else callee, Function | Class)
-    interpreter.machine.assuming = before or (bool(arguments.settled_by_default) and not followed)
+    machine.assuming = before or (bool(arguments.settled_by_default) and not _is_followed(callee))
     return interpreter.call(callee, arguments)
+
+
+def _is_followed(callee: Value) -> bool:
+    return isinstance(callee.callee if isinstance(callee, Bound) else callee, Function | Class)
 
 
 def _arguments(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Arguments:
     arguments = Arguments([], {}, node, scope.module.file)
+    machine, positional = interpreter.machine, arguments.positional
     for item in node.args:
-        interpreter.machine.assuming = False
-        if not isinstance(item, ast.Starred):
+        machine.assuming = False
+        if type(item) is not ast.Starred:
             value = interpreter.evaluate(item, scope)
             if not arguments.is_open:
-                arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
-                arguments.is_open = len(arguments.positional) > MAX_ITEMS
+                positional.append(_assumed(arguments, len(positional), value) if machine.assuming else value)
+                arguments.is_open = len(positional) > MAX_ITEMS
             continue
         given = interpreter.elements(interpreter.evaluate(item.value, scope))
         known = list(takewhile(lambda element: not is_uncertain(element), given))
         for value in () if arguments.is_open else known:
-            arguments.positional.append(_noted(interpreter, arguments, len(arguments.positional), value))
-        arguments.is_open |= len(known) < len(given) or len(arguments.positional) > MAX_ITEMS
+            positional.append(_assumed(arguments, len(positional), value) if machine.assuming else value)
+        arguments.is_open |= len(known) < len(given) or len(positional) > MAX_ITEMS
     for keyword in node.keywords:
-        interpreter.machine.assuming = False
+        machine.assuming = False
         value = interpreter.evaluate(keyword.value, scope)
-        if keyword.arg:
-            arguments.keywords[keyword.arg] = _noted(interpreter, arguments, keyword.arg, value)
+        if name := keyword.arg:
+            arguments.keywords[name] = _assumed(arguments, name, value) if machine.assuming else value
             continue
-        for name, element in interpreter.entries(value).items():
-            if not isinstance(name, str):
+        for key, element in interpreter.entries(value).items():
+            if not isinstance(key, str):
                 arguments.is_open = True
-            else:
-                arguments.keywords[str(name)] = _noted(
-                    interpreter, arguments, name, OPAQUE if is_uncertain(element) else element
-                )
+                continue
+            value = OPAQUE if is_uncertain(element) else element
+            arguments.keywords[str(key)] = _assumed(arguments, key, value) if machine.assuming else value
     return arguments
 
 
-def _noted(interpreter: Interpreter, arguments: Arguments, key: int | str, value: Value) -> Value:
+def _assumed(arguments: Arguments, key: int | str, value: Value) -> Value:
     """Marks an argument that depends on an optional setting."""
-    if not interpreter.machine.assuming:
-        return value
     if afford(len(arguments.settled_by_default)):
         arguments.settled_by_default |= {key}
     return traced(value, value.node, value.file, value.kind, True) if isinstance(value, Traced) else value
@@ -254,14 +256,14 @@ def _boolean(interpreter: Interpreter, node: ast.BoolOp, scope: Scope) -> Value:
         if truth is None:
             options = value.options if isinstance(value, OneOf) else (value,)
             undecided += [option for option in options if interpreter.truth(option) is not (not stops_on)]
-    return either([*undecided, value])
+    return either([*undecided, value]) if undecided or type(value) is OneOf else value
 
 
 def _compare(interpreter: Interpreter, node: ast.Compare, scope: Scope) -> Value:
     left, result = interpreter.evaluate(node.left, scope), True
-    for op, operand in zip(node.ops, node.comparators, strict=True):
-        right = interpreter.evaluate(operand, scope)
-        if isinstance(op, ast.In | ast.NotIn) and isinstance(right, External) and right.name == "os.environ":
+    for position, op in enumerate(node.ops):
+        right = interpreter.evaluate(node.comparators[position], scope)
+        if type(right) is External and right.name == "os.environ" and isinstance(op, ast.In | ast.NotIn):
             interpreter.machine.assuming, right = True, ()
         holds = compare(op, left, right)
         if holds is False:
@@ -284,22 +286,22 @@ def _conditional(interpreter: Interpreter, node: ast.IfExp, scope: Scope) -> Val
 def _sequence(interpreter: Interpreter, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Value:
     items = []
     for item in node.elts:
-        if isinstance(item, ast.Starred):
+        if type(item) is ast.Starred:
             items += interpreter.elements(interpreter.evaluate(item.value, scope))
+            del items[MAX_ITEMS + 1 :]
         else:
             items.append(interpreter.evaluate(item, scope))
-        del items[MAX_ITEMS + 1 :]
     if len(items) > MAX_ITEMS:
         return OPAQUE
-    if isinstance(node, ast.Set):
+    if type(node) is ast.Set:
         return set(map(key_of, items))
-    return items if isinstance(node, ast.List) else tuple(items)
+    return items if type(node) is ast.List else tuple(items)
 
 
 def _dict(interpreter: Interpreter, node: ast.Dict, scope: Scope) -> Value:
     result: dict[Value, Value] = {}
-    for key, item in zip(node.keys, node.values, strict=True):
-        if key is not None:
+    for position, item in enumerate(node.values):
+        if (key := node.keys[position]) is not None:
             name = key_of(interpreter.evaluate(key, scope))
             result[name] = interpreter.evaluate(item, scope)
         else:
@@ -333,7 +335,7 @@ def _subscript(interpreter: Interpreter, node: ast.Subscript, scope: Scope) -> V
     name = value.name if isinstance(value, External) else ""
     types = {"typing.Literal": 0, "typing.Annotated": 1}.get(name, len(items))
     return Subscripted(
-        value, (*(interpreter.unquoted(item, scope) for item in items[:types]), *items[types:])
+        value, (*[interpreter.unquoted(item, scope) for item in items[:types]], *items[types:])
     )
 
 
@@ -419,23 +421,26 @@ def _comprehension(
 
 
 def function(interpreter: Interpreter, node: FunctionNode, scope: Scope) -> Function:
-    given = node.args
+    function = interpreter.last_function[node] = Function(interpreter.machine.clock, node, scope, {})
+    for name, default in _defaults(node.args) if node.args.defaults or node.args.kw_defaults else ():
+        interpreter.machine.assuming = False
+        function.defaults[name] = interpreter.evaluate(default, scope)
+        if interpreter.machine.assuming:
+            function.assumed.add(name)
+    if isinstance(scope, Class):
+        function.owner = scope
+        function.binding = _IMPLICIT_BINDINGS.get(function.name, "method")
+    return function
+
+
+@per_node
+def _defaults(given: ast.arguments) -> list[tuple[str, ast.expr]]:
     by_position = [*given.posonlyargs, *given.args]
     pairs = [
         *zip(by_position[len(by_position) - len(given.defaults) :], given.defaults, strict=True),
         *zip(given.kwonlyargs, given.kw_defaults, strict=True),
     ]
-    function = interpreter.last_function[node] = Function(interpreter.machine.clock, node, scope, {})
-    for parameter, default in pairs:
-        if default is not None:
-            interpreter.machine.assuming = False
-            function.defaults[parameter.arg] = interpreter.evaluate(default, scope)
-            if interpreter.machine.assuming:
-                function.assumed.add(parameter.arg)
-    if isinstance(scope, Class):
-        function.owner = scope
-        function.binding = _IMPLICIT_BINDINGS.get(function.name, "method")
-    return function
+    return [(parameter.arg, default) for parameter, default in pairs if default is not None]
 
 
 def _named(interpreter: Interpreter, node: ast.NamedExpr, scope: Scope) -> Value:
@@ -460,7 +465,6 @@ def _yield(interpreter: Interpreter, node: ast.Yield | ast.YieldFrom, scope: Sco
 
 _HANDLERS: dict[type, Callable[[Interpreter, Any, Scope], Value]] = {
     ast.Constant: _constant,
-    ast.Name: _name,
     ast.Attribute: _attribute,
     ast.Call: _call,
     ast.JoinedStr: _joined,

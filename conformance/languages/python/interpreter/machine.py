@@ -87,12 +87,13 @@ class Machine(Budget):
         self._journals.append((self.clock, journal))
         result: T | Raised
         changes: _Changes = {}
+        outer, self.conditions = self.conditions, (*self.conditions, condition)
         try:
-            with self.under(condition):
-                result = branch()
+            result = branch()
         except Raised as raised:
             result = raised
         finally:
+            self.conditions = outer
             self._journals.pop()
             for key, (target, before) in journal.items():
                 changes[key] = (target, _content(target, key[1]))

@@ -7,9 +7,7 @@ from conformance.languages.python.syntax.walking import per_node, walk
 from conformance.source.files import SourceFile
 
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-_SIMPLE = frozenset(
-    [ast.Assign, ast.AnnAssign, ast.Expr, ast.Return, ast.Raise, ast.ImportFrom]
-)  # the commonest
+_COMMON_LEAVES = frozenset([ast.Assign, ast.AnnAssign, ast.Expr, ast.Return, ast.Raise, ast.ImportFrom])
 
 
 def statements_in(file: SourceFile) -> list[ast.AST]:
@@ -24,7 +22,7 @@ def _statements(module: ast.Module) -> list[ast.AST]:
     pending: list[ast.AST] = list(module.body)
     while pending:
         found.append(statement := pending.pop())
-        if type(statement) not in _SIMPLE:
+        if type(statement) not in _COMMON_LEAVES:
             for block in BLOCKS:
                 pending += getattr(statement, block, ())
     return found

@@ -53,6 +53,7 @@ M = TypeVar("M", bound=Model)
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
 _NOWHERE = ast.Constant(None, lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
 _MAX_DOTS = 12
+_ITERABLE = (*CONTAINERS, str)
 # What Python, or a library's decorator that is not followed, may have put on a function.
 _GIVEN_TO_FUNCTIONS = {
     *dir(lambda: None),
@@ -119,7 +120,7 @@ class Library:
 
 def load(interpreter: Interpreter, target: Namespace, name: str) -> Value:
     value = target.values.get(name, ABSENT)
-    if isinstance(value, Deferred):
+    if type(value) is Deferred:
         target.values[name] = OPAQUE  # two imports may wait on each other
         try:
             return value.resolve()
@@ -151,7 +152,7 @@ def _starred(interpreter: Interpreter, module: Module, name: str) -> Value:
 
 def attribute(interpreter: Interpreter, value: Value, name: str, missing: Value = OPAQUE) -> Value:
     """`missing` is returned when the attribute surely does not exist."""
-    found = _attribute(interpreter, value, name, missing)
+    found = _ATTRIBUTES.get(type(value), _plain_attribute)(interpreter, value, name, missing)
     return missing if missing is not OPAQUE and _is_lacking(interpreter, value, name, found) else found
 
 
@@ -166,38 +167,33 @@ def _is_lacking(interpreter: Interpreter, value: Value, name: str, found: Value)
     return isinstance(value, Subscripted) or (isinstance(found, External) and found.name.endswith(f".{name}"))
 
 
-def _attribute(interpreter: Interpreter, value: Value, name: str, missing: Value) -> Value:
-    if isinstance(value, Module):
-        return _module_attribute(interpreter, value, name, missing)
-    if isinstance(value, External):
-        if value.name.count(".") >= _MAX_DOTS:
-            return OPAQUE
-        dotted = f"{value.name}.{name}"
-        return (
-            interpreter.library.named(dotted)
-            if value.made_from is None
-            else External(dotted, value.made_from)
-        )
-    if isinstance(value, Instance):
-        return _instance_attribute(interpreter, value, name, missing)
-    if isinstance(value, Class):
-        return _class_attribute(interpreter, value, name, missing)
-    if isinstance(value, Function):
-        return _function_attribute(interpreter, value, name, missing)
-    if isinstance(value, Bound):
-        return interpreter.attribute(value.callee, name, missing) if value.keywords is None else missing
-    if isinstance(value, OneOf):
-        return either(
-            interpreter.attribute(it, name, missing) for it in value.options if it not in (None, ABSENT)
-        )
+def _plain_attribute(interpreter: Interpreter, value: Value, name: str, missing: Value) -> Value:
     if name in getattr(value, "field_names", ()):
         return value[value.field_names.index(name)]
+    if method := _method_of(value.__class__, name):
+        return Bound(method, (value,))
     if isinstance(value, DATA):
-        method = _method_of(value.__class__, name)  # type: ignore[arg-type]
-        return Bound(method, (value,)) if method else missing
+        return missing
     if model := interpreter.library.opaque_methods.get(name):
         return Native(lambda arguments: model(interpreter, arguments.shifted((value,))))
     return OPAQUE
+
+
+def _library_attribute(interpreter: Interpreter, value: External, name: str, missing: Value) -> Value:
+    if value.name.count(".") >= _MAX_DOTS:
+        return OPAQUE
+    dotted = f"{value.name}.{name}"
+    return interpreter.library.named(dotted) if value.made_from is None else External(dotted, value.made_from)
+
+
+def _bound_attribute(interpreter: Interpreter, bound: Bound, name: str, missing: Value) -> Value:
+    return interpreter.attribute(bound.callee, name, missing) if bound.keywords is None else missing
+
+
+def _attribute_of_any(interpreter: Interpreter, value: OneOf, name: str, missing: Value) -> Value:
+    return either(
+        interpreter.attribute(it, name, missing) for it in value.options if it not in (None, ABSENT)
+    )
 
 
 def _module_attribute(interpreter: Interpreter, module: Module, name: str, missing: Value) -> Value:
@@ -308,6 +304,17 @@ def _function_attribute(interpreter: Interpreter, function: Function, name: str,
     return OPAQUE if function.is_entry or name in _GIVEN_TO_FUNCTIONS else missing
 
 
+_ATTRIBUTES: dict[type, Callable[[Interpreter, Any, str, Value], Value]] = {
+    External: _library_attribute,
+    Module: _module_attribute,
+    Instance: _instance_attribute,
+    Class: _class_attribute,
+    Function: _function_attribute,
+    Bound: _bound_attribute,
+    OneOf: _attribute_of_any,
+}
+
+
 def _docstring(node: Any, scope: Scope) -> str | None:
     found = docstring_of(node)
     return traced(str(found.value), found, scope.module.file, "docstring") if found else None
@@ -324,15 +331,15 @@ def _annotations(interpreter: Interpreter, function: Function) -> dict[str, Valu
 
 def annotation(interpreter: Interpreter, node: ast.expr, scope: Scope) -> Value:
     """An annotation's value. They are read on demand, as most are never needed."""
-    if interpreter.running[node]:  # it asks for the signature that it is part of
+    if interpreter.running.get(node):  # it asks for the signature that it is part of
         return OPAQUE
-    interpreter.running[node] += 1
+    interpreter.running[node] = 1
     try:
         return interpreter.unquoted(interpreter.evaluate(node, scope), scope)
     except Raised:
         return OPAQUE
     finally:
-        interpreter.running[node] -= 1
+        interpreter.running[node] = 0
 
 
 def unquoted(interpreter: Interpreter, annotation: Value, scope: Scope) -> Value:
@@ -376,14 +383,15 @@ def invoke(interpreter: Interpreter, callee: Bound | Function, *positional: Valu
 
 def truth(interpreter: Interpreter, value: Value) -> bool | None:
     """None when it cannot be decided."""
-    if value is True or value is False:
-        return value
+    if value is True or value is False or value is None:
+        return value is True
     value = primitive(value)
     if isinstance(value, SCALARS):
         return bool(value)
     if isinstance(value, CONTAINERS):
-        certain = any(not is_uncertain(it) for it in (value.values() if isinstance(value, dict) else value))
-        return True if certain else (None if value else False)
+        if not value:
+            return False
+        return None if all(map(is_uncertain, value.values() if isinstance(value, dict) else value)) else True
     if isinstance(value, OneOf):
         truths = {interpreter.truth(option) for option in value.options if option is not ABSENT}
         return truths.pop() if len(truths) == 1 else None
@@ -397,16 +405,13 @@ def truth(interpreter: Interpreter, value: Value) -> bool | None:
 
 def elements(interpreter: Interpreter, value: Value) -> list[Value]:
     """What iterating gives. Some may be uncertain; ANY_NUMBER stands for all that is not known."""
-    if isinstance(value, (*CONTAINERS, str)):
-        cost = len(value) * (4 if isinstance(value, set | frozenset) else 1)  # a set is sorted
-        if len(value) > MAX_ITEMS or not afford(cost):
+    if isinstance(value, _ITERABLE):
+        is_set = type(value) in (set, frozenset)  # Python's own order changes from run to run
+        if len(value) > MAX_ITEMS or not afford(len(value) * (4 if is_set else 1)):
             return [ANY_NUMBER]
-    if isinstance(value, dict):
-        return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
-    if isinstance(value, set | frozenset):  # Python's own order changes from run to run
-        return sorted(value, key=_rank)
-    if isinstance(value, list | tuple | str):
-        return list(value)
+        if isinstance(value, dict):
+            return [maybe(key) if is_uncertain(item) else key for key, item in value.items()]
+        return sorted(value, key=_rank) if is_set else list(value)
     if isinstance(value, Instance) and isinstance(value.cls, Class) and value.is_a("typing.NamedTuple"):
         return [interpreter.attribute(value, name) for name in value.cls.fields()]
     if isinstance(value, Class) and value.members is not None:
@@ -421,8 +426,8 @@ def elements(interpreter: Interpreter, value: Value) -> list[Value]:
 
 @cache
 def _method_of(cls: type, name: str) -> External | None:
-    kind = next(kind for kind in DATA if issubclass(cls, kind))
-    return External(f"builtins.{kind.__name__}.{name}") if hasattr(kind, name) else None
+    kind = next((kind for kind in DATA if issubclass(cls, kind)), None)
+    return External(f"builtins.{kind.__name__}.{name}") if kind and hasattr(kind, name) else None
 
 
 def _rank(element: Value) -> tuple[str, int]:

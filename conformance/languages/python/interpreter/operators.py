@@ -13,7 +13,10 @@ from conformance.languages.python.interpreter.values import (
     CONTAINERS,
     DATA,
     OPAQUE,
+    OPAQUE_TYPES,
+    SCALAR_TYPES,
     SCALARS,
+    TEXTS,
     Class,
     External,
     Instance,
@@ -56,6 +59,9 @@ _ORDER: dict[type, Callable[[Any, Any], Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_IS_IDENTITY: dict[type, bool] = {ast.Eq: False, ast.NotEq: False, ast.Is: True, ast.IsNot: True}
+_NEGATIONS = frozenset([ast.NotIn, ast.NotEq, ast.IsNot])
+_UNHASHABLE = (list, dict, set, slice)
 
 
 def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) -> Value:
@@ -67,7 +73,7 @@ def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) 
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, re.error):
         return OPAQUE
     afford(_size(result))
-    if isinstance(result, str | bytes):
+    if isinstance(result, TEXTS):
         return result if len(result) <= MAX_TEXT else OPAQUE
     if isinstance(result, int):
         return result if result.bit_length() <= _MAX_BITS else OPAQUE
@@ -76,7 +82,7 @@ def safely(function: Callable[..., Any], *positional: Value, **keywords: Value) 
 
 def _size(value: Value) -> int:
     """In elements that the interpreter goes through; Python's own functions are faster."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, TEXTS):
         return len(value) // CHARACTERS_AN_ELEMENT
     return len(value) // 8 if isinstance(value, CONTAINERS) else 0
 
@@ -129,19 +135,20 @@ def arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
 
 
 def _is_type(value: Value) -> bool:
-    return isinstance(value, Class | Subscripted) or (isinstance(value, External) and value.made_from is None)
+    return type(value) in (Class, Subscripted) or (isinstance(value, External) and value.made_from is None)
 
 
 def compare(op: ast.cmpop, left: Value, right: Value) -> bool | None:
     """None when it cannot be decided."""
-    if isinstance(op, ast.In | ast.NotIn):
-        result = contains(right, left)
-    elif isinstance(op, ast.Eq | ast.NotEq | ast.Is | ast.IsNot):
-        result = equal(left, right, identity=isinstance(op, ast.Is | ast.IsNot))
-    else:
-        ordered = safely(_ORDER[type(op)], left, right) if is_plain(left) and is_plain(right) else None
+    kind = type(op)
+    if kind in _IS_IDENTITY:
+        result = equal(left, right, identity=_IS_IDENTITY[kind])
+    elif kind in _ORDER:
+        ordered = safely(_ORDER[kind], left, right) if is_plain(left) and is_plain(right) else None
         return ordered if isinstance(ordered, bool) else None
-    return result if result is None else result != isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)
+    else:
+        result = contains(right, left)
+    return result if result is None else result != (kind in _NEGATIONS)
 
 
 def equal(left: Value, right: Value, *, identity: bool = False) -> bool | None:
@@ -204,13 +211,15 @@ def contains(collection: Value, wanted: Value) -> bool | None:
 
 
 def _are_scalars(collection: Value) -> bool:
-    return all(issubclass(kind, SCALARS) for kind in set(map(type, collection)))
+    return SCALAR_TYPES.issuperset(map(type, collection))
 
 
 def key_of(value: Value) -> Value:
     """What stands for a value as a dictionary key or a set element."""
+    if isinstance(value, str):
+        return value
     value = primitive(value)
-    if isinstance(value, list | dict | set | slice) or (isinstance(value, tuple) and not _is_flat(value)):
+    if isinstance(value, _UNHASHABLE) or (isinstance(value, tuple) and not _is_flat(value)):
         return Opaque()
     return Opaque() if value is OPAQUE else value
 
@@ -221,12 +230,14 @@ def _is_flat(items: tuple[Value, ...]) -> bool:
 
 def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:
     key = key_of(key)
-    if isinstance(key, External) and key.made_from is None:
+    if type(key) is External and key.made_from is None:
         if not afford(len(mapping) * ELEMENTS_A_STEP // 2):
             return OPAQUE
         key = next((known for known in mapping if equal(known, key)), key)
     if key in mapping:
         found = mapping[key]
+        if type(found) is not OneOf:
+            return found
         return (
             either([when_present(found), missing])
             if is_uncertain(found) and missing is not OPAQUE
@@ -236,7 +247,7 @@ def entry(mapping: dict[Value, Value], key: Value, missing: Value) -> Value:
         return OPAQUE if mapping else missing
     if not afford(len(mapping) // 2):
         return OPAQUE
-    return OPAQUE if any(issubclass(kind, Opaque) for kind in set(map(type, mapping))) else missing
+    return missing if OPAQUE_TYPES.isdisjoint(map(type, mapping)) else OPAQUE
 
 
 def as_text(value: Value, convert: Callable[[Any], str] = str) -> Value:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from conformance.languages.python.interpreter.core import Interpreter
 
 Jump = Literal["return", "break", "continue"] | None
+_Outcome = Jump | Literal["done"]  # done: the rest of the block was run as part of a branch
 
 _MAX_NESTED_FORKS = 40
 _MAX_TURNS = 200  # of a `while` loop
@@ -63,15 +64,15 @@ def run_detached(interpreter: Interpreter, body: list[ast.stmt], scope: Scope) -
     outer, interpreter.within = interpreter.within, (*interpreter.within, Activity(body=body, scope=scope))
     interpreter.frames.append(Frame())
     try:
-        for position in range(len(body)):
+        for node in body:
             machine.last_progress = machine.steps
             try:
-                if any(_statement(interpreter, body, position, scope)):
+                if _statement(interpreter, node, body, scope):
                     break
             except Raised:
                 continue
             except RecursionError:
-                place = ast.copy_location(ast.Constant(None), body[position])
+                place = ast.copy_location(ast.Constant(None), node)
                 interpreter.observer.overflowed(Arguments([], {}, place, scope.module.file))
     finally:
         interpreter.frames.pop()
@@ -80,55 +81,53 @@ def run_detached(interpreter: Interpreter, body: list[ast.stmt], scope: Scope) -
 
 
 def _block(interpreter: Interpreter, body: list[ast.stmt], scope: Scope) -> Jump:
-    for position in range(len(body)):
-        jump, finished = _statement(interpreter, body, position, scope)
-        if jump or finished:
-            return jump
+    for node in body:
+        if outcome := _statement(interpreter, node, body, scope):
+            return None if outcome == "done" else outcome
     return None
 
 
-def _statement(
-    interpreter: Interpreter, block: list[ast.stmt], position: int, scope: Scope
-) -> tuple[Jump, bool]:
-    """The jump, and whether the rest of the block was run as part of a branch."""
-    interpreter.machine.step()
-    interpreter.machine.assuming = False
-    node = block[position]
-    if isinstance(node, ast.If):
-        return _if(interpreter, node, block, position + 1, scope)
-    handler = _HANDLERS.get(type(node).__name__)
-    return (handler(interpreter, node, scope) if handler else None), False
+def _statement(interpreter: Interpreter, node: ast.stmt, block: list[ast.stmt], scope: Scope) -> _Outcome:
+    machine = interpreter.machine
+    machine.step()
+    machine.assuming = False
+    if type(node) is ast.If:
+        return _if(interpreter, node, block, scope)
+    handler = _HANDLERS.get(type(node))
+    return handler(interpreter, node, scope) if handler else None
 
 
-def _if(
-    interpreter: Interpreter, node: ast.If, block: list[ast.stmt], following: int, scope: Scope
-) -> tuple[Jump, bool]:
-    if isinstance(scope, Module) and is_main_guard(node):
-        return _block(interpreter, node.orelse, scope), False
+def _after(node: ast.stmt, block: list[ast.stmt]) -> list[ast.stmt]:
+    return block[block.index(node) + 1 :]
+
+
+def _if(interpreter: Interpreter, node: ast.If, block: list[ast.stmt], scope: Scope) -> _Outcome:
+    if type(scope) is Module and is_main_guard(node):
+        return _block(interpreter, node.orelse, scope)
     test = interpreter.evaluate(node.test, scope)
-    if isinstance(test, External) and test.name == "typing.TYPE_CHECKING":
+    if type(test) is External and test.name == "typing.TYPE_CHECKING":
         interpreter.deferring_imports = True
         _block(interpreter, [it for it in node.body if isinstance(it, ast.Import | ast.ImportFrom)], scope)
         interpreter.deferring_imports = False
-        return _block(interpreter, node.orelse, scope), False
+        return _block(interpreter, node.orelse, scope)
     truth = interpreter.truth(test)
     if truth is None:
         sides = [node.body, node.orelse]
         leaves = [bool(side) and isinstance(side[-1], ast.Return | ast.Continue) for side in sides]
         if leaves[0] == leaves[1] or interpreter.machine.fork_depth > _MAX_NESTED_FORKS:
-            return _any_of(interpreter, sides, scope), False
-        sides[leaves[0]] = [*sides[leaves[0]], *block[following:]]
-        return _any_of(interpreter, sides, scope), True
+            return _any_of(interpreter, sides, scope)
+        sides[leaves[0]] = [*sides[leaves[0]], *_after(node, block)]
+        return _any_of(interpreter, sides, scope) or "done"
     taken, other = (node.body, node.orelse) if truth else (node.orelse, node.body)
     if not interpreter.machine.assuming:
-        return _block(interpreter, taken, scope), False
+        return _block(interpreter, taken, scope) if taken else None
     if _gives_up(interpreter, taken, scope):  # then the setting is not optional after all
         _forget_tested(interpreter, node.test, scope)
-        return _block(interpreter, other, scope), False
+        return _block(interpreter, other, scope)
     jump = _steered(interpreter, taken, scope)
-    if missed := other + (block[following:] if jump else []):
+    if missed := other + (_after(node, block) if jump else []):
         interpreter.skipped.append(Skipped(missed, scope, interpreter.machine.conditions))
-    return jump, False
+    return jump
 
 
 def _steered(interpreter: Interpreter, body: list[ast.stmt], scope: Scope) -> Jump:
@@ -330,29 +329,29 @@ def _raise(interpreter: Interpreter, node: ast.Raise, scope: Scope) -> None:
 
 
 def _expression(interpreter: Interpreter, node: ast.Expr, scope: Scope) -> None:
-    if not isinstance(node.value, ast.Constant):
+    if type(node.value) is not ast.Constant:
         interpreter.statement_call = node.value
         interpreter.evaluate(node.value, scope)
 
 
-_HANDLERS: dict[str, Callable[[Interpreter, Any, Scope], Jump]] = {
-    "Assign": definitions.assignment,
-    "AnnAssign": definitions.annotated_assignment,
-    "AugAssign": definitions.augmented_assignment,
-    "TypeAlias": definitions.type_alias,
-    "Delete": definitions.delete,
-    "ClassDef": definitions.define_class,
-    "While": _while,
-    "Match": _match,
-    "Return": _return,
-    "Raise": _raise,
-    "Expr": _expression,
-    "Break": lambda *_: "break",
-    "Continue": lambda *_: "continue",
-    **dict.fromkeys(("Import", "ImportFrom"), import_names),
-    **dict.fromkeys(("Global", "Nonlocal"), definitions.outer_names),
-    **dict.fromkeys(("FunctionDef", "AsyncFunctionDef"), definitions.define_function),
-    **dict.fromkeys(("For", "AsyncFor"), _for),
-    **dict.fromkeys(("Try", "TryStar"), _try),
-    **dict.fromkeys(("With", "AsyncWith"), _with),
+_HANDLERS: dict[type | None, Callable[[Interpreter, Any, Scope], Jump]] = {
+    ast.Assign: definitions.assignment,
+    ast.AnnAssign: definitions.annotated_assignment,
+    ast.AugAssign: definitions.augmented_assignment,
+    getattr(ast, "TypeAlias", None): definitions.type_alias,  # since Python 3.12
+    ast.Delete: definitions.delete,
+    ast.ClassDef: definitions.define_class,
+    ast.While: _while,
+    ast.Match: _match,
+    ast.Return: _return,
+    ast.Raise: _raise,
+    ast.Expr: _expression,
+    ast.Break: lambda *_: "break",
+    ast.Continue: lambda *_: "continue",
+    **dict.fromkeys((ast.Import, ast.ImportFrom), import_names),
+    **dict.fromkeys((ast.Global, ast.Nonlocal), definitions.outer_names),
+    **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), definitions.define_function),
+    **dict.fromkeys((ast.For, ast.AsyncFor), _for),
+    **dict.fromkeys((ast.Try, ast.TryStar), _try),
+    **dict.fromkeys((ast.With, ast.AsyncWith), _with),
 }

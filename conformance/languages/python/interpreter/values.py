@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from conformance.languages.meter import afford
+from conformance.languages.meter import CHARACTERS_AN_ELEMENT, ELEMENTS_A_STEP, afford
 from conformance.languages.python.syntax.parsing import FunctionNode, name_span
 from conformance.source.files import SourceFile
 
@@ -12,11 +12,13 @@ Value = Any
 
 MAX_OPTIONS = 16
 _MAX_NESTING = 64
+_FREE_TO_COPY = 8 * CHARACTERS_AN_ELEMENT * ELEMENTS_A_STEP  # a plain copy of less costs no step
 _MAX_TYPE_SIZE = 1_000
 SCALARS = (str, int, float, bytes, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)
 DATA = (*SCALARS, *CONTAINERS)
-_TEXTS = (str, bytes)
+TEXTS = (str, bytes)
+_NONE: frozenset[Any] = frozenset()
 
 
 class Opaque:
@@ -74,7 +76,8 @@ class Traced(str):
 
 
 def traced(text: str, node: ast.AST, file: SourceFile, kind: TextKind, assumed: bool = False) -> Traced:
-    afford(characters=len(text) // 8)  # a plain copy
+    if len(text) >= _FREE_TO_COPY:
+        afford(characters=len(text) // 8)
     result = Traced(text)
     result.node, result.file, result.kind, result.assumed = node, file, kind, assumed
     return result
@@ -157,7 +160,16 @@ class Function(Namespace):
 
 
 class Class(Scope):
-    __slots__ = ("ancestry", "annotations", "is_record", "members", "metaclass", "node", "subclasses")
+    __slots__ = (
+        "_library_bases",
+        "ancestry",
+        "annotations",
+        "is_record",
+        "members",
+        "metaclass",
+        "node",
+        "subclasses",
+    )
 
     def __init__(self, born: int, node: ast.ClassDef, parent: Scope, bases: Iterable[Value]) -> None:
         super().__init__(born, parent.module, parent)
@@ -171,12 +183,13 @@ class Class(Scope):
             inherited = base.ancestry if isinstance(base, Class) else [base]
             line = [known for known in line if not any(known is other for other in inherited)] + inherited
         self.ancestry: list[Value] = line
+        self._library_bases = {base.name for base in line if isinstance(base, External)}
         inherited_metaclasses = (it.metaclass for it in line[1:] if isinstance(it, Class))
         self.metaclass: Class | None = next(filter(None, inherited_metaclasses), None)  # the project's own
         self.is_record: bool = any(isinstance(base, Class) and base.is_record for base in line[1:])
 
     def inherits(self, *names: str) -> bool:
-        return any(isinstance(base, External) and base.name in names for base in self.ancestry)
+        return not self._library_bases.isdisjoint(names)
 
     def method(self, name: str) -> Function | None:
         """As the project defines it, here or in a base."""
@@ -244,6 +257,11 @@ class Subscripted(Opaque):
         self.size: int = size if size <= _MAX_TYPE_SIZE else _MAX_TYPE_SIZE
 
 
+# For tests on every element of a collection, where `isinstance` would take several times as long.
+OPAQUE_TYPES = frozenset([Opaque, OneOf, External, Subscripted])
+SCALAR_TYPES = frozenset([*SCALARS, bool, Traced])
+
+
 class Yielded(list[Value]):
     """All that a generator gave."""
 
@@ -264,7 +282,7 @@ class Arguments:
         self.file = file
         self.is_open = False  # a `*` or `**` of unknown content may give any other argument
         self.decorated: ast.stmt | None = None
-        self.settled_by_default: frozenset[int | str] = frozenset()  # positions and keywords
+        self.settled_by_default: frozenset[int | str] = _NONE  # positions and keywords
 
     def get(self, position: int | None, keyword: str, default: Value = None) -> Value:
         if position is not None and position < len(self.positional):
@@ -286,8 +304,8 @@ class Arguments:
         return copy
 
     def shifted(self, leading: tuple[Value, ...] = (), dropped: int = 0) -> "Arguments":
-        copy = self.replaced([*leading, *self.positional[dropped:]], self.keywords)
-        copy.is_open = self.is_open
+        copy = Arguments([*leading, *self.positional[dropped:]], self.keywords or {}, self.node, self.file)
+        copy.decorated, copy.is_open = self.decorated, self.is_open
         if self.settled_by_default:
             step = len(leading) - dropped
             copy.settled_by_default = frozenset(
@@ -306,7 +324,7 @@ def call_at(function: Function) -> Arguments:
 
 
 def options_of(value: Value) -> tuple[Value, ...]:
-    return value.options if isinstance(value, OneOf) else (value,)
+    return value.options if type(value) is OneOf else (value,)
 
 
 def _same(left: Value, right: Value) -> bool:
@@ -324,13 +342,16 @@ def _same(left: Value, right: Value) -> bool:
 def either(values: Iterable[Value]) -> Value:
     distinct: list[Value] = []
     for value in values:
-        if not distinct and not isinstance(value, OneOf):  # most often it is the only one
+        if not distinct and type(value) is not OneOf:  # most often it is the only one
             distinct.append(value)
             continue
         options = options_of(value)
         afford(len(options) * len(distinct))
         for option in options:
-            if not any(_same(option, known) for known in distinct):
+            for known in distinct:
+                if _same(option, known):
+                    break
+            else:
                 distinct.append(option)
         if len(distinct) > MAX_OPTIONS:
             distinct = [OPAQUE, ABSENT] if any(known is ABSENT for known in distinct) else [OPAQUE]
@@ -347,11 +368,11 @@ def maybe(element: Value) -> Value:
 
 
 def is_uncertain(element: Value) -> bool:
-    return isinstance(element, OneOf) and ABSENT in element.options
+    return type(element) is OneOf and ABSENT in element.options
 
 
 def when_present(element: Value) -> Value:
-    if not isinstance(element, OneOf):
+    if type(element) is not OneOf:
         return element
     options = tuple(option for option in element.options if option is not ABSENT)
     return OneOf(options) if len(options) > 1 else options[0] if options else OPAQUE
@@ -363,7 +384,7 @@ def is_complete(collection: Value) -> bool:
         return False
     if isinstance(collection, dict):
         for key, item in collection.items():
-            if isinstance(key, Opaque) or (isinstance(item, OneOf) and ABSENT in item.options):
+            if type(key) in OPAQUE_TYPES or (type(item) is OneOf and ABSENT in item.options):
                 return False
         return True
     return not any(map(is_uncertain, collection))
@@ -380,7 +401,7 @@ def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> b
     for _ in range(_MAX_NESTING):
         inner: list[Value] = []
         for item in level:
-            if isinstance(item, _TEXTS):
+            if isinstance(item, TEXTS):
                 room -= len(item) // 64
             elif isinstance(item, CONTAINERS):
                 room -= len(item) + 1
@@ -401,8 +422,6 @@ def is_small(value: Value, room: int, leaves: tuple[type, ...] = (object,)) -> b
 
 def primitive(value: Value) -> Value:
     """The string or number that a member of a `str` or `int` enum stands for; else the value itself."""
-    if isinstance(value, Instance) and value.is_a(
-        "builtins.str", "builtins.int", "enum.StrEnum", "enum.IntEnum"
-    ):
+    if type(value) is Instance and value.is_a("builtins.str", "builtins.int", "enum.StrEnum", "enum.IntEnum"):
         return value.values.get("value", OPAQUE)
     return value

@@ -49,7 +49,7 @@ for _function in (int, float, abs, min, max, ord, chr, divmod):
 
 
 def first(call: Arguments, default: Value = OPAQUE) -> Value:
-    return call.get(0, "", default)
+    return call.positional[0] if call.positional else call.get(None, "", default)
 
 
 @library.model("builtins.str")

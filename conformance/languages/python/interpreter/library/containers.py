@@ -179,7 +179,7 @@ _READING = [
     "issuperset",
     "isdisjoint",
 ]
-_CHANGING = [
+_CHANGING = {
     "append",
     "insert",
     "add",
@@ -193,7 +193,7 @@ _CHANGING = [
     "pop",
     "setdefault",
     "difference_update",
-]
+}
 for _container in CONTAINERS:
     for _name in (*_READING, *_CHANGING):
         if hasattr(_container, _name):

@@ -32,6 +32,7 @@ library = Library()
 
 _PARAMETER, _SIGNATURE = "inspect.Parameter", "inspect.Signature"
 _KINDS = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL", "KEYWORD_ONLY", "VAR_KEYWORD")
+_WRAPPERS = (Function, Instance)
 _UNIONS = ("typing.Union", "typing.Optional")  # how they are nested depends on the Python version
 EMPTY = Instance(0, External("inspect._empty"))
 library.constants |= {f"{_PARAMETER}.{kind}": kind for kind in _KINDS}
@@ -50,7 +51,7 @@ def _update_wrapper(interpreter: Interpreter, call: Arguments) -> Value:
     wrapper, wrapped = first(call), call.get(1, "wrapped")
     if isinstance(wrapper, Bound):
         return OPAQUE
-    if isinstance(wrapper, Function | Instance):
+    if isinstance(wrapper, _WRAPPERS):
         if isinstance(wrapped, Function):
             wrapper.values.update(wrapped.values)
         for name in ("__name__", "__doc__", "__module__"):
@@ -62,7 +63,7 @@ def _update_wrapper(interpreter: Interpreter, call: Arguments) -> Value:
 def unwrapped(value: Value) -> Function | None:
     """The function that the author wrote, under its wrappers."""
     for _ in range(64):
-        if isinstance(value, Function | Instance) and "__wrapped__" in value.values:
+        if isinstance(value, _WRAPPERS) and "__wrapped__" in value.values:
             value = value.values["__wrapped__"]
         elif isinstance(value, Bound):
             value = value.callee
@@ -91,7 +92,7 @@ def parameters_of(interpreter: Interpreter, value: Value, depth: int = 0) -> lis
         bound = [it for it in inner[: len(value.leading)] if it["kind"] != "VAR_POSITIONAL"]
         fixed = value.keywords or {}
         return [it | {"default": fixed.get(it["name"], it["default"])} for it in inner[len(bound) :]]
-    if not isinstance(value, Function | Instance):
+    if not isinstance(value, _WRAPPERS):
         return None
     if "__signature__" in value.values:
         declared = interpreter.attribute(value.values["__signature__"], "parameters")
@@ -127,7 +128,7 @@ def result_of(interpreter: Interpreter, value: Value) -> Value:
     """The return annotation that `inspect.signature` sees."""
     function = unwrapped(value)
     for holder in (value, function):
-        if isinstance(holder, Function | Instance) and "__signature__" in holder.values:
+        if isinstance(holder, _WRAPPERS) and "__signature__" in holder.values:
             return interpreter.attribute(holder.values["__signature__"], "return_annotation")
     if function is None:
         return OPAQUE
