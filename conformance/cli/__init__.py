@@ -1,8 +1,6 @@
 """The command line. A command's module is imported only when it is used."""
 
-import atexit
 import errno
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -32,15 +30,10 @@ COMMANDS = {
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class LazyGroup(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        # Syntax trees are many objects and no garbage: the collector would walk them again and again,
-        # and once more as the process ends.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
-        atexit.register(gc.freeze)
         if os.name == "nt":
             sys.argv[1:] = self.with_patterns_kept(sys.argv[1:])
         return super().__call__(*args, **kwargs)

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
 
 from conformance.model.patterns import matches
 from tests.samples.locations import FASTMCP
@@ -35,3 +38,37 @@ def test_a_small_check_imports_nothing_that_it_does_not_use():
     assert "conformance.cli.check" in imported
     assert sys.platform != "linux" or "conformance.languages.python.reader" in imported
     assert [name for name in imported if matches(name, UNNEEDED)] == []
+
+
+def ending(body, **streams):
+    """Runs the launcher with another command in the place of ours."""
+    program = (
+        "import atexit, sys, threading, conformance.cli, conformance.__main__\n"
+        f"def main():\n {body}\n"
+        "conformance.cli.main = main\n"
+        "conformance.__main__.run()"
+    )
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.run([sys.executable, "-E", "-c", program], text=True, **streams)
+
+
+def test_the_quick_exit_comes_after_threads_clean_ups_and_buffered_output():
+    done = ending(
+        "atexit.register(print, 'cleaned'); threading.Timer(0.1, print, ['waited']).start(); sys.exit(3)"
+    )
+
+    assert (done.returncode, done.stdout) == (3, "waited\ncleaned\n")
+
+
+@pytest.mark.parametrize("body", ["sys.exit('no good')", "raise ValueError('no good')"])
+def test_an_exit_without_a_status_is_left_to_python(body):
+    done = ending(body)
+
+    assert done.returncode == 1
+    assert "no good" in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_that_cannot_be_written_never_ends_in_success():
+    with Path("/dev/full").open("w") as full:
+        assert ending("print('lost'); sys.exit(0)", stdout=full).returncode != 0
