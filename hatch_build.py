@@ -5,7 +5,7 @@ A static force-include would also make them importable top-level names in an edi
 
 import json
 import tomllib
-from hashlib import sha256
+from binascii import crc32
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,11 +15,12 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 DATA = ("rules", "mutants")
 
 
-def prepared(root: Path) -> str:
-    """What conformance/source/prepared.py reads: the digest of each file, with its table."""
-    files = sorted(file for folder in (*DATA, "conformance") for file in (root / folder).rglob("*.toml"))
-    tables = {sha256(it).hexdigest(): tomllib.loads(it.decode()) for it in map(Path.read_bytes, files)}
-    return json.dumps(tables, allow_nan=False, separators=(",", ":"))
+def prepare(root: Path, target: Path) -> None:
+    """Writes what conformance/source/prepared.py reads: the table of each file."""
+    for file in (file for folder in (*DATA, "conformance") for file in (root / folder).rglob("*.toml")):
+        content = file.read_bytes()
+        table = json.dumps(tomllib.loads(content.decode()), allow_nan=False, separators=(",", ":"))
+        (target / f"{file.stem}-{crc32(content)}.json").write_text(table, "utf-8")
 
 
 class ShipData(BuildHookInterface):
@@ -28,9 +29,8 @@ class ShipData(BuildHookInterface):
         if version == "standard":
             for folder in DATA:
                 build_data["force_include"][folder] = f"conformance/_data/{folder}"
-            tables = Path(self._scratch.name, "prepared.json")
-            tables.write_text(prepared(Path(self.root)), "utf-8")
-            build_data["force_include"][str(tables)] = "conformance/_data/prepared.json"
+            prepare(Path(self.root), Path(self._scratch.name))
+            build_data["force_include"][self._scratch.name] = "conformance/_data/prepared"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

@@ -1,25 +1,20 @@
-"""Parses TOML. The files that ship in a wheel were parsed when it was built, by hatch_build.py."""
+"""The TOML files that ship in a wheel were parsed when it was built, by hatch_build.py."""
 
-import tomllib
-from functools import cache
-from hashlib import sha256
+from binascii import crc32
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-PREPARED = Path(__file__).parent.parent / "_data" / "prepared.json"
+PACKAGE = Path(__file__).parent.parent
+PREPARED = PACKAGE / "_data" / "prepared"
 
 
-@cache
-def _tables(file: Path) -> dict[str, msgspec.Raw]:
+def prepared_table(file: Path, content: bytes) -> dict[str, Any] | None:
+    """A table is named after a checksum of its text, so an edited file does not get the old one."""
+    if file.parts[: len(PACKAGE.parts)] != PACKAGE.parts:
+        return None
     try:
-        return msgspec.json.decode(file.read_bytes(), type=dict[str, msgspec.Raw])
+        return msgspec.json.decode((PREPARED / f"{file.stem}-{crc32(content)}.json").read_bytes(), type=dict)
     except (OSError, msgspec.DecodeError):  # a checkout has none
-        return {}
-
-
-def parse_toml(text: str) -> dict[str, Any]:
-    """A table is found by the digest of its text, so an edited file never gets the old one."""
-    ready = _tables(PREPARED).get(sha256(text.encode(errors="surrogatepass")).hexdigest())
-    return tomllib.loads(text) if ready is None else msgspec.json.decode(ready, type=dict)
+        return None

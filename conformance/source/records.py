@@ -1,8 +1,6 @@
 """Reads a TOML file into a typed record, and says what is wrong with it in the user's terms."""
 
-import copy
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +11,7 @@ from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.regexes import regex
 from conformance.source.decoding import DecodingError, decode
 from conformance.source.files import read_whole
-from conformance.source.prepared import parse_toml
+from conformance.source.prepared import prepared_table
 
 T = TypeVar("T")
 
@@ -27,9 +25,17 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return parse_toml(decode(read_whole(path)).text)
+        content = read_whole(path)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
+    return prepared_table(path, content) or _parsed(path, content)
+
+
+def _parsed(path: Path, content: bytes) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(decode(content).text)
     except (DecodingError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
 
@@ -55,6 +61,11 @@ def convert(table: object, kind: type[T], origin: str) -> T:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise UsageError(f"{origin}: {_explain(str(error), kind, table)}") from None
+
+
+def convert_entry(key: str, table: object, kind: type[T], origin: str) -> T:
+    """For the table under one key of a file: a fault's place starts with that key."""
+    return convert({key: table}, dict[str, kind], origin)[key]  # type: ignore[valid-type]
 
 
 def _explain(error: str, kind: type, table: object) -> str:
@@ -91,7 +102,9 @@ def _choices(info: Any, way: list[str], noun: str) -> Iterator[str]:
 
 def _named(steps: list[str], table: object, kind: type, error: str) -> str:
     """msgspec writes `[...]` for a key that the user chose: it is the one that fails on its own."""
-    table = node = copy.deepcopy(table)
+    from copy import deepcopy
+
+    table = node = deepcopy(table)
     named = list(steps)
     for rank, step in enumerate(steps):
         if step == "[...]" and isinstance(node, dict):
