@@ -4,6 +4,8 @@ Those of input files come from the records that read them. Those of reports are 
 """
 
 import json
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,8 +13,10 @@ import msgspec
 
 from conformance.checking.baseline import BaselineFile
 from conformance.checking.config import Config
+from conformance.checking.kinds import KINDS, kind_named
+from conformance.checking.library_options import LIBRARY_OPTIONS
 from conformance.checking.profiles import Profile
-from conformance.checking.rules import Rule, library_options
+from conformance.checking.rules import Rule
 from conformance.compare import results as compared
 from conformance.compare.experiment import ExperimentFile
 from conformance.contract.changes import Kind
@@ -309,12 +313,13 @@ def toml_file(record: type) -> Schema:
 
 def rule_file() -> Schema:
     """With `options-from` or `from-library`, an option that a kind needs may be written in another file."""
-    schema = toml_file(Rule)
+    check = ("check", reduce(or_, map(kind_named, KINDS)))
+    schema = toml_file(msgspec.defstruct("Rule", [check], bases=(Rule,), kw_only=True))
     for kind in schema["$defs"].values():
         if "kind" in kind.get("properties", {}):
             kind["properties"]["options-from"] = TEXT
             ways = [kind["required"], ["options-from"]]
-            if filled := [name for name in kind["properties"] if name in library_options()]:
+            if filled := [name for name in kind["properties"] if name in LIBRARY_OPTIONS]:
                 kind["properties"]["from-library"] = {"type": "array", "items": {"enum": filled}}
                 ways.append(["from-library"])
             kind["anyOf"] = [{"required": keys} for keys in ways]

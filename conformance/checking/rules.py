@@ -1,28 +1,26 @@
 """Rule files, and the catalogue that loads them."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta, field, to_builtins
 
-from conformance.checking.kinds import AnyKind
-from conformance.checking.kinds.base import RuleSubject
+from conformance.checking.kinds import KINDS, kind_named
+from conformance.checking.kinds.base import Kind, RuleSubject
+from conformance.checking.library_options import LIBRARY_OPTIONS
 from conformance.checking.wording import Lang, Wording
 from conformance.languages import LanguageName
-from conformance.languages.library import libraries
 from conformance.model.errors import UsageError, unknown_choice
 from conformance.model.facts import Server
 from conformance.model.results import Severity
 from conformance.source.data import shipped
-from conformance.source.records import Record, convert, read_versioned
+from conformance.source.records import Record, convert, convert_entry, read_versioned
 
 MAX_SCORE = 10
 Score = Annotated[float, Meta(ge=0, le=MAX_SCORE)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 Impact = Literal["breaks-server", "breaks-clients", "safety", "quality"]  # the gravest first
-_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyKind)}
 _FIRST_RULES = {
     *("source-parses", "required-primitives", "mcp-dependency-declared", "sdk-version-range"),
     *("tool-name-snake-case", "tool-name-portable", "tool-name-unique", "tools-required", "tool-description"),
@@ -31,6 +29,12 @@ _FIRST_RULES = {
     *("adapter-data-access", "adapter-delegates", "stdout-on-stdio", "absolute-data-path"),
 }
 _USUAL_WEIGHT = {"error": 1.0, "warning": 0.5}
+
+# The catalogue converts the `[check]` table apart, since a union of the kinds would import them all.
+if TYPE_CHECKING:
+    AnyKind = Kind
+else:
+    AnyKind = Any
 
 
 class Example(Record, frozen=True):
@@ -70,8 +74,7 @@ class Rule(Record, frozen=True, kw_only=True):
         placeholders = ("subject", *self.check.placeholders)
         for wording in self.text.values():
             _refuse_unknown("case", wording.cases, self.check.cases)
-            for template in wording.templates():
-                _refuse_unknown("placeholder", template.get_identifiers(), placeholders)
+            _refuse_unknown("placeholder", wording.placeholders(), placeholders)
 
     @property
     def points(self) -> float:
@@ -116,50 +119,12 @@ def _extended(options: dict[str, Any], additions: dict[str, Any], origin: str) -
     return merged
 
 
-@cache
-def library_options() -> dict[str, Any]:
-    """What `from-library` can fill, from the tables of all languages."""
-
-    def listed(name: str) -> list[str]:
-        return list(dict.fromkeys(it for library in libraries() for it in getattr(library, name)))
-
-    rows = [row for library in libraries() for row in library.callees]
-    loaders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-    for row in rows:
-        if row.on:
-            loaders.setdefault((row.on, row.first_argument), []).extend(row.names)
-    sinks = [
-        *filter(None, (row.as_sink() for row in rows)),
-        *(it for each in libraries() for it in each.sinks),
-    ]
-    return {
-        "sinks": [to_builtins(it) | {"of-library": True} for it in sinks],
-        "sanitisers": [
-            # A project's own `exists` or `filter` is read, not taken for a library's.
-            to_builtins(it) | {"of-library": any(name.startswith("**") for name in it.names)}
-            for library in libraries()
-            for it in library.sanitisers
-        ],
-        "data": {
-            "loaders": [
-                {"category": category, "callees": names, "first-argument": types}
-                for (category, types), names in loaders.items()
-            ],
-            "unmistakable-methods": listed("unmistakable_methods"),
-        },
-        "inert-libraries": listed("inert_libraries"),
-        "storage-methods": listed("storage_methods"),
-        "value-methods": listed("value_methods"),
-        "writers": [name for row in rows if "prints" in row.effects for name in row.names],
-    }
-
-
 def _from_library(names: object, origin: str) -> dict[str, Any]:
     wanted = convert(names, list[str], f"{origin}: from-library")
     for name in wanted:
-        if name not in library_options():
-            raise UsageError(f"{origin}: from-library: {unknown_choice('option', name, library_options())}")
-    return {name: library_options()[name] for name in wanted}
+        if name not in LIBRARY_OPTIONS:
+            raise UsageError(f"{origin}: from-library: {unknown_choice('option', name, LIBRARY_OPTIONS)}")
+    return {name: LIBRARY_OPTIONS[name]() for name in wanted}
 
 
 class Catalogue:
@@ -191,13 +156,15 @@ class Catalogue:
             raise UsageError(f"{origin}: '{fixed[0]}' cannot be changed")
         self._changes[rule_id] = (replaced, added, origin)
         options = self._options(rule_id, ())
-        convert(options, _KINDS[options["kind"]], origin)
+        convert(options, kind_named(options["kind"]), origin)
 
     def rule(self, rule_id: str, preset: dict[str, Any] | None = None) -> Rule:
         """`preset` has a profile's options, which the configured ones go on to change."""
         table = self._table(rule_id)
         path = self._paths[rule_id]
-        rule = convert(table | {"check": self._options(rule_id, (), preset)}, Rule, str(path))
+        options = self._options(rule_id, (), preset)
+        check = convert_entry("check", options, kind_named(options["kind"]), str(path))
+        rule = convert(table | {"check": check}, Rule, str(path))
         if rule.id != rule_id:
             raise UsageError(f"{path}: id '{rule.id}' differs from the name of the file")
         return rule
@@ -217,7 +184,7 @@ class Catalogue:
         if rule_id not in self._changes:
             return options
         replaced, added, origin = self._changes[rule_id]
-        defaults = to_builtins(convert(options, _KINDS[options["kind"]], origin))
+        defaults = to_builtins(convert(options, kind_named(options["kind"]), origin))
         return _extended(_replaced(defaults, replaced), added, origin)
 
     def _written_options(self, rule_id: str, borrowers: tuple[str, ...]) -> dict[str, Any]:
@@ -227,8 +194,8 @@ class Catalogue:
             raise UsageError(f"{path}: table 'check' is missing")
         options = dict(options)
         kind = str(options.get("kind", ""))
-        if kind not in _KINDS:
-            raise UsageError(f"{path}: {unknown_choice('kind', kind, _KINDS)}")
+        if kind not in KINDS:
+            raise UsageError(f"{path}: {unknown_choice('kind', kind, KINDS)}")
         if "from-library" in options:
             options = _replaced(_from_library(options.pop("from-library"), str(path)), options)
         if "options-from" not in options:
@@ -239,4 +206,4 @@ class Catalogue:
         if lender in (rule_id, *borrowers):
             raise UsageError(f"{path}: options-from goes round in a circle")
         lent = self._options(lender, (*borrowers, rule_id))
-        return {key: lent[key] for key in _KINDS[kind].__struct_encode_fields__ if key in lent} | options
+        return {key: lent[key] for key in kind_named(kind).__struct_encode_fields__ if key in lent} | options

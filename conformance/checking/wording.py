@@ -1,6 +1,6 @@
 """The words of a finding, as rule files give them. `$name` is a placeholder."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from string import Template
 from typing import Literal, get_args
@@ -51,9 +51,11 @@ def _chosen(text: Advice, keys: tuple[str, ...]) -> str:
 
 
 def _refuse_bad_keys(text: Advice) -> None:
-    if DEFAULT not in variants(text):
+    if isinstance(text, str):
+        return
+    if DEFAULT not in text:
         raise ValueError(f"a `fix` table needs the key '{DEFAULT}'")
-    for key in variants(text):
+    for key in text:
         if key not in (DEFAULT, STUDENT) and (language := key.partition("/")[0]) not in get_args(
             LanguageName
         ):
@@ -86,9 +88,10 @@ class Wording(Record, frozen=True):
     def __post_init__(self) -> None:
         _refuse_bad_keys(self.fix)
 
-    def templates(self) -> Iterator[Template]:
-        for source in (self, *self.cases.values()):
-            yield from (Template(text) for part in PARTS for text in variants(getattr(source, part)).values())
+    def placeholders(self) -> list[str]:
+        parts = (getattr(source, part) for source in (self, *self.cases.values()) for part in PARTS)
+        texts = ("\n".join(it.values()) if isinstance(it, dict) else it for it in parts)
+        return Template("\n".join(texts)).get_identifiers()
 
     def phrase(
         self,

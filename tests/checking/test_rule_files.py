@@ -1,10 +1,15 @@
 """Rule and profile files that users write."""
 
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from msgspec.structs import asdict, replace
 
+from conformance.checking import kinds
+from conformance.checking.kinds import KINDS, kind_named
+from conformance.checking.kinds.base import Kind
 from conformance.checking.profiles import Selection
 from conformance.checking.rules import Catalogue, Rule
 from conformance.checking.settings import Flags, settings_for
@@ -79,3 +84,12 @@ def test_a_profile_changes_only_what_it_names():
     rule = Catalogue().rule(SNAKE)
     assert Selection().apply(rule) == rule
     assert Selection(severity="warning", weight=0).apply(rule) == replace(rule, severity="warning", weight=0)
+
+
+def test_every_kind_is_listed_under_its_own_tag():
+    listed = {tag: kind_named(tag) for tag in KINDS}
+    for module in pkgutil.iter_modules(kinds.__path__):
+        import_module(f"{kinds.__name__}.{module.name}")
+    ours = [it for it in Kind.__subclasses__() if it.__module__.startswith(kinds.__name__)]
+
+    assert listed == {kind.__struct_config__.tag: kind for kind in ours}

@@ -1,54 +1,43 @@
-"""The typed checks that a rule file can choose from. A new kind is a `Kind` added to `AnyKind`."""
+"""The typed checks that a rule file can choose from. A new kind is a `Kind` listed in `KINDS`."""
 
-from conformance.checking.kinds.data_access import LoadsNoData
-from conformance.checking.kinds.delegation import Delegates
-from conformance.checking.kinds.effects import AvoidsEffects
-from conformance.checking.kinds.failures import FlagsErrors
-from conformance.checking.kinds.handlers import NotStub, Served, SignatureAgrees
-from conformance.checking.kinds.identity import NotIdentity
-from conformance.checking.kinds.invisible import Visible
-from conformance.checking.kinds.listening import GuardedBind
-from conformance.checking.kinds.paths import PortablePaths
-from conformance.checking.kinds.portability import Portable
-from conformance.checking.kinds.presence import AtLeastOne, Required
-from conformance.checking.kinds.project import DependencyDeclared, Parses, Starts
-from conformance.checking.kinds.queries import JsonPath
-from conformance.checking.kinds.shipped import UsableData
-from conformance.checking.kinds.sinks import NoFlow
-from conformance.checking.kinds.stdout import QuietStdout
-from conformance.checking.kinds.templates import UriBinding
-from conformance.checking.kinds.texts import Informative, MaxLength, Pattern
-from conformance.checking.kinds.unique import UniqueName
-from conformance.checking.kinds.validity import ValidListing
-from conformance.checking.kinds.versions import VersionRange
+from importlib import import_module
 
-AnyKind = (
-    Parses
-    | Starts
-    | DependencyDeclared
-    | Required
-    | AtLeastOne
-    | Pattern
-    | Informative
-    | MaxLength
-    | Visible
-    | UniqueName
-    | ValidListing
-    | Portable
-    | JsonPath
-    | NotIdentity
-    | UriBinding
-    | LoadsNoData
-    | Delegates
-    | QuietStdout
-    | AvoidsEffects
-    | FlagsErrors
-    | GuardedBind
-    | PortablePaths
-    | UsableData
-    | NoFlow
-    | VersionRange
-    | Served
-    | SignatureAgrees
-    | NotStub
-)
+from conformance.checking.kinds.base import Kind
+
+# Each tag, with its module and class. A module is imported only when a rule needs it.
+KINDS = {
+    "parses": "project:Parses",
+    "starts": "project:Starts",
+    "dependency-declared": "project:DependencyDeclared",
+    "required": "presence:Required",
+    "at-least-one": "presence:AtLeastOne",
+    "pattern": "texts:Pattern",
+    "informative": "texts:Informative",
+    "max-length": "texts:MaxLength",
+    "visible": "invisible:Visible",
+    "unique-name": "unique:UniqueName",
+    "valid-listing": "validity:ValidListing",
+    "portable": "portability:Portable",
+    "json-path": "queries:JsonPath",
+    "not-identity": "identity:NotIdentity",
+    "uri-binding": "templates:UriBinding",
+    "loads-no-data": "data_access:LoadsNoData",
+    "delegates": "delegation:Delegates",
+    "quiet-stdout": "stdout:QuietStdout",
+    "avoids-effects": "effects:AvoidsEffects",
+    "flags-errors": "failures:FlagsErrors",
+    "guarded-bind": "listening:GuardedBind",
+    "portable-paths": "paths:PortablePaths",
+    "usable-data": "shipped:UsableData",
+    "no-flow": "sinks:NoFlow",
+    "version-range": "versions:VersionRange",
+    "served": "handlers:Served",
+    "signature-agrees": "handlers:SignatureAgrees",
+    "not-stub": "handlers:NotStub",
+}
+
+
+def kind_named(tag: str) -> type[Kind]:
+    module, _, name = KINDS[tag].partition(":")
+    kind: type[Kind] = getattr(import_module(f"{__name__}.{module}"), name)
+    return kind
