@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,7 +28,9 @@ from conformance.model.results import Report
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips
 from conformance.source.writing import write_whole
-from conformance.workers.cache import Cache, Memo
+
+if TYPE_CHECKING:
+    from conformance.workers.cache import Cache
 
 _MOST_NAMED = 5
 
@@ -58,7 +61,7 @@ def check_sources(
     write_baseline: str | Path | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cache: Cache | None = None,
+    cache: "Cache | None" = None,
 ) -> Report:
     """Checks paths in worker processes, or a tree in this one. `reading` spares a tree from being read again.
 
@@ -90,7 +93,7 @@ def _check_paths(
     given: Sequence[Sequence[tuple[str | Path, Settings]]],
     jobs: int | None,
     progress: Progress | None,
-    cache: Cache | None,
+    cache: "Cache | None",
 ) -> list[Group]:
     """Each given path comes with the folders below it that have settings of their own."""
     if not given:
@@ -133,7 +136,7 @@ def _changed(tasks: _Tasks, change: Callable[[Skips], Skips]) -> _Tasks:
     return [(path, replace(settings, skips=change(settings.skips))) for path, settings in tasks]
 
 
-def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None, cache: Cache | None) -> _Outcomes:
+def _with_fallbacks(tasks: _Tasks, found: _Outcomes, jobs: int | None, cache: "Cache | None") -> _Outcomes:
     """Only the whole of a path can be known to hold no server."""
     for fallback in FALLBACKS:
         outcomes = [each for outcomes in found for each in outcomes]
@@ -150,14 +153,14 @@ def _in_workers(
     tasks: Sequence[tuple[_Place, Settings]],
     jobs: int | None,
     progress: Progress | None,
-    cache: Cache | None,
+    cache: "Cache | None",
     read: Callable[[Tree], Reading] | None = None,
 ) -> _Outcomes:
     """The places, then the projects of those that hold many: both are shared out among the workers."""
     if not tasks:
         return []
     job = partial(_open_and_check, read=read)
-    memo = Memo[_WorkerResult](cache, ("check", read and read.__name__), _WorkerResult) if cache else None
+    memo = cache.memo(("check", read and read.__name__), _WorkerResult) if cache else None
     firsts = each_isolated(job, tasks, jobs=jobs, progress=progress if len(tasks) > 1 else None, memo=memo)
     left: list[tuple[_Place, Settings]] = []
     for (_, settings), first in zip(tasks, firsts, strict=True):

@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking import gaps, scoring
-from conformance.checking.canned import with_canned_stubs
 from conformance.checking.kinds.base import Observation, Scope
 from conformance.checking.kinds.handlers import NotStub, SignatureAgrees, phantom_arguments
 from conformance.checking.kinds.project import Parses, Starts
@@ -17,7 +16,6 @@ from conformance.checking.rules import Rule
 from conformance.checking.settings import Settings
 from conformance.checking.suppressions import Suppressions
 from conformance.checking.translation import Words
-from conformance.checking.unknowns import advice_case, cause_key
 from conformance.checking.wording import Case, in_marks_of, unknown_cases
 from conformance.languages import LANGUAGES, unread_sdks
 from conformance.languages.unread import UnreadSdk
@@ -148,6 +146,8 @@ def _observations(server: Server, tree: Tree, settings: Settings) -> dict[str, l
         isinstance(it.check, NotStub) and it.severity == "error" for it in settings.rules.values()
     )
     if refuses_stubs and settings.required_tools:
+        from conformance.checking.canned import with_canned_stubs
+
         server = with_canned_stubs(server, tree, settings)
     observed: dict[str, list[Observation]] = {rule: [] for rule in settings.rules}
     applying = (it for it in settings.rules.values() if it.applies_to(server))
@@ -164,7 +164,11 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
     wording = rule.wording(settings.lang)
     values = {"subject": seen.subject.label, "rule": rule.id, "summary": wording.summary}
     values |= {key: in_marks_of(settings.lang, value) for key, value in seen.values.items()}
+    cause = ""
     if seen.status == "unknown":
+        from conformance.checking.unknowns import advice_case, cause_key
+
+        cause = cause_key(seen, server) if server else ""
         shared = unknown_cases(settings.lang)
         advice = Case(fix=shared[advice_case(seen, server) if server else seen.case].fix)
         parts = wording.phrase(
@@ -195,7 +199,7 @@ def _finding(server: Server | None, rule: Rule, seen: Observation, tree: Tree, s
         source_line=lines[0],
         next_lines="\n".join(lines[1:]),
         call_path=seen.call_path,
-        cause=cause_key(seen, server) if server and seen.status == "unknown" else "",
+        cause=cause,
         case=seen.case,
     )
 

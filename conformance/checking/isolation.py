@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,9 +18,11 @@ from conformance.model.errors import UnfinishedError, UsageError, internal_fault
 from conformance.source import disk
 from conformance.source.activity import TooComplex
 from conformance.source.walk import Skips, walk
-from conformance.workers.cache import Memo
 from conformance.workers.pool import Pool, cores
 from conformance.workers.worker import Death
+
+if TYPE_CHECKING:
+    from conformance.workers.cache import Memo
 
 T = TypeVar("T")
 Place = TypeVar("Place", bound=str | PathLike[str])
@@ -37,7 +39,7 @@ def each_isolated(
     *,
     jobs: int | None = None,
     progress: Progress | None = None,
-    memo: Memo[T] | None = None,
+    memo: "Memo[T] | None" = None,
 ) -> list[T | UsageError]:
     """`job(path, settings)` for each task, in their order. The job and its results must pickle.
 

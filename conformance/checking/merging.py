@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking import scoring
-from conformance.checking.baseline import Baseline
 from conformance.checking.findings import TreeFindings, with_waivers
 from conformance.checking.kinds.project import Parses
 from conformance.checking.settings import Settings
@@ -74,6 +73,8 @@ def _with_unfinished(report: Report, group: Group) -> Report:
 
 def baseline_text(groups: Sequence[Group], path: Path) -> str:
     """The baseline that accepts today's findings. A file that is there must be a baseline too."""
+    from conformance.checking.baseline import Baseline
+
     baseline = Baseline.load(path) if os.path.lexists(path) else Baseline(path)
     for group in groups:
         baseline.forget(_read_whole(group.trees, group.settings), group.settings)
@@ -99,6 +100,8 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
     told = dict.fromkeys(notice for tree in trees for notice in tree.notices if notice not in refuted)
     notices = sorted(told, key=lambda notice: notice.location)
     if settings.baseline is not None:
+        from conformance.checking.baseline import Baseline
+
         baseline = Baseline.load(settings.baseline)
         baseline.reserve((found for each in servers for found in each.findings), settings)
         servers = [

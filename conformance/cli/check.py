@@ -13,7 +13,6 @@ from conformance.cli.progress import progress_bar
 from conformance.model.errors import UsageError
 from conformance.report.terminal import safe
 from conformance.source.writing import check_destination
-from conformance.workers.cache import Cache
 
 
 @click.command("check")
@@ -99,7 +98,11 @@ def command(
         edits=any(each.format in ("json", "sarif", "code-scanning") for each in outputs),
     )
     settings = SettingsByPath(flags)
-    cache = None if no_cache else Cache.for_paths(paths)
+    cache = None
+    if not no_cache:
+        from conformance.workers.cache import Cache
+
+        cache = Cache.for_paths(paths)
     with progress_bar("projects") as progress:
         report = check_sources(
             paths, settings, write_baseline=write_baseline, jobs=jobs, progress=progress, cache=cache

@@ -8,7 +8,6 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -60,6 +59,8 @@ def still_hold(looks: Looks) -> bool:
 
 
 def _digest(answer: object) -> bytes:
+    from hashlib import sha256  # it loads OpenSSL, and only the cache records
+
     return sha256(b"=" + answer if isinstance(answer, bytes) else repr(answer).encode()).digest()
 
 

@@ -47,6 +47,9 @@ class Cache:
             return None
         return None if is_inside else cls(folder)
 
+    def memo(self, job: object, result_type: type[T]) -> "Memo[T]":
+        return Memo(self, job, result_type)
+
     def read(self, name: str) -> bytes | None:
         file = self.folder / name
         with suppress(OSError):

@@ -3,7 +3,7 @@
 from conformance.checking import Settings
 from conformance.model.results import Report
 from conformance.report.check import sarif
-from conformance.report.check.remarks import hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
 from conformance.report.json import dumps
 
 

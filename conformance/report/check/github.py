@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report
-from conformance.report.check.remarks import Remark, hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
+from conformance.report.check.remarks import Remark
 from conformance.report.check.summary import caveat, tally
 from conformance.report.check.totals import by_rule, in_turns, level_counts
 from conformance.report.terminal import safe

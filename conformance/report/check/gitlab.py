@@ -3,7 +3,8 @@
 from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report
-from conformance.report.check.remarks import Remark, hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
+from conformance.report.check.remarks import Remark
 from conformance.report.json import Json, dumps
 
 _SEVERITIES = {"error": "major", "warning": "minor", "unknown": "info"}

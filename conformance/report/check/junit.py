@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element, SubElement
 from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
-from conformance.report.check.remarks import Remark, hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
+from conformance.report.check.remarks import Remark
 from conformance.report.check.summary import forfeit, shown_statuses
 from conformance.report.junit import add_case, add_suite, junit_text, new_report
 from conformance.report.terminal import place, safe

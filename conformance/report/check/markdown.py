@@ -11,7 +11,8 @@ from conformance.checking.translation import Words
 from conformance.model.results import Report, ServerReport
 from conformance.report.check.excerpt import excerpt
 from conformance.report.check.folding import folded
-from conformance.report.check.remarks import Remark, about, hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
+from conformance.report.check.remarks import Remark, about
 from conformance.report.check.summary import caveat, tally
 from conformance.report.check.totals import by_rule, in_turns, level_counts
 from conformance.report.markdown import code_span

@@ -1,10 +1,6 @@
 """Everything that a report of `check` points at, in the one shape that all formats share."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator
-from functools import cache
-from hashlib import sha256
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -16,7 +12,6 @@ from conformance.checking.scoring import below_minimum, blocks, exit_status, ver
 from conformance.checking.translation import Words
 from conformance.model.results import Finding, Report, ServerReport, Step, Waived
 from conformance.model.spans import Edit, Span
-from conformance.report.check.repository import repository_path
 from conformance.report.terminal import place, safe
 
 Level = Literal["error", "warning", "unknown"]
@@ -85,28 +80,6 @@ class Remark(Struct, frozen=True, kw_only=True):
 def remarks(report: Report, settings: Settings) -> list[Remark]:
     """In the order of the report, with paths from the working folder."""
     return list(_remarks(report, settings))
-
-
-def hosted_remarks(report: Report, settings: Settings) -> list[Remark]:
-    """For a code host: the gravest first, fingerprinted, with paths from the root of the repository."""
-    path_of = cache(repository_path)
-
-    def moved(span: Span) -> Span:
-        return replace(span, path=path_of(span.path))
-
-    seen: Counter[str] = Counter()
-    hosted = []
-    for remark in sorted(_remarks(report, settings), key=lambda each: each.location):
-        location = moved(remark.location)
-        # No line number and no wording: it survives moved lines and a change of language.
-        names = [step.name for step in remark.call_path]
-        identity = json.dumps([remark.rule, location.path, remark.subject, remark.level == "unknown", names])
-        seen[identity] += 1
-        digest = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32]
-        steps = tuple(Step(step.name, moved(step.location)) for step in remark.call_path)
-        edits = tuple(Edit(moved(edit.span), edit.text) for edit in remark.edits)
-        hosted.append(replace(remark, edits=edits, location=location, call_path=steps, fingerprint=digest))
-    return gravest_first(hosted, settings)
 
 
 def gravest_first(listed: list[Remark], settings: Settings) -> list[Remark]:

@@ -8,7 +8,8 @@ from conformance.checking import Settings
 from conformance.checking.translation import Words
 from conformance.model.results import Report
 from conformance.model.spans import Span
-from conformance.report.check.remarks import MIN_SCORE, Remark, about, hosted_remarks
+from conformance.report.check.hosted import hosted_remarks
+from conformance.report.check.remarks import MIN_SCORE, Remark, about
 from conformance.report.json import Json, dumps
 from conformance.report.rules.markdown import sentence
 from conformance.report.terminal import clipped, safe
