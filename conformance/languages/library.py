@@ -103,8 +103,9 @@ class Parsers(Record, frozen=True):
     in_memory: Patterns = ()  # calls that make a stream of what is already in memory
 
     def reads_stream(self, call: Call) -> bool:
-        row = Callee(names=self.names, first_argument=self.first_argument)
-        return call.kind == "external" and row.holds_for(call)
+        if call.kind != "external" or not matches(call.callee, self.names):
+            return False
+        return Callee(names=self.names, first_argument=self.first_argument).holds_for(call)
 
 
 class Plain(Record, frozen=True):

@@ -30,6 +30,8 @@ def explanations(
         return
     lines = list(_without_results(description.splitlines()))
     yield from _entries(lines, name)
+    if f"`{name}`" not in description:
+        return
     idle = _LISTING.union(*map(words, (*vocabulary.stop_words, *vocabulary.filler, *labels, name)))
     for sentence in _SENTENCE_END.split("\n".join(lines)):
         if f"`{name}`" in sentence and not _entry(name).search(sentence):
@@ -51,9 +53,8 @@ def _entry(name: str) -> re.Pattern[str]:
 
 
 def _entries(lines: list[str], name: str) -> Iterator[str]:
-    entry = _entry(name)
     for rank, line in enumerate(lines):
-        if found := entry.search(line):
+        if name in line and (found := _entry(name).search(line)):
             first = line[found.end() :].strip()
             rest = [*_deeper(lines[rank + 1 :], _margin(line))]
             yield " ".join(rest if _ONLY_A_TYPE.fullmatch(first) else [first, *rest])

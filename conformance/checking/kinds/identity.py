@@ -5,7 +5,7 @@ A name such as `user_id` is no evidence alone. A tool's name is never read: rena
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -21,7 +21,7 @@ _CLAUSE_END = regex(r"[,:(]|\s[-\u2013\u2014]\s")
 _SAMPLE_VALUE = regex(r"""(?<!\w)(['"`])\S+?\1|\b(?:e\.g\.|such as|example|exemple)[,:]? *\S+""")
 
 
-class IdentityWords(Record, frozen=True):
+class IdentityWords(Record, frozen=True, cache_hash=True):
     """Case, accents and punctuation do not count."""
 
     people: Words = ()  # user, customer
@@ -89,6 +89,13 @@ def _says(pattern: str, line: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})", line))
 
 
+@lru_cache(maxsize=4096)  # every mutant has the same texts but one
+def _describes_caller(description: str | None, vocabulary: IdentityWords) -> bool:
+    phrases, clause = _phrases(vocabulary), _line(_CLAUSE_END.split(_opening(description))[0])
+    described = phrases.callers_identifier + phrases.phrase_end
+    return bool(re.search(phrases.caller_cue, clause) and re.match(described, clause))
+
+
 def _opening(text: Text) -> str:
     return _SENTENCE_END.split(text.strip())[0] if isinstance(text, str) else ""
 
@@ -136,9 +143,7 @@ class NotIdentity(Kind, frozen=True, tag="not-identity"):
             return "name"
         if isinstance(argument.description, Unknown):
             return argument.description
-        clause = _line(_CLAUSE_END.split(_opening(argument.description))[0])
-        described = phrases.callers_identifier + phrases.phrase_end
-        if re.search(phrases.caller_cue, clause) and re.match(described, clause):
+        if _describes_caller(argument.description, self.vocabulary):
             return "description"
         is_identifier = re.search(phrases.person_cue, name) and re.fullmatch(phrases.identifier, name)
         if not is_identifier or _is_no_key(argument.schema):

@@ -53,6 +53,8 @@ _USES = (
 
 
 def stray_positions(text: str) -> list[int]:
+    if text.isascii() and text.replace("\n", "").isprintable():  # as most are
+        return []
     invisible = [it.start() for it in _UNUSUAL.finditer(text) if _is_invisible(it[0])]
     if not invisible:
         return []
@@ -105,7 +107,8 @@ def _elsewhere(server: Server) -> Iterator[Observation]:
             server_subject(server), "fail", "instructions", values, server.instructions_location
         )
     for entry in entries(server):
-        for pointer, text in _texts({key: it for key, it in entry.json.items() if key not in _OWN_FIELDS}):
+        nested = {key: it for key, it in entry.json.items() if key not in _OWN_FIELDS}
+        for pointer, text in _texts(nested) if _holds_invisible(nested) else ():
             if not (positions := stray_positions(text)) or _is_plain_value(pointer, text, positions):
                 continue
             argument = entry.argument_at(pointer)
@@ -118,6 +121,20 @@ def _elsewhere(server: Server) -> Iterator[Observation]:
             values = _shown(text, positions) | {"path": dotted(pointer)}
             subject = argument[0] if argument else entry.subject
             yield Observation(subject, "fail", "nested", values, entry.place(pointer))
+
+
+def _holds_invisible(served: object) -> bool:
+    """It spares working out where each text is."""
+    pending, texts = [served], []
+    for part in pending:
+        if isinstance(part, str):
+            texts.append(part)
+        elif isinstance(part, dict):
+            texts += part
+            pending += part.values()
+        elif isinstance(part, list):
+            pending += part
+    return any(map(_is_invisible, _UNUSUAL.findall("".join(texts))))
 
 
 def _texts(served: object) -> Iterator[tuple[Pointer, str]]:

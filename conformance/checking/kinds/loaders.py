@@ -1,5 +1,6 @@
 """The table of calls that load data, which several kinds of check take as an option."""
 
+from functools import lru_cache
 from typing import Literal
 
 from conformance.model.code import Call
@@ -18,7 +19,7 @@ class Loader(Record, frozen=True):
         refuse_malformed(self.callees + self.first_argument)
 
 
-class DataTable(Record, frozen=True):
+class DataTable(Record, frozen=True, cache_hash=True):
     loaders: tuple[Loader, ...] = ()
     unmistakable_methods: Patterns = ()  # suspect even when the receiver's type is not known
 
@@ -41,7 +42,12 @@ class DataTable(Record, frozen=True):
     def _loaders_of(self, call: Call) -> list[Loader]:
         if call.kind != "external":
             return []
-        return [loader for loader in self.loaders if matches(call.callee, loader.callees)]
+        return _naming(call.callee, self)
+
+
+@lru_cache(maxsize=4096)
+def _naming(callee: str, table: DataTable) -> list[Loader]:
+    return [loader for loader in table.loaders if matches(callee, loader.callees)]
 
 
 def _first_type(call: Call) -> str | None:

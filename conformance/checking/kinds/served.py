@@ -110,13 +110,15 @@ def _prompt_arguments(prompt: Prompt) -> list[Json] | Unknown:
 
 
 def _bounded(value: Any, depth: int) -> Any:
-    if not depth or (isinstance(value, float) and not math.isfinite(value)):
+    if not depth:
         return Unknown()
+    if isinstance(value, str):
+        return _encodable(value)
     if isinstance(value, dict):
         return {_encodable(key): _bounded(part, depth - 1) for key, part in value.items()}
     if isinstance(value, list):
         return [_bounded(part, depth - 1) for part in value]
-    return _encodable(value) if isinstance(value, str) else value
+    return Unknown() if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _encodable(text: str) -> str:

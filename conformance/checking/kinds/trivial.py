@@ -3,15 +3,17 @@
 A text is accused only when every one of its words is accounted for: one unlisted word is information.
 """
 
-import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 from conformance.checking.columns import columns
 from conformance.model.regexes import regex
 from conformance.source.records import Record
 
-_CAMEL_HUMP = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# It starts with the capital, since a pattern that starts by looking back is tried at every character.
+_CAMEL_HUMP = regex(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_WORD = regex(r"[^\W_]+")
 _SENTENCE_END = regex(r"(?<=[.!?;])\s+|\n")
 # `TODO:`, `TODO(ann)` and `[TODO] ...`, but neither `todo-list` nor `todo(s)`.
 _LABELLED = regex(r"\W*[^\W_]+(?:\s*[:\]!]|\((?!s\))|\s+[-\u2013\u2014]\s)")
@@ -25,7 +27,7 @@ _TYPE_FIELD = regex(r"\s*(?::(?:type \w+|rtype):|(?:Args|Returns|Raises):\s*$|De
 Words = tuple[str, ...]
 
 
-class Vocabulary(Record, frozen=True):
+class Vocabulary(Record, frozen=True, cache_hash=True):
     """Case and accents do not count."""
 
     markers: Words = ()  # TODO: ordinary words too, so they count only as the label of a note
@@ -42,13 +44,14 @@ class Vocabulary(Record, frozen=True):
     translations: tuple[tuple[str, str], ...] = ()  # a word says no more in another language
 
 
+@lru_cache(maxsize=8192)
 def words(text: str) -> Words:
     if text.isascii() and text.isalpha() and text.islower():  # as most entries of a vocabulary are
         return (text,)
     plain = text
     if not text.isascii():
         plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
-    return tuple(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", plain).casefold()))
+    return tuple(_WORD.findall(_CAMEL_HUMP.sub(lambda hump: f" {hump[0]}", plain).casefold()))
 
 
 def sentences_of(text: str) -> list[str]:
@@ -73,17 +76,21 @@ def triviality(
     """The way in which the text is trivial, if it is. `labels` say what its owner is: tool, function."""
     if not columns("".join(text.split())):
         return "blank"
-    opening = f" {' '.join(words(text))} "
+    sentences = sentences_of(text)
+    opening = f" {' '.join(_words_in(sentences))} "
     if _ONLY_DOTS.fullmatch(text) or opening.startswith(_phrases(vocabulary.dummy_openings)):
         return "placeholder"
-    sentences = sentences_of(text)
     written = _without_stub_fields(sentences)
     kept = [sentence for sentence in written if not _is_placeholder(sentence, names, vocabulary, labels)]
     rest = " ".join(" ".join(kept).split())
-    fault = _emptiness(words(rest), names, vocabulary, labels)
+    fault = _emptiness(_words_in(kept), names, vocabulary, labels)
     if fault is None and columns(rest) < min_columns:
         fault = "short"
     return "placeholder" if (fault or not kept) and len(kept) < len(sentences) else fault
+
+
+def _words_in(sentences: list[str]) -> Words:
+    return tuple(chain.from_iterable(map(words, sentences)))
 
 
 def _without_stub_fields(lines: list[str]) -> list[str]:
@@ -104,13 +111,15 @@ def _is_placeholder(sentence: str, names: Words, vocabulary: Vocabulary, labels:
         ordinary = said[0] in _word_set(names) or sentence.count(":") > 1
         if _LABELLED.match(sentence) and (said[0].upper() in sentence or not ordinary):
             return True
+    idle = _word_set(vocabulary.stop_words, vocabulary.filler, vocabulary.chores, labels)
     line = rest = f" {' '.join(said)} "
+    if line.endswith(_phrases(vocabulary.dummy_endings)):
+        return (idle | _word_set(names)).issuperset(said)
+    if not _word_set(vocabulary.placeholders).issuperset(set(said) - idle):
+        return False
     for phrase in _phrases(vocabulary.placeholders):
         while phrase in rest:
             rest = rest.replace(phrase, " ")
-    idle = _word_set(vocabulary.stop_words, vocabulary.filler, vocabulary.chores, labels)
-    if line.endswith(_phrases(vocabulary.dummy_endings)):
-        return (idle | _word_set(names)).issuperset(said)
     return rest != line and idle.issuperset(rest.split())
 
 
@@ -169,9 +178,13 @@ def _without_label(said: Words, labels: frozenset[str], vocabulary: Vocabulary) 
 
 def _repeats(content: list[str], name: Words, vocabulary: Vocabulary) -> bool:
     stems = {stem for word in name for stem in _stems(word)}
-    pairs = (_word_set(pair) for pair in vocabulary.translations)
-    stems |= {word for pair in pairs if pair & stems for word in pair}
+    stems.update(*[pair for pair in _translations(vocabulary) if not pair.isdisjoint(stems)])
     return "".join(content) == "".join(name) or all(_stems(word) & stems for word in content)
+
+
+@cache
+def _translations(vocabulary: Vocabulary) -> list[frozenset[str]]:
+    return [_word_set(pair) for pair in vocabulary.translations]
 
 
 def _stems(word: str) -> set[str]:

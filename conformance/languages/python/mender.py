@@ -11,6 +11,7 @@ from conformance.languages.python.editor import PythonEditor
 from conformance.languages.python.syntax.docstrings import split_docstring
 from conformance.languages.python.syntax.index import Definition, index_of
 from conformance.languages.python.syntax.parsing import span_of
+from conformance.languages.python.syntax.walking import walk
 from conformance.model.facts import Argument, Dependency
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
@@ -138,7 +139,7 @@ class PythonMender:
         if index.bindings["sys"]:
             raise DoesNotFit
         local = [span_of(self._file, it) for it in index.named.get("sys", ()) if isinstance(it, ast.alias)]
-        for scope in ast.walk(self._editor.module) if local else ():
+        for scope in walk(self._editor.module) if local else ():
             if isinstance(scope, Definition) and (extent := span_of(self._file, scope)).contains(user):
                 # An import anywhere in a function makes the name local to all of it.
                 earlier = [it for it in scope.body if isinstance(it, ast.Import) and it.lineno < user.line]
