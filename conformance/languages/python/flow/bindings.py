@@ -13,15 +13,14 @@ from conformance.model.origins import Origin
 
 Import = tuple[ast.Import | ast.ImportFrom, ast.alias]
 _NOTHING = items(())
-_USES = (ast.Name, ast.Attribute, ast.Call)
 _FILLS = ("append", "extend", "insert", "add", "update", "setdefault")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-# The nodes that `_note` has something to say of.
+# The nodes that bind or give something.
 _NOTED = frozenset(
     [
         *(ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.withitem, ast.For, ast.AsyncFor, ast.comprehension),
         *(ast.Return, ast.Yield, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Lambda),
-        *(ast.ExceptHandler, ast.MatchAs),
+        *(ast.ExceptHandler, ast.MatchAs, ast.arg, *_DEFINITIONS),
     ]
 )
 
@@ -184,32 +183,46 @@ class Body:
         pending = [root]
         while pending:
             node = pending.pop()
-            inside: list[ast.AST]
-            if isinstance(node, ast.Constant):
-                continue
-            if isinstance(node, _USES):
-                if self._recording and not isinstance(getattr(node, "ctx", None), ast.Store):
+            if type(node) is ast.Name:
+                if self._recording and type(node.ctx) is not ast.Store:
                     self.uses.append(node)
-                if isinstance(node, ast.Call):
-                    self.handed_over |= dict.fromkeys((*node.args, *(it.value for it in node.keywords)), node)
-                    self.reflects |= getattr(node.func, "id", "") == "getattr"
-                    if name := _changed_name(node):
-                        self.changed.add(name)
-                inside = _inside_use(node)
-            elif isinstance(node, _DEFINITIONS):
-                self.values[node.name].append(node)
-                self.definitions.append(node)
-                given = getattr(node, "args", None)
-                defaults = [*given.defaults, *filter(None, given.kw_defaults)] if given else []
-                inside = [*node.decorator_list, *defaults]
-            else:
-                if type(node) in _NOTED:
-                    self._note(node)
-                skipped = getattr(node, "annotation", None)
-                inside = children(node)
-                if skipped:
-                    inside.remove(skipped)
-            pending += reversed(inside)
+            elif type(node) is not ast.Constant:
+                pending += self._inside(node)[::-1]
+
+    def _inside(self, node: ast.AST) -> Sequence[ast.AST]:
+        """Notes it, and gives what is still to be walked."""
+        if type(node) is ast.Call:
+            return self._inside_call(node)
+        if type(node) is ast.Attribute:
+            if self._recording and type(node.ctx) is not ast.Store:
+                self.uses.append(node)
+            return () if type(head := _head(node)) is ast.Name else (head,)
+        if type(node) not in _NOTED:
+            return children(node)
+        if isinstance(node, _DEFINITIONS):
+            self.values[node.name].append(node)
+            self.definitions.append(node)
+            given = getattr(node, "args", None)
+            defaults = [*given.defaults, *filter(None, given.kw_defaults)] if given else []
+            return [*node.decorator_list, *defaults]
+        self._note(node)
+        inside = children(node)
+        if skipped := getattr(node, "annotation", None):
+            inside.remove(skipped)
+        return inside
+
+    def _inside_call(self, call: ast.Call) -> Sequence[ast.AST]:
+        if self._recording:
+            self.uses.append(call)
+        given = call.args + [it.value for it in call.keywords] if call.keywords else call.args
+        for argument in given:
+            self.handed_over[argument] = call
+        if type(call.func) is ast.Name:
+            self.reflects |= call.func.id == "getattr"
+            return given
+        if name := _changed_name(call):
+            self.changed.add(name)
+        return given if type(head := _head(call)) is ast.Name else [head, *given]
 
     def _note(self, node: ast.AST) -> None:
         if isinstance(node, ast.Assign):
@@ -283,11 +296,3 @@ def _head(node: ast.expr) -> ast.expr:
 
 def _root_name(use: ast.expr) -> str:
     return getattr(_head(use), "id", "")
-
-
-def _inside_use(node: ast.Name | ast.Attribute | ast.Call) -> list[ast.AST]:
-    head = _head(node)
-    inside: list[ast.AST] = [] if isinstance(head, ast.Name) else [head]
-    return (
-        [*inside, *node.args, *(it.value for it in node.keywords)] if isinstance(node, ast.Call) else inside
-    )

@@ -7,10 +7,12 @@ from functools import cached_property
 from re import Pattern
 
 from conformance.languages.python.flow.bindings import Given
+from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
-from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.flow.outlines import OutlineWriter
 from conformance.languages.python.flow.provenance import Provenance, Routine
+from conformance.languages.python.flow.reads import Reads
 from conformance.languages.python.flow.stdout import may_print, may_share_output, may_start_child
 from conformance.languages.python.flow.summaries import SummaryWriter
 from conformance.languages.python.frameworks.registry import Reader
@@ -40,6 +42,7 @@ class ProjectCode:
         """`home` builds the server. The modules that are `declaring` have decorators that register on it."""
         self.inference = Inference(reader)
         self.provenance = Provenance(self.inference)
+        self.reads = Reads(self.provenance, self.key)
         self.handlers = dict.fromkeys(function for each in handlers if (function := unwrapped(each)))
         self.adapter_modules = dict.fromkeys([*(it.closure.module for it in self.handlers), *declaring])
         # A class that holds handlers is part of its module's adapter; any other is a unit of its own.

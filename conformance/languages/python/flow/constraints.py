@@ -4,7 +4,8 @@ import ast
 from collections.abc import Callable, Iterator
 
 from conformance.languages.python.flow.bindings import Given
-from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.environments import Env
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.values import Class, Function, Instance, Subscripted, Value
 from conformance.languages.python.syntax.parsing import name_span
@@ -88,7 +89,7 @@ class Constraints:
     def _declared(
         self, annotation: ast.expr, default: list[ast.AST], env: Env, value: Origin, place: Span, depth: int
     ) -> None:
-        declared = self._inference.annotation(annotation, env)
+        declared = self._inference.annotations.value(annotation, env.scope)
         if any(map(_has_pattern, (annotation, *default))) or not self._may_be_text(
             declared, value, place, depth
         ):

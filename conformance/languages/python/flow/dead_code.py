@@ -10,6 +10,10 @@ from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+_BLOCKS_OF = {
+    kind: [it for it in _BLOCKS if it in kind._fields]
+    for kind in (ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__())
+}
 
 
 def dead_branches(file: SourceFile) -> list[Span]:
@@ -42,8 +46,8 @@ def _ruled_out(file: SourceFile, constants: Mapping[str, bool]) -> Iterator[Span
     module = parse(file).module
     pending: list[ast.AST] = [module] if module else []
     for node in pending:
-        for block in _BLOCKS:
-            pending += getattr(node, block, ())
+        for block in _BLOCKS_OF.get(type(node), ()):
+            pending += getattr(node, block)
         if isinstance(node, ast.If) and (holds := _truth(node.test, constants)) is not None:
             yield from (span_of(file, it) for it in (node.orelse if holds else node.body))
 

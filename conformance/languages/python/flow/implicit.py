@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.environments import Env
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.interpreter.values import Class, Function, Instance, Value
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "model_post_init")

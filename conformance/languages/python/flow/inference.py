@@ -6,8 +6,11 @@ Names from outside the function take the values that the interpreter found at st
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVarTuple
 
-from conformance.languages.python.flow.bindings import Body, Entered, Given, bound
+from conformance.languages.python.flow.annotations import Annotations
+from conformance.languages.python.flow.bindings import Entered, Given, bound
+from conformance.languages.python.flow.environments import Env, body_of
 from conformance.languages.python.flow.streams import CONSOLE_MAKERS, console
 from conformance.languages.python.flow.variants import (
     Display,
@@ -18,7 +21,6 @@ from conformance.languages.python.flow.variants import (
     shapes,
 )
 from conformance.languages.python.frameworks.registry import Reader, spec_of
-from conformance.languages.python.frameworks.schemas import origin_name, union_members, without_metadata
 from conformance.languages.python.interpreter.library.builtin import ENTERS
 from conformance.languages.python.interpreter.library.files import PATH
 from conformance.languages.python.interpreter.library.reflection import unwrapped
@@ -33,13 +35,12 @@ from conformance.languages.python.interpreter.values import (
     Function,
     Instance,
     Module,
-    Opaque,
     Scope,
-    Subscripted,
     Value,
     either,
 )
-from conformance.source.files import SourceFile
+
+Ts = TypeVarTuple("Ts")
 
 _MAX_DEPTH = 40
 _MAX_VALUES = 256
@@ -65,59 +66,23 @@ _PATH_TO_PATH = frozenset(
     ]
 )
 _PATH_TYPES = ("builtins.str", PATH)
-_CARRIERS = frozenset(
-    [
-        "Awaitable",
-        "Coroutine",
-        "Generator",
-        "AsyncGenerator",
-        "Iterator",
-        "AsyncIterator",
-        "ClassVar",
-        "Final",
-    ]
-)
 _NO_ARGUMENTS = ast.Call(ast.Name(""), [], [])
-_COLLECTIONS = ("list", "sequence", "iterable", "dict", "mapping")
-_LITERALS: dict[type, Value] = {ast.DictComp: {}, ast.ListComp: [], ast.SetComp: []}
+_LITERALS: dict[type, Value] = {ast.JoinedStr: "", ast.DictComp: {}, ast.ListComp: [], ast.SetComp: []}
 # Indexing one of their objects gives another: a column, a collection.
 _INDEXED_LIBRARIES = ("pandas.", "polars.", "numpy.", "pymongo.", "motor.")
-
-
-def _bodies(_: SourceFile) -> dict[ast.AST, Body]:
-    return {}
-
-
-def body_of(file: SourceFile, node: ast.AST) -> Body:
-    bodies = file.derived(_bodies)
-    if node not in bodies:
-        bodies[node] = Body(node)
-    return bodies[node]
-
-
-class Env:
-    """A body being read, with the interpreter's scope for it if it has run."""
-
-    def __init__(self, node: ast.AST, scope: Scope, parent: "Env | None") -> None:
-        self.node = node
-        self.body = body_of(scope.module.file, node)
-        self.scope = scope
-        self.parent = parent
-        self.passed: dict[str, Values] = {}  # what the callers of this variant give each parameter
-        self.known: dict[object, Values] = {}
 
 
 class Inference:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.interpreter = reader, reader.interpreter
+        self.annotations = Annotations(self.interpreter)
+        self.instance_of = self.annotations.instance_of
         self._envs: dict[Scope | Function, Env] = {}
         self._nested: dict[tuple[ast.AST, Env], Function] = {}
-        self._instances: dict[Class, Instance] = {}
         self._variants: dict[Function, dict[frozenset[object], Env]] = {}
         self._objects: dict[tuple[Class, Env], Instance] = {}
         self._constructed: dict[Instance, Env] = {}  # with the variant of `__init__` that builds it
         self._setters: dict[Module, dict[str, list[Function]]] = {}
-        self._annotations: dict[tuple[ast.expr, Env], Value] = {}
         self._depth = 0
 
     def env_of(self, owner: Scope | Function) -> Env:
@@ -168,7 +133,7 @@ class Inference:
         annotation = env.body.annotations.get(parameter)
         if annotation is None or env.body.reflects:
             return values
-        declared = self._once(env, annotation, lambda: self.typed(annotation, env))
+        declared = self.typed(annotation, env)
         if declared and all(type_name(it).startswith("builtins.") for it in declared):
             return [it for it in values if isinstance(it, CONTAINERS) and it]
         libraries = {it.name.partition(".")[0] for it in declared if isinstance(it, External)}
@@ -229,25 +194,19 @@ class Inference:
                 )
         return found
 
-    def instance_of(self, cls: Class) -> Instance:
-        if cls not in self._instances:
-            self._instances[cls] = self.interpreter.last_instance.get(cls) or Instance(0, cls)
-        return self._instances[cls]
-
-    def _once(self, env: Env, key: object, compute: Callable[[], Values]) -> Values:
-        if key not in env.known:
+    def _once(self, env: Env, key: object, compute: Callable[[*Ts], Values], *given: *Ts) -> Values:
+        known = env.known
+        if key not in known:
             if self._depth > _MAX_DEPTH:
                 return []
-            env.known[key] = []  # a value may be defined through itself
+            known[key] = []  # a value may be defined through itself
             self._depth += 1
             try:
-                found = compute()
-                if len(found) > 1:
-                    found = list({_identity(it): it for it in found}.values())
-                env.known[key] = found[:_MAX_VALUES]
+                found = compute(*given)
             finally:
                 self._depth -= 1
-        return env.known[key]
+            known[key] = _distinct(found) if len(found) > 1 else found
+        return known[key]
 
     def holder(self, name: str, env: Env) -> Env | None:
         current: Env | None = env
@@ -273,7 +232,7 @@ class Inference:
         holder = self.holder(name, env)
         if holder is None:
             return informative([self.interpreter.lookup(name, env.scope.module)])
-        return self._once(holder, name, lambda: self._bound_value(name, holder))
+        return self._once(holder, name, self._bound_value, name, holder)
 
     def _bound_value(self, name: str, env: Env) -> Values:
         ran = informative([self.interpreter.load(env.scope, name)]) if name in env.scope.values else []
@@ -306,13 +265,13 @@ class Inference:
             found = self._setters[module] = {}
             for node in self.env_of(module).body.definitions if "global " in module.file.text else ():
                 if function := self.interpreter.last_function.get(node):
-                    body = body_of(module.file, node)
+                    body = body_of(node)
                     for each in body.outer & body.values.keys():
                         found.setdefault(each, []).append(function)
         return self._setters[module].get(name, [])
 
     def written(self, name: str, env: Env) -> Values:
-        found = self.typed(env.body.annotations.get(name), env)
+        found = [*self.typed(env.body.annotations.get(name), env)]
         for node in env.body.values.get(name, ()):
             if isinstance(node, ast.expr):
                 found += self.values(node, env)
@@ -324,27 +283,7 @@ class Inference:
 
     def typed(self, annotation: ast.expr | None, env: Env) -> Values:
         """Objects of the types that an annotation names."""
-        return self._of_type(self.annotation(annotation, env)) if annotation else []
-
-    def annotation(self, node: ast.expr, env: Env) -> Value:
-        if (node, env) not in self._annotations:
-            self._annotations[node, env] = self.interpreter.annotation(node, env.scope)
-        return self._annotations[node, env]
-
-    def _of_type(self, annotation: Value) -> Values:
-        found: Values = []
-        for member in union_members(without_metadata(annotation)[0]):
-            name = origin_name(member)
-            if isinstance(member, Subscripted) and name.rpartition(".")[2] in _CARRIERS:
-                found += self._of_type(member.items[-1 if name.endswith("Coroutine") else 0])
-            elif isinstance(member, Subscripted) and name.rpartition(".")[2].lower() in _COLLECTIONS:
-                items = self._of_type(member.items[-1]) if member.items else []
-                found.append(items if len(member.items) < 2 else {Opaque(): it for it in items})
-            elif isinstance(cls := getattr(member, "origin", member), Class):
-                found.append(self.instance_of(cls))
-            elif name and not name.startswith(("typing.", "collections.abc.", "builtins.object")):
-                found.append(External(name, ()))
-        return found
+        return self.annotations.objects(annotation, env.scope)
 
     def contents(self, collections: Values) -> Values:
         found: Values = []
@@ -356,25 +295,30 @@ class Inference:
         return informative(found)
 
     def values(self, node: ast.expr, env: Env) -> Values:
-        if isinstance(node, ast.Name):
-            return self.name(node.id, env)
-        if isinstance(node, ast.Constant):
+        if type(node) is ast.Name:
+            return env.known.get(node.id) or self.name(node.id, env)
+        if type(node) is ast.Constant:
             return [] if node.value is None else [node.value]
         if node in env.known:
             return env.known[node]
         if type(node) in _LITERALS:
             return [_LITERALS[type(node)]]
-        return self._once(env, node, lambda: self._compound(node, env))
+        return self._once(env, node, self._compound, node, env)
 
     def _compound(self, node: ast.expr, env: Env) -> Values:
-        match node:
-            case ast.Attribute(ast.Call(ast.Name("super")), name):
+        found: Values = []
+        if type(node) is ast.Attribute:
+            if type(node.value) is ast.Call and getattr(node.value.func, "id", "") == "super":
                 owner = env.scope.function and env.scope.function.owner
-                return self._member(owner.ancestry[1:], name, self.instance_of(owner)) if owner else []
-            case ast.Attribute(base, name):
-                return [it for value in self.values(base, env) for it in self.attribute(value, name)]
-            case ast.Call(function):
-                return [it for callee in self.values(function, env) for it in self._result(callee, node, env)]
+                return self._member(owner.ancestry[1:], node.attr, self.instance_of(owner)) if owner else []
+            for value in self.values(node.value, env):
+                found += self.attribute(value, node.attr)
+            return found
+        if type(node) is ast.Call:
+            for callee in self.values(node.func, env):
+                found += self._result(callee, node, env)
+            return found
+        match node:
             case Entered(value):
                 return [it for manager in self.values(value, env) for it in self._entered(manager)]
             case ast.Await(value) | ast.NamedExpr(_, value):
@@ -387,8 +331,6 @@ class Inference:
             case ast.BinOp(left, ast.Div()):
                 paths = [it for it in self.values(left, env) if type_name(it) == PATH]
                 return [External(PATH, tuple(paths[:1]))] if paths else []
-            case ast.JoinedStr():
-                return [""]
             case ast.BinOp(left, ast.Add()):
                 return [it for it in self.values(left, env) if isinstance(it, str)]
             case ast.Subscript(value, index):
@@ -498,13 +440,13 @@ class Inference:
         return [it.lifespan for it in servers if isinstance(it.lifespan, Function)]
 
     def attribute(self, value: Value, name: str) -> Values:
-        if spec := spec_of(value):
-            return informative([spec.handler]) if name == "fn" else []
+        if isinstance(value, (Instance, Class)):
+            if spec := spec_of(value):
+                return informative([spec.handler]) if name == "fn" else []
+            return self._object_attribute(value, name)
         if isinstance(value, Module):
             if self.holder(name, self.env_of(value)):
                 return self.name(name, self.env_of(value))
-        elif isinstance(value, Instance | Class):
-            return self._object_attribute(value, name)
         elif isinstance(value, External):
             if name == "lifespan_context" and "mcp" in value.name:
                 return [
@@ -522,12 +464,11 @@ class Inference:
 
     def _object_attribute(self, value: Instance | Class, name: str) -> Values:
         cls = value.cls if isinstance(value, Instance) else value
-        stored = informative([value.values.get(name)]) if isinstance(value, Instance) else []
+        is_stored = isinstance(value, Instance) and name in value.values
+        stored = informative([value.values[name]]) if is_stored else []
         if isinstance(cls, External):
             return stored or self.attribute(External(cls.name, (value,)), name)
-        return stored or self._once(
-            self.env_of(cls), (name, value), lambda: self._member(cls.ancestry, name, value)
-        )
+        return stored or self._once(self.env_of(cls), (name, value), self._member, cls.ancestry, name, value)
 
     def _member(self, ancestry: list[Value], name: str, receiver: Instance | Class) -> Values:
         classes = [base for base in ancestry if isinstance(base, Class)]
@@ -548,10 +489,7 @@ class Inference:
                 else []
             )
             for method in base.values.values():
-                if (
-                    isinstance(method, Function)
-                    and f"self.{name}" in body_of(method.file, method.node).values
-                ):
+                if isinstance(method, Function) and f"self.{name}" in body_of(method.node).values:
                     found += self.written(
                         f"self.{name}", constructors.get(method) or self.method_of(method, receiver)
                     )
@@ -561,11 +499,15 @@ class Inference:
         return [External(f"{library.name}.{name}", ())]
 
 
-def _identity(value: Value) -> object:
+def _distinct(values: Values) -> Values:
     """Library objects of one name lead to the same calls, unless they hold different streams."""
-    if isinstance(value, External):
-        return value.name, value.made_from and getattr(value.made_from[0], "name", None)
-    return str.__str__(value) if isinstance(value, str) else id(value)
+    found: dict[object, Value] = {}
+    for it in values:
+        if type(it) is External:
+            found[it.name, it.made_from and getattr(it.made_from[0], "name", None)] = it
+        else:
+            found[str.__str__(it) if isinstance(it, str) else id(it)] = it
+    return list(found.values())[:_MAX_VALUES]
 
 
 def _descendants(cls: Class) -> Iterator[Class]:

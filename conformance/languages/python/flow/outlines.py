@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
-from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.flow.recovery import recovering, refusing
 from conformance.languages.python.flow.returns import own_nodes, returns_of
 from conformance.languages.python.flow.variables import Variables

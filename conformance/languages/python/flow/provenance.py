@@ -7,7 +7,8 @@ the reading as a call to that code.
 import ast
 from collections.abc import Iterator
 
-from conformance.languages.python.flow.inference import Env, Inference, body_of
+from conformance.languages.python.flow.environments import Env, body_of
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.frameworks.registry import ServerState, server_of
 from conformance.languages.python.interpreter.values import (
     Arguments,
@@ -48,10 +49,8 @@ class Provenance:
             if name in holder.body.parameters:
                 yield from self._containing(scope.called_at)
 
-    def of_attribute(self, base: Value, name: str) -> Iterator[Routine]:
-        if isinstance(base, External) and name == "lifespan_context":
-            yield from self.inference.lifespans(base)
-        elif (
+    def of_attribute(self, base: Instance | Class, name: str) -> Iterator[Routine]:
+        if (
             isinstance(base, Instance)
             and isinstance(base.cls, Class)
             and _may_hold_data(base.values.get(name))
@@ -59,7 +58,7 @@ class Provenance:
             for cls in (it for it in base.cls.ancestry if isinstance(it, Class)):
                 for method in cls.values.values():
                     if isinstance(method, Function) and method.node in self.interpreter.last_scope:
-                        body = body_of(method.file, method.node)
+                        body = body_of(method.node)
                         if f"self.{name}" in body.values or f"self.{name}" in body.changed:
                             yield method
             given = (*base.site.positional, *base.site.keywords.values()) if base.site else ()
@@ -84,7 +83,7 @@ class Provenance:
         for node in holder.body.definitions:
             scope = self.interpreter.last_scope.get(node)
             if scope and scope.function:
-                body = body_of(scope.module.file, node)
+                body = body_of(node)
                 if name in body.changed and not body.binds(name):
                     yield scope.function
 
@@ -97,7 +96,7 @@ class Provenance:
         guard = next((it for it in module.tree.body if is_main_guard(it) and _holds(it, line)), None)
         found: Routine = self._script(guard, module) if isinstance(guard, ast.If) else module
         node: ast.AST = module.tree
-        while inner := next((it for it in body_of(module.file, node).definitions if _holds(it, line)), None):
+        while inner := next((it for it in body_of(node).definitions if _holds(it, line)), None):
             node, scope = inner, self.interpreter.last_scope.get(inner)
             if scope and scope.function:
                 found = scope.function

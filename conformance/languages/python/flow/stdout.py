@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -45,6 +46,7 @@ from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _TABLE = library_of("python")
+_child_row = lru_cache(maxsize=4096)(partial(child_row, _TABLE))
 _STARTS_CHILD = {"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell"}
 _SHARES_OUTPUT = {"run", "call", "check_call", "Popen", *_STARTS_CHILD}
 _REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
@@ -71,7 +73,7 @@ def _note_call(reader: Reader, callee: Value, call: Arguments) -> None:
         isinstance(it, External) and it.name in _REDIRECTS for it in reader.interpreter.contexts
     )
     writes = not is_diverted and (writing(callee, call.positional, call.keywords) or is_log_call(callee.name))
-    if (writes or sets_up_logging(callee.name) or child_row(_TABLE, callee.name)) and not call.is_open:
+    if (writes or sets_up_logging(callee.name) or _child_row(callee.name)) and not call.is_open:
         # What follows a `yield` is the shutdown, unless it ends a `with` block on the way.
         resumed = [it.yielded for it in reader.interpreter.frames if it.yielded is not None]
         if not resumed or (len(resumed) == 1 and _ends_a_block(reader)):
@@ -139,7 +141,7 @@ def marked(file: SourceFile, call: Call, use: StdoutUse = "") -> Call:
 
 def with_child(file: SourceFile, call: Call) -> Call:
     """With the streams that the process it starts, if any, inherits."""
-    if row := child_row(_TABLE, call.callee):
+    if row := _child_row(call.callee):
         is_switched = any(span.contains(call.location) for span in file.derived(_switched))
         return with_streams(call, row, selected(call, row.command), is_certain=not is_switched)
     return call
@@ -367,7 +369,7 @@ def _early_write(
         return _printing(call, "perhaps" if doubts else use) if use else None
     given = (*(("", it) for it in write.call.positional), *write.call.keywords.items())
     call = replace(call, arguments=tuple(Passed(_origin(value), name=name) for name, value in given))
-    return with_child(write.call.file, call) if child_row(_TABLE, call.callee) else None
+    return with_child(write.call.file, call) if _child_row(call.callee) else None
 
 
 def _goes_on_to(write: Event, start: Event) -> bool:

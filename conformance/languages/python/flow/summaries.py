@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from conformance.languages.python.flow.bindings import Given, passed_to
 from conformance.languages.python.flow.constraints import Constraints, fields_given
+from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
-from conformance.languages.python.flow.inference import Env, Inference, type_name
-from conformance.languages.python.flow.provenance import Provenance, Routine
+from conformance.languages.python.flow.inference import Inference, type_name
+from conformance.languages.python.flow.reads import Reads
 from conformance.languages.python.flow.stdout import marked, use_of_call, with_child
 from conformance.languages.python.flow.tracing import Trace, trace_of
 from conformance.languages.python.flow.variables import Variables
@@ -22,7 +23,6 @@ from conformance.languages.python.interpreter.library.reflection import unwrappe
 from conformance.languages.python.interpreter.values import (
     CONTAINERS,
     OPAQUE,
-    SCALARS,
     Bound,
     Class,
     External,
@@ -36,9 +36,8 @@ from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.code import Call, Passed, Summary
 from conformance.model.origins import UNTRACED, Origin
 from conformance.model.regexes import regex
-from conformance.model.spans import Span
-from conformance.source.files import SourceFile
 
+_MAY_BE_RUN = (Function, Bound, *CONTAINERS)
 _BUFFERS = ("io.StringIO", "io.BytesIO")
 _TAKES_A_FILE = regex(r"(?:read|load|to)_\w+|open|load|(?:iter)?parse|save|\w*(?:File|Reader|Document)")
 # In an adapter, these hide no unit of the project unless it has a method of that name too.
@@ -56,15 +55,11 @@ _VALUE_METHODS = frozenset(
 
 class Project(Protocol):
     inference: Inference
-    provenance: Provenance
+    reads: Reads
     handlers: dict[Function, None]
     adapter_modules: dict[Module, None]
 
     def key(self, env: Env) -> str: ...
-
-
-def _places(_: SourceFile) -> dict[ast.expr, Span]:
-    return {}
 
 
 class SummaryWriter:
@@ -74,7 +69,6 @@ class SummaryWriter:
         self._interpreter = project.inference.interpreter
         self._implicit = Implicit(project.inference)
         self._file = env.scope.module.file
-        self._places = self._file.derived(_places)
         self._constraints = Constraints(project.inference, project.key)
         self._trace: Trace | None = None
 
@@ -112,16 +106,37 @@ class SummaryWriter:
             yield Call("project", key(runs), span_of(self._file, node))
         with_setters = not (is_function and self._only_forwards())
         for use in body.uses:
-            written = use.func if isinstance(use, ast.Call) else use
+            written = use.func if type(use) is ast.Call else use
             # A local variable, the commonest use, was set by the very function that reads it.
-            if not (is_function and isinstance(written, ast.Name) and body.is_local(written.id)):
-                yield from self._read_on_the_way(written, use, with_setters=with_setters)
+            if not (is_function and type(written) is ast.Name and body.is_local(written.id)):
+                getters, setters = self._project.reads.on_the_way(written, env)
+                for getter in getters:
+                    yield Call("project", getter, span_of(self._file, use))
+                for setter in setters if with_setters else ():
+                    yield Call("project", setter, span_of(self._file, use), earlier=True)
             targets = self._inference.values(written, env)
-            calls = [call for target in targets for call in self._call(target, use)]
-            if not targets and isinstance(use, ast.Call):
-                calls += self._unresolved(use)
-            is_conditional = self._trace and body.handed_over.get(use, use) in self._trace.conditional
-            yield from (replace(it, conditional=True) for it in calls) if is_conditional else calls
+            calls = self._called(targets, use) if type(use) is ast.Call else self._mentioned(targets, use)
+            if calls and self._trace and body.handed_over.get(use, use) in self._trace.conditional:
+                calls = [replace(it, conditional=True) for it in calls]
+            yield from calls
+
+    def _called(self, targets: Values, use: ast.Call) -> list[Call]:
+        calls: list[Call] = []
+        for target in targets:
+            calls += (
+                self._to_library(target, use) if isinstance(target, External) else self._call(target, use)
+            )
+        return calls if targets else list(self._unresolved(use))
+
+    def _mentioned(self, targets: Values, use: ast.expr) -> list[Call]:
+        """Most mentions are of data and objects, which lead nowhere."""
+        calls: list[Call] = []
+        for target in targets:
+            if isinstance(target, External):
+                calls += self._to_library(target, use) if self._is_handed_over(use, target) else ()
+            elif isinstance(target, _MAY_BE_RUN) or spec_of(target):
+                calls += self._call(target, use)
+        return calls
 
     def _given(self, use: ast.expr) -> Given:
         """A function that is only mentioned counts as called: it is being handed to something that will."""
@@ -132,8 +147,6 @@ class SummaryWriter:
 
     def _call(self, target: Value, use: ast.expr) -> Iterator[Call]:
         is_call = isinstance(use, ast.Call)
-        if isinstance(target, SCALARS):
-            return
         if spec := spec_of(target):
             target = spec.handler
         callee = target.callee if isinstance(target, Bound) else target
@@ -150,7 +163,9 @@ class SummaryWriter:
             for element in self._inference.contents([target]):
                 if isinstance(element, Function | Bound) and (function := unwrapped(element)):
                     runs = self._inference.called(function, element, Given(), self._env)
-                    yield marked(self._file, Call("project", self._project.key(runs), self._place(use)))
+                    yield marked(
+                        self._file, Call("project", self._project.key(runs), span_of(self._file, use))
+                    )
 
     def _to_project(self, function: Function, target: Value, use: ast.expr) -> Call:
         given = self._given(use)
@@ -159,11 +174,11 @@ class SummaryWriter:
         if self._trace and function.defaults and not given.is_spread:
             arguments = Variables(self._inference, runs).defaults() | arguments
         passed = tuple([Passed(value, "", name) for name, value in arguments.items()])
-        call = Call("project", self._project.key(runs), self._place(use), passed, self._receiver(use))
+        call = Call("project", self._project.key(runs), span_of(self._file, use), passed, self._receiver(use))
         return marked(self._file, call)
 
     def _construction(self, cls: Class, use: ast.expr) -> Iterator[Call]:
-        location = self._place(use)
+        location = span_of(self._file, use)
         fields = fields_given(cls, self._given(use), self._origin) if self._trace else UNTRACED
         self._constraints.of_construction(cls, fields, location.end)
         body = self._project.key(self._inference.env_of(cls))
@@ -178,20 +193,23 @@ class SummaryWriter:
 
     def _to_library(self, callee: External, use: ast.expr) -> Iterator[Call]:
         given = self._given(use)
-        positional = [self._inference.values(it, self._env) for it in given.positional]
-        if _works_in_memory(callee, positional):
+        positional, passed = [], []
+        for node in given.positional:
+            positional.append(values := self._inference.values(node, self._env))
+            passed.append(Passed(self._origin(node), _type(values)))
+        if positional and _works_in_memory(callee, positional[0]):
             return
-        named = {it.arg: self._inference.values(it.value, self._env) for it in given.keywords}
-        passed = (
-            *(
-                Passed(self._origin(it), _type(values))
-                for it, values in zip(given.positional, positional, strict=True)
-            ),
-            *(Passed(self._origin(it.value), _type(named[it.arg]), it.arg or "**") for it in given.keywords),
-        )
+        named = {}
+        for keyword in given.keywords:
+            values = named[keyword.arg] = self._inference.values(keyword.value, self._env)
+            passed.append(Passed(self._origin(keyword.value), _type(values), keyword.arg or "**"))
         is_method = callee.made_from is not None or callee.name.startswith(("builtins.", "pathlib."))
         call = Call(
-            "external", callee.name, self._place(use), passed, self._receiver(use) if is_method else None
+            "external",
+            callee.name,
+            span_of(self._file, use),
+            tuple(passed),
+            self._receiver(use) if is_method else None,
         )
         if isinstance(use, ast.Call) and None not in named:
             keywords = {name: values[0] if values else OPAQUE for name, values in named.items() if name}
@@ -202,11 +220,6 @@ class SummaryWriter:
         if isinstance(use, ast.Call):
             for runs in self._implicit.on_library_call(use, self._env):
                 yield Call("project", self._project.key(runs), call.location)
-
-    def _place(self, use: ast.expr) -> Span:
-        if use not in self._places:
-            self._places[use] = span_of(self._file, use)
-        return self._places[use]
 
     def _origin(self, node: ast.expr) -> Origin:
         return self._trace.origins.get(node, UNTRACED) if self._trace else UNTRACED
@@ -223,27 +236,6 @@ class SummaryWriter:
         taker = self._env.body.handed_over.get(use)
         return taker is not None and (use in taker.args or any(it.arg == "target" for it in taker.keywords))
 
-    def _read_on_the_way(self, node: ast.expr, use: ast.expr, *, with_setters: bool) -> Iterator[Call]:
-        """The code that set the variables, and the getters, that a chain of attributes goes through."""
-        inference, provenance, key = self._inference, self._project.provenance, self._project.key
-        setters: list[Routine] = []
-        while isinstance(node, ast.Attribute):
-            for base in inference.values(node.value, self._env):
-                if isinstance(base, Module):
-                    setters += provenance.of_name(node.attr, inference.env_of(base), self._env)
-                elif isinstance(cls := base.cls if isinstance(base, Instance) else base, Class):
-                    member = self._interpreter.attribute(cls, node.attr, None)
-                    if isinstance(member, Function) and member.binding == "property":
-                        yield Call("project", key(inference.method_of(member, base)), self._place(use))
-                    elif not isinstance(member, Function | Bound):
-                        setters.append(cls)
-                setters += provenance.of_attribute(base, node.attr)
-            node = node.value
-        if isinstance(node, ast.Name) and (holder := inference.holder(node.id, self._env)):
-            setters += provenance.of_name(node.id, holder, self._env)
-        for setter in setters if with_setters else ():
-            yield Call("project", key(inference.as_started(setter)), self._place(use), earlier=True)
-
     def _unresolved(self, use: ast.Call) -> Iterator[Call]:
         if isinstance(use.func, ast.Attribute):
             name = use.func.attr
@@ -255,7 +247,7 @@ class SummaryWriter:
             *(Passed(self._origin(it)) for it in use.args),
             *(Passed(self._origin(it.value), name=it.arg or "**") for it in use.keywords),
         )
-        call = Call("unresolved", name, self._place(use), passed, self._receiver(use))
+        call = Call("unresolved", name, span_of(self._file, use), passed, self._receiver(use))
         # Behind an adapter, the receiver may be a library's client with a `get` of its own.
         is_own = call.receiver is not None and self._env.scope.module in self._project.adapter_modules
         if is_own and name in _VALUE_METHODS and not self._is_defined(name):
@@ -295,8 +287,8 @@ def _type(values: Values) -> str:
     return type_name(values[0]) if values else ""
 
 
-def _works_in_memory(callee: External, given: list[Values]) -> bool:
+def _works_in_memory(callee: External, first: Values) -> bool:
     """As in `pandas.read_csv(io.StringIO(text))`."""
-    if not (given and given[0] and all(type_name(it) in _BUFFERS for it in given[0])):
+    if _type(first) not in _BUFFERS or not all(type_name(it) in _BUFFERS for it in first):
         return False
     return bool(_TAKES_A_FILE.fullmatch(callee.name.rpartition(".")[2]))

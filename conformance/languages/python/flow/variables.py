@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from conformance.languages.python.flow.inference import Env, Inference
+from conformance.languages.python.flow.environments import Env
+from conformance.languages.python.flow.inference import Inference
 from conformance.languages.python.flow.variants import Values, informative
 from conformance.languages.python.interpreter.imports import VIRTUAL_ROOT
 from conformance.languages.python.interpreter.library.files import PATH

@@ -12,9 +12,9 @@ from conformance.languages.python.interpreter.values import (
     Bound,
     External,
     Instance,
+    OneOf,
     Opaque,
     Value,
-    options_of,
 )
 
 Values = list[Value]  # empty when nothing is known
@@ -32,12 +32,13 @@ class Display(list[Value]):
 
 
 def informative(values: Iterable[Value]) -> Values:
-    return [
-        it
-        for value in values
-        for it in options_of(value)
-        if it is not None and (isinstance(it, External) or not isinstance(it, Opaque))
-    ]
+    found: Values = []
+    for value in values:
+        if isinstance(value, External) or not (value is None or isinstance(value, Opaque)):
+            found.append(value)
+        elif isinstance(value, OneOf):
+            found += informative(value.options)
+    return found
 
 
 def flattened(value: Value) -> Value:
@@ -50,8 +51,10 @@ def flattened(value: Value) -> Value:
 
 def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shapes:
     found: Shapes = {}
-    for value in map(flattened, values):
-        if isinstance(value, str):
+    for value in values:
+        if type(value) is Instance and type(value.cls) is not External:  # the commonest
+            found[id(value)] = value
+        elif isinstance(value, str):
             text = str.__str__(value) if keeps_texts else ""
             found[text] = text
         elif isinstance(value, SCALARS):
@@ -64,8 +67,9 @@ def shapes(values: Values, *, keeps_texts: bool = False, depth: int = 0) -> Shap
             if not (_is_endless(value.name) or _is_entry(value)):
                 found[value.name, made and made[0].name] = External(value.name, made)
         elif isinstance(value, Bound):
-            parts = [it for it in (value.callee, *value.leading) if not isinstance(it, Bound)]
-            found[Bound, *shapes(parts, depth=_MAX_NESTING)] = value
+            flat = flattened(value)
+            parts = [it for it in (flat.callee, *flat.leading) if not isinstance(it, Bound)]
+            found[Bound, *shapes(parts, depth=_MAX_NESTING)] = flat
         elif not isinstance(value, CONTAINERS) or _is_large_table(value):
             found[id(value)] = value
         elif depth < _MAX_NESTING:
@@ -123,4 +127,6 @@ def _collection(value: Value, depth: int) -> tuple[object, Value]:
         return frozenset(held), list(held.values())
     display = Display(held.values())
     display.by_key = {key: list(each.values()) for key, each in by_key.items()}
-    return (frozenset(held), frozenset((key, *each) for key, each in by_key.items())), display
+    # No index picks a key that is not known, and each such key is a new object.
+    picked = frozenset((key, *each) for key, each in by_key.items() if not isinstance(key, Opaque))
+    return (frozenset(held), picked), display
