@@ -259,6 +259,7 @@ class Subscripted(Opaque):
 
 # For tests on every element of a collection, where `isinstance` would take several times as long.
 OPAQUE_TYPES = frozenset([Opaque, OneOf, External, Subscripted])
+STRING_TYPES = frozenset([str, Traced])
 SCALAR_TYPES = frozenset([*SCALARS, bool, Traced])
 
 

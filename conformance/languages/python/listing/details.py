@@ -2,12 +2,14 @@
 
 import ast
 import re
+from functools import lru_cache
 from typing import Any
 
 from conformance.languages.python.frameworks.lowlevel import TYPES
 from conformance.languages.python.frameworks.registry import ServerState
 from conformance.languages.python.interpreter.values import (
     SCALARS,
+    STRING_TYPES,
     Arguments,
     Instance,
     Opaque,
@@ -24,6 +26,7 @@ from conformance.model.facts import Data, Unknown
 from conformance.model.spans import Span
 
 _MAX_SIZE = 200_000
+_SEQUENCES = (list, tuple)
 _ANNOTATIONS = {
     "tool": ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"),
     "resource": ("audience", "priority", "lastModified"),
@@ -86,21 +89,25 @@ def either_spelling(component: Instance, camel_case: str, snake_case: str) -> Va
 
 
 def _data(value: Value) -> Any:
-    value = primitive(value)
-    if isinstance(value, dict) and is_complete(value) and all(isinstance(key, str) for key in value):
-        return {str.__str__(key): _data(it) for key, it in value.items()}
-    if isinstance(value, list | tuple) and is_complete(value):
-        return [_data(it) for it in value]
     if isinstance(value, str):
         return str.__str__(value)
-    return value if isinstance(value, SCALARS) and not isinstance(value, bytes) else unknown(value)
+    if isinstance(value, dict):
+        is_known = is_complete(value) and STRING_TYPES.issuperset(map(type, value))
+        return {str.__str__(key): _data(it) for key, it in value.items()} if is_known else Unknown()
+    if isinstance(value, _SEQUENCES):
+        return list(map(_data, value)) if is_complete(value) else Unknown()
+    if isinstance(value, SCALARS):
+        return Unknown() if isinstance(value, bytes) else value
+    inner = primitive(value)
+    return unknown(value) if inner is value or isinstance(inner, Instance) else _data(inner)
 
 
 def _object(value: Value) -> Data | Unknown:
     data = _data(value) if is_small(value, _MAX_SIZE) else Unknown()  # it may contain itself
-    return data if isinstance(data, dict | Unknown) else Unknown()
+    return data if isinstance(data, (dict, Unknown)) else Unknown()
 
 
+@lru_cache(maxsize=256)
 def _camel_case(name: str) -> str:
     return re.sub(r"_(\w)", lambda it: it[1].upper(), name)
 
@@ -125,7 +132,7 @@ def _record(value: Value, names: tuple[str, ...], server: ServerState) -> Data |
 
 
 def _meta(fields: dict[str, Value], tags_key: Value) -> Data | Unknown:
-    meta = _object(fields.get("meta") or {})
+    meta = _object(given) if (given := fields.get("meta")) else {}
     if tags_key is None or isinstance(meta, Unknown):
         return meta
     if not isinstance(tags_key, str) or tags_key in meta:

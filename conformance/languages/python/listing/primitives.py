@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.operators import contains
 from conformance.languages.python.interpreter.values import (
+    OPAQUE_TYPES,
+    STRING_TYPES,
     Function,
     Opaque,
     Traced,
@@ -37,15 +39,17 @@ from conformance.model.spans import Slot, Span
 
 def _json(value: Value) -> Any:
     """Plain data, without the entries that are not known."""
+    if isinstance(value, str):
+        return str.__str__(value)
     if isinstance(value, dict):
         return {
-            _json(key): _json(it)
+            str.__str__(key): _json(it)
             for key, it in value.items()
             if isinstance(key, str) and not isinstance(it, Opaque)
         }
     if isinstance(value, list | tuple):
         return [_json(item) for item in value if not isinstance(item, Opaque)]
-    return str.__str__(value) if isinstance(value, str) else value if isinstance(value, int | float) else None
+    return value if isinstance(value, int | float) else None
 
 
 def _assumed(**fields: Value) -> tuple[str, ...]:
@@ -53,7 +57,7 @@ def _assumed(**fields: Value) -> tuple[str, ...]:
 
 
 def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
-    if not isinstance(schema, dict) or not all(isinstance(key, str) for key in schema):
+    if not isinstance(schema, dict) or not STRING_TYPES.issuperset(map(type, schema)):
         return unknown(schema)
     properties = schema.get("properties") or {}
     if not isinstance(properties, dict) or not is_complete(properties):
@@ -72,7 +76,7 @@ def _arguments(schema: Value, fallback: Span) -> tuple[Argument, ...] | Unknown:
 def _argument(
     name: str, entry: Value, required: bool | None, fallback: Span, definitions_known: bool
 ) -> Argument:
-    is_known = isinstance(entry, dict) and not any(isinstance(key, Opaque) for key in entry)
+    is_known = isinstance(entry, dict) and OPAQUE_TYPES.isdisjoint(map(type, entry))
     description = entry.get("description") if is_known else entry if isinstance(entry, Opaque) else Opaque()
     shape = {key: value for key, value in entry.items() if key != "description"} if is_known else entry
     shape_known = is_known and is_plain(shape) and (definitions_known or "$ref" not in repr(shape))

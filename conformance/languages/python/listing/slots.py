@@ -6,7 +6,12 @@ from functools import lru_cache
 
 from conformance.languages.python.interpreter.values import Arguments, Traced, Value, primitive
 from conformance.languages.python.syntax.parsing import span_of
+from conformance.model.regexes import regex
 from conformance.model.spans import Slot, Span
+
+_BEFORE = regex(r"""[\s"':]""")
+_GAP = regex(r"\s+")
+_AFTER = regex(r"""[ \t]*(?:\n|["']{3})""")
 
 
 def slot_of(text: Value) -> Slot | None:
@@ -26,9 +31,26 @@ def slot_of(text: Value) -> Slot | None:
 @lru_cache(maxsize=4096)
 def _places_of(prose: str, docstring: str) -> list[tuple[int, int]]:
     """White space was changed on the way from the docstring, so only the words are looked for."""
-    pattern = r"\s+".join(map(re.escape, prose.split()))
-    found = re.finditer(rf"""(?:(?<=[\s"':])){pattern}(?=[ \t]*(?:\n|["']{{3}}))""", docstring)
-    return [it.span() for it in found]
+    words = prose.split()
+    found: list[tuple[int, int]] = []
+    start = docstring.find(words[0], 1) if words else -1
+    while start >= 0:
+        end = _end_of(words, docstring, start) if _BEFORE.match(docstring, start - 1) else None
+        if end and _AFTER.match(docstring, end):
+            found.append((start, end))
+        else:
+            end = start + 1
+        start = docstring.find(words[0], end)
+    return found
+
+
+def _end_of(words: list[str], text: str, start: int) -> int | None:
+    """Where the words end, if they stand at `start` with only white space between them."""
+    for word in words[:-1]:
+        if not (text.startswith(word, start) and (gap := _GAP.match(text, start + len(word)))):
+            return None
+        start = gap.end()
+    return start + len(words[-1]) if text.startswith(words[-1], start) else None
 
 
 def option_slot(call: Arguments, keyword: str) -> Slot | None:

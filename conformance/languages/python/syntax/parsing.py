@@ -41,6 +41,13 @@ def span_of(file: SourceFile, node: Located) -> Span:
 
 def name_span(file: SourceFile, node: FunctionNode | ast.ClassDef) -> Span:
     """The name after `def` or `class`; the whole of a lambda."""
+    span: Span | None = node.__dict__.get("name_span")
+    if span is None or span.path != file.path:
+        span = node.__dict__["name_span"] = _name_span(file, node)
+    return span
+
+
+def _name_span(file: SourceFile, node: FunctionNode | ast.ClassDef) -> Span:
     whole = span_of(file, node)
     if isinstance(node, ast.Lambda):
         return whole
@@ -55,10 +62,8 @@ def name_span(file: SourceFile, node: FunctionNode | ast.ClassDef) -> Span:
 def docstring_of(node: FunctionNode | ast.ClassDef | ast.Module) -> ast.Constant | None:
     if isinstance(node, ast.Lambda) or not node.body:
         return None
-    match node.body[0]:
-        case ast.Expr(ast.Constant(str()) as text):
-            return text
-    return None
+    text = node.body[0].value if isinstance(node.body[0], ast.Expr) else None
+    return text if isinstance(text, ast.Constant) and isinstance(text.value, str) else None
 
 
 def is_main_guard(node: ast.stmt) -> bool:
