@@ -155,9 +155,7 @@ def _decorate_and_store(
 ) -> None:
     for expression, decorator in decorators:
         interpreter.visited.add(expression)
-        arguments = Arguments([value], {}, expression, scope.module.file)
-        arguments.decorated = node
-        value = interpreter.call(decorator, arguments)
+        value = interpreter.call(decorator, Arguments([value], {}, expression, scope.module.file, node))
     interpreter.machine.store(scope.outer.get(node.name, scope), node.name, value)
 
 

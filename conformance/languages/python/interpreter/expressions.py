@@ -155,7 +155,8 @@ def _arguments(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Argume
             value = interpreter.evaluate(item, scope)
             if not arguments.is_open:
                 positional.append(_assumed(arguments, len(positional), value) if machine.assuming else value)
-                arguments.is_open = len(positional) > MAX_ITEMS
+                if len(positional) > MAX_ITEMS:
+                    arguments.is_open = True
             continue
         given = interpreter.elements(interpreter.evaluate(item.value, scope))
         known = list(takewhile(lambda element: not is_uncertain(element), given))

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from conformance.languages.meter import CHARACTERS_AN_ELEMENT, ELEMENTS_A_STEP, afford
 from conformance.languages.python.syntax.parsing import FunctionNode, name_span
 from conformance.source.files import SourceFile
@@ -18,7 +20,6 @@ SCALARS = (str, int, float, bytes, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)
 DATA = (*SCALARS, *CONTAINERS)
 TEXTS = (str, bytes)
-_NONE: frozenset[Any] = frozenset()
 
 
 class Opaque:
@@ -267,23 +268,14 @@ class Yielded(list[Value]):
     """All that a generator gave."""
 
 
-class Arguments:
-    __slots__ = ("decorated", "file", "is_open", "keywords", "node", "positional", "settled_by_default")
-
-    def __init__(
-        self,
-        positional: list[Value],
-        keywords: dict[str, Value],
-        node: ast.expr,
-        file: SourceFile,
-    ) -> None:
-        self.positional = positional
-        self.keywords = keywords
-        self.node = node  # the call, or the decorator
-        self.file = file
-        self.is_open = False  # a `*` or `**` of unknown content may give any other argument
-        self.decorated: ast.stmt | None = None
-        self.settled_by_default: frozenset[int | str] = _NONE  # positions and keywords
+class Arguments(Struct, eq=False):
+    positional: list[Value]
+    keywords: dict[str, Value]
+    node: ast.expr  # the call, or the decorator
+    file: SourceFile
+    decorated: ast.stmt | None = None
+    is_open: bool = False  # a `*` or `**` of unknown content may give any other argument
+    settled_by_default: frozenset[int | str] = frozenset()  # positions and keywords
 
     def get(self, position: int | None, keyword: str, default: Value = None) -> Value:
         if position is not None and position < len(self.positional):
@@ -300,13 +292,11 @@ class Arguments:
 
     def replaced(self, positional: list[Value], keywords: dict[str, Value] | None = None) -> "Arguments":
         """Other values from the same place in the source."""
-        copy = Arguments(positional, keywords or {}, self.node, self.file)
-        copy.decorated = self.decorated
-        return copy
+        return Arguments(positional, keywords or {}, self.node, self.file, self.decorated)
 
     def shifted(self, leading: tuple[Value, ...] = (), dropped: int = 0) -> "Arguments":
-        copy = Arguments([*leading, *self.positional[dropped:]], self.keywords or {}, self.node, self.file)
-        copy.decorated, copy.is_open = self.decorated, self.is_open
+        positional = [*leading, *self.positional[dropped:]]
+        copy = Arguments(positional, self.keywords or {}, self.node, self.file, self.decorated, self.is_open)
         if self.settled_by_default:
             step = len(leading) - dropped
             copy.settled_by_default = frozenset(

@@ -23,10 +23,14 @@ _SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
 _SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
 _RENAMED = ("FastMCP", "MCPServer", "Server", "MCPApp")
 _MAY_RENAME = [regex(rf"{name}[\s\\]*(?:as\b|[,)\[#])") for name in _RENAMED]  # only spares work
-# It only spares work: it matches on some line of every statement that `_search` can accept.
-_HINT = (
-    rf"\.\s*(?:{'|'.join(_METHODS)})\b|{'|'.join(_SERVER_FACTORIES)}|(?:MCP|Mcp)\w*\s*[(\[]|Server\s*[(\[]"
-)
+# They only spare work: one matches on some line of every statement that `_search` can accept. Each starts with
+# plain text, which is found several times faster than one of a few alternatives.
+_HINTS = [
+    regex(rf"\.\s*(?:{'|'.join(_METHODS)})\b"),
+    regex(r"M(?:CP|cp)\w*\s*[(\[]"),
+    regex(r"Server\s*[(\[]"),
+    *map(regex, _SERVER_FACTORIES),
+]
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -41,8 +45,10 @@ class Site(Struct, frozen=True):
 def sites_in(file: SourceFile) -> tuple[Site, ...]:
     module = parse(file).module
     aliases = set(_aliases(file)) if any(it.search(file.text) for it in _MAY_RENAME) else set()
-    hint = re.compile("|".join([_HINT, *(rf"\b{alias}\s*[(\[]" for alias in sorted(aliases))]))
-    lines = [file.span(match.start(), match.start()).line for match in hint.finditer(file.text)]
+    hints = [*_HINTS, *(re.compile(rf"\b{alias}\s*[(\[]") for alias in aliases)]
+    lines = sorted(
+        file.span(it.start(), it.start()).line for hint in hints for it in hint.finditer(file.text)
+    )
     return tuple(_search(module.body, lines, aliases, ())) if module and lines else ()
 
 

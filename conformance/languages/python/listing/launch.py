@@ -36,6 +36,7 @@ def doubt_late_declarations(reader: Reader, server: ServerState, script: Module,
         has_tricks = imports_itself or _TRICKS & spelling(script.file).names
         return not (has_tricks or reader.manifest.commands or may_use_a_runner(reader))
 
+    imported_below = _imported_below(reader, script, start)
     for entry in server.entries:
         if not isinstance(entry, Declaration):
             continue
@@ -45,7 +46,9 @@ def doubt_late_declarations(reader: Reader, server: ServerState, script: Module,
             # Inside a function, the server may be one that the script hands over.
             is_sure = entry.site.decorated in module.tree.body
             flaw = Flaw("imported-back", place, script.file.name) if is_sure else None
-        elif _is_below(entry, script, start) or _is_imported_below(reader, entry, script, start):
+        elif _is_below(entry, script, start) or (
+            entry.site.file is not script.file and stem(entry.site.file) in imported_below
+        ):
             flaw = Flaw("after-start", place)
         else:
             continue
@@ -54,16 +57,13 @@ def doubt_late_declarations(reader: Reader, server: ServerState, script: Module,
             reader.never_met[doubt] = flaw
 
 
-def _is_imported_below(reader: Reader, entry: Declaration, script: Module, start: ast.stmt) -> bool:
-    if entry.site.file is script.file or start is script.tree.body[-1]:
-        return False
-    is_late = [
-        file is script.file and statement in script.tree.body and statement.lineno > start.lineno
-        for file in reader.interpreter.layout.sources
-        for name, statement in file.derived(imports_in)
-        if name == stem(entry.site.file)
-    ]
-    return bool(is_late) and all(is_late)
+def _imported_below(reader: Reader, script: Module, start: ast.stmt) -> set[str]:
+    """The last names of the modules that only the script imports, at its top level and after the start."""
+    late = {it for it in script.tree.body if it.lineno > start.lineno}
+    if not late:
+        return set()
+    imports = [it for file in reader.interpreter.layout.sources for it in file.derived(imports_in)]
+    return {name for name, it in imports if it in late} - {name for name, it in imports if it not in late}
 
 
 def _is_below(entry: Declaration, script: Module, start: ast.stmt) -> bool:

@@ -75,10 +75,7 @@ def top_level_listings(reader: Reader) -> list[tuple[ServerState, list[Listed]]]
         listing = list(_fold(reader, server, (), Counter()))
         twin = next((it for it in found if _same_server(*it, server, listing)), None)
         if twin:
-            known = {(it.spec.kind, it.public) for it in twin[1] if it.public and it.standing in _REACHED}
-            twin[1].extend(
-                it for it in listing if (it.spec.kind, it.public) not in known or _improves(it, twin[1])
-            )
+            _add_news(twin[1], listing)
             twin[0].runs.extend(server.runs)
         else:
             found.append((server, listing))
@@ -110,9 +107,16 @@ def _apply_hand_edits(reader: Reader, server: ServerState) -> None:
                 reader.declare(server, added, server.site)
 
 
-def _improves(item: Listed, listing: list[Listed]) -> bool:
-    """Whether it shows that a declaration, conditional in one construction, is served by another."""
-    return item.standing == "served" and any(it.origin is item.origin for it in listing)
+def _add_news(listing: list[Listed], another: list[Listed]) -> None:
+    """What is new, or shows that a declaration, conditional in one construction, is served by another."""
+    known = {(it.spec.kind, it.public) for it in listing if it.public and it.standing in _REACHED}
+    origins = {it.origin for it in listing}
+    for item in another:
+        if (item.spec.kind, item.public) not in known or (
+            item.standing == "served" and item.origin in origins
+        ):
+            listing.append(item)
+            origins.add(item.origin)
 
 
 def _same_server(first: ServerState, ours: list[Listed], second: ServerState, theirs: list[Listed]) -> bool:

@@ -1,7 +1,6 @@
 """Uses of an SDK that no version of it accepts, so that the server stops before it serves."""
 
 import ast
-from collections.abc import Iterator
 
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.syntax.parsing import parse, span_of
@@ -22,7 +21,12 @@ def with_refusals(
     failures: tuple[Failure, ...], reader: Reader, files: list[SourceFile]
 ) -> tuple[Failure, ...]:
     """After the project has been evaluated. A refusal says more than another failure on its line."""
-    found = [problem for file in files for problem in _imports(reader, file)]
+    found = [
+        failure
+        for file in files
+        for failure in file.derived(_misplaced_imports)
+        if not reader.interpreter.layout.resolve("mcp", file.name)  # the project's own `mcp`
+    ]
     found += [
         Failure(cause="misuse", name=error, location=span_of(call.file, call.node))
         for call, error in reader.refused
@@ -33,15 +37,13 @@ def with_refusals(
     return tuple(dict.fromkeys(found))
 
 
-def _imports(reader: Reader, file: SourceFile) -> Iterator[Failure]:
+def _misplaced_imports(file: SourceFile) -> list[Failure]:
     """One under `try` or `if` has a fallback, or may."""
-    module = parse(file).module
+    module, found = parse(file).module, []
     for node in module.body if module else ():
         if isinstance(node, ast.ImportFrom) and not node.level:
             for alias in node.names:
-                home = _MISPLACED.get(f"{node.module}.{alias.name}")
-                if home and not reader.interpreter.layout.resolve(
-                    "mcp", file.name
-                ):  # the project's own `mcp`
+                if home := _MISPLACED.get(f"{node.module}.{alias.name}"):
                     error = f"ImportError: '{node.module}' has no '{alias.name}'; import it from {home}"
-                    yield Failure(cause="misuse", name=error, location=span_of(file, node))
+                    found.append(Failure(cause="misuse", name=error, location=span_of(file, node)))
+    return found

@@ -1,6 +1,7 @@
 """Follows a low-level call handler for one name: the branch that it takes, and the keys that it reads."""
 
 import ast
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
@@ -8,8 +9,9 @@ from msgspec import Struct
 from conformance.languages.python.interpreter.mentions import called_name, nodes_in
 from conformance.languages.python.interpreter.values import Value, is_complete, primitive
 from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
+from conformance.languages.python.syntax.parsing import FunctionNode
 from conformance.languages.python.syntax.spelling import spelling
-from conformance.languages.python.syntax.walking import own_nodes, walk
+from conformance.languages.python.syntax.walking import body_nodes, own_nodes, per_node, walk
 from conformance.model.regexes import regex
 from conformance.source.files import SourceFile
 
@@ -299,34 +301,36 @@ class Route:
 
 
 def _written_table(body: Body, name: str) -> ast.expr | None:
-    module = body.function.closure.module
     if name in body.bindings:
-        nodes = body.nodes
-    elif any(
-        name in spelling(it).names
-        for it in body.interpreter.layout.tree.ending(".py")
-        if it is not module.file
-    ):
-        return None
-    else:
-        nodes = module.file.derived(_all_nodes)
-    written, uses, lookups = None, 0, 1
+        return _local_tables(body.function.node).get(name)
+    home, files = body.function.file, body.interpreter.layout.tree.ending(".py")
+    written = home.derived(_module_tables).get(name)
+    return None if written and any(name in spelling(it).names for it in files if it is not home) else written
+
+
+@per_node
+def _local_tables(function: FunctionNode) -> dict[str, ast.expr | None]:
+    return _tables(body_nodes(function))
+
+
+def _module_tables(file: SourceFile) -> dict[str, ast.expr | None]:
+    return _tables(nodes_in(file))
+
+
+def _tables(nodes: list[ast.AST]) -> dict[str, ast.expr | None]:
+    """The value of each name that is assigned once, and then only looked into."""
+    written: dict[str, ast.expr | None] = {}
+    other_uses: Counter[str] = Counter()
     for node in nodes:
         match node:
-            case ast.Name(used) if used == name:
-                uses += 1
-            case ast.Assign([ast.Name(used)], value) | ast.AnnAssign(ast.Name(used), _, value) if (
-                used == name
-            ):
-                written = value
+            case ast.Name(name):
+                other_uses[name] += 1
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                written[name] = value
             case (
-                ast.Subscript(ast.Name(used), _, ast.Load())
-                | ast.Attribute(ast.Name(used), "get" | "keys" | "values" | "items")
-                | ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Name(used)])
-            ) if used == name:
-                lookups += 1
-    return written if uses == lookups else None
-
-
-def _all_nodes(file: SourceFile) -> list[ast.AST]:
-    return list(nodes_in(file))
+                ast.Subscript(ast.Name(name), _, ast.Load())
+                | ast.Attribute(ast.Name(name), "get" | "keys" | "values" | "items")
+                | ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Name(name)])
+            ):
+                other_uses[name] -= 1
+    return {name: value for name, value in written.items() if other_uses[name] == 1}
