@@ -1,5 +1,7 @@
 """Turns sources into facts, without running them. A language is one folder, listed in `LANGUAGES`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
-from conformance.edit.editor import Editor
 from conformance.languages.java.language import JAVA
 from conformance.languages.python.language import PYTHON
 from conformance.languages.record import Language
@@ -19,6 +20,9 @@ from conformance.source import conventions, disk
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 from conformance.source.walk import Skips, walk
+
+if TYPE_CHECKING:
+    from conformance.edit.editor import Editor
 
 LANGUAGES = (
     JAVA,

@@ -1,16 +1,21 @@
 """All that the rest of the product knows about a language."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from conformance.edit.editor import Editor
-from conformance.edit.mending import Mender
-from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+
+if TYPE_CHECKING:
+    from conformance.edit.editor import Editor
+    from conformance.edit.mending import Mender
+    from conformance.languages.tokens import Token
 
 # Whether clients read a docstring. It is given the text, its place, and its function's line if any.
 IsServed = Callable[[str, Span, int | None], bool]

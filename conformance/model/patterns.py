@@ -7,6 +7,8 @@ from conformance.model.regexes import regex
 
 Patterns = tuple[str, ...]
 _TOKEN = regex(r"\.\*\*(?=\.|$)|^\*\*\.|\*+|[{},]|[^*{},.]+|\.")
+_WELL_FORMED = regex(r"(?:[^{},\s]|\{[^{}\s]*\})*")
+_WILDCARD = regex(r"\.?[*{]")
 _MEANING = {".**": r"(?:\.[^.]+)*", "**.": r"(?:[^.]+\.)*", "**": ".*", "*": "[^.]*"}
 _MEANING |= {"{": "(?:", "}": ")", ",": "|"}
 
@@ -26,7 +28,7 @@ def _with_prefixes(patterns: Patterns) -> tuple[tuple[str, ...], list[tuple[tupl
 def _prefixes(pattern: str) -> tuple[str, ...]:
     """Every name that matches starts with one of these."""
     beginnings = pattern[1:].partition("}")[0].split(",") if pattern.startswith("{") else [pattern]
-    return tuple(re.split(r"\.?[*{]", each, maxsplit=1)[0] for each in beginnings)
+    return tuple(_WILDCARD.split(each, maxsplit=1)[0] for each in beginnings)
 
 
 @lru_cache(maxsize=65536)
@@ -41,5 +43,5 @@ def matches(name: str, patterns: Patterns) -> bool:
 
 def refuse_malformed(patterns: Patterns) -> None:
     for pattern in patterns:
-        if re.search(r"[{},\s]", re.sub(r"\{[^{}\s]*\}", "", pattern)):
+        if not _WELL_FORMED.fullmatch(pattern):
             raise ValueError(f"'{pattern}' is not a valid name pattern")

@@ -1,4 +1,4 @@
-"""Most of a small check is imports. These are the ones that it does without."""
+"""How the command starts and ends. Most of a small check is imports: these are those it does without."""
 
 import subprocess
 import sys
@@ -12,12 +12,16 @@ from tests.samples.locations import FASTMCP
 LIBRARIES = "anthropic,griffe,jinja2,jsonpath_rfc9535,jsonschema_rs,libcst,mcp,openai,openpyxl,packaging"
 UNNEEDED = (
     f"{{{LIBRARIES},pathspec,rich,scipy,tree_sitter*,yaml}}.**",
-    "{asyncio,configparser,difflib,email,logging,multiprocessing,socket,subprocess,xml}.**",
+    "{asyncio,configparser,difflib,email,hashlib,logging,multiprocessing,socket,subprocess,xml}.**",
     "conformance.{api,compare,contract,evals,grade,judge,llm,mutation}.**",
-    "conformance.analysis.{reach,taint}",
+    "conformance.analysis.{answers,arguments,changes,reach,shipped,taint}",
+    "conformance.checking.{baseline,canned,unknowns}",
+    "conformance.checking.kinds.{delegation,effects,failures,listening,portability,queries,shipped,sinks}",
+    "conformance.edit.**",
+    "conformance.workers.cache",
     "conformance.languages.{java,typescript}.{reader,editor,editing,flow,frameworks,interpreter}.**",
-    "conformance.languages.python.{*editor,mender}",
-    "conformance.report.check.{html,junit,markdown,sarif,text}",
+    "conformance.languages.python.{*editor,mender,flow.outlines,listing.flaws.low_level}",
+    "conformance.report.check.{hosted,html,junit,markdown,sarif,text}",
 )
 
 
@@ -30,7 +34,7 @@ def test_a_small_check_imports_nothing_that_it_does_not_use():
         "    def find_spec(name, path, target=None, errors=os.dup(2)):\n"
         "        os.write(errors, f'{name}\\n'.encode())\n"
         "sys.meta_path.insert(0, Trace)\n"
-        "from conformance.cli import main; main()"
+        "from conformance.__main__ import run; run()"
     )
     done = subprocess.run([sys.executable, "-c", program, *check], capture_output=True, text=True, check=True)
     imported = done.stderr.split()

@@ -1,17 +1,22 @@
 """Java's record."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-from conformance.edit.editor import Editor
-from conformance.edit.mending import Mender
 from conformance.languages.record import Language, Links
-from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.regexes import regex
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+
+if TYPE_CHECKING:
+    from conformance.edit.editor import Editor
+    from conformance.edit.mending import Mender
+    from conformance.languages.tokens import Token
 
 _TOKEN = (
     r'''(?s)"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|'''

@@ -1,21 +1,26 @@
 """Python's record."""
 
+from __future__ import annotations
+
 import re
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-from conformance.edit.editor import Editor
-from conformance.edit.mending import Mender
 from conformance.languages.python import MANIFESTS
 from conformance.languages.record import IsServed, Language, Links
 from conformance.languages.stack import with_room
-from conformance.languages.tokens import Token
 from conformance.model.facts import Reading, Server
 from conformance.model.regexes import regex
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+
+if TYPE_CHECKING:
+    from conformance.edit.editor import Editor
+    from conformance.edit.mending import Mender
+    from conformance.languages.tokens import Token
 
 _CODING_LINE = rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 _LOOKS_LIKE = r"(?m)^(?:from [\w.]+ import |import [\w., ]+$|(?:async )?def \w+\()"

@@ -1,12 +1,12 @@
 """The record of TypeScript and JavaScript."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-from conformance.edit.editor import Editor
-from conformance.edit.mending import Mender
 from conformance.languages.record import Language, Links
-from conformance.languages.tokens import Token
 from conformance.languages.typescript import LOCKS, PACKAGE, SDKS, SUFFIXES, TESTS
 from conformance.model.facts import Reading, Server
 from conformance.model.regexes import regex
@@ -14,6 +14,11 @@ from conformance.model.spans import Span
 from conformance.source.conventions import Found, Selected
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
+
+if TYPE_CHECKING:
+    from conformance.edit.editor import Editor
+    from conformance.edit.mending import Mender
+    from conformance.languages.tokens import Token
 
 _LABELS = {"typescript": "ts", "ts": "ts", "tsx": "tsx", "javascript": "js", "js": "js", "mjs": "mjs"}
 _LOOKS_LIKE = r"""(?m)^(?:import .*\bfrom|\} from) ["']|^const .*= require\("""

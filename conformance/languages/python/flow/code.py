@@ -10,7 +10,6 @@ from conformance.languages.python.flow.bindings import Given
 from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
 from conformance.languages.python.flow.inference import Inference
-from conformance.languages.python.flow.outlines import OutlineWriter
 from conformance.languages.python.flow.provenance import Provenance, Routine
 from conformance.languages.python.flow.reads import Reads
 from conformance.languages.python.flow.stdout import may_print, may_share_output, may_start_child
@@ -100,6 +99,8 @@ class ProjectCode:
 
     def outline(self, key: str) -> Outline:
         if key not in self._outlines:
+            from conformance.languages.python.flow.outlines import OutlineWriter
+
             env = self._envs.get(key)
             self._outlines[key] = OutlineWriter(self.inference, env).outline() if env else Outline()
         return self._outlines[key]

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from conformance.languages.python.frameworks.lowlevel import LOW_LEVEL
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.listing.flaws.bodies import body_of
-from conformance.languages.python.listing.flaws.low_level import low_level_flaws
 from conformance.languages.python.listing.flaws.results import result_flaws
 from conformance.languages.python.listing.flaws.signatures import parameter_flaws
 from conformance.languages.python.listing.flaws.stubs import stub_of
@@ -31,6 +30,8 @@ def with_flaws(reader: Reader, listing: list[Listed], found: list[Primitive]) ->
         if item.flaw or not primitive.listed or item.public is None:
             yield replace(primitive, unserved=item.flaw)
         elif item.owner.framework is LOW_LEVEL:
+            from conformance.languages.python.listing.flaws.low_level import low_level_flaws
+
             yield low_level_flaws(reader, item, primitive)
         elif item.component.values.get("fn") is not item.spec.handler:  # replaced afterwards
             yield primitive
