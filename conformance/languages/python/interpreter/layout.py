@@ -15,15 +15,15 @@ from conformance.source.walk import stays_inside
 
 # A project's own `mcp` folder is common, and does not hide the SDK from the code that runs.
 _NEVER_SHADOWED = (
-    "mcp.server",
-    "mcp.types",
-    "mcp.shared",
-    "mcp.client",
-    "fastmcp",
-    "pydantic",
-    "typing",
-    "os",
-    "sys",
+    "mcp.server.",
+    "mcp.types.",
+    "mcp.shared.",
+    "mcp.client.",
+    "fastmcp.",
+    "pydantic.",
+    "typing.",
+    "os.",
+    "sys.",
 )
 
 
@@ -37,12 +37,15 @@ def folder_of(name: str) -> str:
     return name[: name.rstrip("/").rfind("/") + 1]
 
 
-def _imports_by_package(statement: ast.AST, package: str) -> bool:
-    if isinstance(statement, ast.ImportFrom):
-        return statement.level > 0 or package in (statement.module or "").split(".")
-    return isinstance(statement, ast.Import) and any(
-        package in it.name.split(".")[1:] for it in statement.names
-    )
+def _imported_packages(file: SourceFile) -> set[str]:
+    """Those that it may import itself by. An empty name stands for a relative import."""
+    names: set[str] = set()
+    for statement in statements_in(file):
+        if isinstance(statement, ast.ImportFrom):
+            names.update([""] if statement.level else (statement.module or "").split("."))
+        elif isinstance(statement, ast.Import):
+            names.update(part for it in statement.names for part in it.name.split(".")[1:])
+    return names
 
 
 class Layout:
@@ -57,7 +60,7 @@ class Layout:
             if name.endswith(".py"):
                 while (name := folder_of(name)) not in self._folders:
                     self._folders.add(name)
-        self._run_as_scripts = cache(self._holds_scripts)
+        self._search_path = cache(self._searched_from)
         self._edits_search_path = cache(self._mentions_search_path)
         self._children: dict[tuple[str, str], Place | None] = {}
         self._resolved: dict[tuple[str, str, int], Place | None] = {}
@@ -145,36 +148,36 @@ class Layout:
             for _ in range(level - 1):
                 folder = folder_of(folder)
             return self._descend(folder, dotted)
-        if any(f"{dotted}.".startswith(f"{name}.") for name in _NEVER_SHADOWED):
+        if f"{dotted}.".startswith(_NEVER_SHADOWED):
             return None
-        ancestors = [folder]
-        while ancestors[-1]:
-            ancestors.append(folder_of(ancestors[-1]))
-        project = self.project_of(folder)
-        candidates = [*(it for it in ancestors if not self._initialiser(it)), *self._roots]
-        is_standard = dotted.partition(".")[0] in sys.stdlib_module_names
-        if not is_standard and self._run_as_scripts(folder):
-            candidates += ancestors
-        if not is_standard and self._edits_search_path(project):
-            candidates += self._plain_folders
-        # What the project finds by itself comes first, so that its neighbours change nothing.
-        candidates.sort(key=lambda it: not it.startswith(project))
-        namespace = None
-        for start in dict.fromkeys(candidates):
+        is_standard, namespace = dotted.partition(".")[0] in sys.stdlib_module_names, None
+        for start in self._search_path(folder, is_standard):
             place = self._descend(start, dotted)
             if place and place.file:
                 return place
             namespace = namespace or place
         return namespace if not is_standard and dotted != "mcp" else None
 
+    def _searched_from(self, folder: str, is_standard: bool) -> list[str]:
+        ancestors = [folder]
+        while ancestors[-1]:
+            ancestors.append(folder_of(ancestors[-1]))
+        project = self.project_of(folder)
+        candidates = [*(it for it in ancestors if not self._initialiser(it)), *self._roots]
+        if not is_standard and self._holds_scripts(folder):
+            candidates += ancestors
+        if not is_standard and self._edits_search_path(project):
+            candidates += self._plain_folders
+        # What the project finds by itself comes first, so that its neighbours change nothing.
+        candidates.sort(key=lambda it: not it.startswith(project))
+        return list(dict.fromkeys(candidates))
+
     def _holds_scripts(self, folder: str) -> bool:
         """A folder may have an `__init__.py` and still be used as a plain folder of scripts."""
         package = folder.rstrip("/").rpartition("/")[2]
-        return folder in self._roots or not any(
-            _imports_by_package(statement, package)
-            for file in self.tree.ending(".py")
-            if file.name.startswith(folder)
-            for statement in statements_in(file)
+        inside = (it for it in self.tree.ending(".py") if it.name.startswith(folder))
+        return folder in self._roots or all(
+            it.derived(_imported_packages).isdisjoint(("", package)) for it in inside
         )
 
     @cached_property
@@ -192,8 +195,11 @@ class Layout:
         )
 
     def _descend(self, folder: str, dotted: str) -> Place | None:
-        place: Place | None = Place(self._initialiser(folder), folder)
-        for part in dotted.split(".") if dotted else ():
+        if not dotted:
+            return Place(self._initialiser(folder), folder)
+        top, *rest = dotted.split(".")
+        place = self.child(folder, top)
+        for part in rest:
             place = self.child(place.folder, part) if place and place.folder is not None else None
         return place
 

@@ -23,8 +23,8 @@ _SERVER_CLASS = r"\w*(?:MCP|Mcp)\w*|Server"
 _SERVER_FACTORIES = ("from_openapi", "from_fastapi", "as_proxy")
 _RENAMED = ("FastMCP", "MCPServer", "Server", "MCPApp")
 _MAY_RENAME = [regex(rf"{name}[\s\\]*(?:as\b|[,)\[#])") for name in _RENAMED]  # only spares work
-# They only spare work: one matches on some line of every statement that `_search` can accept. Each starts with
-# plain text, which is found several times faster than one of a few alternatives.
+# They only spare work: one matches on some line of every statement that `_search` can accept. Each starts
+# with plain text, which is found several times faster than one of a few alternatives.
 _HINTS = [
     regex(rf"\.\s*(?:{'|'.join(_METHODS)})\b"),
     regex(r"M(?:CP|cp)\w*\s*[(\[]"),

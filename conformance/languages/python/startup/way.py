@@ -315,6 +315,7 @@ def _binds_last(node: ast.stmt) -> bool:
     return isinstance(node, (*FUNCTIONS, ast.ClassDef))
 
 
+@per_node
 def _ends(node: ast.stmt) -> bool:
     """A guard that raises or exits does not count: a server that serves got past it."""
     return isinstance(node, ast.Raise) or called_name(getattr(node, "value", node)) in _EXITS
