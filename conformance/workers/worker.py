@@ -17,7 +17,7 @@ from msgspec import Struct
 from conformance.model.errors import NoServerError, UsageError
 from conformance.source import activity
 
-MEMORY = 1_1_000_000_000  # bytes, over what the process holds when it starts
+MEMORY = 1_500_000_000  # bytes, over what the process holds when it starts
 _YOUNG_OBJECTS = 1_000_000  # the collector's usual 700 makes it walk each syntax tree many times
 
 
