@@ -40,11 +40,12 @@ class Signature(Protocol):
     def remove(self, name: str) -> list[Edit]:
         """The body keeps a local variable of that name."""
 
-    def rename(self, name: str, public: str) -> list[Edit]: ...
+    def rename(self, name: str, public: str, description: str = "") -> list[Edit]:
+        """`description` is the one that is served, to write again where the edit would lose it."""
 
     def retype(self, name: str, declared_type: str) -> list[Edit]: ...
 
-    def extend_schema(self, name: str, fragment: Data) -> list[Edit]: ...
+    def extend_schema(self, name: str, fragment: Data, description: str = "") -> list[Edit]: ...
 
 
 class Listing(Protocol):

@@ -66,6 +66,16 @@ def chosen_parameter(part: Part, survey: Survey) -> tuple[Signature, str]:
     return signature, parameter.name
 
 
+def own_description(part: Part, survey: Survey) -> str:
+    """That of the chosen argument, unless it comes from the handler's docstring."""
+    name = chosen_argument(part)
+    for each in _arguments(survey.owner(part)):
+        is_prose = each.description_slot and each.description_slot.form == "prose"
+        if each.name == name and isinstance(each.description, str) and not is_prose:
+            return each.description
+    return ""
+
+
 def edit_argument(part: Part, edit: kinds.ArgumentEdit, server: Server, survey: Survey) -> Iterator[Edit]:
     owner, language = survey.owner(part), server.language
     match edit:
@@ -86,7 +96,7 @@ def edit_argument(part: Part, edit: kinds.ArgumentEdit, server: Server, survey: 
             public = fill(edit.value, old, old) * edit.repeat
             if public in served_parameters(owner, signature) or _is_documented(old, owner, survey):
                 raise DoesNotFit
-            yield from signature.rename(name, public)
+            yield from signature.rename(name, public, own_description(part, survey))
         case kinds.RetypeArgument(code=code) if language in code:
             signature, name = chosen_parameter(part, survey)
             yield from signature.retype(name, with_fresh(code[language], signature.extent.path, survey))

@@ -10,7 +10,7 @@ from conformance.edit.handlers import Listing
 from conformance.model.facts import Data, Primitive, Server, Tool, Unknown
 from conformance.model.spans import Edit
 from conformance.mutation import operators as kinds
-from conformance.mutation.arguments import chosen_argument, chosen_parameter
+from conformance.mutation.arguments import chosen_argument, chosen_parameter, own_description
 from conformance.mutation.survey import Survey
 from conformance.mutation.text_edits import Part
 
@@ -66,7 +66,7 @@ def _extend_schema(part: Part, fragment: Data, listing: Listing, survey: Survey)
     if edits := listing.extend_property(chosen_argument(part), fragment):
         return edits
     signature, name = chosen_parameter(part, survey)
-    return signature.extend_schema(name, fragment)
+    return signature.extend_schema(name, fragment, own_description(part, survey))
 
 
 def _with_value(schema: Any, path: list[str], value: Any) -> Any:

@@ -223,3 +223,18 @@ def test_an_operator_keeps_to_its_frameworks():
 def test_a_faulty_edit_is_refused(edit, complaint):
     with pytest.raises(UsageError, match=complaint):
         texts("@mcp.tool\ndef go(): ...", edit)
+
+
+@pytest.mark.parametrize("annotation", ['Annotated[str, "The key of one item"]', "Key"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        'kind = "extend-argument-schema"\nvalue = { x-sample = 1 }',
+        'kind = "rename-argument"\nvalue = "the key"',
+    ],
+)
+def test_an_argument_described_by_a_bare_text_keeps_its_description(annotation, edit):
+    alias = 'Key = Annotated[str, "The key of one item"]\n'
+    tree = Tree.of({"server.py": f"{HEAD}{alias}@mcp.tool\ndef find(key: {annotation}): return key\n"})
+    (argument,) = tool_in(copies(tree, edit)["find"], "find").arguments
+    assert argument.description == "The key of one item"

@@ -77,7 +77,7 @@ class JavaSignature:
         spans = [self._span(each) for each in self._method.inside("parameters")]
         return [without_item(spans, spans.index(self._span(self._parameters[name]))), self._local(name, name)]
 
-    def rename(self, name: str, public: str) -> list[Edit]:
+    def rename(self, name: str, public: str, description: str = "") -> list[Edit]:
         parameter = self._parameters[name]
         for simple, mark in self._marks(parameter).items():
             if simple in _NAMING:
@@ -105,7 +105,7 @@ class JavaSignature:
             *uses,
         ]
 
-    def extend_schema(self, name: str, fragment: Data) -> list[Edit]:
+    def extend_schema(self, name: str, fragment: Data, description: str = "") -> list[Edit]:
         raise DoesNotFit  # no framework's annotation takes a piece of JSON Schema
 
     def _local(self, name: str, local: str, value: str = "") -> Edit:

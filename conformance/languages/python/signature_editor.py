@@ -86,9 +86,9 @@ class PythonSignature:
             self._editor.prepend_statement(self._handler, f"{name} = None"),
         ]
 
-    def rename(self, name: str, public: str) -> list[Edit]:
+    def rename(self, name: str, public: str, description: str = "") -> list[Edit]:
         if not public.isidentifier() or keyword.iskeyword(public):
-            return self._annotate(name, f"validation_alias={public!r}")
+            return self._annotate(name, f"validation_alias={public!r}", description)
         if self._editor.mentions(public) or any(each.arg == public for each in self._defaults):
             raise DoesNotFit
         start = self._file.offsets(span_of(self._file, self._named(name)))[0]
@@ -103,14 +103,17 @@ class PythonSignature:
             return [Edit(span_of(self._file, parameter).end, f": {declared_type}")]
         return [Edit(span_of(self._file, _parts(parameter.annotation)[0]), declared_type)]
 
-    def extend_schema(self, name: str, fragment: Data) -> list[Edit]:
-        return self._annotate(name, f"json_schema_extra={fragment!r}")
+    def extend_schema(self, name: str, fragment: Data, description: str = "") -> list[Edit]:
+        return self._annotate(name, f"json_schema_extra={fragment!r}", description)
 
-    def _annotate(self, name: str, option: str) -> list[Edit]:
+    def _annotate(self, name: str, option: str, description: str) -> list[Edit]:
         parameter = self._named(name)
         written = self._file.excerpt(self._whole(parameter))
         if parameter.annotation is None or re.search("alias|json_schema_extra", written):
             raise DoesNotFit
+        # FastMCP takes the text of `Annotated[str, "text"]` for a description only while it stands alone.
+        if description and "description=" not in written:
+            option += f", description={description!r}"
         place = span_of(self._file, parameter.annotation)
         annotated, imports = self._with_field(self._file.excerpt(place), option)
         return [*imports, Edit(place, annotated)]

@@ -96,7 +96,7 @@ class TypeScriptSignature:
         local = with_statement(self._file, self._function, f'let {name} = JSON.parse("null");')
         return [without(self._file, schema), without(self._file, taken), local]
 
-    def rename(self, name: str, public: str) -> list[Edit]:
+    def rename(self, name: str, public: str, description: str = "") -> list[Edit]:
         schema, taken = self._entries(name)
         binding = text_of(taken.child_by_field_name("value") or taken)
         return [
@@ -110,7 +110,7 @@ class TypeScriptSignature:
             schema = field(field(schema, "function"), "object")
         return [Edit(span_of(self._file, schema), declared_type)]
 
-    def extend_schema(self, name: str, fragment: Data) -> list[Edit]:
+    def extend_schema(self, name: str, fragment: Data, description: str = "") -> list[Edit]:
         raise DoesNotFit  # the listing does it
 
     def _taken(self) -> dict[str, Node]:
