@@ -17,16 +17,13 @@ from conformance.mutation.run import mutate_path
 SERVERS = ("mcp-server-git", "mcp-neo4j-cypher", "mcp-clickhouse")
 
 
-class OneByOne(RuleScorer):
-    """Only `RuleScorer` itself is given shared copies."""
-
-
 def differences(name: str, settings: Settings) -> int:
     path = published(name) if name in PUBLISHED else Path(name)
     started = time.perf_counter()
     shared = mutate_path(path, settings, jobs=None).trials
     between = time.perf_counter()
-    alone = mutate_path(path, settings, scorer=OneByOne(settings.without_waivers()), jobs=None).trials
+    # A scorer that is handed in gets a copy for each mutant.
+    alone = mutate_path(path, settings, scorer=RuleScorer(settings.without_waivers()), jobs=None).trials
     times = f"{between - started:.1f} s shared, {time.perf_counter() - between:.1f} s alone"
     differing = [(one, other) for one, other in zip(shared, alone, strict=True) if one != other]
     print(f"{name}: {len(differing)} of {len(alone):,} trials differ; {times}", flush=True)

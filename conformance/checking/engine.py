@@ -19,7 +19,7 @@ from conformance.checking.nested import unread_notices
 from conformance.checking.salvage import Remainder, salvage
 from conformance.checking.settings import Settings, SettingsByPath
 from conformance.languages import unread_sdks
-from conformance.languages.fallbacks import FALLBACKS, OTHER_LANGUAGES, Held, or_agents, read_whole
+from conformance.languages.fallbacks import FALLBACKS, OTHER_LANGUAGES, Held, read_open, read_whole
 from conformance.languages.parts import Part, parts
 from conformance.model.code import StoredCode
 from conformance.model.errors import NoServerError, UnfinishedError, UsageError
@@ -73,7 +73,7 @@ def check_sources(
     settings_of = settings.of if isinstance(settings, SettingsByPath) else lambda _: settings
     if isinstance(sources, Tree):
         own = settings_of(sources.root or ".")
-        reading = reading or or_agents(sources, languages.read(sources))
+        reading = reading or read_open(sources)
         groups = [Group(own, [apply_rules(sources, reading, own)])]
     else:
         places = settings.places if isinstance(settings, SettingsByPath) else lambda it: [(it, settings)]

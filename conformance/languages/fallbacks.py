@@ -62,6 +62,10 @@ def read_whole(path: str | Path, skips: Skips, fallbacks: Sequence[Fallback]) ->
     return tree, reading
 
 
-def or_agents(tree: Tree, reading: Reading) -> Reading:
+def read_open(tree: Tree) -> Reading:
     """For a tree that is open already, and whose languages are thus chosen."""
+    return or_agents(tree, languages.read(tree))
+
+
+def or_agents(tree: Tree, reading: Reading) -> Reading:
     return AGENTS.read(tree) if AGENTS.follows([Held.of(tree, reading)]) else reading

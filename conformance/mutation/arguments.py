@@ -23,7 +23,7 @@ def signature_of(primitive: Primitive, survey: Survey) -> Signature:
 def own_signature(primitive: Primitive, survey: Survey) -> Signature:
     """One that can change, since only the framework calls the handler, and for this primitive alone."""
     handler = primitive.handler
-    if handler is None or survey.handlers[handler.location] > 1:
+    if handler is None or len(survey.with_handler(primitive)) > 1:
         raise DoesNotFit
     name = survey.tree.at(handler.location.path).excerpt(handler.location)
     is_inline = primitive.declaration.contains(handler.location)

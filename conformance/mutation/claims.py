@@ -129,7 +129,7 @@ def _harms_a_requirement(mutant: Mutant, settings: Settings) -> bool:
 
     Nor is it certain that a tool with required arguments can lose one, or its name.
     """
-    edits = (mutant.operator.edit, *mutant.operator.also)
+    edits = mutant.operator.steps
     owner = (
         mutant.subject.label.rpartition(".")[0] if mutant.subject.kind == "argument" else mutant.subject.label
     )

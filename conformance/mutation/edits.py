@@ -21,7 +21,7 @@ def edits_at(site: Site, operator: kinds.Operator, survey: Survey) -> tuple[Edit
     if operator.frameworks and site.server.framework not in operator.frameworks:
         return ()
     try:
-        edits = (operator.edit, *operator.also)
+        edits = operator.steps
         steps = [list(_edits(site, edit, survey, harmless=operator.kind == "harmless")) for edit in edits]
         fits = all(step or _only_imports(edit, site) for edit, step in zip(edits, steps, strict=True))
         if not fits or (operator.also and _opens_brackets_twice(site, steps, survey)):
@@ -36,7 +36,7 @@ def _edits(site: Site, edit: kinds.EditKind, survey: Survey, *, harmless: bool) 
     match edit:
         case kinds.SetText():
             for part in site.parts:
-                yield from set_text(part, edit, site.server, survey, harmless=harmless)
+                yield from set_text(part, edit, site, survey, harmless=harmless)
         case kinds.ExtractConstant(field=field):
             yield from _edits(site, kinds.SetText(field=field, written="constant"), survey, harmless=True)
         case kinds.RemoveDescription():
@@ -99,7 +99,7 @@ def _primitive_edits(
 
 def _set_attribute(primitive: Primitive, key: str, code: str, survey: Survey) -> Edit:
     declaration = primitive.declaration
-    if survey.declarations[declaration] > 1:
+    if len(survey.with_declaration(primitive)) > 1:
         raise DoesNotFit
     filled = fill_code(code, primitive, declaration.path, survey)
     return survey.editor(declaration.path).set_attribute(declaration, key, filled)

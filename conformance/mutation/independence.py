@@ -5,57 +5,75 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from conformance.edit.editor import DoesNotFit, fresh_name
+from conformance.edit.editor import FRESH_WORD, DoesNotFit, fresh_name
 from conformance.model.facts import Primitive
 from conformance.model.spans import Edit, Span
 from conformance.mutation import operators as kinds
 from conformance.mutation.arguments import signature_of
 from conformance.mutation.sites import Site
 from conformance.mutation.survey import Survey
-from conformance.mutation.text_edits import sibling_of, takes_sibling
+from conformance.mutation.text_edits import sibling_of
 from conformance.source.tree import Tree
 
 # These change the ranks of other subjects, or hide what other edits do.
-_NEVER_SHARED = (kinds.Remove, kinds.RemoveArgument, kinds.WrapFile, kinds.RenameClass)
+_NEVER_SHARED = (kinds.Remove, kinds.RemoveArgument, kinds.WrapFile)
 _ONE_ARGUMENT = (kinds.SetText, kinds.RemoveDescription)
 
 
 def reach(site: Site, operator: kinds.Operator, edits: Sequence[Edit], survey: Survey) -> tuple[str, ...]:
     """The keys of what the mutant needs for itself in a shared copy. With none, it is tried alone."""
-    steps = (operator.edit, *operator.also)
-    if any(isinstance(step, _NEVER_SHARED) for step in steps) or survey.spells_fresh_name(operator):
+    if operator.breaks_syntax and operator.subject == "file":
+        return () if site.location.path == site.server.location.path else (site.subject.key,)
+    if any(isinstance(step, _NEVER_SHARED) for step in operator.steps) or survey.spells_fresh_name(operator):
         return ()
-    if operator.subject == "import":
-        return (site.subject.key,) if operator.kind == "harmless" else ()
+    if operator.subject in ("import", "class"):
+        return (f"file:{site.location.path}:{site.label}",) if operator.kind == "harmless" else ()
     if len(site.parts) != 1 or site.subject.kind in ("server", "required"):
         return ()
     (part,) = site.parts
     owner = survey.owner(part)
-    has_own_handler = owner.handler is not None and survey.handlers[owner.handler.location] == 1
-    has_own_declaration = survey.declarations[owner.declaration] == 1
-    if not has_own_handler and (inserts_code(operator) or not has_own_declaration):
+    needed = {survey.key(each) for each in _edited_primitives(owner, operator, edits, survey)}
+    if not needed:
         return ()
-    # A wrapper's registering call, or a constant or a model written elsewhere, may serve others too.
-    own = [owner.declaration] if has_own_declaration else []
-    own += _definition(owner, survey) if has_own_handler else ()
-    outside = [edit for edit in edits if not any(span.contains(edit.span) for span in own)]
-    adds_members = inserts_code(operator) or any(map(_adds_constant, steps))
-    if outside and not (adds_members and all(edit.span == edit.span.start for edit in outside)):
-        return ()
-    if part is not owner and all(isinstance(step, _ONE_ARGUMENT) for step in steps):
+    is_one_argument = part is not owner and all(isinstance(step, _ONE_ARGUMENT) for step in operator.steps)
+    if is_one_argument and len(needed) == 1:
         return (site.subject.key,)
-    siblings = [sibling_of(part, survey)[0] for step in steps if takes_sibling(step)]
-    return tuple(survey.key(each) for each in (owner, *siblings))
+    if takes_sibling(operator):
+        needed.add(survey.key(sibling_of(part, survey)[0]))
+    return tuple(sorted(needed))
+
+
+def _edited_primitives(
+    owner: Primitive, operator: kinds.Operator, edits: Sequence[Edit], survey: Survey
+) -> list[Primitive]:
+    """The owner, and those that have the same declaration or handler where that is edited.
+
+    None if an edit changes text elsewhere: a constant or a model may serve any subject.
+    """
+    declared = (owner.declaration, survey.with_declaration(owner))
+    handled = [(span, survey.with_handler(owner)) for span in _definition(owner, survey)]
+    edited = [owner, *(survey.with_handler(owner) if inserts_code(operator) else ())]
+    for edit in edits:
+        around = [users for span, users in (declared, *handled) if span.contains(edit.span)]
+        if around:
+            fewest = min(around, key=len)
+            edited += fewest
+        elif not _only_adds(edit, operator):
+            return []
+    return edited
+
+
+def takes_sibling(operator: kinds.Operator) -> bool:
+    return any(isinstance(step, kinds.SetText) and step.takes_sibling for step in operator.steps)
 
 
 def inserts_code(operator: kinds.Operator) -> bool:
-    return any(isinstance(step, kinds.InsertCode) for step in (operator.edit, *operator.also))
+    return any(isinstance(step, kinds.InsertCode) for step in operator.steps)
 
 
-def _adds_constant(step: kinds.EditKind) -> bool:
-    return isinstance(step, kinds.ExtractConstant) or (
-        isinstance(step, kinds.SetText) and step.written == "constant"
-    )
+def _only_adds(edit: Edit, operator: kinds.Operator) -> bool:
+    """A helper, a constant or an import, which no other subject uses."""
+    return edit.span == edit.span.start and (inserts_code(operator) or FRESH_WORD in edit.text.lower())
 
 
 def _definition(primitive: Primitive, survey: Survey) -> list[Span]:

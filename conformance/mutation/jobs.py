@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ class Attempt(Struct, frozen=True):
     restored: dict[str, bytes] = {}
 
 
-class Bench(Struct, frozen=True, kw_only=True):
+class Bench(Struct, frozen=True, kw_only=True, dict=True):
     tree: Tree
     scorer: Scorer[Tree]
     baseline: Scoring
@@ -37,10 +38,11 @@ class Bench(Struct, frozen=True, kw_only=True):
     restores: bool = False  # score the unchanged sources again after each mutant
     sharing: Sharing | None = None  # None: each mutant has a copy of its own
 
+    @cached_property
     def groups(self) -> list[Group]:
-        return (
-            self.sharing.groups(self.mutants) if self.sharing else [(it,) for it in range(len(self.mutants))]
-        )
+        if self.sharing:
+            return self.sharing.groups(self.mutants)
+        return [(index,) for index in range(len(self.mutants))]
 
     def settle(self, group: Group) -> tuple[dict[int, Attempt], list[Group]]:
         """What one copy settles, and the groups that must be tried next."""
@@ -101,7 +103,7 @@ def attempts(bench: Bench, jobs: int, *, processes: bool) -> Generator[Attempt, 
 
 def _in_processes(bench: Bench, jobs: int) -> Generator[Attempt, None, None]:
     early: dict[int, Attempt] = {}
-    turn, pending = 0, deque(bench.groups())
+    turn, pending = 0, deque(bench.groups)
     with closing(supervision.Pool(bench.settle, jobs).run(pending)) as answers:
         for group, answer in answers:
             if isinstance(answer, UsageError):

@@ -42,7 +42,7 @@ def edit_listing(part: Part, edit: kinds.ListingEdit, server: Server, survey: Su
 
 def _listing(tool: Primitive, server: Server, survey: Survey) -> tuple[Tool, Listing]:
     """A declaration that several tools share would change them all."""
-    if not isinstance(tool, Tool) or survey.declarations[tool.declaration] > 1:
+    if not isinstance(tool, Tool) or len(survey.with_declaration(tool)) > 1:
         raise DoesNotFit
     return tool, survey.editor(tool.declaration.path).listing(tool, server.framework)
 

@@ -38,6 +38,7 @@ SubjectChoice = Literal[
     "all-handlers",
     "dependency",
 ]
+PARSING_RULE = "source-parses"
 _TEXT_PLACEHOLDERS = ("text", "camel", "pascal", "kebab", "name", "words")
 _FRESH = ("fresh", "FRESH")
 _CODE_PLACEHOLDERS = (*_FRESH, "name", "argument", "number")
@@ -121,8 +122,12 @@ class SetText(_Edit, tag="set-text", frozen=True):
     repeat: Annotated[int, Meta(ge=1, le=10_000)] = 1  # how many times `value` is written
 
     def __post_init__(self) -> None:
-        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS, "sibling")
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS, "sibling", "unique")
         _check_pattern(self.pattern)
+
+    @property
+    def takes_sibling(self) -> bool:
+        return "sibling" in Template(self.value).get_identifiers()
 
 
 class RemoveDescription(_Edit, tag="remove-description", frozen=True):
@@ -141,7 +146,7 @@ class RenameClass(_Edit, tag="rename-class", frozen=True):
     value: str
 
     def __post_init__(self) -> None:
-        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS)
+        _check_placeholders(self.value, *_TEXT_PLACEHOLDERS, "unique")
 
 
 class RespellImport(_Edit, tag="respell-import", frozen=True):
@@ -317,7 +322,7 @@ class Operator(Record, frozen=True):
     def __post_init__(self) -> None:
         if self.rule and (self.for_rules or self.not_for_rules):
             raise ValueError("for-rules and not-for-rules are for harmless operators")
-        for subjects in map(_subjects_for, (self.edit, *self.also)):
+        for subjects in map(_subjects_for, self.steps):
             if self.subject not in subjects:
                 raise ValueError(f"this edit needs one of these subjects: {', '.join(sorted(subjects))}")
 
@@ -326,6 +331,14 @@ class Operator(Record, frozen=True):
         aimed_at = (self.rule,) if self.rule else self.for_rules
         is_wanted = not aimed_at or any(rule in rules for rule in aimed_at)
         return is_wanted and not any(rule in rules for rule in self.not_for_rules)
+
+    @property
+    def steps(self) -> tuple[EditKind, ...]:
+        return self.edit, *self.also
+
+    @property
+    def breaks_syntax(self) -> bool:
+        return self.rule == PARSING_RULE
 
     @property
     def kind(self) -> Literal["defect", "harmless"]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.checking.engine import check_sources
 from conformance.checking.kinds.texts import Informative
@@ -87,8 +88,7 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
 
 def _makes_a_promise(operator: Operator) -> bool:
     """A rule about read-only or asynchronous handlers does not judge one that the edit has yet to make so."""
-    edits = (operator.edit, *operator.also)
-    return any(isinstance(it, InsertCode) and (it.read_only or it.asynchronous) for it in edits)
+    return any(isinstance(it, InsertCode) and (it.read_only or it.asynchronous) for it in operator.steps)
 
 
 def _is_excused(operator: Operator, site: Site, settings: Settings) -> bool:
@@ -109,9 +109,8 @@ def _candidates(
             if (target := settings.rules.get(operator.rule or "")) and not target.applies_to(server):
                 continue
             if (key := (rank, operator.subject)) not in sites:
-                sites[key] = list(
-                    find_sites(operator.subject, server, settings.required_tools, tree, settings.required)
-                )
+                found = find_sites(operator.subject, server, settings.required_tools, tree, settings.required)
+                sites[key] = [replace(site, rank=number) for number, site in enumerate(found)]
             for site in sites[key]:
                 judged = (operator.rule, site.subject.key)
                 is_clean = judged in checked.passed or (

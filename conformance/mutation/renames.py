@@ -13,7 +13,7 @@ from conformance.mutation.text_edits import as_written, fill, literal
 
 def rename_handler(primitive: Primitive, edit: RenameHandler, survey: Survey) -> Iterator[Edit]:
     handler = primitive.handler
-    if handler is None or survey.handlers[handler.location] > 1:
+    if handler is None or len(survey.with_handler(primitive)) > 1:
         raise DoesNotFit
     public, slot = as_written(primitive, "name", survey)
     old = survey.tree.at(handler.location.path).excerpt(handler.location)
@@ -53,7 +53,7 @@ def is_only_defined(primitive: Primitive, name: str, survey: Survey) -> bool:
 def rename_class(site: Site, edit: RenameClass, survey: Survey) -> Iterator[Edit]:
     """A manifest or a string that names the class would lose it."""
     old, home = site.label, survey.tree.at(site.location.path)
-    new = fill(edit.value, old, old)
+    new = fill(edit.value, old, old, unique=site.letters)
     is_class = survey.editor(home.path).is_class(old, site.location)
     if not is_class or not new.isidentifier() or survey.files_with(new) or survey.quoted[old]:
         raise DoesNotFit

@@ -4,16 +4,12 @@ import json
 
 from msgspec import Struct
 
-from conformance import languages
 from conformance.checking import Settings, check_sources
-from conformance.checking.kinds.unique import UniqueName
-from conformance.languages.fallbacks import or_agents
+from conformance.languages.fallbacks import read_open
 from conformance.model.facts import Reading
 from conformance.model.results import Finding, Report
 from conformance.model.scorer import Alarm, Evidence, Scoring
 from conformance.source.tree import Tree
-
-_COMPARING_CASES = ("duplicate", "pasted", "padded")
 
 
 class Examination(Struct, frozen=True):
@@ -36,7 +32,7 @@ class RuleScorer:
         return self.examine(sources).scoring
 
     def examine(self, sources: Tree, reading: Reading | None = None) -> Examination:
-        reading = reading or or_agents(sources, languages.read(sources))
+        reading = reading or read_open(sources)
         report = check_sources(sources, self._settings, reading=reading)
         servers = list(enumerate(report.servers))
         findings = (
@@ -53,9 +49,11 @@ class RuleScorer:
 
     def compares(self, finding: Finding) -> bool:
         """Whether the finding comes from comparing its subject with others."""
-        return finding.case in _COMPARING_CASES or isinstance(
-            self._settings.rules[finding.rule].check, UniqueName
-        )
+        return finding.case in self._settings.rules[finding.rule].check.comparing_cases
+
+    def gives_way(self, rule: str | None, other: str | None) -> bool:
+        """Whether the rule keeps silent on some faults once the other has failed."""
+        return rule is not None and other in self._settings.rules[rule].gives_way_to.values()
 
 
 def _alarm(finding: Finding, server: int | None) -> Alarm:

@@ -62,6 +62,8 @@ def mutate_path(
     settings = settings.without_waivers()
     shipped = load_operators()
     added = claims.load_added_operators([*settings.operator_folders, *operator_folders], shipped)
+    # Only our own findings say enough to share a copy, and evidence must be about one mutant.
+    shares = scorer is None and keep is None
     if isinstance(scorer, Command):
         scorer = _command_scorer(scorer, settings, added, jobs or 1, warn)
         jobs = scorer.jobs
@@ -93,7 +95,7 @@ def mutate_path(
     rules = [rule for rule in scorer.rules if not operator_ids or targets & {rule, None}]
     with watching_signals(), evidence or nullcontext():
         progress(0, len(taken))
-        bench = _bench(tree, reading, scorer, taken, keeps=evidence is not None)
+        bench = _bench(tree, reading, scorer, taken, shares=shares, keeps=evidence is not None)
         trials = _try_all(bench, jobs, one_check, evidence, progress)
     return replace(
         conclude(tree, scorer, operators, trials, strict=settings.strict, left_out=left_out, rules=rules),
@@ -121,10 +123,15 @@ def _command_scorer(
 
 
 def _bench(
-    tree: Tree, reading: Reading, scorer: Scorer[Tree], mutants: Sequence[Mutant], *, keeps: bool
+    tree: Tree,
+    reading: Reading,
+    scorer: Scorer[Tree],
+    mutants: Sequence[Mutant],
+    *,
+    shares: bool,
+    keeps: bool,
 ) -> Bench:
-    """Only our own findings say enough to share a copy, and evidence must be about one mutant."""
-    if type(scorer) is not RuleScorer or keeps:
+    if not (shares and isinstance(scorer, RuleScorer)):
         baseline = score_baseline(tree, scorer)
         return Bench(tree=tree, scorer=scorer, baseline=baseline, mutants=mutants, restores=keeps)
     seen = scorer.examine(tree, reading)
@@ -141,7 +148,7 @@ def _try_all(
 ) -> list[Trial]:
     computes = isinstance(bench.scorer, RuleScorer)
     if jobs is None:
-        jobs = processes_worth_starting(one_check * len(bench.groups())) if computes else 1
+        jobs = processes_worth_starting(one_check * len(bench.groups)) if computes else 1
     if evidence:
         evidence.keep_baseline(bench.baseline)
     trials = []

@@ -9,7 +9,8 @@ from conformance.model.facts import Reading
 from conformance.model.results import Finding
 from conformance.model.scorer import Alarm
 from conformance.model.spans import Span
-from conformance.mutation.independence import SharedCopy, inserts_code
+from conformance.mutation.independence import SharedCopy, inserts_code, takes_sibling
+from conformance.mutation.operators import PARSING_RULE, Operator
 from conformance.mutation.plan import Mutant, parses
 from conformance.mutation.rule_scorer import Examination, RuleScorer
 from conformance.mutation.trial import Trial
@@ -28,6 +29,7 @@ class Sharing:
         self._tree, self._scorer = tree, scorer
         self._alarms = Counter(baseline.scoring.alarms)
         self._passed = baseline.scoring.passed
+        self._servers, self._lines = len(baseline.reading.servers), _lines(baseline)
         self._labels = _labels(baseline.reading)
         self._taken = {(key[0], label) for key, label in self._labels.items()}
         self._compared = {_family(_key(it)) for it, found in baseline.findings if scorer.compares(found)}
@@ -54,24 +56,23 @@ class Sharing:
             copy = SharedCopy(self._tree, [each.edits for each in members])
         except DoesNotFit:
             raise Surprise from None
-        if not all(parses(copy.tree, path) for path in {path for each in members for path in each.paths}):
+        operator, paths = members[0].operator, {path for each in members for path in each.paths}
+        if not operator.breaks_syntax and not all(parses(copy.tree, path) for path in paths):
             raise Surprise
         seen = self._scorer.examine(copy.tree)
+        if operator.breaks_syntax:
+            return self._broken_files(members, seen)
         owners = _Owners(members)
-        self._require_same_listing(_labels(seen.reading), members, owners)
-        if members[0].operator.kind == "defect":
+        self._require_same_listing(_labels(seen.reading), operator, owners)
+        if operator.kind == "defect":
             return self._defects(members, owners, copy, seen)
         # Where code is added, equal counts could hide one finding that is gained and another that is lost.
-        gained = inserts_code(members[0].operator) and any(
-            copy.authors(_places(found)) for _, found in seen.findings
-        )
+        gained = inserts_code(operator) and any(copy.authors(_places(found)) for _, found in seen.findings)
         if gained or Counter(seen.scoring.alarms) != self._alarms or self._passed - seen.scoring.passed:
             raise Surprise
         return [Trial(each, "quiet") for each in members]
 
-    def _require_same_listing(
-        self, labels: dict[_Key, str], members: Sequence[Mutant], owners: "_Owners"
-    ) -> None:
+    def _require_same_listing(self, labels: dict[_Key, str], operator: Operator, owners: "_Owners") -> None:
         """Keys must mean what they did. A name that another member gave up would have clashed without it."""
         if any(not owners.of(key) for key in labels.keys() ^ self._labels.keys()):
             raise Surprise
@@ -79,15 +80,28 @@ class Sharing:
             new = labels.get(key)
             if new == label:
                 continue
-            if new is None or len(ranks := owners.of(key)) != 1:
+            if new is None or len(owners.of(key)) != 1:
                 raise Surprise
-            if (key[0], new) in self._taken and len(members[ranks[0]].reach) == 1:
+            if (key[0], new) in self._taken and not takes_sibling(operator):
                 raise Surprise
+
+    def _broken_files(self, members: Sequence[Mutant], seen: Examination) -> list[Trial | None]:
+        """Only what is said of the broken files counts, as for a mutant that is tried alone."""
+        new = Counter(seen.scoring.alarms) - self._alarms
+        accused = {alarm for alarm in new if alarm.red and _is_file(alarm.subject)}
+        rights = [Alarm(rule=PARSING_RULE, subject=each.subject.key) for each in members]
+        if len(seen.reading.servers) != self._servers or not accused.issubset(rights):
+            raise Surprise
+        return [
+            Trial(each, "caught", (PARSING_RULE,)) if right in accused else None
+            for each, right in zip(members, rights, strict=True)
+        ]
 
     def _defects(
         self, members: Sequence[Mutant], owners: "_Owners", copy: SharedCopy, seen: Examination
     ) -> list[Trial | None]:
-        by_place = inserts_code(members[0].operator)
+        operator = members[0].operator
+        by_place, compares_on_purpose = inserts_code(operator), takes_sibling(operator)
         red: list[set[Alarm]] = [set() for _ in members]
         unplaced: Counter[Alarm] = Counter()
         common: set[str | None] = set()  # rules that accuse a subject that is no member's own
@@ -96,7 +110,7 @@ class Sharing:
             ranks, authors = owners.of(_key(alarm)), copy.authors(_places(found))
             if len(authors) > 1 or (authors and ranks and not authors <= set(ranks)):
                 raise Surprise
-            if self._scorer.compares(found) and ranks and len(members[ranks[0]].reach) == 1:
+            if self._scorer.compares(found) and ranks and not compares_on_purpose:
                 raise Surprise
             if by_place and authors:
                 red[min(authors)].add(alarm)
@@ -108,7 +122,10 @@ class Sharing:
         for alarm in {*gained, *lost, *(self._passed - seen.scoring.passed)}:
             if alarm not in gained and alarm not in lost and (alarm.rule, _key(alarm)) in placed:
                 continue
-            if len(ranks := owners.of(_key(alarm))) != 1:
+            ranks = owners.of(_key(alarm))
+            if not ranks and alarm not in gained and self._hides_nothing(alarm, operator, seen):
+                continue
+            if len(ranks) != 1:
                 raise Surprise
             if by_place and (alarm in lost or (alarm in gained and alarm.red)):
                 doubted.add(ranks[0])  # any member's code may be the cause
@@ -117,6 +134,12 @@ class Sharing:
         if doubted:
             return [None] * len(members)
         return [_caught(each, alarms, common) for each, alarms in zip(members, red, strict=True)]
+
+    def _hides_nothing(self, alarm: Alarm, operator: Operator, seen: Examination) -> bool:
+        """Of a subject that is no member's own, and that lost a finding or is no longer judged."""
+        if alarm in self._alarms:
+            return _lines(seen)[alarm] <= self._lines[alarm]
+        return self._scorer.gives_way(alarm.rule, operator.rule)
 
 
 class _Owners:
@@ -152,11 +175,23 @@ def _key(alarm: Alarm) -> _Key:
 def _family(key: _Key) -> _Key:
     """An argument belongs to its tool or prompt."""
     server, subject = key
-    return server, subject.partition("/")[0] if subject and not subject.startswith("file:") else subject
+    return server, subject.partition("/")[0] if subject and not _is_file(subject) else subject
+
+
+def _is_file(subject: str | None) -> bool:
+    return subject is not None and subject.startswith("file:")
 
 
 def _places(found: Finding) -> Iterable[Span]:
     return (found.location, *(step.location for step in found.call_path))
+
+
+def _lines(seen: Examination) -> dict[Alarm, Counter[str]]:
+    """The lines of source that each alarm points at."""
+    lines: dict[Alarm, Counter[str]] = defaultdict(Counter)
+    for alarm, found in seen.findings:
+        lines[alarm][found.source_line] += 1
+    return lines
 
 
 def _labels(reading: Reading) -> dict[_Key, str]:

@@ -1,6 +1,7 @@
 """Finds the places in a server where an operator's subject stands."""
 
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +25,16 @@ class Site(Struct, frozen=True):
     label: str
     location: Span
     parts: tuple[Primitive | Argument, ...] = ()  # what is edited, all at once
+    rank: int = 0  # among the sites of its operator in its server
+
+    @property
+    def letters(self) -> str:
+        """Nothing for the first site, then a to z, aa, ab and so on. A naming rule may refuse digits."""
+        letters, left = "", self.rank
+        while left:
+            left, last = divmod(left - 1, len(ascii_lowercase))
+            letters = ascii_lowercase[last] + letters
+        return letters
 
 
 def find_sites(

@@ -10,7 +10,7 @@ from conformance.edit.editor import FRESH_WORD, DoesNotFit, Editor
 from conformance.languages import editor_for
 from conformance.model import subjects
 from conformance.model.facts import Argument, Primitive, Prompt, Reading, Server, Tool, Unknown
-from conformance.model.spans import Slot
+from conformance.model.spans import Slot, Span
 from conformance.mutation.operators import Operator
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
@@ -25,8 +25,12 @@ class Survey:
         self._imports: dict[tuple[int, str], bool] = {}
         self._spelt: dict[str, bool] = {}
         self._primitives = [each for server in reading.servers for each in server.primitives]
-        self.handlers = Counter(each.handler.location for each in self._primitives if each.handler)
-        self.declarations = Counter(each.declaration for each in self._primitives)
+        self._by_handler: dict[Span, list[Primitive]] = defaultdict(list)
+        self._by_declaration: dict[Span, list[Primitive]] = defaultdict(list)
+        for each in self._primitives:
+            self._by_declaration[each.declaration].append(each)
+            if each.handler:
+                self._by_handler[each.handler.location].append(each)
         self.names = Counter(
             (id(server), type(each), each.name) for server in reading.servers for each in server.primitives
         )
@@ -35,6 +39,14 @@ class Survey:
             for each in self._primitives
             for field in ("name_slot", "description_slot", "uri_slot")
         )
+
+    def with_handler(self, primitive: Primitive) -> list[Primitive]:
+        """Every primitive that has its handler, itself included. Empty if it has none."""
+        return self._by_handler[primitive.handler.location] if primitive.handler else []
+
+    def with_declaration(self, primitive: Primitive) -> list[Primitive]:
+        """Every primitive that the same text declares, as in a loop or a wrapper."""
+        return self._by_declaration[primitive.declaration]
 
     def editor(self, path: str) -> Editor:
         editor = editor_for(self.tree.at(path))
@@ -71,7 +83,7 @@ class Survey:
     def spells_fresh_name(self, operator: Operator) -> bool:
         """Whether its own text holds the word that made-up names start with."""
         if operator.id not in self._spelt:
-            self._spelt[operator.id] = FRESH_WORD in repr((operator.edit, operator.also)).lower()
+            self._spelt[operator.id] = FRESH_WORD in repr(operator.steps).lower()
         return self._spelt[operator.id]
 
     @cached_property

@@ -8,7 +8,8 @@ from string import Template
 from conformance.edit.editor import DoesNotFit, fresh_name
 from conformance.model.facts import Argument, Binding, Primitive, Resource, Server, Unknown
 from conformance.model.spans import Edit, Slot
-from conformance.mutation.operators import EditKind, Field, SetText
+from conformance.mutation.operators import Field, SetText
+from conformance.mutation.sites import Site
 from conformance.mutation.survey import Survey
 
 Part = Primitive | Argument
@@ -19,7 +20,7 @@ def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def fill(value: str, text: str, name: str | Unknown, sibling: str = "") -> str:
+def fill(value: str, text: str, name: str | Unknown, sibling: str = "", unique: str = "") -> str:
     template = Template(value)
     if isinstance(name, Unknown):
         if {"name", "words"} & set(template.get_identifiers()):
@@ -33,6 +34,7 @@ def fill(value: str, text: str, name: str | Unknown, sibling: str = "") -> str:
         kebab=text.replace("_", "-"),
         name=name,
         sibling=sibling,
+        unique=unique,
         words=name.replace("_", " "),
     )
 
@@ -49,12 +51,12 @@ def as_written(part: Part, field: Field, survey: Survey) -> tuple[str, Slot]:
     return text or "", slot
 
 
-def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harmless: bool) -> Iterator[Edit]:
+def set_text(part: Part, edit: SetText, site: Site, survey: Survey, *, harmless: bool) -> Iterator[Edit]:
     old, slot = as_written(part, edit.field, survey)
-    sibling = sibling_of(part, survey)[1] if takes_sibling(edit) else ""
+    sibling = sibling_of(part, survey)[1] if edit.takes_sibling else ""
 
     def replacement(text: str) -> str:
-        return fill(edit.value, text, part.name, sibling) * edit.repeat
+        return fill(edit.value, text, part.name, sibling, site.letters) * edit.repeat
 
     if edit.pattern is None:
         new = replacement(old)
@@ -69,16 +71,12 @@ def set_text(part: Part, edit: SetText, server: Server, survey: Survey, *, harml
     if harmless:
         _require_own_text(part, slot, survey, changed=new != old)
         if edit.field == "name" and new != old:
-            _require_free_names(part, old, new, slot, server, survey)
+            _require_free_names(part, old, new, slot, site.server, survey)
     yield from _write(slot, new, edit, survey)
 
 
 def _takes_any(part: Part) -> bool:
     return isinstance(part, Resource) and isinstance(part.binding, Binding) and part.binding.takes_any
-
-
-def takes_sibling(edit: EditKind) -> bool:
-    return isinstance(edit, SetText) and "sibling" in Template(edit.value).get_identifiers()
 
 
 def sibling_of(part: Part, survey: Survey) -> tuple[Primitive, str]:
@@ -98,7 +96,7 @@ def _require_own_text(part: Part, slot: Slot, survey: Survey, *, changed: bool) 
         raise DoesNotFit  # it may depend on a setting
     owner = survey.owner(part)
     if slot.form in ("docstring", "prose"):
-        if owner.handler is None or survey.handlers[owner.handler.location] > 1:
+        if len(survey.with_handler(owner)) != 1:
             raise DoesNotFit
     elif (changed or isinstance(part, Primitive)) and not owner.declaration.contains(slot.span):
         raise DoesNotFit
@@ -141,7 +139,7 @@ def remove_description(part: Part, survey: Survey) -> Iterator[Edit]:
     _, slot = as_written(part, "description", survey)
     owner = survey.owner(part)
     handler = owner.handler.location if owner.handler else None
-    own_handler = handler and survey.handlers[handler] == 1
+    own_handler = len(survey.with_handler(owner)) == 1
     docstring = survey.editor(handler.path).docstring(handler) if handler and own_handler else None
     if slot.form in ("literal", "computed"):
         if isinstance(part, Primitive) and not part.declaration.contains(slot.span):

@@ -12,8 +12,6 @@ from conformance.source.tree import Tree
 
 Outcome = Literal["caught", "missed", "quiet", "false_alarm", "invalid", "error", "timeout"]
 
-PARSING_RULE = "source-parses"
-
 
 class RedTest(Struct, frozen=True):
     """A test or a rule of an outside scorer that turned red."""
@@ -41,7 +39,7 @@ def try_mutant(
 ) -> tuple[Trial, dict[str, bytes]]:
     """The trial, and the scorer's own words about the mutant."""
     copy = mutant.apply(tree)
-    if mutant.operator.rule != PARSING_RULE and not mutant.is_valid(copy):
+    if not mutant.operator.breaks_syntax and not mutant.is_valid(copy):
         return Trial(mutant, "invalid", detail="the changed source does not parse"), {}
     try:
         scoring = scorer.score(copy)
@@ -68,6 +66,9 @@ def _compare_marks(mutant: Mutant, before: Mark, after: Mark) -> Trial:
 
 def _judge_defect(mutant: Mutant, baseline: Scoring, scoring: Scoring, evidence: Evidence) -> Trial:
     new = _newly_red(baseline, scoring)
+    if mutant.operator.breaks_syntax and evidence == "finding":
+        # Subjects are known by their ranks, which shift when a broken file hides some of them.
+        new = [alarm for alarm in new if alarm.subject in (None, mutant.subject.key)]
     caught = any(_accuses(alarm, mutant, evidence) for alarm in new)
     tests = _red_tests(new, mutant, evidence)
     return Trial(mutant, "caught" if caught else "missed", _rules_of(new), red_tests=tests)

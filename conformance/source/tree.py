@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from conformance.model.errors import UsageError
@@ -205,6 +205,11 @@ class Tree:
         """A tree in memory, from file names and their texts."""
         return cls(None, [SourceFile(name, name, Decoded(text)) for name, text in sorted(texts.items())])
 
+    @cached_property
+    def _shown(self) -> str:
+        """What goes before a file's name in its path."""
+        return shown_prefix(self.root) if self.root else ""
+
     def in_focus(self, name: str) -> bool:
         inside = not self.focus or f"{name}/".startswith(f"{self.focus}/")
         return inside and not f"{name}/".startswith(self._apart)
@@ -247,18 +252,17 @@ class Tree:
     def _open_unlisted(self, name: str) -> SourceFile | None:
         if self.root is None or not disk.is_file(self.root / name):
             return None
-        shown = shown_prefix(self.root)
         if not stays_inside(self.root / name, self.root):
             told = any(f"{name}/".startswith(f"{other}/") for other in self.unread)
             own, is_below = self._conventions_of(name), ".." not in Path(name).parts
             if own and own.imports_skipped and is_below and not Path(name).is_absolute() and not told:
-                self.unread[name] = Problem("unreadable", LEADS_OUT, Span(shown + name))
+                self.unread[name] = Problem("unreadable", LEADS_OUT, Span(self._shown + name))
             return None
-        return self._on_disk(self.root, name, shown)
+        return self._on_disk(self.root, name, self._shown)
 
     def at(self, path: str) -> SourceFile:
         """The file that a span's path names."""
-        name = path.removeprefix(shown_prefix(self.root)) if self.root else path
+        name = path.removeprefix(self._shown)
         file = self.find(name)
         if file is None:
             raise KeyError(path)
@@ -269,9 +273,8 @@ class Tree:
         by_path: dict[str, list[Edit]] = defaultdict(list)
         for edit in edits:
             by_path[edit.span.path].append(edit)
-        shown = shown_prefix(self.root) if self.root else ""
         changed = [self.at(path).edited(its_edits) for path, its_edits in by_path.items()]
-        new = [SourceFile(name, shown + name, Decoded(text)) for name, text in (added or {}).items()]
+        new = [SourceFile(name, self._shown + name, Decoded(text)) for name, text in (added or {}).items()]
         return self.holding([*self.files.values(), *changed, *new])
 
     def holding(self, files: Iterable[SourceFile]) -> "Tree":

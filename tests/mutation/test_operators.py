@@ -105,7 +105,11 @@ PLACEHOLDERS = "expected one of: camel, kebab, name, pascal, text, words"
             {"field": "name", "value": "$"},
             "a dollar sign that starts no placeholder must be written $$",
         ),
-        (kinds.RenameClass, {"value": "$sibling"}, f"unknown placeholder 'sibling'; {PLACEHOLDERS}"),
+        (
+            kinds.RenameClass,
+            {"value": "$sibling"},
+            f"unknown placeholder 'sibling'; {PLACEHOLDERS.replace('words', 'unique, words')}",
+        ),
         (kinds.RenameHandler, {"value": "$sibling"}, f"unknown placeholder 'sibling'; {PLACEHOLDERS}"),
         (
             kinds.RespellImport,

@@ -70,7 +70,7 @@ NEW_NAMES = {
     "tool-name-bad-concatenation": lambda name: name + "Now",
     "required-tool-renamed": lambda name: name + "_v2",
     "required-name-only-in-log": lambda name: "lookup_entry",
-    "tool-renamed": lambda name: "borrow_book",
+    "tool-renamed": lambda name: {"get_owner": "borrow_book", "search_services": "borrow_booka"}[name],
 }
 BRACKETS = ' 1) Quote "exact" values, as in f("a", [b]) or {c}; :-('
 

@@ -76,6 +76,8 @@ class Kind(Record, frozen=True, tag_field="kind"):
 
     subjects: ClassVar[tuple[RuleSubject, ...]]
     cases: ClassVar[tuple[str, ...]] = ()  # that a rule may word apart
+    # Those that come from comparing a subject with others: mutants of such subjects share no copy.
+    comparing_cases: ClassVar[tuple[str, ...]] = ()
     placeholders: ClassVar[tuple[str, ...]] = ()  # beside $subject
     # It asks for bare calls, which cost nothing once other rules have had the functions summarised.
     runs_last: ClassVar[bool] = False

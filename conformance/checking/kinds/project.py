@@ -38,6 +38,7 @@ def _broken(problem: Problem) -> Observation:
 class Starts(Kind, frozen=True, tag="starts"):
     subjects = ("server",)
     cases = get_args(FailureCause)
+    comparing_cases = ("duplicate",)
     placeholders = ("name", "owner", "similar")
 
     def observe(self, scope: Scope) -> Iterator[Observation]:

@@ -153,6 +153,7 @@ class Informative(Kind, frozen=True, tag="informative"):
 
     subjects = TEXT_SUBJECTS
     cases = ("missing", "blank", "placeholder", "filler", "name", "short", "pasted", "padded")
+    comparing_cases = ("pasted", "padded")
     placeholders = ("value", "columns", "min_columns")
 
     min_columns: Annotated[int, Meta(ge=0)]

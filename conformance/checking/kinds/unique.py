@@ -14,6 +14,7 @@ class UniqueName(Kind, frozen=True, tag="unique-name"):
     """Every one of the namesakes is accused: which of them is served depends on the framework."""
 
     subjects = ("tool", "prompt")
+    comparing_cases = ("", "conditional")
     placeholders = ("value", "others")
 
     def observe(self, scope: Scope) -> Iterator[Observation]:

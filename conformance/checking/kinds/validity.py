@@ -60,6 +60,7 @@ class ValidListing(Kind, frozen=True, tag="valid-listing"):
 
     subjects = ("declaration",)
     cases = get_args(Case)
+    comparing_cases = ("duplicate",)
     placeholders = ("path", "value")
 
     allow: tuple[Case, ...] = ()  # the cases that are not reported
