@@ -61,3 +61,22 @@ def test_a_type_parameter_is_bound(source):
 )
 def test_an_alias_is_worked_out_only_when_it_is_used(source):
     assert not server_of(source).failures
+
+
+@pytest.mark.parametrize(
+    ("source", "causes"),
+    [
+        ("def f(a: Later) -> Later: pass\nclass Later: pass", []),
+        ("def f(a=Later): pass\nclass Later: pass", ["unbound-name"]),
+        ("def f(a: Nothing): pass", ["unbound-name"]),
+        ("class A:\n  a: Nothing", ["unbound-name"]),
+        ("def f():\n  a: Nothing = 1\nf()", []),
+        ("import asyncio\nasync def f(): nothing\nasyncio.run(f())", ["unbound-name"]),
+        ("async def f(): nothing\nprint(f())", []),
+        ("from os import getenw", ["sdk-name"]),
+        ("import fastmcp\nfastmcp.Contxt", ["sdk-name"]),
+        ("import sys\nsys.meta_path.append(1)\nimport psycopg", []),
+    ],
+)
+def test_what_is_evaluated_and_what_may_be_missing(source, causes):
+    assert [it.cause for it in server_of(source, **MANIFEST).failures] == causes

@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformance.languages.python.interpreter.values import OPAQUE_TYPES, STRING_TYPES, Opaque, Traced
 from tests.languages.python.support import HEAD, UNKNOWN, plain, server_of
 
 PURE = [
@@ -147,3 +148,8 @@ def test_several_star_imports():
     head = "from pydantic import *\nfrom fastmcp import *\nfrom typing import *\nmcp = FastMCP('a')\n"
     (tool,) = server_of("@mcp.tool\ndef f(x: Annotated[str, Field(description='An x')]): ...", head).tools
     assert tool.arguments[0].description == "An x"
+
+
+def test_the_sets_of_types_hold_every_subclass():
+    assert {Opaque, *(sub for it in OPAQUE_TYPES for sub in it.__subclasses__())} == OPAQUE_TYPES
+    assert {str, Traced, *Traced.__subclasses__()} == STRING_TYPES
