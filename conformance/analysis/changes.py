@@ -8,6 +8,7 @@ from itertools import islice
 from conformance.analysis.graph import Visit, walk
 from conformance.analysis.texts import Openings
 from conformance.analysis.values import Flow, Held
+from conformance.languages.children import child_row
 from conformance.languages.library import Library, selected
 from conformance.model.code import Call, Code, Effect
 from conformance.model.origins import Constant, Excerpt, Field, Origin, Parameter, Result, inside
@@ -28,6 +29,18 @@ _MAX_VALUES = 400
 
 def words_of(text: str) -> list[str]:
     return [each.lower() for each in _WORD.findall(text)]
+
+
+def possible_effects(library: Library, call: Call) -> set[Effect]:
+    """All that the call may turn out to have, whatever values it is given."""
+    found = {*call.effects, *library.effects(call)}
+    if any(row.mode for row in library.rows(call)):
+        found |= {"reads", "writes"}
+    if "runs-sql" in found or any(matches(call.callee, row.names) for row in library.network.requests):
+        found |= {"writes", "deletes"}
+    if child_row(library, call.callee):
+        found |= {"shares-input", "shares-output"}
+    return found
 
 
 class Changes:

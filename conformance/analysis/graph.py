@@ -102,6 +102,22 @@ def walk(
                     pending.append(Visit(code, call.callee, callee, visit, call, known, bare))
 
 
+def bare_walk(code: Code, starts: Iterable[str]) -> list[Visit]:
+    """All that they call, whatever the arguments: a cheap first look, to tell which functions need more."""
+    return list(walk(code, starts, lambda call, _: not call.earlier, bare=True))
+
+
+def leading_to(visits: list[Visit], is_sought: Callable[[Call], bool]) -> set[str]:
+    """The functions that make such a call, themselves or through others."""
+    pending = [it.key for it in visits if any(map(is_sought, it.calls))]
+    found, callers = set(pending), reversed_calls(visits) if pending else {}
+    for key in pending:
+        before = {caller for caller, call in callers.get(key, ()) if not call.earlier} - found
+        found |= before
+        pending += before
+    return found
+
+
 def calls_of(visits: Iterable[Visit]) -> list[Call]:
     return [call for visit in visits for call in visit.calls]
 

@@ -1,13 +1,14 @@
 """Whether what a function holds may reach a sink, whatever the order of the code and its checks.
 
 It needs no values, so it is cheap and the same for every handler. It spares following the rest.
+It works back from the sinks, which are few, so most functions are never summarised for it.
 """
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from conformance.analysis.graph import walk
+from conformance.analysis.graph import Visit, bare_walk, reversed_calls
 from conformance.analysis.rows import Rows, given_to
 from conformance.languages.sinks import Sink
 from conformance.model.code import Call, Code
@@ -36,85 +37,93 @@ class _Entry(NamedTuple):
 class Reach:
     def __init__(self, code: Code, handlers: list[str], sinks: Rows[Sink]) -> None:
         self._code, self._handlers, self.sinks = code, handlers, sinks
-        self._known: dict[_Entry, bool] = {}
         self._inputs: dict[tuple[str, Origin], _Inputs] = {}
+        self._passed: dict[str, dict[_Entry | None, list[Origin]]] = {}
         self._calls: dict[str, dict[Span, list[Call]]] = {}
-        self._passed: dict[str, dict[_Input, list[_Entry | None]]] = {}
+
+    @property
+    def has_sinks(self) -> bool:
+        """False when nothing that any function is given can reach one."""
+        return bool(self._leading)
 
     def matters(self, function: str, call: Call, sources: Iterable[Source]) -> bool:
         """Whether the call may bring one of them to a sink, now or through a field."""
         return any(
-            (self._enters(call) or self.sinks.naming(call)) and self._leads(_Entry("", source))
+            (self._enters(call) or self.sinks.naming(call)) and _Entry("", source) in self._leading
             if isinstance(source, Field)
             else any(
-                step is None or self._leads(step)
+                (step is None or step in self._leading) and source in self._inputs_of(function, value)
                 for value, step in self._through(call)
-                if self._holds(function, value, source)
             )
             for source in sources
         )
 
-    def _leads(self, start: _Entry) -> bool:
-        if start in self._known:
-            return self._known[start]
-        before: dict[_Entry, _Entry | None] = {start: None}
-        pending = [start]
-        for entry in pending:
-            for step in self._steps(entry):
-                if step is None or self._known.get(step):
-                    on_the_way: _Entry | None = entry
-                    while on_the_way:
-                        self._known[on_the_way], on_the_way = True, before[on_the_way]
-                    return True
-                if step not in before and step not in self._known:
-                    before[step] = entry
-                    pending.append(step)
-        self._known.update(dict.fromkeys(pending, False))
-        return False
-
-    def _steps(self, entry: _Entry) -> Iterator[_Entry | None]:
-        """Where it goes next. None when it has arrived."""
-        function, source, constructs = entry
-        if not function:
-            yield from (_Entry(it, source) for it in self._readers.get(source, ()))
-            return
-        summary = self._code.summary(function)
-        for store in summary.stores:
-            if not store.key.startswith(LEFT_IN) and self._holds(function, store.value, source):
-                # A new object takes its fields along, as the result of the call.
-                yield _Entry(function if constructs else "", Field("", store.key), constructs)
-                yield from [_Entry(function, Parameter(RECEIVER), True)] if constructs else ()
-        yield from self._passed_on(function).get(source, ())
-        if not (constructs or isinstance(source, Parameter)) and self._holds(
-            function, summary.result, source
-        ):
-            yield _Entry("", _Returned(function))
+    @cached_property
+    def _visits(self) -> list[Visit]:
+        return bare_walk(self._code, self._handlers)
 
     @cached_property
-    def _readers(self) -> dict[_Input, list[str]]:
-        """It takes all the code that handlers reach, so it waits until an argument is left in a field."""
-        found: dict[_Input, list[str]] = {}
-        for visit in walk(self._code, self._handlers, follows=lambda call, _: not call.earlier):
-            summary = self._code.summary(visit.key)
-            values = {summary.result, *(it.value for it in summary.stores)}
-            for call in summary.calls:
-                if self._enters(call) or self.sinks.naming(call):
-                    values.update(
-                        [it.value for it in call.arguments], [call.receiver] if call.receiver else ()
-                    )
-            for each in self._inputs_of_all(visit.key, values):
-                found.setdefault(each, []).append(visit.key)
+    def _callers(self) -> dict[str, list[tuple[str, Call]]]:
+        return reversed_calls(self._visits)
+
+    @cached_property
+    def _storers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for visit in self._visits:
+            for key in self._code.stored_keys(visit.key):
+                found.setdefault(key, []).append(visit.key)
         return found
 
-    def _passed_on(self, function: str) -> dict[_Input, list[_Entry | None]]:
-        """Where its calls take each thing that it holds."""
+    @cached_property
+    def _leading(self) -> set[_Entry]:
+        """All that leads to a sink."""
+        holders = (it.key for it in self._visits if any(map(self.sinks.naming, it.calls)))
+        found = {entry for function in holders for entry in self._passing(function, None)}
+        pending = list(found)
+        for entry in pending:
+            before = set(self._before(entry)) - found
+            found |= before
+            pending += before
+        return found
+
+    def _before(self, entry: _Entry) -> Iterator[_Entry]:
+        """What comes to it in one step."""
+        function, source, constructs = entry
+        if isinstance(source, Parameter):
+            callers = self._callers.get(function, ())
+            for caller in {key for key, call in callers if call.constructs == constructs}:
+                yield from self._passing(caller, entry)
+            # A new object takes its fields along, as the result of the call.
+            if constructs and source.name == RECEIVER:
+                yield from self._storing(function, None, constructs=True)
+        elif constructs:
+            if isinstance(source, Field):
+                yield from self._storing(function, source.key, constructs=True)
+        elif function:
+            yield _Entry("", source)
+        elif isinstance(source, Field):
+            for storer in self._storers.get(source.key, ()):
+                yield from self._storing(storer, source.key, constructs=False)
+        else:
+            returned = self._inputs_of(source.function, self._code.summary(source.function).result)
+            yield from (_Entry(source.function, it) for it in returned if not isinstance(it, Parameter))
+
+    def _passing(self, function: str, step: _Entry | None) -> Iterator[_Entry]:
+        """What its calls take there, or for None to a sink."""
         if function not in self._passed:
-            found = self._passed[function] = {}
+            passed = self._passed[function] = {}
             for call in self._code.summary(function).calls:
-                for value, step in self._through(call):
-                    for source in self._inputs_of(function, value):
-                        found.setdefault(source, []).append(step)
-        return self._passed[function]
+                for value, target in self._through(call):
+                    passed.setdefault(target, []).append(value)
+        for value in self._passed[function].get(step, ()):
+            for source in self._inputs_of(function, value):
+                yield from (_Entry(function, source), _Entry(function, source, constructs=True))
+
+    def _storing(self, function: str, key: str | None, *, constructs: bool) -> Iterator[_Entry]:
+        """What it leaves in that field, or for None in any."""
+        for store in self._code.summary(function).stores:
+            if key in (None, store.key) and not store.key.startswith(LEFT_IN):
+                yield from (_Entry(function, it, constructs) for it in self._inputs_of(function, store.value))
 
     def _through(self, call: Call) -> Iterator[tuple[Origin, _Entry | None]]:
         """Each value that it is given, with where that goes."""
@@ -131,18 +140,15 @@ class Reach:
     def _enters(self, call: Call) -> bool:
         return call.kind == "project" and not call.earlier and self._code.function(call.callee) is not None
 
-    def _holds(self, function: str, value: Origin, source: _Input) -> bool:
-        return source in self._inputs_of(function, value)
-
     def _inputs_of(self, function: str, value: Origin) -> _Inputs:
         if (function, value) not in self._inputs:
-            self._inputs[function, value] = self._inputs_of_all(function, {value})
+            self._inputs[function, value] = self._gathered(function, value)
         return self._inputs[function, value]
 
-    def _inputs_of_all(self, function: str, values: set[Origin]) -> _Inputs:
+    def _gathered(self, function: str, value: Origin) -> _Inputs:
         """A call's result may hold all that the call is given."""
         found: set[_Input] = set()
-        pending, seen = list(values), set(values)
+        pending, seen = [value], {value}
         for each in pending:
             parts: list[Origin | None] = []
             if isinstance(each, Parameter):

@@ -160,6 +160,9 @@ class Code(Protocol):
         What they call, the types that they are given and whether they print can be relied on.
         """
 
+    def stored_keys(self, key: str) -> set[str]:
+        """The keys of the summary's stores, and perhaps others, where that is cheaper."""
+
     def outline(self, key: str) -> Outline: ...
 
     def declared(self) -> tuple[str, ...] | None:
@@ -197,6 +200,9 @@ class StoredCode(Struct, frozen=True):
 
     def bare_calls(self, key: str) -> tuple[Call, ...]:
         return self.summary(key).calls
+
+    def stored_keys(self, key: str) -> set[str]:
+        return {it.key for it in self.summary(key).stores}
 
     def outline(self, key: str) -> Outline:
         return self.outlines.get(key, Outline())

@@ -1,11 +1,12 @@
 """Checks that a handler does not reach a call with some effect."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Literal
 
 from conformance.analysis.branches import known_to, may_be_ruled_out, passes
-from conformance.analysis.changes import Changes, words_of
-from conformance.analysis.graph import Known, Visit, handlers, walk
+from conformance.analysis.changes import Changes, possible_effects, words_of
+from conformance.analysis.graph import Known, Visit, bare_walk, handlers, leading_to, walk
 from conformance.checking.kinds.base import Kind, Observation, Scope
 from conformance.checking.kinds.stdout import child_visits
 from conformance.languages.library import library_of
@@ -21,7 +22,8 @@ _Reached = Iterator[tuple[Visit, Call]]
 class _Decided:
     """What one walk has found out about a function, for the walks from the other tools."""
 
-    def __init__(self) -> None:
+    def __init__(self, relevant: Callable[[], set[str]]) -> None:
+        self.relevant = cache(relevant)  # the functions that may lead to an effect
         # By the function, what is known of its parameters, and the tool if its handler is shared.
         self.entered: dict[tuple[str, Known, str | None], dict[int, Known | None]] = {}  # by id of call
         self.made: dict[tuple[str, Known, str | None], list[Call]] = {}
@@ -47,7 +49,7 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         if self.where == "stdio" and not (server.transport.kind == "stdio" and server.transport.certain):
             return
         judged = [(subject, tool) for subject, tool in tools(server) if tool.listed and tool.handler]
-        decided = _Decided()
+        decided = _Decided(partial(self._relevant, server))
         if scope.subject == "tool":
             for subject, tool in judged:
                 yield from self._findings(server, subject, self._from_tool(server, tool, decided))
@@ -57,6 +59,19 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         else:
             reached = self._from(server, handlers(server), decided)
             yield from self._findings(server, server_subject(server), reached)
+
+    def _relevant(self, server: Server) -> set[str]:
+        """Values and outlines are costly, and are worked out only for these."""
+        code, library, starts = server.code, library_of(server.language), handlers(server)
+        if self.where == "read-only":
+            starts = [it.handler.function for it in server.tools if it.handler and _says_read_only(it)]
+        elif self.where == "event-loop":
+            starts = [it for it in starts if code.outline(it).runs == "on-event-loop"]
+
+        def may_have_effect(call: Call) -> bool:
+            return call.kind != "project" and not possible_effects(library, call).isdisjoint(self.effects)
+
+        return leading_to(bare_walk(code, starts), may_have_effect)
 
     def _findings(self, server: Server, subject: Subject, reached: _Reached) -> Iterator[Observation]:
         found: dict[Span, Observation] = {}
@@ -119,7 +134,9 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
 
         def enters(visit: Visit, call: Call) -> bool:
             callee = code.function(call.callee)
-            return callee is not None and is_made(visit, call) and self._follows(visit, call, callee, decided)
+            if callee is None or call.callee not in decided.relevant():
+                return False
+            return is_made(visit, call) and self._follows(visit, call, callee, decided)
 
         def knows(visit: Visit, call: Call) -> Known | None:
             answers = decided.entered.setdefault((visit.key, visit.known, tool), {})
@@ -132,10 +149,16 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
                 decided.made[key] = [it for it in visit.calls if it.kind != "project" and is_made(visit, it)]
             return decided.made[key]
 
-        if self.where == "event-loop":
-            starts = [it for it in starts if code.function(it) and code.outline(it).runs == "on-event-loop"]
-        visits = child_visits(server, starts) if self.where == "stdio" else walk(code, starts, knows=knows)
-        return ((visit, call) for visit in visits for call in made(visit))
+        def visits() -> Iterator[Visit]:
+            if self.where == "stdio":
+                yield from child_visits(server, starts)
+                return
+            relevant = [it for it in starts if it in decided.relevant()]
+            if self.where == "event-loop":
+                relevant = [it for it in relevant if code.outline(it).runs == "on-event-loop"]
+            yield from walk(code, relevant, knows=knows)
+
+        return ((visit, call) for visit in visits() for call in made(visit))
 
     def _follows(self, visit: Visit, call: Call, callee: Function, decided: _Decided) -> bool:
         own = set(words_of(callee.name.rpartition(".")[2]))

@@ -15,6 +15,16 @@ _TYPE = (
     r"(?:str|string|int|integer|float|number|bool|boolean|list|dict|array|object|any|none|optional|required)"
 )
 _ONLY_A_TYPE = regex(rf"(?:{_TYPE}(?:\[.*\])?(?:[\s,|.]+|$))+(?:(?:=|default\b).*)?", re.I)
+_MARKED = r"[`*]*(?P=name)[`*]*"
+_OPENING = r"(?:^[ \t]*(?:[-*•+]|\d+[.)])?|[.;,:] )[ \t]*"
+_SEPARATOR = r"(?:[ \t]*:[*]*(?=\s|$)|[ \t]+(?:--?|[\u2013\u2014])[ \t])"
+# It is given the name on a line before the text: to compile a pattern for each argument is slow.
+_ENTRY = regex(
+    r"(?P<name>[^\0]*)\0\n(?s:.*?)"
+    rf"(?:{_OPENING}{_MARKED}(?:[ \t]*\([^\n]{{0,80}}?\))?[`*]*{_SEPARATOR}"
+    rf"|[:@]param (?:\S+ )??{_MARKED}[: ]|^[ \t]*\| *{_MARKED} *\|)",
+    re.MULTILINE,
+)
 # With these, a sentence lists an argument and says nothing of it.
 _LISTING = frozenset(
     words("take takes accept accepts need needs require requires required optional pass use see")
@@ -34,28 +44,22 @@ def explanations(
         return
     idle = _LISTING.union(*map(words, (*vocabulary.stop_words, *vocabulary.filler, *labels, name)))
     for sentence in _SENTENCE_END.split("\n".join(lines)):
-        if f"`{name}`" in sentence and not _entry(name).search(sentence):
+        if f"`{name}`" in sentence and _after_entry(name, sentence) is None:
             said = _CODE.sub(" ", sentence)
             if len(set(words(said)) - idle) >= _MIN_WORDS:
                 yield said
 
 
-def _entry(name: str) -> re.Pattern[str]:
-    """`name: `, `- name (str) - `, `:param name: ` and their like, up to the text."""
-    marked = rf"[`*]*{re.escape(name)}[`*]*"
-    opening = r"(?:^[ \t]*(?:[-*•+]|\d+[.)])?|[.;,:] )[ \t]*"
-    separator = r"(?:[ \t]*:[*]*(?=\s|$)|[ \t]+(?:--?|[\u2013\u2014])[ \t])"
-    return re.compile(
-        rf"{opening}{marked}(?:[ \t]*\([^\n]{{0,80}}?\))?[`*]*{separator}"
-        rf"|[:@]param (?:\S+ )??{marked}[: ]|^[ \t]*\| *{marked} *\|",
-        re.MULTILINE,
-    )
+def _after_entry(name: str, text: str) -> str | None:
+    """What follows `name: `, `- name (str) - `, `:param name: ` and their like."""
+    found = _ENTRY.match(f"{name}\0\n{text}") if name in text else None
+    return found.string[found.end() :] if found else None
 
 
 def _entries(lines: list[str], name: str) -> Iterator[str]:
     for rank, line in enumerate(lines):
-        if name in line and (found := _entry(name).search(line)):
-            first = line[found.end() :].strip()
+        if (after := _after_entry(name, line)) is not None:
+            first = after.strip()
             rest = [*_deeper(lines[rank + 1 :], _margin(line))]
             yield " ".join(rest if _ONLY_A_TYPE.fullmatch(first) else [first, *rest])
 

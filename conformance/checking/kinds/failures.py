@@ -39,7 +39,10 @@ class FlagsErrors(Kind, frozen=True, tag="flags-errors"):
 
 def _failures(code: Code, handler: str, subjects: list[Subject]) -> Iterator[Observation]:
     """In a handler of several tools, a place is reported once: for the tool that its branch names, if any."""
-    for visit in walk(code, [handler], knows=lambda *step: frozenset() if _is_passed_on(*step) else None):
+    visits = walk(
+        code, [handler], knows=lambda *step: frozenset() if _is_passed_on(*step) else None, bare=True
+    )
+    for visit in visits:
         for each in visit.outline.returns:
             if each.reports_failure and _is_plain(code, visit.key, each):
                 way, path = visit.way(), (*visit.path(), Step("return", each.location))
@@ -59,7 +62,7 @@ def _is_plain(code: Code, function: str, returned: Return, depth: int = 0) -> bo
     """Also when a helper builds it, and cannot but give a plain result."""
     if returned.plain or returned.call is None or depth == _MAX_HELPERS:
         return returned.plain
-    calls = [it for it in code.summary(function).calls if it.location == returned.call and not it.earlier]
+    calls = [it for it in code.bare_calls(function) if it.location == returned.call and not it.earlier]
     return bool(calls) and all(
         it.kind == "project"
         and (helper := code.outline(it.callee)).returns

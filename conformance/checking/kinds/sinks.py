@@ -61,6 +61,9 @@ class NoFlow(Kind, frozen=True, tag="no-flow"):
             if _shares_its_uri(primitive, server):
                 yield Observation(subject, "pass")
             elif primitive.handler and server.code.function(primitive.handler.function):
+                if not reach.has_sinks:
+                    yield Observation(subject, "pass")
+                    continue
                 taint = Taint(server, primitive, reach, sanitisers)
                 found = _distinct(
                     it

@@ -106,6 +106,9 @@ class JavaCode:
     def bare_calls(self, key: str) -> tuple[Call, ...]:
         return self.summary(key).calls
 
+    def stored_keys(self, key: str) -> set[str]:
+        return {it.key for it in self.summary(key).stores}
+
     def outline(self, key: str) -> Outline:
         if key not in self._outlines:
             target = self._target(key)

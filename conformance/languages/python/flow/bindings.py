@@ -103,6 +103,7 @@ class Body:
         self.outer: set[str] = set()  # declared global or nonlocal
         self.parameters: set[str] = set()
         self.changed: set[str] = set()  # their objects are filled in place
+        self.assigned_attributes: list[ast.Attribute] = []
         self.managers: list[ast.expr] = []  # of its `with` statements
         self.results: list[ast.expr] = []  # returned or yielded
         self.uses: list[ast.Call | ast.Name | ast.Attribute] = []  # each chain of attributes counts once
@@ -194,7 +195,9 @@ class Body:
         if type(node) is ast.Call:
             return self._inside_call(node)
         if type(node) is ast.Attribute:
-            if self._recording and type(node.ctx) is not ast.Store:
+            if type(node.ctx) is ast.Store:
+                self.assigned_attributes.append(node)
+            elif self._recording:
                 self.uses.append(node)
             return () if type(head := _head(node)) is ast.Name else (head,)
         if type(node) not in _NOTED:

@@ -14,6 +14,7 @@ from conformance.languages.python.flow.provenance import Provenance, Routine
 from conformance.languages.python.flow.reads import Reads
 from conformance.languages.python.flow.stdout import may_print, may_share_output, may_start_child
 from conformance.languages.python.flow.summaries import SummaryWriter
+from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.interpreter.library.reflection import unwrapped
 from conformance.languages.python.interpreter.values import Class, Function, Module, Scope, Value
@@ -96,6 +97,12 @@ class ProjectCode:
         if key not in self._bare_calls:
             self._bare_calls[key] = SummaryWriter(self, self._envs[key]).calls()
         return self._bare_calls[key]
+
+    def stored_keys(self, key: str) -> set[str]:
+        env = self._envs.get(key)
+        if env and env.scope.function and not (env.body.outer or env.body.definitions):
+            return set(map(Variables(self.inference, env).key_of, env.body.assigned_attributes))
+        return {it.key for it in self.summary(key).stores}
 
     def outline(self, key: str) -> Outline:
         if key not in self._outlines:

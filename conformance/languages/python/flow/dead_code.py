@@ -10,10 +10,8 @@ from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
-_BLOCKS_OF = {
-    kind: [it for it in _BLOCKS if it in kind._fields]
-    for kind in (ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__())
-}
+_HOLDERS: list[type[ast.AST]] = [ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__()]
+_BLOCKS_OF = {kind: [it for it in _BLOCKS if it in kind._fields] for kind in _HOLDERS}
 
 
 def dead_branches(file: SourceFile) -> list[Span]:

@@ -155,6 +155,9 @@ class ProjectCode:
     def bare_calls(self, key: str) -> tuple[Call, ...]:
         return self.summary(key).calls
 
+    def stored_keys(self, key: str) -> set[str]:
+        return {it.key for it in self.summary(key).stores}
+
     def outline(self, key: str) -> Outline:
         return self._both(key)[1]
 
