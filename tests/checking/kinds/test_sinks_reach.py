@@ -86,3 +86,35 @@ def use(): os.system(f"ls {kept()}")
 KEPT = ""
 """
     assert len(faults(server_of(TOOL.format(above, f"{first}keep(x); use()")))) == found
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "box.kept = it",
+        "box.kept += it",
+        "box.other, box.kept = 0, it",
+        "for box.kept in [it]: pass",
+        "box.keep(it)",
+        "box.kept = it\n    def unused(): pass",
+    ],
+)
+def test_a_helper_that_leads_to_no_sink_may_leave_an_argument_in_an_attribute(body):
+    above = f"""
+class Box:
+    def keep(self, it): self.kept = it
+box = Box()
+def keep(it):
+    {body}
+def use(): os.system(f"ls {{box.kept}}")
+"""
+    assert accused(server_of(TOOL.format(above, "keep(x); use()"))) == ["shell find.x"]
+
+
+def test_a_new_object_takes_an_argument_to_the_sink_in_its_method():
+    above = """
+class Job:
+    def __init__(self, it): self.line = f"ls {it}"
+    def start(self): os.system(self.line)
+"""
+    assert accused(server_of(TOOL.format(above, "Job(x).start()"))) == ["shell find.x"]

@@ -63,3 +63,48 @@ def test_bare_calls_lead_where_the_summaries_do():
 
     assert calls(bare=True) == calls(bare=False)
     assert {"find", "load", "Book.known"} <= {name for name, *_ in calls(bare=True)}
+
+
+def test_stored_keys_hold_those_of_the_summaries():
+    stores = """
+class Shelf:
+    def put(self, title):
+        self.last = title
+
+def note(title):
+    global MODE
+    MODE = title
+
+@mcp.tool()
+def keep(title: str) -> None:
+    def later():
+        return title
+    Shelf().put(title)
+    note(title)
+"""
+    server = server_of(Tree.of({"server.py": SERVER + stores, "names.py": "MODE = ''\n"}))
+    keys = {it.key: server.code.stored_keys(it.key) for it in walk(server.code, handlers(server), bare=True)}
+    stored = {key: {it.key for it in server.code.summary(key).stores} for key in keys}
+    assert all(stored[key] <= keys[key] for key in keys)
+    assert {"last", "MODE", "title"} <= {it.rpartition(":")[2] for each in stored.values() for it in each}
+
+
+def test_maps_of_one_type_share_a_variant_and_maps_of_other_functions_do_not():
+    callers = """
+def run(table):
+    table["first"]()
+
+@mcp.tool()
+def many(one: dict[str, int], other: dict[str, int]) -> None:
+    run(one)
+    run(other)
+    run({"first": os.getcwd})
+    run({"first": os.getpid})
+"""
+    server = server_of(Tree.of({"server.py": SERVER + callers, "names.py": "MODE = ''\n"}))
+    variants = [it for it in walk(server.code, handlers(server)) if it.function.name == "run"]
+    assert [[call.callee for call in it.calls] for it in variants] == [
+        ["builtins.int"],
+        ["os.getcwd"],
+        ["os.getpid"],
+    ]
