@@ -74,7 +74,7 @@ def triviality(
     text: str, names: Words, vocabulary: Vocabulary, labels: Words, min_columns: int
 ) -> str | None:
     """The way in which the text is trivial, if it is. `labels` say what its owner is: tool, function."""
-    if not columns("".join(text.split())):
+    if not any(map(columns, text.split())):
         return "blank"
     sentences = sentences_of(text)
     opening = f" {' '.join(_words_in(sentences))} "
@@ -84,9 +84,14 @@ def triviality(
     kept = [sentence for sentence in written if not _is_placeholder(sentence, names, vocabulary, labels)]
     rest = " ".join(" ".join(kept).split())
     fault = _emptiness(_words_in(kept), names, vocabulary, labels)
-    if fault is None and columns(rest) < min_columns:
+    if fault is None and _is_narrower(rest, min_columns):
         fault = "short"
     return "placeholder" if (fault or not kept) and len(kept) < len(sentences) else fault
+
+
+def _is_narrower(text: str, least: int) -> bool:
+    """The start of a long text is enough to tell."""
+    return columns(text[: 2 * least]) < least and columns(text) < least
 
 
 def _words_in(sentences: list[str]) -> Words:

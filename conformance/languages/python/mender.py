@@ -31,6 +31,8 @@ class PythonMender:
 
     def documented(self, handler: Span, parameter: str) -> str:
         docstring = ast.get_docstring(self._editor.function(handler)) or ""
+        if parameter not in docstring:  # the parser is slow to import
+            return ""
         _, entries = split_docstring(docstring, any_section_ends_prose=True)
         return " ".join(entries.get(parameter, "").split())
 

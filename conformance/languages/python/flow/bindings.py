@@ -3,7 +3,8 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.languages.python.interpreter.values import Bound, Function, Value
 from conformance.languages.python.syntax.parsing import is_main_guard
@@ -29,7 +30,7 @@ class Entered(ast.Await):
     """What `with value as ...` gives."""
 
 
-class Given(NamedTuple):
+class Given(Struct, frozen=True):
     """The arguments of a call, as they are written."""
 
     positional: Sequence[ast.expr] = ()
@@ -121,12 +122,17 @@ class Body:
                 self._walk_script(statement)
             else:
                 self._walk(statement)
+        self.bound = {*self.values, *self.imports, *self.annotations} - self.outer
+        self.local = self.values.keys() - self.outer - self.imports.keys()
 
     def _walk_script(self, guard: ast.If) -> None:
         """What a module does as a script is no part of loading it, unless it sets what its functions read."""
         bodies = [Body(it) for it in self.definitions if any(map(_written_names, guard.body))]
         read = {
-            name for body in bodies for use in body.uses if (name := _root_name(use)) and not body.binds(name)
+            name
+            for body in bodies
+            for use in body.uses
+            if (name := _root_name(use)) and name not in body.bound
         }
         for statement in guard.body:
             self._recording = not read.isdisjoint(_written_names(statement))
@@ -134,14 +140,6 @@ class Body:
         self._recording = True
         for statement in guard.orelse:
             self._walk(statement)
-
-    def binds(self, name: str) -> bool:
-        return name not in self.outer and (
-            name in self.values or name in self.imports or name in self.annotations
-        )
-
-    def is_local(self, name: str) -> bool:
-        return name in self.values and name not in self.outer and name not in self.imports
 
     def _bind_parameters(self, given: ast.arguments) -> None:
         for parameter in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg):

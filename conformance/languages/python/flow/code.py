@@ -7,6 +7,7 @@ from functools import cached_property
 from re import Pattern
 
 from conformance.languages.python.flow.bindings import Given
+from conformance.languages.python.flow.constraints import Models
 from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS
 from conformance.languages.python.flow.inference import Inference
@@ -43,6 +44,7 @@ class ProjectCode:
         self.inference = Inference(reader)
         self.provenance = Provenance(self.inference)
         self.reads = Reads(self.provenance, self.key)
+        self.plain_models: Models = set()
         self.handlers = dict.fromkeys(function for each in handlers if (function := unwrapped(each)))
         self.adapter_modules = dict.fromkeys([*(it.closure.module for it in self.handlers), *declaring])
         # A class that holds handlers is part of its module's adapter; any other is a unit of its own.

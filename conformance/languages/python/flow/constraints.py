@@ -24,13 +24,15 @@ _FREE = (
     "pydantic.StrictStr",
 )
 _MAX_NESTING = 3
+Models = set[tuple[Class, int]]  # each with how deeply it is nested
 
 
 class Constraints:
     """The checks and the calls that stand for it."""
 
-    def __init__(self, inference: Inference, key: Callable[[Env], str]) -> None:
-        self._inference, self._key = inference, key
+    def __init__(self, inference: Inference, key: Callable[[Env], str], plain: Models | None = None) -> None:
+        """`plain` is given when only the calls are wanted. It gathers the models that make none."""
+        self._inference, self._key, self._plain = inference, key, plain
         self.checks: list[Check] = []
         self.calls: list[Call] = []
 
@@ -55,6 +57,9 @@ class Constraints:
             self._member(method, given, place)
 
     def _model(self, cls: Class, value: Origin, place: Span, depth: int) -> None:
+        if self._plain and (cls, depth) in self._plain:
+            return
+        made = len(self.calls)
         for base in (it for it in cls.ancestry if isinstance(it, Class)):
             env = self._inference.env_of(base)
             for name, field in base.annotations.items():
@@ -62,6 +67,8 @@ class Constraints:
                 self._declared(field.annotation, default, env, part_of(value, name), place, depth + 1)
             for member in (it for it in base.values.values() if isinstance(it, Function)):
                 self._member(member, value, place)
+        if self._plain is not None and len(self.calls) == made:
+            self._plain.add((cls, depth))
 
     def _member(self, method: Function, model: Origin, place: Span) -> None:
         whole = method.name in ("__post_init__", "model_post_init")

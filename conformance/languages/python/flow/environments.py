@@ -21,5 +21,7 @@ class Env:
         self.body = body_of(node)
         self.scope = scope
         self.parent = parent
+        # A function's local variables: nothing else has set them.
+        self.own = self.body.local if scope.function else set()
         self.passed: dict[str, Values] = {}  # what the callers of this variant give each parameter
         self.known: dict[object, Values] = {}

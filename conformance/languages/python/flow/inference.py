@@ -210,7 +210,7 @@ class Inference:
 
     def holder(self, name: str, env: Env) -> Env | None:
         current: Env | None = env
-        while current and not (current.body.binds(name) or name in current.scope.values):
+        while current and not (name in current.body.bound or name in current.scope.values):
             current = current.parent
         return current
 

@@ -155,7 +155,7 @@ class OutlineWriter:
                 yield from () if holds else [Test("missing")]
                 return
         names = dict.fromkeys(it.id for it in walk(node) if isinstance(it, ast.Name))
-        local = [it for it in names if it not in ("self", "cls") and self._env.body.is_local(it)]
+        local = [it for it in names if it not in ("self", "cls") and it in self._env.body.local]
         if not local:
             yield Test("setting")
         elif isinstance(node, ast.Name):

@@ -84,7 +84,7 @@ class Provenance:
             scope = self.interpreter.last_scope.get(node)
             if scope and scope.function:
                 body = body_of(node)
-                if name in body.changed and not body.binds(name):
+                if name in body.changed and name not in body.bound:
                     yield scope.function
 
     def _containing(self, call: Arguments) -> Iterator[Routine]:

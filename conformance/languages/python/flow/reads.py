@@ -40,7 +40,11 @@ class Reads:
                 elif isinstance(base, External) and node.attr == "lifespan_context":
                     setters += self._keys(inference.lifespans(base))
             node = node.value
-        if isinstance(node, ast.Name) and (holder := inference.holder(node.id, reader)):
+        if (
+            isinstance(node, ast.Name)
+            and node.id not in reader.own
+            and (holder := inference.holder(node.id, reader))
+        ):
             setters += self._of_name(node.id, holder, reader)
         return getters, setters
 

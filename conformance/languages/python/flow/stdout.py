@@ -50,7 +50,7 @@ _child_row = lru_cache(maxsize=4096)(partial(child_row, _TABLE))
 _STARTS_CHILD = {"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell"}
 _SHARES_OUTPUT = {"run", "call", "check_call", "Popen", *_STARTS_CHILD}
 _REDIRECTS = ("contextlib.redirect_stdout", CAPTURE)
-_DIVERTS = regex(r"redirect_stdout\(|\.capture\(\)")
+_DIVERTS = ("redirect_stdout(", ".capture()")
 _OPENS_STDIO = ("mcp.server.stdio.stdio_server", "mcp.stdio_server")
 _HTTP_TRANSPORT = regex(r"mcp\.server\.(?:sse|streamable_http)")
 _FIRST_TO_DIVERT = {"mcp": (2,), "fastmcp": (4,)}  # while serving, they point descriptor 1 at stderr
@@ -177,9 +177,13 @@ def _has_marks(file: SourceFile) -> bool:
 def _diverted(file: SourceFile) -> list[Span]:
     return [
         span_of(file, node)
-        for node in (_nodes(file) if _DIVERTS.search(file.text) else ())
-        if isinstance(node, ast.With) and any(_DIVERTS.search(ast.unparse(it)) for it in node.items)
+        for node in (_nodes(file) if _names_diversion(file.text) else ())
+        if isinstance(node, ast.With) and any(_names_diversion(ast.unparse(it)) for it in node.items)
     ]
+
+
+def _names_diversion(code: str) -> bool:
+    return any(it in code for it in _DIVERTS)
 
 
 def _switched(file: SourceFile) -> list[Span]:

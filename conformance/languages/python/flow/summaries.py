@@ -9,7 +9,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from conformance.languages.python.flow.bindings import Given, passed_to
-from conformance.languages.python.flow.constraints import Constraints, fields_given
+from conformance.languages.python.flow.constraints import Constraints, Models, fields_given
 from conformance.languages.python.flow.environments import Env
 from conformance.languages.python.flow.implicit import CONSTRUCTORS, Implicit
 from conformance.languages.python.flow.inference import Inference, type_name
@@ -56,6 +56,7 @@ _VALUE_METHODS = frozenset(
 class Project(Protocol):
     inference: Inference
     reads: Reads
+    plain_models: Models
     handlers: dict[Function, None]
     adapter_modules: dict[Module, None]
 
@@ -69,7 +70,7 @@ class SummaryWriter:
         self._interpreter = project.inference.interpreter
         self._implicit = Implicit(project.inference)
         self._file = env.scope.module.file
-        self._constraints = Constraints(project.inference, project.key)
+        self._constraints = Constraints(project.inference, project.key, project.plain_models)
         self._trace: Trace | None = None
 
     def calls(self) -> tuple[Call, ...]:
@@ -80,6 +81,7 @@ class SummaryWriter:
         return tuple(dict.fromkeys((*written, *self._constraints.calls)))
 
     def summary(self) -> Summary:
+        self._constraints = Constraints(self._inference, self._project.key)
         variables = Variables(self._inference, self._env)
         given = variables.parameters(is_handler=self._env.scope.function in self._project.handlers)
         trace = self._trace = trace_of(self._file, self._env.node, given, variables)
@@ -101,14 +103,12 @@ class SummaryWriter:
 
     def _calls(self) -> Iterator[Call]:
         env, body, key = self._env, self._env.body, self._project.key
-        is_function = env.scope.function is not None
         for node, runs in self._implicit.around(env, is_handler=env.scope.function in self._project.handlers):
             yield Call("project", key(runs), span_of(self._file, node))
-        with_setters = not (is_function and self._only_forwards())
+        with_setters = not (env.scope.function and self._only_forwards())
         for use in body.uses:
             written = use.func if type(use) is ast.Call else use
-            # A local variable, the commonest use, was set by the very function that reads it.
-            if not (is_function and type(written) is ast.Name and body.is_local(written.id)):
+            if not (type(written) is ast.Name and written.id in env.own):  # the commonest use
                 getters, setters = self._project.reads.on_the_way(written, env)
                 for getter in getters:
                     yield Call("project", getter, span_of(self._file, use))
@@ -191,14 +191,14 @@ class SummaryWriter:
         for runs in self._implicit.on_construction(cls):
             yield marked(self._file, Call("project", self._project.key(runs), location))
 
-    def _to_library(self, callee: External, use: ast.expr) -> Iterator[Call]:
+    def _to_library(self, callee: External, use: ast.expr) -> list[Call]:
         given = self._given(use)
         positional, passed = [], []
         for node in given.positional:
             positional.append(values := self._inference.values(node, self._env))
             passed.append(Passed(self._origin(node), _type(values)))
         if positional and _works_in_memory(callee, positional[0]):
-            return
+            return []
         named = {}
         for keyword in given.keywords:
             values = named[keyword.arg] = self._inference.values(keyword.value, self._env)
@@ -211,15 +211,17 @@ class SummaryWriter:
             tuple(passed),
             self._receiver(use) if is_method else None,
         )
-        if isinstance(use, ast.Call) and None not in named:
+        if not isinstance(use, ast.Call):
+            return [call]
+        if None not in named:
             keywords = {name: values[0] if values else OPAQUE for name, values in named.items() if name}
             first = [values[0] if values else OPAQUE for values in positional]
             if writes := use_of_call(self._inference.reader, callee, first, keywords):
                 call = marked(self._file, call, writes)
-        yield with_child(self._file, call) if isinstance(use, ast.Call) else call
-        if isinstance(use, ast.Call):
-            for runs in self._implicit.on_library_call(use, self._env):
-                yield Call("project", self._project.key(runs), call.location)
+        calls = [with_child(self._file, call)]
+        for runs in self._implicit.on_library_call(use, self._env):
+            calls.append(Call("project", self._project.key(runs), call.location))
+        return calls
 
     def _origin(self, node: ast.expr) -> Origin:
         return self._trace.origins.get(node, UNTRACED) if self._trace else UNTRACED
