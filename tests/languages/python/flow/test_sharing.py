@@ -108,3 +108,25 @@ def many(one: dict[str, int], other: dict[str, int]) -> None:
         ["os.getcwd"],
         ["os.getpid"],
     ]
+
+
+def test_every_use_of_a_model_calls_the_validators_within_it():
+    models = """
+class Note(BaseModel):
+    text: str
+
+class Loan(BaseModel):
+    note: Note
+    book: Book
+
+@mcp.tool()
+def lend(note: Note, loan: Loan) -> None: ...
+
+@mcp.tool()
+def renew(loan: Loan) -> None: ...
+"""
+    server = server_of(Tree.of({"server.py": SERVER + models, "names.py": "MODE = ''\n"}))
+    code = server.code
+    for key in handlers(server)[1:]:
+        assert [code.function(it.callee).name for it in code.bare_calls(key)] == ["Book.known"]
+    assert len(handlers(server)) == 3
