@@ -7,7 +7,7 @@ from conformance.languages.java.compiler.attributes import bad_attributes
 from conformance.languages.java.compiler.members import bad_calls, missing_returns, unset_fields
 from conformance.languages.java.compiler.unbound import bad_imports, unbound_names
 from conformance.languages.java.frameworks.framework import Sources
-from conformance.languages.java.symbols.scopes import Scope
+from conformance.languages.java.symbols.scopes import Member, Scope
 from conformance.languages.java.syntax.declarations import Class, JavaFile
 from conformance.languages.java.syntax.parsing import Node, parse
 from conformance.model.facts import Failure
@@ -40,14 +40,18 @@ def _misnamed(file: JavaFile) -> Iterator[Failure]:
             )
 
 
-def _in_class(sources: Sources, owner: Class) -> Iterator[Failure]:
+def _members(owner: Class) -> list[Member]:
     fields = dict.fromkeys(each.node for each in owner.fields.values())
     roots = [
         Node("header", None, 0, 0, "", False, [*owner.annotations, *fields]),
         *(each for each in owner.initialisers if each.kind in ("block", "static_initializer")),
         *(each.node for each in (*owner.constructors, *owner.methods)),
     ]
-    scopes = [Scope(sources.names, owner, root) for root in roots]
+    return list(map(Member, roots))
+
+
+def _in_class(sources: Sources, owner: Class) -> Iterator[Failure]:
+    scopes = [Scope(sources.names, owner, member) for member in owner.derived(_members)]
     for scope in scopes:
         yield from unbound_names(sources, scope)
         yield from bad_calls(sources.names, scope)

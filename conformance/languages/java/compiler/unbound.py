@@ -7,7 +7,7 @@ from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols import library
 from conformance.languages.java.symbols.scopes import Scope, is_wholly_known
 from conformance.languages.java.symbols.usage import imports_module
-from conformance.languages.java.syntax.declarations import JavaFile, dotted, type_parameters
+from conformance.languages.java.syntax.declarations import JavaFile, dotted
 from conformance.languages.java.syntax.parsing import Node, parse
 from conformance.model.facts import Failure, FailureCause
 
@@ -62,7 +62,7 @@ def _may_be_a_type(sources: Sources, scope: Scope, name: str) -> bool:
     names, owner = sources.names, scope.owner
     if name in scope.types or names.resolve(name, owner):
         return True
-    if any(name in type_parameters(each.node) for each in owner.enclosing()):
+    if any(name in each.type_variables for each in owner.enclosing()):
         return True
     if not name[0].isupper():
         return False

@@ -9,14 +9,19 @@ from conformance.languages.java.flow.mentions import nodes_spelling
 from conformance.languages.java.syntax.declarations import JavaFile
 from conformance.languages.library import library_of
 from conformance.model.code import Call
+from conformance.source.files import SourceFile
 
-WORDS = ("inheritIO", "INHERIT")
+_WORDS = ("inheritIO", "INHERIT")
 _GIVES_COMMAND = ("java.lang.ProcessBuilder.new", "java.lang.ProcessBuilder.command")
 _REDIRECTS = {"redirectInput": "shares-input", "redirectOutput": "shares-output"}
 
 
+def may_share_streams(source: SourceFile) -> bool:
+    return any(it in source.text for it in _WORDS)
+
+
 def with_children(file: JavaFile, calls: Sequence[Call]) -> Iterator[Call]:
-    if not any(it in file.source.text for it in WORDS):
+    if not file.source.derived(may_share_streams):
         yield from calls
         return
     inherits = [file.span(it) for it in nodes_spelling([file], "INHERIT") if it.text == "INHERIT"]

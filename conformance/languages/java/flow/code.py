@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from conformance.languages.java.flow.calls import INHERITED, INITIALISER, STATIC_INITIALISER, Target
-from conformance.languages.java.flow.children import WORDS, with_children
+from conformance.languages.java.flow.children import may_share_streams, with_children
 from conformance.languages.java.flow.fields import fillers
 from conformance.languages.java.flow.outlines import OutlineWriter
 from conformance.languages.java.flow.settings import configured
@@ -129,9 +129,8 @@ class JavaCode:
         return True
 
     def may_have(self, effect: Effect) -> bool:
-        texts = (it.file.source.text for it in self._names.classes.values())
         return effect not in ("shares-input", "shares-output") or any(
-            it in text for text in texts for it in WORDS
+            it.source.derived(may_share_streams) for it in self._names.files
         )
 
     @cached_property

@@ -11,9 +11,9 @@ _CHOICES = ("if_statement", "ternary_expression")
 _MAX_DEPTH = 20
 
 
-def dead_branches(sources: Sources, method: Method) -> Iterator[Span]:
-    nodes = list(method.node.walk())
-    # A variable of the method may hide a constant of the same name.
+def _choices(method: Method) -> tuple[list[Node], set[str]]:
+    """With the names of the method's variables, each of which may hide a constant."""
+    nodes = [it for it in method.node.walk() if it.children]
     hidden = {
         child.text
         for node in nodes
@@ -21,6 +21,11 @@ def dead_branches(sources: Sources, method: Method) -> Iterator[Span]:
         if child.role in ("name", "parameters")
         or node.kind.endswith(("_parameters", "pattern", "_component"))
     }
+    return [it for it in nodes if it.kind in _CHOICES], hidden
+
+
+def dead_branches(sources: Sources, method: Method) -> Iterator[Span]:
+    choices, hidden = method.derived(_choices)
 
     def truth(node: Node | None, depth: int = 0) -> bool | None:
         if node is None or node.broken or depth > _MAX_DEPTH:
@@ -35,7 +40,7 @@ def dead_branches(sources: Sources, method: Method) -> Iterator[Span]:
         value = sources.values.of(node, method.owner)
         return value if isinstance(value, bool) else None
 
-    for node in nodes:
-        holds = truth(node.get("condition")) if node.kind in _CHOICES else None
+    for node in choices:
+        holds = truth(node.get("condition"))
         if holds is not None and (dead := node.get("alternative" if holds else "consequence")):
             yield method.owner.file.span(dead)

@@ -13,7 +13,7 @@ from conformance.languages.java.flow.settings import field_setting, mapped_setti
 from conformance.languages.java.flow.startup import PRODUCES, Startup
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols.names import Type
-from conformance.languages.java.syntax.declarations import Class, Method, Variable, dotted, type_parameters
+from conformance.languages.java.syntax.declarations import Class, Method, Variable, dotted
 from conformance.model.code import Store, Summary
 from conformance.model.origins import UNTRACED, Origin
 
@@ -117,7 +117,7 @@ class Summariser:
 
     def _is_of_no_known_class(self, field: Variable, owner: Class) -> bool:
         """Generated, written in another language, or from one of several wildcard imports."""
-        is_variable = any(dotted(field.type) in type_parameters(each.node) for each in owner.enclosing())
+        is_variable = any(dotted(field.type) in each.type_variables for each in owner.enclosing())
         return not is_variable and not self._names.type_of(field, owner).name
 
     @cached_property

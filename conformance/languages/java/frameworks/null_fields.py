@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.frameworks.stubs import may_get_a_body
-from conformance.languages.java.symbols.scopes import Scope, is_wholly_known
+from conformance.languages.java.symbols.scopes import Member, Scope, is_wholly_known
 from conformance.languages.java.symbols.usage import nodes_near
 from conformance.languages.java.syntax.declarations import Class, Method, Variable, dotted
 from conformance.languages.java.syntax.parsing import Node
@@ -39,7 +39,7 @@ def null_field_in(sources: Sources, method: Method) -> Flaw | None:
         receiver = call.get("object")
         if receiver is None or not (field := blank.get(_field_name(receiver))):
             continue
-        scope = Scope(sources.names, owner, method.node)
+        scope = Scope(sources.names, owner, Member(method.node))
         if receiver.kind == "identifier" and field.name in scope.locals:
             continue
         if _needs_an_object(sources, scope, field, call) and _is_never_set(sources, owner, field):

@@ -3,7 +3,7 @@
 import re
 
 from conformance.languages.java.symbols.names import Names
-from conformance.languages.java.symbols.scopes import Scope
+from conformance.languages.java.symbols.scopes import Member, Scope
 from conformance.languages.java.syntax.declarations import Method, dotted
 from conformance.languages.java.syntax.parsing import Node
 from conformance.model.facts import Flaw, StubCause
@@ -31,7 +31,7 @@ def stub_in(names: Names, method: Method, hops: int = 0) -> Flaw | None:
     call = work[0].children[0] if work[0].kind == "return_statement" else work[0]
     if call.kind != "method_invocation":
         return None
-    targets = Scope(names, method.owner, method.node).targets(call)
+    targets = Scope(names, method.owner, Member(method.node)).targets(call)
     return stub_in(names, targets[0], hops + 1) if len(targets) == 1 else None
 
 

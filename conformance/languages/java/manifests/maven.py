@@ -36,7 +36,8 @@ class Element(Struct, eq=False):
         return found
 
     def value(self, path: str, default: str = "") -> str:
-        return next((each.text.strip() for each in self.all(path)), default)
+        found = self.all(path)
+        return found[0].text.strip() if found else default
 
 
 class Pom(Struct, eq=False):
@@ -109,6 +110,7 @@ class Reactor:
         files = [file for file in tree.ending("pom.xml") if posixpath.basename(file.name) == "pom.xml"]
         self.poms = {posixpath.dirname(file.name): file.derived(read_pom) for file in files}
         self._by_coordinates: dict[str, list[Pom]] = {}
+        self._listed: dict[tuple[Pom, bool], list[tuple[Dependency, str | None]]] = {}
         for pom in self.poms.values():
             self._by_coordinates.setdefault(pom.coordinates, []).append(pom)
 
@@ -174,8 +176,13 @@ class Reactor:
                 doubts.append(f"<parent> {_parent_coordinates(eldest)}")
         return tuple(found.values()) if certain or not doubts else Unknown(doubts[0])
 
-    def _dependencies(self, pom: Pom, *, exported: bool) -> Iterator[tuple[Dependency, str | None]]:
+    def _dependencies(self, pom: Pom, *, exported: bool) -> list[tuple[Dependency, str | None]]:
         """Each with the profile that it needs, if any. `exported`: only those that pass to dependants."""
+        if (pom, exported) not in self._listed:
+            self._listed[pom, exported] = list(self._read_dependencies(pom, exported=exported))
+        return self._listed[pom, exported]
+
+    def _read_dependencies(self, pom: Pom, *, exported: bool) -> Iterator[tuple[Dependency, str | None]]:
         lineage = self.lineage(pom)
         properties = _properties(lineage)
         managed = {

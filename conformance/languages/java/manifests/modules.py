@@ -1,6 +1,7 @@
 """Groups Java files into build modules, and says what each module's build declares."""
 
 import posixpath
+import re
 
 from msgspec import Struct
 
@@ -31,6 +32,7 @@ class Build:
         self.reactor = Reactor(tree)
         self.gradle = Gradle(tree)
         self.modules: dict[str, Module] = {}
+        self._requirements: dict[tuple[Module, str, re.Pattern[str]], Requirement] = {}
         for file in sorted(tree.ending(".java"), key=lambda file: file.name):
             folder = self._folder_of(file.name)
             self.modules.setdefault(folder, Module(folder, self._manifest(folder))).files.append(file)
@@ -93,6 +95,12 @@ class Build:
         return [each.problem for each in self.reactor.lineage(pom) if each.problem] if pom else []
 
     def requirement(self, module: Module, framework: Framework) -> Requirement:
+        key = module, framework.name, framework.artifacts
+        if key not in self._requirements:
+            self._requirements[key] = self._requirement(module, framework)
+        return self._requirements[key]
+
+    def _requirement(self, module: Module, framework: Framework) -> Requirement:
         declared: tuple[Dependency, ...] | Unknown = ()
         file = module.manifest or self.gradle.script(module.folder)
         if module.script:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conformance.languages.java.symbols import library
 from conformance.languages.java.symbols.names import Bindings, Names, Type
-from conformance.languages.java.syntax.declarations import Class, Method, type_parameters
+from conformance.languages.java.syntax.declarations import Class, Method
 
 Arguments = Sequence[Type] | None  # None for a method reference, which fits any overload
 
@@ -90,7 +90,7 @@ def _may_fit(names: Names, given: Type, wanted: Type) -> bool:
 
 def variables_of(names: Names, method: Method) -> Bindings:
     """A generic method's own type variables, each standing for its bound."""
-    variables = type_parameters(method.node)
+    variables = method.type_variables
     unbound = dict.fromkeys(variables, Type())
     return {name: names.type(bound, method.owner, unbound) for name, bound in variables.items()}
 

@@ -15,7 +15,6 @@ from conformance.languages.java.syntax.declarations import (
     Method,
     Variable,
     dotted,
-    type_parameters,
 )
 from conformance.languages.java.syntax.parsing import Node
 from conformance.languages.java.syntax.repairs import code_only
@@ -58,6 +57,7 @@ class Names:
         self.overloads: dict[tuple[Class, str], list[Method]] = {}  # filled as calls are resolved
         self._supertypes: dict[Class, list[Type]] = {}
         self._lineages: dict[Class, list[Class]] = {}
+        self._visible: dict[tuple[str, Class], tuple[Class, Variable] | None] = {}
         self._built: dict[str, bool] = {}
         for file in files:
             self._own_packages.add(file.package)
@@ -147,7 +147,7 @@ class Names:
         if bindings and written in bindings:
             return bindings[written]
         for each in scope.enclosing():
-            if written in (variables := type_parameters(each.node)):
+            if written in (variables := each.type_variables):
                 return self.type(variables[written], scope, {written: Type()}, depth + 1)
         arguments = [each for group in node.of_kind("type_arguments") for each in group.children]
         return Type(
@@ -191,10 +191,12 @@ class Names:
 
     def bindings(self, receiver: Type, declaring: Class) -> Bindings:
         """What the type variables of `declaring` stand for in one of its subtypes."""
+        if not declaring.type_variables:
+            return {}
         owner = self.classes.get(receiver.name)
         known = {owner: receiver}
         for each in self.lineage(owner) if owner else ():
-            given = zip(type_parameters(each.node), known.get(each, Type()).arguments, strict=False)
+            given = zip(each.type_variables, known.get(each, Type()).arguments, strict=False)
             bound = {name: argument for name, argument in given if argument.name}
             if each is declaring:
                 return bound
@@ -232,13 +234,20 @@ class Names:
         return self._built[owner.name]
 
     def field(self, owner: Class, name: str) -> tuple[Class, Variable] | None:
-        return next(((each, each.fields[name]) for each in self.lineage(owner) if name in each.fields), None)
+        for each in self.lineage(owner):
+            if name in each.fields:
+                return each, each.fields[name]
+        return None
 
     def visible_field(self, name: str, scope: Class) -> tuple[Class, Variable] | None:
         """The field that a bare name means inside a class."""
-        imported = scope.file.static_imports.get(name) or scope.file.static_wildcards
-        owners = [*scope.enclosing(), *(self.classes[each] for each in imported if each in self.classes)]
-        return next((found for owner in owners if (found := self.field(owner, name))), None)
+        if (name, scope) not in self._visible:
+            imported = scope.file.static_imports.get(name) or scope.file.static_wildcards
+            owners = [*scope.enclosing(), *(self.classes[each] for each in imported if each in self.classes)]
+            self._visible[name, scope] = next(
+                (it for owner in owners if (it := self.field(owner, name))), None
+            )
+        return self._visible[name, scope]
 
     def annotations(self, declared: Declared, scope: Class) -> list[tuple[str, Node]]:
         return [(self.resolve(dotted(node.get("name")), scope), node) for node in declared.annotations]

@@ -44,12 +44,10 @@ def is_wholly_known(names: Names, owner: Class) -> bool:
     )
 
 
-class Scope:
+class Member:
     """A method, a constructor or an initialiser. A local counts as visible in all of it."""
 
-    def __init__(self, names: Names, owner: Class, root: Node) -> None:
-        self._names = names
-        self.owner = owner
+    def __init__(self, root: Node) -> None:
         self.nodes: list[Node] = []  # without the bodies of anonymous and local classes
         self.locals: dict[str, list[Node | None]] = defaultdict(list)  # with their types as written
         self.types: set[str] = set()  # local classes and type variables
@@ -75,6 +73,15 @@ class Scope:
             self.locals[node.text_of("name")].append(None)
         elif node.kind == "type_parameter":
             self.types.update(each.text for each in node.of_kind("type_identifier"))
+
+
+class Scope:
+    """A member, among the classes that its module sees."""
+
+    def __init__(self, names: Names, owner: Class, member: Member) -> None:
+        self._names = names
+        self.owner = owner
+        self.nodes, self.locals, self.types = member.nodes, member.locals, member.types
 
     @cached_property
     def is_closed(self) -> bool:

@@ -1,5 +1,8 @@
 """What one file declares. It depends on no other file, so it is worked out once."""
 
+from collections.abc import Callable, Mapping
+from typing import Any, Self, TypeVar, cast
+
 from msgspec import Struct, field
 
 from conformance.languages.java.syntax.parsing import Node, parse
@@ -8,6 +11,7 @@ from conformance.model.facts import Problem
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
 
+T = TypeVar("T")
 TYPE_KINDS = {
     "class_declaration": "class",
     "interface_declaration": "interface",
@@ -47,6 +51,23 @@ class Declared(Struct, eq=False, kw_only=True):
         return self.identifier.text
 
 
+class Definition(Declared, eq=False, kw_only=True):
+    """A class or a method."""
+
+    _derived: dict[Callable[..., Any], Any] = {}
+
+    @property
+    def type_variables(self) -> Mapping[str, Node | None]:
+        """Each with its first bound."""
+        return self.derived(_type_variables)
+
+    def derived(self, compute: Callable[[Self], T]) -> T:
+        """`compute(self)`, worked out once. Mutants share it, so it must depend on no other file."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+
 class Variable(Declared, eq=False, kw_only=True):
     """A field, an enum constant, a parameter or a local."""
 
@@ -55,7 +76,7 @@ class Variable(Declared, eq=False, kw_only=True):
     value: Node | None = None
 
 
-class Method(Declared, eq=False, kw_only=True):
+class Method(Definition, eq=False, kw_only=True):
     owner: "Class"
     key: str
     parameters: list[Variable]
@@ -69,7 +90,7 @@ class Method(Declared, eq=False, kw_only=True):
         return bool(self.parameters) and self.parameters[-1].node.kind == "spread_parameter"
 
 
-class Class(Declared, eq=False, kw_only=True):
+class Class(Definition, eq=False, kw_only=True):
     """A class, an interface, an enum, a record or an annotation type."""
 
     file: JavaFile
@@ -145,11 +166,10 @@ def variables(node: Node) -> list[Variable]:
     ]
 
 
-def type_parameters(node: Node) -> dict[str, Node | None]:
-    """Each type variable of a class or a method, with its first bound."""
+def _type_variables(generic: Definition) -> dict[str, Node | None]:
     return {
         name.text: next((bound.children[0] for bound in each.of_kind("type_bound") if bound.children), None)
-        for group in node.of_kind("type_parameters")
+        for group in generic.node.of_kind("type_parameters")
         for each in group.children
         for name in each.of_kind("type_identifier")
     }

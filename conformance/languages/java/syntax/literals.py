@@ -52,6 +52,9 @@ def _strip_indent(block: str) -> str:
 
 
 def _unescape(text: str) -> str:
+    if text.isascii() and "\\" not in text:
+        return text
+
     def character(found: re.Match[str]) -> str:
         return chr(int(found[1], 8)) if found[1][0] in "01234567" else _ESCAPED.get(found[1], found[1])
 

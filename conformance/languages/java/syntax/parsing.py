@@ -53,7 +53,8 @@ class Node(Struct, eq=False):
         while pending:
             node = pending.pop()
             yield node
-            pending += reversed(node.children)
+            if node.children:
+                pending += reversed(node.children)
 
 
 class Syntax(Struct, frozen=True):
@@ -79,28 +80,31 @@ def parse(file: SourceFile) -> Syntax:
 def parse_text(text: str, original: str) -> Node:
     """Parses ASCII `text`; leaves take their text from the same offsets of `original`."""
     cursor = tree_sitter.Parser(_language()).parse(text.encode("ascii")).walk()
-    top = Node("", None, 0, 0, "", False, [])
-    parents = [top]
+    top = parent = Node("", None, 0, 0, "", False, [])
+    parents, size = [], len(original)
     while found := cursor.node:
-        kind, role, parent = found.type, cursor.field_name, parents[-1]
+        kind, role = found.type, cursor.field_name
         wanted = found.is_named or found.is_missing or role == "operator" or parent.kind in _KEEP_KEYWORDS
         if wanted and kind not in _COMMENTS:
-            start, end = min(found.start_byte, len(original)), min(found.end_byte, len(original))
+            start, end = found.byte_range
+            if end > size:
+                start, end = min(start, size), size
             node = Node(kind, role, start, end, "", found.has_error or found.is_error, [])
             parent.children.append(node)
             if found.is_missing:
                 node.kind, node.text, node.broken = "MISSING", kind, True
             elif kind not in _LEAVES and cursor.goto_first_child():
-                parents.append(node)
+                parents.append(parent)
+                parent = node
                 continue
             else:
                 node.text = original[start:end]
-                if kind.endswith("identifier"):
+                if "\\" in node.text and kind.endswith("identifier"):
                     node.text = repairs.decode_unicode_escapes(node.text)
         while not cursor.goto_next_sibling():
             if not cursor.goto_parent():
                 return top.children[0]
-            parents.pop()
+            parent = parents.pop()
     return top
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 
 from conformance.languages.java.frameworks.framework import Sources
@@ -26,10 +25,12 @@ REGISTERS = {f"add{kind}": kind for kind in KINDS} | {
     "resourceTemplates": "ResourceTemplate",
     "prompts": "Prompt",
 }
+_TELLING = {*REGISTERS, "builder", "sync", "async", "instructions"}
 _CALL, _NEW = "method_invocation", "object_creation_expression"
 _REFERENCE = "method_reference"
 _DECLARATIONS = ("local_variable_declaration", "field_declaration", "formal_parameter")
 _WORD = re.compile(r"\w+")
+_FEW_USERS = 3
 _MAX_CALLERS = 300
 
 
@@ -37,9 +38,22 @@ def is_server(type_: str) -> bool:
     return type_.startswith(f"{SERVER}.") and type_.split(".")[3] in SERVERS
 
 
-def _code_of(owner: Class) -> Iterator[Site]:
-    yield from (Site(node, Scope(owner)) for node in owner.initialisers)
-    yield from (Site(each.node, Scope(owner, each)) for each in (*owner.constructors, *owner.methods))
+def _candidates(owner: Class) -> list[tuple[Node, Method | None]]:
+    """The calls that may build or register something, by their names alone, each with its method."""
+    code: list[tuple[Node, Method | None]] = [(node, None) for node in owner.initialisers]
+    code += ((each.node, each) for each in (*owner.constructors, *owner.methods))
+    return [
+        (node, method)
+        for root, method in code
+        for node in root.walk()
+        if node.kind in (_NEW, _REFERENCE) or (node.kind == _CALL and node.text_of("name") in _TELLING)
+        if not node.broken
+    ]
+
+
+def _words(method: Method) -> set[str]:
+    body = method.body
+    return set(_WORD.findall(method.owner.file.source.text, body.start, body.end)) if body else set()
 
 
 class Sites:
@@ -49,6 +63,7 @@ class Sites:
         self.on_server: dict[Node, Site] = {}  # calls that register, or give instructions
         self.specifications: dict[Node, tuple[Site, str]] = {}
         self.starts: dict[Node, Site] = {}
+        self._callers: dict[Method, list[Method]] = {}
         self._leading: dict[Method, list[Method]] = {}
         aware = {
             each for each in self._names.classes.values() if "modelcontextprotocol" in each.file.source.text
@@ -56,10 +71,8 @@ class Sites:
         aware.update(*[self._names.subclasses(each) for each in aware if each.fields or each.abstract])
         for owner in sources.classes:
             if owner in aware:
-                for code in _code_of(owner):
-                    for node in code.node.walk():
-                        if node.kind in (_CALL, _NEW, _REFERENCE) and not node.broken:
-                            self._look_at(Site(node, code.scope))
+                for node, method in owner.derived(_candidates):
+                    self._look_at(Site(node, Scope(owner, method)))
 
     def _look_at(self, site: Site) -> None:
         node, owner = site.node, site.scope.owner
@@ -119,29 +132,29 @@ class Sites:
         found = defaultdict(list)
         for owner in self._names.classes.values():
             for method in (*owner.constructors, *owner.methods):
-                if body := method.body:
-                    for word in set(_WORD.findall(owner.file.source.text, body.start, body.end)):
-                        found[word].append(method)
+                for word in method.derived(_words):
+                    found[word].append(method)
         return found
 
     def callers(self, method: Method) -> list[Method]:
         """By name alone, among the code that can know its class."""
-        lineage = self._names.lineage(method.owner)
-        known = [each.name for each in (*lineage, *self._names.subclasses(method.owner))]
-        is_common = len(users := self._users.get(method.name, [])) > 3
-        return [
-            each
-            for each in users
-            if each is not method
-            and (not is_common or any(it in each.owner.file.source.text for it in known))
-        ]
+        if method not in self._callers:
+            users = self._users.get(method.name, [])
+            if len(users) > _FEW_USERS:
+                related = (*self._names.lineage(method.owner), *self._names.subclasses(method.owner))
+                files = {each.owner.file for each in users}
+                knowing = {file for file in files if any(it.name in file.source.text for it in related)}
+                users = [each for each in users if each.owner.file in knowing]
+            self._callers[method] = [each for each in users if each is not method]
+        return self._callers[method]
 
     def leading_to(self, method: Method) -> list[Method]:
         """The method and whatever may call it, farthest first."""
         if method in self._leading:
             return self._leading[method]
-        found = [method]
+        found, seen = [method], {method}
         for each in found:
             if len(found) < _MAX_CALLERS:
-                found += [caller for caller in self.callers(each) if caller not in found]
+                found += [caller for caller in self.callers(each) if caller not in seen]
+                seen.update(self.callers(each))
         return self._leading.setdefault(method, found[::-1])
