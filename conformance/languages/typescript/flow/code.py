@@ -15,6 +15,7 @@ from conformance.languages.typescript.interpreter.values import Place, Value
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.modules import Resolver
 from conformance.languages.typescript.syntax.parsing import Node, span_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.code import Call, Effect, Entry, Function, Summary, Unit
 from conformance.model.outlines import Outline
 from conformance.model.spans import Span
@@ -165,14 +166,10 @@ class ProjectCode:
         return None
 
     def may_hold(self, text: re.Pattern[str]) -> bool:
-        return any(
-            text.search(it[1])
-            for file in self._reachable
-            for it in re.finditer(r"""["'`](?=([^"'`\n]{1,40}))""", file.text)
-        )
+        return any(text.search(it) for file in self._reachable for it in file.derived(_quoted))
 
     def may_have(self, effect: Effect) -> bool:
-        return effect not in _SIGNS or any(re.search(_SIGNS[effect], it.text) for it in self._reachable)
+        return effect not in _SIGNS or any(mentions(it, _SIGNS[effect]) for it in self._reachable)
 
     @cached_property
     def _reachable(self) -> list[SourceFile]:
@@ -188,6 +185,11 @@ def _registered_as(frame: Frame) -> str:
             if first.type in ("string", "identifier", "member_expression"):
                 return key_of(first)
     return "<anonymous>"
+
+
+def _quoted(file: SourceFile) -> set[str]:
+    """The start of each string, and more."""
+    return set(re.findall(r"""["'`](?=([^"'`\n]{1,40}))""", file.text))
 
 
 def _module_name(file: SourceFile) -> str:

@@ -14,7 +14,6 @@ from conformance.languages.typescript.flow.scopes import (
     NAMES,
     arguments_of,
     bare,
-    descendants,
     key_of,
     part,
     taken_by,
@@ -58,10 +57,10 @@ class Expressions(Calls):
         if node is None:
             return UNTRACED
         node = bare(node)
-        if node.id not in self._values:
+        if (found := self._values.get(node.id)) is None:
             read = _READERS.get(node.type)
-            self._values[node.id] = read(self, node) if read else literal(node) or self._other(node)
-        return self._values[node.id]
+            found = self._values[node.id] = read(self, node) if read else literal(node) or self._other(node)
+        return found
 
     def _other(self, node: Node) -> Origin:
         values = [self.value(it) for it in children(node)]
@@ -289,9 +288,8 @@ class Expressions(Calls):
     def _inputs(self, node: Node) -> list[str]:
         """The variables in it that depend on this call, named as the outline's tests name them."""
         found: list[str] = []
-        for each in descendants(node):
-            binding = self.frame.scopes.binding(each) if each.type in NAMES else None
-            value = self.variables.get(binding) if binding else None
+        for each, binding in self.frame.scopes.variables_in(node):
+            value = self.variables.get(binding)
             if value is not None and not self._is_setting(value):
                 root = value
                 while isinstance(root, Field) and root.of:

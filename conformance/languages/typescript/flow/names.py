@@ -24,7 +24,6 @@ from conformance.languages.typescript.flow.scopes import (
     Binding,
     arguments_of,
     bare,
-    descendants,
     has_word,
     holds,
     key_of,
@@ -407,14 +406,7 @@ class Names:
     def _returned(self, frame: Frame) -> Referents:
         def find() -> Referents:
             body = part(frame.node, "body")
-            values = [body]
-            if body and body.type == "statement_block":
-                values = [
-                    it
-                    for each in descendants(body)
-                    if each.type == "return_statement"
-                    for it in children(each)
-                ]
+            values = frame.scopes.returned_in(body) if body and body.type == "statement_block" else [body]
             found = distinct(it for value in values for it in self.of(value, frame))
             return found or self.typed(part(frame.node, "return_type"), frame)
 

@@ -7,9 +7,9 @@ from conformance.languages.typescript.flow.scopes import descendants, key_of, pa
 from conformance.languages.typescript.syntax.parsing import Node, text_of
 from conformance.source.files import SourceFile
 
-UNLISTED = r"(?<=\.)(?:refine|superRefine|transform|pipe|check|custom|preprocess)\("
+UNLISTED = "refine|superRefine|transform|pipe|check|custom|preprocess"
 # What a handler parses for itself may be stricter than what it lists.
-ANY = rf"{UNLISTED}|(?<=\.)(?:regex|enum|nativeEnum|literal|uuid|number|boolean|datetime|email)\("
+ANY = f"{UNLISTED}|regex|enum|nativeEnum|literal|uuid|number|boolean|datetime|email"
 
 
 def restricted(files: Iterable[SourceFile], methods: str) -> tuple[str, ...]:
@@ -17,8 +17,8 @@ def restricted(files: Iterable[SourceFile], methods: str) -> tuple[str, ...]:
     sources = list(files)
     keys: set[str] = set()
     schemas: set[str] = set()
-    for file in (it for it in sources if re.search(methods, it.text)):
-        for name in scopes_of(file).written(methods.encode()):
+    for file in sources:
+        for name in scopes_of(file).written(rf"\.({methods})\(".encode()):
             for is_key, holder in _holders(file, name):
                 (keys if is_key else schemas).add(holder)
     if schemas:

@@ -1,7 +1,7 @@
 """Which declaration a name means, from the syntax alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -25,6 +25,7 @@ _FIRST_INSIDE = frozenset(
     {"as_expression", "satisfies_expression", "non_null_expression", "await_expression", "yield_expression"}
 )
 _LAST_INSIDE = frozenset({"parenthesized_expression", "type_assertion"})
+_WRAPPERS = _FIRST_INSIDE | _LAST_INSIDE
 _BLOCKS = frozenset({"program", "statement_block", "switch_body", "for_statement"})
 _SCOPES = _BLOCKS | FUNCTIONS | {"for_in_statement", "catch_clause"}
 _ASSIGNED = rb"\b\s*(?:\?\?|\|\||\+)?=(?![=>])"
@@ -40,20 +41,33 @@ class Binding(Struct, frozen=True, eq=False):
     default: Node | None = None
 
 
+class _Step(Struct):
+    """A node on the way from the root to another."""
+
+    node: Node
+    outer: "_Step | None"
+    start: int
+    end: int
+    scopes: tuple[Node, ...]  # those that hold its children, the nearest first
+
+    def surrounds(self, start: int, end: int) -> bool:
+        """A node of the same extent may be above it, and an empty one beside it."""
+        return self.start <= start < end <= self.end and end - start < self.end - self.start
+
+
 def bare(node: Node) -> Node:
     """Without parentheses, type assertions and `await`."""
-    while node.type in _FIRST_INSIDE or node.type in _LAST_INSIDE:
-        if not (inner := children(node)):
-            break
+    while node.type in _WRAPPERS and (inner := children(node)):
         node = inner[0 if node.type in _FIRST_INSIDE else -1]
     return node
 
 
 def part(node: Node | None, *fields: str) -> Node | None:
     """The first of these fields that it has."""
-    for name in fields if node else ():
-        if node and (found := node.child_by_field_name(name)):
-            return found
+    if node:
+        for name in fields:
+            if found := node.child_by_field_name(name):
+                return found
     return None
 
 
@@ -129,36 +143,81 @@ class Scopes:
         self._tables: dict[int, dict[str, Binding]] = {}
         self._bindings: dict[int, Binding | None] = {}
         self._assigned: dict[tuple[str, int], list[Node]] = {}
+        self._variables: dict[int, list[tuple[Node, Binding]]] = {}
+        self._returned: dict[int, list[Node]] = {}
+        self._written: dict[bytes, list[Node]] = {}
+        self._latest = _Step(self.root, None, 0, 0, (self.root,) if self.root.type in _SCOPES else ())
 
     def around(self, node: Node) -> list[Node]:
         """What holds it, the nearest first."""
-        found, step = list[Node](), self.root
-        while step != node and (inner := step.child_with_descendant(node)):
-            found.append(step)
-            step = inner
-        return found[::-1]
+        found, step = [], self._above(node) if node != self.root else None
+        while step:
+            found.append(step.node)
+            step = step.outer
+        return found
+
+    def _above(self, node: Node) -> _Step:
+        """Its parent. Nodes that are asked about in turn share most of the way from the root."""
+        step, (start, end) = self._latest, node.byte_range
+        while step.outer and not step.surrounds(start, end):
+            step = step.outer
+        while (inner := step.node.child_with_descendant(node)) and inner != node:
+            scopes = (inner, *step.scopes) if inner.type in _SCOPES else step.scopes
+            step = _Step(inner, step, *inner.byte_range, scopes)
+        self._latest = step
+        return step
 
     def binding(self, name: Node) -> Binding | None:
         """None for a global."""
         if name.id not in self._bindings:
-            text = text_of(name)
-            tables = (self.table(it) for it in self.around(name) if it.type in _SCOPES)
-            self._bindings[name.id] = next((it[text] for it in tables if text in it), None)
+            self._bindings[name.id] = self._look_up(text_of(name), self._above(name).scopes)
         return self._bindings[name.id]
 
-    def written(self, pattern: bytes, within: Node | None = None) -> Iterator[Node]:
-        """The names that a pattern's matches start with. A text search costs far less than a walk."""
-        region = within or self.root
-        for match in re.compile(pattern).finditer(self._source, region.start_byte, region.end_byte):
-            node = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
-            if node and node.start_byte == match.start() and node.type.endswith("identifier"):
+    def _look_up(self, name: str, scopes: Sequence[Node]) -> Binding | None:
+        for scope in scopes:
+            if found := self.table(scope).get(name):
+                return found
+        return None
+
+    def variables_in(self, node: Node) -> list[tuple[Node, Binding]]:
+        """The names in it that are no globals, without those inside another function."""
+        if node.id not in self._variables:
+            names = (it for it in descendants(node) if it.type in NAMES)
+            self._variables[node.id] = [(it, found) for it in names if (found := self.binding(it))]
+        return self._variables[node.id]
+
+    def returned_in(self, body: Node) -> list[Node]:
+        """The expressions of its own `return` statements."""
+        if body.id not in self._returned:
+            found, pending = [], [body]
+            for each in pending:
+                if each.type == "return_statement":
+                    found += children(each)
+                elif each.type not in FUNCTIONS:
+                    pending += (
+                        it for it in each.named_children if self._source.find(b"return", *it.byte_range) >= 0
+                    )
+            self._returned[body.id] = found
+        return self._returned[body.id]
+
+    def written(self, pattern: bytes) -> list[Node]:
+        """The names that a pattern, or its one group, starts with. A search costs far less than a walk."""
+        if pattern not in self._written:
+            self._written[pattern] = list(self._search(pattern, self.root))
+        return self._written[pattern]
+
+    def _search(self, pattern: bytes, region: Node) -> Iterator[Node]:
+        for match in re.compile(pattern).finditer(self._source, *region.byte_range):
+            start = match.start(match.lastindex or 0)
+            node = self.root.descendant_for_byte_range(start, start + 1)
+            if node and node.start_byte == start and node.type.endswith("identifier"):
                 yield node
 
     def assignments(self, name: str, within: Node) -> list[Node]:
         """To a variable or a member of that name."""
         if (name, within.id) not in self._assigned:
             found = self._assigned[name, within.id] = []
-            for each in self.written(re.escape(name.encode()) + _ASSIGNED, within):
+            for each in self._search(re.escape(name.encode()) + _ASSIGNED, within):
                 target = each if each.type == "identifier" else each.parent
                 if target and (holder := target.parent) and holder.type in ASSIGNMENTS:
                     found.append(holder)

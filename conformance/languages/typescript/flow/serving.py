@@ -9,6 +9,7 @@ from conformance.languages.typescript.flow.referents import Frame, Library, Writ
 from conformance.languages.typescript.flow.scopes import FUNCTIONS, holds, key_of, part, scopes_of
 from conformance.languages.typescript.interpreter.values import Place
 from conformance.languages.typescript.syntax.parsing import Node, text_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.source.files import SourceFile
 
 Site = tuple[Node, Frame]
@@ -25,7 +26,8 @@ class Serving:
         self._built = built  # where this server is constructed
 
     def calls_named(self, pattern: str) -> Iterator[Site]:
-        for file in (it for it in self._files if re.search(pattern, it.text)):
+        # The start of a word costs much to search for, and decides nothing here.
+        for file in (it for it in self._files if mentions(it, pattern.removeprefix(r"\w*"))):
             scopes = scopes_of(file)
             for name in scopes.written(rf"(?:{pattern})\)?\s*\(".encode()):
                 calls = (
@@ -110,7 +112,7 @@ def _is_unused(frame: Frame) -> bool:
     """A function that is not exported, and that nothing names."""
     if frame.node.type != "function_declaration" or frame.scopes.around(frame.node)[0].type != "program":
         return False
-    return len(list(frame.scopes.written(re.escape(name_of(frame.node)).encode() + rb"\b"))) == 1
+    return len(frame.scopes.written(re.escape(name_of(frame.node)).encode() + rb"\b")) == 1
 
 
 def _runs_at_once(frame: Frame) -> bool:

@@ -9,6 +9,7 @@ from conformance.languages.library import selected
 from conformance.languages.typescript.flow.referents import Library
 from conformance.languages.typescript.flow.scopes import ASSIGNMENTS, part, scopes_of
 from conformance.languages.typescript.syntax.parsing import Node, text_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.code import Call
 from conformance.model.origins import Constant, Field, Items, Origin
 from conformance.source.files import SourceFile
@@ -40,7 +41,7 @@ def logger_of(made: Library, arguments: Sequence[Node]) -> Library:
 def replaced_writers(files: Iterable[SourceFile]) -> frozenset[str]:
     """The names, such as `console.log`, that the project points elsewhere. `console` stands for them all."""
     found = set()
-    for file in (it for it in files if re.search(_REPLACES, it.text)):
+    for file in (it for it in files if mentions(it, _REPLACES)):
         scopes = scopes_of(file)
         for name in scopes.written(_REPLACES.encode()):
             if name.type == "identifier" and scopes.binding(name):

@@ -7,6 +7,7 @@ from conformance.languages.typescript.flow.code import ProjectCode
 from conformance.languages.typescript.flow.constants import spelled
 from conformance.languages.typescript.flow.referents import Written
 from conformance.languages.typescript.flow.scopes import arguments_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Address, Transport
 
 _ANY_INTERFACE = re.compile(r"""['"](?:0\.0\.0\.0|::0?)['"]""")
@@ -31,15 +32,13 @@ def transport_of(code: ProjectCode, connected: Collection[str] = ()) -> Transpor
         diverts_stdout="perhaps" if is_diverted else "never",
         addresses=addresses,
         authenticates=bool(addresses)
-        and any(
-            any(code.context.names.module(it).scopes.written(_AUTHENTICATES.encode())) for it in code.files
-        ),
+        and any(code.context.names.module(it).scopes.written(_AUTHENTICATES.encode()) for it in code.files),
     )
 
 
 def _addresses(code: ProjectCode) -> Iterator[Address]:
     """A host counts if it is the only one that is written: a setting may still replace it."""
-    if not any(_ANY_INTERFACE.search(it.text) for it in code.files):
+    if not any(mentions(it, _ANY_INTERFACE) for it in code.files):
         return
     names = code.context.names
     for call, frame in code.context.serving.calls_named("listen|serve|start"):

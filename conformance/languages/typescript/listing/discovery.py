@@ -31,6 +31,7 @@ from conformance.languages.typescript.listing.orphans import Orphans, name_of
 from conformance.languages.typescript.listing.sites import Site, sites_in
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, text_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
 
@@ -176,7 +177,7 @@ class Discovery:
         definition = re.compile(
             rf"(?m)^\s*(?:(?:public|private|protected|async) )*{site.method}\s*(?:<.*>)?\("
         )
-        return any(site.method in it.text and definition.search(it.text) for it in self.project.files)
+        return any(site.method in it.text and mentions(it, definition) for it in self.project.files)
 
     def _scope_with(self, module: Module, site: Site, server: ServerState) -> Scope:
         """Where the call's receiver, a variable or a field of `this`, is the server."""

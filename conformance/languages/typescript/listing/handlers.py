@@ -12,6 +12,7 @@ from conformance.languages.typescript.syntax.parsing import (
     string_value,
     text_of,
 )
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Flaw, StubCause
 from conformance.model.spans import Span
 
@@ -168,9 +169,9 @@ def _delegated(branch: list[Node], function: Function) -> list[Node]:
     """The statements of the one function of this file that a branch hands the call to."""
     call = _DELEGATES.fullmatch(text_of(branch[0])) if branch else None
     text = function.file.text
-    if call is None or re.search(r"\bextends\b|\babstract\b", text):
+    if call is None or mentions(function.file, r"\bextends\b|\babstract\b"):
         return []
-    if len(re.findall(rf"\b{call[1]}\b", text)) != 2:
+    if len(re.findall(rf"{call[1]}\b(?<!\w{call[1]})", text)) != 2:
         return []
     named = (it for it in _within(parse(function.file).root) if it.type in FUNCTIONS)
     bodies = (

@@ -7,6 +7,7 @@ from conformance.languages.typescript import SUFFIXES
 from conformance.languages.typescript.listing.sites import Site
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
+from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
 
@@ -28,16 +29,16 @@ class Orphans:
 
     @cached_property
     def has_computed_import(self) -> bool:
-        return any(_COMPUTED_IMPORT.search(it.text) for it in self.project.files)
+        return any(mentions(it, _COMPUTED_IMPORT) for it in self.project.files)
 
     def cause(self, file: SourceFile, site: Site) -> Flaw | None:
         is_public = file in self.project.entry_points
-        importers = self._importers(file)
         has_wildcard = self.project.manifest is not None and _SUBPATH_PATTERN.search(
             self.project.manifest.text
         )
         if self.has_computed_import or has_wildcard or any(it.problem for it in self._texts):
             return None
+        importers = self._importers(file)
         if not importers and not is_public:
             return Flaw("not-imported", span_of(file, site.node), file.name)
         outermost = next(iter(site.enclosing), None)
@@ -46,12 +47,13 @@ class Orphans:
             return None
         before = file.text.encode()[: name.start_byte].decode().rpartition("\n")[2]
         is_taken_whole = is_public or "default" in before or any(map(_WHOLE_MODULE.search, importers))
-        word = re.compile(rf"(?<![\w$]){re.escape(text_of(name))}(?![\w$])")
-        if ("export" in before and is_taken_whole) or sum(
-            len(word.findall(it)) for it in self._texts.values()
-        ) > 1:
+        if ("export" in before and is_taken_whole) or self._uses(text_of(name)) > 1:
             return None
         return Flaw("not-called", span_of(file, name), text_of(name))
+
+    def _uses(self, name: str) -> int:
+        word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        return sum(len(word.findall(it)) for it in self._texts.values() if name in it)
 
     def _importers(self, file: SourceFile) -> list[str]:
         """The texts that may name the file, or the folder of which it is the index."""

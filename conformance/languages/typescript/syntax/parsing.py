@@ -86,7 +86,11 @@ def text_of(node: Node | None) -> str:
 
 def children(node: Node | None) -> list[Node]:
     """Without punctuation and comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    found = node.named_children if node else []
+    for child in found:
+        if child.is_extra:
+            return [it for it in found if not it.is_extra]
+    return found
 
 
 def span_of(file: SourceFile, node: Node) -> Span:
