@@ -29,7 +29,7 @@ class Sharing:
         self._tree, self._scorer = tree, scorer
         self._alarms = Counter(baseline.scoring.alarms)
         self._passed = baseline.scoring.passed
-        self._servers, self._lines = len(baseline.reading.servers), _lines(baseline)
+        self._homes, self._lines = _homes(baseline.reading), _lines(baseline)
         self._labels = _labels(baseline.reading)
         self._taken = {(key[0], label) for key, label in self._labels.items()}
         self._compared = {_family(_key(it)) for it, found in baseline.findings if scorer.compares(found)}
@@ -90,7 +90,7 @@ class Sharing:
         new = Counter(seen.scoring.alarms) - self._alarms
         accused = {alarm for alarm in new if alarm.red and _is_file(alarm.subject)}
         rights = [Alarm(rule=PARSING_RULE, subject=each.subject.key) for each in members]
-        if len(seen.reading.servers) != self._servers or not accused.issubset(rights):
+        if not self._homes <= _homes(seen.reading) or not accused.issubset(rights):
             raise Surprise
         return [
             Trial(each, "caught", (PARSING_RULE,)) if right in accused else None
@@ -192,6 +192,11 @@ def _lines(seen: Examination) -> dict[Alarm, Counter[str]]:
     for alarm, found in seen.findings:
         lines[alarm][found.source_line] += 1
     return lines
+
+
+def _homes(reading: Reading) -> set[str]:
+    """The files that create a server. Without its server, a broken file is reported in another way."""
+    return {server.location.path for server in reading.servers}
 
 
 def _labels(reading: Reading) -> dict[_Key, str]:
