@@ -6,7 +6,7 @@ import ast
 from functools import partial
 from typing import TYPE_CHECKING
 
-from conformance.languages.python.interpreter.layout import Place
+from conformance.languages.python.interpreter.layout import Place, is_never_shadowed
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     OPAQUE,
@@ -102,8 +102,12 @@ def import_one(
         return interpreter.attribute(
             interpreter.imported(node.module or "", file, node.level), alias.name, missing
         )
-    module = interpreter.imported(alias.name, file)
-    return module if alias.asname else interpreter.imported(alias.name.partition(".")[0], file)
+    module, top = interpreter.imported(alias.name, file), alias.name.partition(".")[0]
+    if alias.asname:
+        return module
+    return (
+        interpreter.library.named(top) if is_never_shadowed(alias.name) else interpreter.imported(top, file)
+    )
 
 
 def _import_all(interpreter: Interpreter, source: Value, scope: Scope) -> None:

@@ -37,6 +37,10 @@ def folder_of(name: str) -> str:
     return name[: name.rstrip("/").rfind("/") + 1]
 
 
+def is_never_shadowed(dotted: str) -> bool:
+    return f"{dotted}.".startswith(_NEVER_SHADOWED)
+
+
 def _imported_packages(file: SourceFile) -> set[str]:
     """Those that it may import itself by. An empty name stands for a relative import."""
     names: set[str] = set()
@@ -148,7 +152,7 @@ class Layout:
             for _ in range(level - 1):
                 folder = folder_of(folder)
             return self._descend(folder, dotted)
-        if f"{dotted}.".startswith(_NEVER_SHADOWED):
+        if is_never_shadowed(dotted):
             return None
         is_standard, namespace = dotted.partition(".")[0] in sys.stdlib_module_names, None
         for start in self._search_path(folder, is_standard):
