@@ -113,10 +113,16 @@ def against_checks(name: str, server: Path, at_least: int | None = None) -> str:
     return row(case, ours, f"one cold `check`: {once}", f"{ratio:.1f} times faster", target, met)
 
 
-def after_a_change(servers: list[Path], source: Path, scratch: Path) -> list[Timing]:
+def monorepo(servers: list[Path], folder: Path) -> list[Path]:
+    """Copies of the servers, below one folder."""
+    return [shutil.copytree(server, folder / "servers" / str(rank)) for rank, server in enumerate(servers)]
+
+
+def after_a_change(servers: list[Path], source: Path, scratch: Path, *, as_one: bool = False) -> list[Timing]:
     """Our cached run and ast-grep, on copies of the servers in which `source` changes before each round."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
-    copies = [shutil.copytree(server, folder / str(rank)) for rank, server in enumerate(servers)]
+    copies = monorepo(servers, folder / "repository")
+    paths = [folder / "repository"] if as_one else copies
     (changing,) = (
         copy / source.relative_to(server)
         for server, copy in zip(servers, copies, strict=True)
@@ -124,13 +130,13 @@ def after_a_change(servers: list[Path], source: Path, scratch: Path) -> list[Tim
     )
     comment = b"\n# changed\n" if source.suffix == ".py" else b"\n// changed\n"
     cache = f"MCP_CONFORMANCE_CACHE_DIR={folder / 'cache'}"
-    cached: Command = ["env", cache, installed_product(), "check", *copies, *OPTIONS]
+    cached: Command = ["env", cache, installed_product(), "check", *paths, *OPTIONS]
     run(cached)
     if not (folder / "cache").is_dir():
         sys.exit("the first run kept nothing in the temporary cache folder")
     return medians(
         cached,
-        ast_grep(*copies),
+        ast_grep(*paths),
         rounds=5,
         before=lambda: changing.write_bytes(changing.read_bytes() + comment),
     )
@@ -168,6 +174,17 @@ def cached(scratch: Path) -> Iterator[str]:
     source = published("mcp-server-fetch") / "mcp_server_fetch" / "server.py"
     ours, theirs = after_a_change(servers, source, scratch)
     yield compared(f"{len(servers)} published servers, one file changed", ours, "ast-grep", theirs, at_most=1)
+
+
+def one_folder(scratch: Path) -> Iterator[str]:
+    servers, folder = [published(name) for name in PUBLISHED], scratch / "repository"
+    monorepo(servers, folder)
+    case = f"The {len(servers)} in one folder"
+    ours, theirs = medians(check(folder), ast_grep(folder), rounds=3)
+    yield compared(f"{case}, cold", ours, "ast-grep", theirs)
+    source = published("mcp-server-fetch") / "mcp_server_fetch" / "server.py"
+    ours, theirs = after_a_change(servers, source, scratch, as_one=True)
+    yield compared(f"{case}, one file changed", ours, "ast-grep", theirs)
 
 
 def small(scratch: Path) -> Iterator[str]:
@@ -226,6 +243,7 @@ CASES = {
     "small": small,
     "many": many,
     "cached": cached,
+    "monorepo": one_folder,
     "mutate": mutate_redis,
     "mutate-scale": mutate_scale,
     "mutate-large": mutate_large,

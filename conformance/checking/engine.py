@@ -41,7 +41,7 @@ class _WorkerResult(Struct, frozen=True):
     findings: TreeFindings
     sources: int
     held: Held
-    parts: Sequence[Part]  # the projects of a folder that holds many, which are still to be checked
+    parts: Sequence[Part]  # of a folder with unrelated projects, which are still to be checked
     unread: Sequence[str]  # what may hold a server and is not read, in words
 
     @property
@@ -156,7 +156,7 @@ def _in_workers(
     cache: "Cache | None",
     read: Callable[[Tree], Reading] | None = None,
 ) -> _Outcomes:
-    """The places, then the projects of those that hold many: both are shared out among the workers."""
+    """The places, then the parts of those that have some: both are shared out among the workers."""
     if not tasks:
         return []
     job = partial(_open_and_check, read=read)
@@ -188,13 +188,12 @@ def _in_workers(
 def _open_and_check(
     place: _Place, settings: Settings, read: Callable[[Tree], Reading] | None = None
 ) -> _WorkerResult:
-    tree = (
-        place.open(settings.skips)
-        if isinstance(place, Part | Remainder)
-        else languages.open_tree(place, settings.skips)
-    )
-    if left := parts(tree):
-        tree = tree.holding([])
+    if isinstance(place, Part | Remainder):
+        tree, left = place.open(settings.skips), []
+    else:
+        tree = languages.open_tree(place, settings.skips)
+        if left := parts(tree):
+            tree = tree.holding([])
     tree, reading = with_its_servers(tree, (read or languages.read)(tree), settings.skips)
     findings = with_offers(tree, reading, apply_rules(tree, reading, settings), settings)
     return _WorkerResult(findings, _count_sources(tree), Held.of(tree, reading), left, _unread(tree))

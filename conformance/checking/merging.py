@@ -113,14 +113,13 @@ def _group_report(trees: Sequence[TreeFindings], settings: Settings) -> Report:
 
 def _read_whole(trees: Sequence[TreeFindings], settings: Settings) -> list[Tree]:
     """Only in these is a finding known to be gone: a broken file may hide those of any file."""
-    return [
-        tree.place
+    broken = {
+        (tree.place.root, tree.place.focus)  # the parts of a folder all have its place
         for tree in trees
-        if not any(
-            isinstance(settings.rules[found.rule].check, Parses)
-            for found in (*tree.stray, *(found for server in tree.servers for found in server.findings))
-        )
-    ]
+        for found in (*tree.stray, *(found for server in tree.servers for found in server.findings))
+        if isinstance(settings.rules[found.rule].check, Parses)
+    }
+    return [tree.place for tree in trees if (tree.place.root, tree.place.focus) not in broken]
 
 
 def _covers(wide: ServerReport, narrow: ServerReport) -> bool:

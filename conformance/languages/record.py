@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from conformance.model.facts import Reading, Server
 from conformance.model.spans import Edit, Span
 from conformance.source.conventions import Conventions
@@ -19,7 +21,14 @@ if TYPE_CHECKING:
 
 # Whether clients read a docstring. It is given the text, its place, and its function's line if any.
 IsServed = Callable[[str, Span, int | None], bool]
-Links = tuple[set[str], set[str]]  # the names that a project gives to others, and those that it uses
+
+
+class Links(Struct, frozen=True):
+    """What may tie a project to the others in its tree."""
+
+    gives: set[str] = set()  # the names by which they can use it
+    uses: set[str] = set()
+    paths: set[str] = set()  # that its code may follow, from the root of the tree
 
 
 def _words(file: SourceFile) -> Collection[str]:
@@ -35,7 +44,10 @@ class Language(Conventions, frozen=True, kw_only=True):
     read: Callable[[Tree], Reading]
     editor: Callable[[SourceFile], Editor]
     comments: Callable[[SourceFile], list[Span]]  # not what only looks like one, inside a string
-    links: Callable[[list[SourceFile]], Links]  # from all the files of one project
+    projects: Callable[[Tree], Iterable[str]]  # their folders, each with its slash
+    links: Callable[
+        [str, list[SourceFile]], Links
+    ]  # from a project's folder, and its own and inherited files
     # Where a model's reply gives a block no name: from its fence's label, its text and the names in use.
     default_name: Callable[[str, str, Collection[str]], str | None]
     agents: Callable[[Tree], Iterable[Server]] | None = None  # that hold their tools themselves

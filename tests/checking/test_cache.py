@@ -69,14 +69,17 @@ def test_a_finding_that_is_no_longer_accepted_gets_its_fix(shops):
         assert sum(bool(each["edits"]) for each in json.loads(check("a", *words)[1])["findings"]) == fixes
 
 
-def test_a_folder_of_many_projects_is_kept_by_project(project, worked):
-    for number in range(20):
-        fill(project, {f"p{number}/server.py": SERVER, f"p{number}/requirements.txt": "mcp>=1.2,<2"})
+def test_a_monorepo_is_kept_by_project(project, worked):
+    fill(project, {"pyproject.toml": "", "scripts/release.py": ""})
+    for name in "abc":
+        fill(
+            project, {f"servers/{name}/server.py": SERVER, f"servers/{name}/requirements.txt": "mcp>=1.2,<2"}
+        )
     check(".")
-    fill(project, {"p7/server.py": NOISY})
+    fill(project, {"servers/b/server.py": NOISY, "servers/b/added.py": ""})
     worked.clear()
     assert RULE in {each["rule"] for each in json.loads(check(".")[1])["findings"]}
-    assert [it for it in worked if it != "."][:1] == ["p7"]
+    assert worked == [".", "servers/b"]
 
 
 def test_a_hit_imports_no_reader(shops):
@@ -259,13 +262,15 @@ class Changes:
     def ignore(self):
         fill(self.project(), {".gitignore": self.random.choice(["catalogue.*", "*xtra.*", "Service.java"])})
 
-    def configure(self):
-        fill(self.top, {"mcp-conformance.toml": self.random.choice(CONFIGS)})
+    def configure(self, text=None):
+        text = self.random.choice(CONFIGS) if text is None else text
+        fill(self.top, {"mcp-conformance.toml": f'format-version = 1\nlanguages = ["typescript"]\n{text}'})
 
     def accept(self):
-        fill(self.top, {"mcp-conformance.toml": 'baseline = "accepted.json"'})
+        self.configure('baseline = "accepted.json"')
         (self.top / "accepted.json").unlink(missing_ok=True)
-        check(self.project().name, "--write-baseline", "accepted.json")
+        if check(self.project().name, "--write-baseline", "accepted.json")[0] == 2:  # it has lost its server
+            self.configure("")
 
     def restore(self, *projects):
         for each in projects or [self.project()]:
@@ -273,23 +278,25 @@ class Changes:
             shutil.copytree(SAMPLES / PROJECTS[each.name], each)
 
 
+@pytest.mark.parametrize("paths", [list(PROJECTS), ["."]], ids=["each", "together"])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_TEST_SEEDS", "1"))))
-def test_after_any_changes_the_cached_result_is_the_uncached_one(project, worked, seed):
+def test_after_any_changes_the_cached_result_is_the_uncached_one(project, worked, seed, paths):
     """Set CACHE_TEST_SEEDS for a longer search."""
     changes = Changes(seed, project)
     changes.restore(*(project / name for name in PROJECTS))
+    changes.configure("")
     for name in PROJECTS:  # so that the workers inherit the readers
         languages.read(open_tree(name))
-    check(*PROJECTS, "--write-baseline", "accepted.json")
+    check(*paths, "--write-baseline", "accepted.json")
     steps = ["edit", "add"] * 3 + ["rename", "delete", "ignore", "configure", "accept", "restore"] * 2
     changes.random.shuffle(steps)
     hits, reports = 0, set()
     for step in steps:
         getattr(changes, step)()
         worked.clear()
-        cached = check(*PROJECTS)
+        cached = check(*paths)
         hits += len(PROJECTS.keys() - set(worked))
-        assert cached == check(*PROJECTS, "--no-cache"), step
+        assert cached == check(*paths, "--no-cache"), step
         reports.add(cached[1])
         if cached[0] == 2:  # a project has lost its server, and the others would go untested
             changes.restore(*(project / name for name in PROJECTS))

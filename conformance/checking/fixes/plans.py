@@ -91,12 +91,12 @@ def plan_fixes(
 def _plan_place(
     wanted: frozenset[Finding], unsafe: bool, place: _Place, settings: Settings
 ) -> Plan | list[Part]:
-    """A folder of many projects gives those, to be shared out."""
+    """A folder of unrelated projects gives its parts, to be shared out."""
     skips = settings.skips
     if any(each and each.select for each in map(languages.language_of, _paths(wanted))):
         skips = replace(skips, languages=languages.SECONDARY)  # the check has read them
     tree = place.open(skips) if isinstance(place, Part) else languages.open_tree(place, skips)
-    if projects := parts(tree):
+    if not isinstance(place, Part) and (projects := parts(tree)):
         return projects
     if not tree.focus and _paths(wanted).isdisjoint(file.path for file in tree.files.values()):
         return Plan()

@@ -74,18 +74,23 @@ def _built(tree: Tree, server: Server, names: list[str]) -> list[str]:
     return [name for name in names if name.startswith(roots)]
 
 
-def _links(files: list[SourceFile]) -> Links:
+def _projects(tree: Tree) -> Iterable[str]:
+    found = (name.rpartition("/") for name in tree.files)
+    return [folder + slash for folder, slash, name in found if name in JAVA.manifests]
+
+
+def _links(folder: str, files: list[SourceFile]) -> Links:
     """A build names another by its artifact or by its folder."""
     builds = [
         file for file in files if file.name.endswith(("pom.xml", ".gradle", ".gradle.kts", ".versions.toml"))
     ]
     if not builds:
-        return set(), set()
+        return Links()
     from conformance.languages.java.manifests.maven import read_pom
 
     own = {file.derived(read_pom).artifact for file in builds if file.name.endswith("pom.xml")}
-    own.add(builds[0].name.partition("/")[0])
-    return own, {word for file in builds for word in re.findall(r"[\w.-]+", file.text)}
+    own.add(folder.rstrip("/").rpartition("/")[2])
+    return Links(own, {word for file in builds for word in re.findall(r"[\w.-]+", file.text)})
 
 
 def _default_name(label: str, text: str, taken: Collection[str]) -> str | None:
@@ -112,6 +117,7 @@ JAVA: Language = Language(
     editor=_editor,
     mender=_mender,
     comments=_comments,
+    projects=_projects,
     links=_links,
     names=_names,
     tokens=_tokens,

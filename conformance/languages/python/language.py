@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 import warnings
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
@@ -85,11 +84,16 @@ def _parses(text: str) -> bool:
     return True
 
 
-def _links(files: list[SourceFile]) -> Links:
-    sources = [file for file in files if file.name.endswith(".py")]
-    own = {step for file in sources for step in file.name.removesuffix(".py").split("/")}
-    used = {name for file in sources for name in re.findall(r"\b(?:from|import)[ \t]+(\w+)", file.text)}
-    return own, used - sys.stdlib_module_names - {"mcp", "fastmcp"}
+def _projects(tree: Tree) -> Iterable[str]:
+    from conformance.languages.python.manifests import project_folders
+
+    return project_folders(tree)
+
+
+def _links(folder: str, files: list[SourceFile]) -> Links:
+    from conformance.languages.python.links import links
+
+    return links(folder, files)
 
 
 def _default_name(label: str, text: str, taken: Collection[str]) -> str | None:
@@ -124,6 +128,7 @@ PYTHON = Language(
     comments=_comments,
     prose_cuts=_prose_cuts,
     parses=_parses,
+    projects=_projects,
     links=_links,
     names=_names,
     tokens=_tokens,

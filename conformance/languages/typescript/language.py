@@ -83,16 +83,16 @@ def _built(tree: Tree, server: Server, names: list[str]) -> list[str]:
     return [it for it in names if not re.search(r"(?:^|/)(?:node_modules|dist|build|out)/|\.d\.\w+$", it)]
 
 
-def _links(files: list[SourceFile]) -> Links:
-    """A package names another in its manifest, or by a path that leads to its folder."""
-    manifests = [file for file in files if file.name.endswith(PACKAGE)]
-    if not manifests:
-        return set(), set()
-    own = {name for file in manifests for name in re.findall(r'"name"\s*:\s*"([^"]+)"', file.text)[:1]}
-    used = {name for file in manifests for name in re.findall(r'"([^"]+)"\s*:', file.text)}
-    sources = (file for file in files if file.name.endswith(SUFFIXES))
-    used.update(name for file in sources for name in re.findall(r"\.\./([\w-]+/)", file.text))
-    return {*own, manifests[0].name.partition("/")[0] + "/"}, used - {*SDKS}
+def _projects(tree: Tree) -> Iterable[str]:
+    from conformance.languages.typescript.links import package_folders
+
+    return package_folders(tree)
+
+
+def _links(folder: str, files: list[SourceFile]) -> Links:
+    from conformance.languages.typescript.links import links
+
+    return links(folder, files)
 
 
 def _default_name(label: str, text: str, taken: Collection[str]) -> str | None:
@@ -122,6 +122,7 @@ TYPESCRIPT = Language(
     mender=_mender,
     comments=_comments,
     parses=_parses,
+    projects=_projects,
     links=_links,
     names=_names,
     tokens=_tokens,
