@@ -66,14 +66,19 @@ def parts(tree: Tree) -> list[Part]:
 
 
 def _project_folders(tree: Tree) -> set[str]:
-    """The outermost ones under the root that are projects to each language that has sources in them."""
-    present = [each for each in LANGUAGES if tree.ending(*each.suffixes)]
-    by_language = [(each, set(each.projects(tree)) - {""}) for each in present]
-    found = {folder for _, folders in by_language for folder in folders}
-    outermost = {folder for folder in found if _holder(folder, found) == folder}
-    for language, folders in by_language:
-        outermost -= {_holder(file.name, outermost) for file in tree.ending(*language.suffixes)} - folders
-    return outermost
+    """The outermost ones under the root that have sources, and are projects to each of their languages."""
+    by_language = [
+        (sources, set(each.projects(tree)) - {""})
+        for each in LANGUAGES
+        if (sources := tree.ending(*each.suffixes))
+    ]
+    candidates = {folder for _, folders in by_language for folder in folders}
+    accepted, refused = set[str](), set[str]()
+    for sources, folders in by_language:
+        holders = {_holder(file.name, candidates) for file in sources}
+        accepted |= holders
+        refused |= holders - folders
+    return accepted - refused
 
 
 def _holder(name: str, folders: Collection[str]) -> str:

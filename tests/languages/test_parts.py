@@ -71,6 +71,7 @@ def test_a_python_project_is_read_with_those_that_it_may_import(tmp_path, code, 
     ("more", "expected"),
     [
         ({"pyproject.toml": "", "uv.lock": ""}, APART),
+        ({"deploy/requirements.txt": "httpx"}, APART),
         ({"scripts/release.py": ""}, [".", *APART]),
         ({"shared.py": "", "all/a/use.py": "import shared"}, [".a", "b", "c"]),
         ({"all/a/own.py": "", "run.py": "import own"}, [".a", "b", "c"]),
