@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from conformance.languages.record import Language, Links
+from conformance.languages.stack import with_room
 from conformance.model.facts import Reading, Server
 from conformance.model.regexes import regex
 from conformance.model.spans import Span
@@ -30,7 +31,7 @@ _LOOKS_LIKE = r"(?m)^(?:package|import) [\w.* ]+;|^public (?:final )?(?:class|re
 def _read(tree: Tree) -> Reading:
     from conformance.languages.java.reader import read_java
 
-    return read_java(tree)
+    return with_room(lambda: read_java(tree))
 
 
 def _editor(file: SourceFile) -> Editor:

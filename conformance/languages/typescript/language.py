@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from conformance.languages.record import Language, Links
+from conformance.languages.stack import with_room
 from conformance.languages.typescript import LOCKS, PACKAGE, SDKS, SUFFIXES, TESTS
 from conformance.model.facts import Reading, Server
 from conformance.model.regexes import regex
@@ -33,7 +34,7 @@ def _select(found: Found) -> Selected:
 def _read(tree: Tree) -> Reading:
     from conformance.languages.typescript.reader import read_typescript
 
-    return read_typescript(tree)
+    return with_room(lambda: read_typescript(tree))
 
 
 def _editor(file: SourceFile) -> Editor:

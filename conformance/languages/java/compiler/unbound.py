@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from conformance.languages.java.frameworks.framework import Sources
 from conformance.languages.java.symbols import library
@@ -69,13 +70,9 @@ def _may_be_a_type(sources: Sources, scope: Scope, name: str) -> bool:
     for package in ("java.lang", *owner.file.wildcards):
         if name in library.later_types().get(package, ()):
             return True
-        if package not in library.packages() and not _is_own(sources, package):
+        if package not in library.packages() and package not in names.packages_with_classes:
             return True
     return bool(owner.file.static_wildcards) or sources.project.steps.may_supply(name)
-
-
-def _is_own(sources: Sources, package: str) -> bool:
-    return any(file.package == package for file in sources.names.files)
 
 
 def bad_imports(sources: Sources, file: JavaFile) -> Iterator[Failure]:
@@ -98,7 +95,7 @@ def _bad_import(sources: Sources, package: str, name: str) -> tuple[FailureCause
     if holder := names.classes.get(package):
         lacks = name and is_wholly_known(names, holder) and not names.member_type(holder, name)
         return ("missing-member", holder.name, name, "") if lacks else None
-    if _is_own(sources, package):
+    if package in names.packages_with_classes:
         return (
             ("missing-member", package, name, "")
             if name and not sources.project.steps.may_supply(name)
@@ -106,12 +103,18 @@ def _bad_import(sources: Sources, package: str, name: str) -> tuple[FailureCause
         )
     if package in names.packages or not name:
         return None
-    tables = (names.packages, library.whole_packages())
-    homes = [each for table in tables for each, types in table.items() if name in types]
-    homes += [each.file.package for each in names.classes.values() if each.name == name]
-    homes += [each.rpartition(".")[0] for each in library.well_known_types() if each.endswith(f".{name}")]
+    homes = [each for each, types in names.packages.items() if name in types]
+    homes += (*_library_homes(name), *(each.file.package for each in names.namesakes.get(name, ())))
     similar = package not in homes and _one_slip_from(package, homes)
     return ("unsupplied-module", "", package, similar) if similar else None
+
+
+@lru_cache(maxsize=4096)
+def _library_homes(name: str) -> tuple[str, ...]:
+    return (
+        *(each for each, types in library.whole_packages().items() if name in types),
+        *(each.rpartition(".")[0] for each in library.well_known_types() if each.endswith(f".{name}")),
+    )
 
 
 def _one_slip_from(written: str, known: Collection[str]) -> str:

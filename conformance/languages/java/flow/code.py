@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from conformance.languages.java.flow.calls import INHERITED, INITIALISER, STATIC_INITIALISER, Target
 from conformance.languages.java.flow.children import may_share_streams, with_children
 from conformance.languages.java.flow.fields import fillers
-from conformance.languages.java.flow.outlines import OutlineWriter
+from conformance.languages.java.flow.outlines import outline_of
 from conformance.languages.java.flow.settings import configured
 from conformance.languages.java.flow.startup import PRODUCES, Startup
 from conformance.languages.java.flow.summaries import Summariser
@@ -113,9 +113,7 @@ class JavaCode:
         if key not in self._outlines:
             target = self._target(key)
             if target and target.method and target.method.body:
-                self._outlines[key] = OutlineWriter(
-                    self._sources, target.method, target.method.body
-                ).outline()
+                self._outlines[key] = outline_of(self._names, target.method)
             else:
                 self._outlines[key] = Outline(
                     is_set_up=not target or target.name in (INITIALISER, STATIC_INITIALISER)

@@ -1,6 +1,5 @@
 """The state of a walk through one function: its local variables, and what it has done so far."""
 
-from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -27,7 +26,7 @@ class Frame:
     def __init__(self, calls: Calls, file: JavaFile) -> None:
         self.calls = calls
         self.file = file
-        self.locals: ChainMap[str, Local] = ChainMap()
+        self.locals: dict[str, Local] = {}
         self.checks: list[Check] = []
         self.stores: list[Store] = []
         self.edits_in_place = False
@@ -48,9 +47,9 @@ class Frame:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        self.locals.maps.insert(0, {})
+        around, self.locals = self.locals, dict(self.locals)
         yield
-        del self.locals.maps[0]
+        self.locals = around
 
     @contextmanager
     def branch(self, *, conditional: bool = True) -> Iterator[Changes]:

@@ -1,10 +1,12 @@
 """The outline of a method: its branches, what it hands over, and what it returns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from conformance.languages.failures import tells_of_failure
-from conformance.languages.java.frameworks.framework import Sources
+from conformance.languages.java.symbols.names import Names
 from conformance.languages.java.syntax.declarations import Method, dotted
 from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import Node
@@ -45,20 +47,40 @@ def _gives_up(block: Node | None) -> bool:
 
 
 def _recovers(node: Node) -> bool:
-    return not all(_gives_up(it.get("body")) for it in node.of_kind("catch_clause"))
+    return bool(node.children) and not all(_gives_up(it.get("body")) for it in node.of_kind("catch_clause"))
 
 
 def _refuses(node: Node) -> bool:
     return node.kind == "if_statement" and not node.get("alternative") and _gives_up(node.get("consequence"))
 
 
-class OutlineWriter:
-    def __init__(self, sources: Sources, method: Method, body: Node) -> None:
-        self._sources, self._method, self._file = sources, method, method.owner.file
+def outline_of(names: Names, method: Method) -> Outline:
+    marks = {
+        dotted(it.get("name")).rpartition(".")[2] for it in (*method.annotations, *method.owner.annotations)
+    }
+    is_reactive = _REACTIVE.fullmatch(names.type(method.node.get("type"), method.owner).name)
+    on_loop = is_reactive or "NonBlocking" in marks
+    return replace(
+        method.derived(_of_body),
+        runs="elsewhere" if marks & _ON_A_WORKER else "on-event-loop" if on_loop else "in-turn",
+        is_set_up=method in method.owner.constructors or "PostConstruct" in marks,
+    )
+
+
+def _of_body(method: Method) -> Outline:
+    return _Writer(method, method.body).outline() if method.body else Outline()
+
+
+class _Writer:
+    """What the syntax of a method's body shows by itself."""
+
+    def __init__(self, method: Method, body: Node) -> None:
+        self._file = method.owner.file
         self._whole = body
         # A lambda that is a handler comes wrapped in a method, whose body holds it directly.
         self._body = next(iter(body.of_kind("lambda_expression")), body)
         self._nodes = list(self._body.walk())
+        self._assigned = _assigned(self._nodes)
         declared = (
             it.text_of("name") for it in self._nodes if it.kind.endswith(("declarator", "for_statement"))
         )
@@ -68,21 +90,13 @@ class OutlineWriter:
         )
 
     def outline(self) -> Outline:
-        method, names = self._method, self._sources.names
-        written = (
-            it for declared in (method, method.owner) for it in names.annotations(declared, method.owner)
-        )
-        marks = {dotted(node.get("name")).rpartition(".")[2] for _, node in written}
-        is_reactive = _REACTIVE.fullmatch(names.type(method.node.get("type"), method.owner).name)
-        on_loop = is_reactive or "NonBlocking" in marks
+        calls = {it: self._file.span(it) for it in self._nodes if it.kind in _CALLS}
         return Outline(
-            runs="elsewhere" if marks & _ON_A_WORKER else "on-event-loop" if on_loop else "in-turn",
-            is_set_up=method in method.owner.constructors or "PostConstruct" in marks,
             raises=any(it.kind == "throw_statement" for it in self._nodes),
-            branches=tuple(it for each in self._nodes for it in self._branches(each)),
-            mentions=frozenset(self._file.span(it).start for it in self._nodes if it.kind in _CALLS),
+            branches=tuple(it for each in self._nodes if each.children for it in self._branches(each)),
+            mentions=frozenset(it.start for it in calls.values()),
             deferred=tuple(map(self._file.span, self._deferred())),
-            names={self._file.span(it).end: _names(it) for it in self._nodes if it.kind in _CALLS},
+            names={span.end: _names(it) for it, span in calls.items()},
             returns=tuple(self._returns(self._body, None)),
             recovering=tuple(self._file.span(it) for it in self._nodes if _recovers(it)),
             refusing=tuple(self._file.span(it) for it in self._nodes if _refuses(it)),
@@ -167,11 +181,7 @@ class OutlineWriter:
                 pending += ((it, node if node.kind == "catch_clause" else around) for it in node.children)
 
     def _return(self, node: Node, clause: Node | None) -> Return:
-        assigned = {
-            it.text_of("name"): given
-            for it in (clause.walk() if clause else self._nodes)
-            if it.kind == "variable_declarator" and (given := it.get("value"))
-        }
+        assigned = _assigned(clause.walk()) if clause else self._assigned
         value = _bare(node.children[0])
         while _called(value) in _WRAPS and len(value.inside("arguments")) == 1:
             value = value.inside("arguments")[0]
@@ -190,6 +200,11 @@ class OutlineWriter:
             self._file.span(value) if value.kind == "method_invocation" and not is_flagged else None,
             clause is not None and tells_of_failure(texts, shows_exception=shows),
         )
+
+
+def _assigned(nodes: Iterable[Node]) -> dict[str, Node]:
+    declarators = (it for it in nodes if it.kind == "variable_declarator")
+    return {it.text_of("name"): given for it in declarators if (given := it.get("value"))}
 
 
 def _bare(node: Node) -> Node:

@@ -56,6 +56,7 @@ class Names:
         self._marks: dict[tuple[Declared, Class], dict[str, Node]] = {}
         self.overloads: dict[tuple[Class, str], list[Method]] = {}  # filled as calls are resolved
         self._supertypes: dict[Class, list[Type]] = {}
+        self._library_supertypes: dict[Class, list[str]] = {}
         self._lineages: dict[Class, list[Class]] = {}
         self._visible: dict[tuple[str, Class], tuple[Class, Variable] | None] = {}
         self._built: dict[str, bool] = {}
@@ -71,6 +72,8 @@ class Names:
 
     def resolve(self, written: str, scope: Class) -> str:
         """The full name of a type as written inside a class, or ""."""
+        if (known := self._resolved.get((written, scope))) is not None:
+            return known
         first, *rest = written.split(".")
         if (first, scope) not in self._resolved:
             self._resolved[first, scope] = self._simple(first, scope)
@@ -186,8 +189,10 @@ class Names:
 
     def library_supertypes(self, owner: Class) -> list[str]:
         """Those outside the project; "" for one that could not be resolved."""
-        names = (parent.name for each in self.lineage(owner) for parent in self.supertypes(each))
-        return [name for name in dict.fromkeys(names) if name not in self.classes]
+        if owner not in self._library_supertypes:
+            names = dict.fromkeys(it.name for each in self.lineage(owner) for it in self.supertypes(each))
+            self._library_supertypes[owner] = [name for name in names if name not in self.classes]
+        return self._library_supertypes[owner]
 
     def bindings(self, receiver: Type, declaring: Class) -> Bindings:
         """What the type variables of `declaring` stand for in one of its subtypes."""
@@ -223,6 +228,18 @@ class Names:
             for parent in self.supertypes(each):
                 found[parent.name].append(each)
         return found
+
+    @cached_property
+    def namesakes(self) -> Mapping[str, list[Class]]:
+        """The classes by their simple names."""
+        found = defaultdict(list)
+        for each in self.classes.values():
+            found[each.name].append(each)
+        return found
+
+    @cached_property
+    def packages_with_classes(self) -> set[str]:
+        return {file.package for file in self.files}
 
     def may_be_built(self, owner: Class) -> bool:
         """By a container, for any annotation may make it a bean, or by the code itself."""

@@ -31,9 +31,13 @@ _MAX_CHAIN = 30
 
 def is_rewritten(names: Names, owner: Class) -> bool:
     """Lombok, or another processor, may add to it."""
-    return "lombok" in owner.file.source.text or any(
+    return owner.derived(_mentions_lombok) or any(
         not name.startswith(_ADD_NO_MEMBER) for name in names.annotated(owner, owner)
     )
+
+
+def _mentions_lombok(owner: Class) -> bool:
+    return "lombok" in owner.file.source.text
 
 
 def is_wholly_known(names: Names, owner: Class) -> bool:

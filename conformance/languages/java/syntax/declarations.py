@@ -135,6 +135,8 @@ def declarations(source: SourceFile) -> JavaFile:
 
 def dotted(node: Node | None) -> str:
     """A name as written, without type arguments or annotations."""
+    if node and not node.children:
+        return node.text if node.kind.endswith("identifier") else ""
     parts, pending = [], [node] if node else []
     while pending:
         part = pending.pop()

@@ -13,10 +13,10 @@ class Refusal(NamedTuple):
 
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})?")
 _TOKEN = re.compile(
-    r'''//[^\r\n]*|/\*.*?(?:\*/|\Z)|\A\#![^\n]*
+    r'''(?=[/\#"'])(?://[^\r\n]*|/\*.*?(?:\*/|\Z)|\A\#![^\n]*
     |(?P<block>"""(?:\\.|[^\\"]|"(?!""))*+)(?P<block_end>""")?
     |(?P<string>"(?:\\[^\r\n]|[^"\\\r\n])*+)(?P<string_end>")?
-    |(?P<character>'(?:\\[^\r\n]|[^'\\\r\n])*+)(?P<character_end>')?''',
+    |(?P<character>'(?:\\[^\r\n]|[^'\\\r\n])*+)(?P<character_end>')?)''',
     re.DOTALL | re.VERBOSE,
 )
 _BLOCK_START = re.compile(r'"""[ \t\f]*[\r\n]')

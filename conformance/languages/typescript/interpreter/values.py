@@ -14,7 +14,6 @@ from conformance.source.files import SourceFile
 Value = Any
 MAX_OPTIONS = 16
 _MAX_QUOTED = 80
-_BY_VALUE = (str, int, float)
 
 
 class Place(Struct, frozen=True):
@@ -95,6 +94,9 @@ class Traced(str):
     place: Place
     is_literal: bool
     assumed: bool  # it depends on an optional setting left unset
+
+
+_BY_VALUE = frozenset({str, Traced, int, float})
 
 
 def traced(text: str, place: Place, *, is_literal: bool = False, assumed: bool = False) -> Traced:
@@ -356,8 +358,7 @@ def either(values: Iterable[Value]) -> Value:
     distinct: dict[object, Value] = {}
     for value in values:
         for option in value.options if isinstance(value, OneOf) else (value,):
-            is_by_value = type(option) is not bool and isinstance(option, _BY_VALUE)
-            distinct.setdefault((option,) if is_by_value else id(option), option)
+            distinct.setdefault((option,) if type(option) in _BY_VALUE else id(option), option)
     options = list(distinct.values())
     if len(options) > MAX_OPTIONS:
         return ANY_NUMBER if any(it is ABSENT for it in options) else OPAQUE
@@ -369,6 +370,6 @@ def maybe(value: Value) -> Value:
 
 
 def is_same(first: Value, second: Value) -> bool:
-    if isinstance(first, bool) or isinstance(second, bool) or not isinstance(first, _BY_VALUE):
+    if isinstance(second, bool) or type(first) not in _BY_VALUE:
         return first is second
     return bool(first == second)
