@@ -34,8 +34,10 @@ class Branch(Struct, frozen=True):
 class Return(Struct, frozen=True):
     location: Span
     plain: bool  # text or data, with nothing that marks it as an error
-    call: Span | None = None  # else the call whose result it is
+    call: Span | None = None  # the call whose result it is, or serialises
     reports_failure: bool = False  # it tells of an exception that was caught
+    given: "Return | None" = None  # the only argument of that call, as if it were returned
+    echoes: bool = False  # it is the function's first parameter, as it was given
 
 
 class Outline(Struct, frozen=True, kw_only=True):

@@ -55,18 +55,38 @@ def _failures(code: Code, handler: str, subjects: list[Subject]) -> Iterator[Obs
 
 
 def _is_passed_on(visit: Visit, call: Call) -> bool:
-    return not call.earlier and any(it.call == call.location for it in visit.outline.returns)
+    return not call.earlier and any(_gives(visit, it, call) for it in visit.outline.returns)
+
+
+def _gives(visit: Visit, returned: Return, call: Call) -> bool:
+    """Also through a helper that hands its argument back."""
+    if returned.call == call.location or returned.given is None:
+        return returned.call == call.location
+    if not _gives(visit, returned.given, call):
+        return False
+    helpers = _helpers(visit.code, visit.key, returned)
+    return bool(helpers) and all(it.echoes for key in helpers for it in visit.code.outline(key).returns)
+
+
+def _helpers(code: Code, function: str, returned: Return) -> list[str]:
+    """What its call may run. Empty unless each is the project's, and returns without raising."""
+    calls = [it for it in code.bare_calls(function) if it.location == returned.call and not it.earlier]
+    are_sure = all(
+        it.kind == "project" and (helper := code.outline(it.callee)).returns and not helper.raises
+        for it in calls
+    )
+    return [it.callee for it in calls] if are_sure else []
 
 
 def _is_plain(code: Code, function: str, returned: Return, depth: int = 0) -> bool:
     """Also when a helper builds it, and cannot but give a plain result."""
     if returned.plain or returned.call is None or depth == _MAX_HELPERS:
         return returned.plain
-    calls = [it for it in code.bare_calls(function) if it.location == returned.call and not it.earlier]
-    return bool(calls) and all(
-        it.kind == "project"
-        and (helper := code.outline(it.callee)).returns
-        and not helper.raises
-        and all(_is_plain(code, it.callee, each, depth + 1) for each in helper.returns)
-        for it in calls
+    helpers = _helpers(code, function, returned)
+    return bool(helpers) and all(
+        _is_plain(code, function, returned.given, depth)
+        if it.echoes and returned.given
+        else _is_plain(code, key, it, depth + 1)
+        for key in helpers
+        for it in code.outline(key).returns
     )

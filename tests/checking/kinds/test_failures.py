@@ -79,3 +79,40 @@ def test_a_probe_has_done_its_job_when_it_reports_a_failure():
 def test_a_function_that_may_not_be_a_tool_is_not_accused():
     above = f"{HELPERS}\nimport plugins\nif plugins.wanted():\n    mcp.add_tool(parse, name=plugins.name())"
     assert statuses(RULE, python(above=above)) == []
+
+
+ECHOES = f"""{HELPERS}
+def same(reply):
+    return reply
+def replaced(reply):
+    reply = CallToolResult(content=[reply], isError=True)
+    return reply
+"""
+
+
+@pytest.mark.parametrize(
+    ("result", "found"),
+    [
+        ("same(f'Error: {error}')", 1),
+        ("same(told(error))", 1),
+        ("json.loads(json.dumps(f'Error: {error}'))", 1),
+        ("same(flagged(error))", 0),
+        ("replaced(f'Error: {error}')", 0),
+    ],
+)
+def test_a_failure_stays_one_on_its_way_through_a_helper(result, found):
+    body = f"try:\n    return int(name)\nexcept ValueError as error:\n    return {result}"
+    assert statuses(RULE, python(body, ECHOES)) == ["fail"] * found
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("return same(parse(name))", 1),
+        ("number = parse(name)\nreturn json.dumps(number, indent=2)", 1),
+        ("return replaced(parse(name))", 0),
+        ("number = parse(name)\nif isinstance(number, str):\n    raise ValueError(number)\nreturn number", 0),
+    ],
+)
+def test_a_helpers_result_is_passed_on_when_it_is_serialised_or_handed_back(body, found):
+    assert statuses(RULE, python(body, ECHOES)) == ["fail"] * found

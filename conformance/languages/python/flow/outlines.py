@@ -92,8 +92,13 @@ class OutlineWriter:
             mentions=frozenset(self._place(it) for it in self._env.body.uses if not _is_plain_call(it)),
             deferred=tuple(self._place(it) for it in nodes if isinstance(it, ast.Lambda)),
             names={self._place(it).end: _names(it) for it in nodes if isinstance(it, ast.Call)},
-            returns=returns_of(self._file, nodes),
+            returns=returns_of(self._file, nodes, self._untouched_parameter()),
         )
+
+    def _untouched_parameter(self) -> str | None:
+        """The first, if the function neither assigns nor changes it."""
+        body, first = self._env.body, next(iter(self._variables.in_order()), None)
+        return None if first is None or first in body.changed or body.values[first] else first
 
     def _place(self, node: ast.expr | ast.stmt) -> Span:
         return span_of(self._file, node)
