@@ -80,3 +80,30 @@ def test_an_alias_is_worked_out_only_when_it_is_used(source):
 )
 def test_what_is_evaluated_and_what_may_be_missing(source, causes):
     assert [it.cause for it in server_of(source, **MANIFEST).failures] == causes
+
+
+SCAN = "for _, name, _ in pkgutil.iter_modules(tools.__path__):\n  "
+LOAD = "importlib.import_module(f'tools.{name}')"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_dead"),
+    [
+        ("importlib.import_module('tools.broken')", True),
+        (SCAN + LOAD, True),
+        (f"{SCAN}if name.startswith('_'): continue\n  {LOAD}", True),
+        (f"[{LOAD} for name in ('fine', 'broken')]", True),
+        (f"{SCAN}if name != 'broken': {LOAD}", False),
+        (f"{SCAN}try: {LOAD}\n  except Exception: pass", False),
+        (f"{SCAN}with contextlib.suppress(Exception): {LOAD}", False),
+        (f"{SCAN}if os.getenv('SKIP'): continue\n  {LOAD}", False),
+        (f"{SCAN}if importlib.util.find_spec(name): {LOAD}", False),
+        (f"for name in os.getenv('TOOLS', 'broken').split(): {LOAD}", False),
+        (f"def load(name): {LOAD}\nload('fine')\ntry: load('broken')\nexcept Exception: pass", False),
+        (f"mcp.run()\n{SCAN}{LOAD}", False),
+    ],
+)
+def test_a_module_that_is_surely_imported_by_name_is_on_the_way(source, is_dead):
+    files = {"tools__init": "", "tools__fine": "", "tools__broken": "limit = nothing"}
+    server = server_of(f"import contextlib, importlib, pkgutil, tools\n{source}", **files)
+    assert [it.name for it in server.failures] == ["nothing"] * is_dead

@@ -55,6 +55,7 @@ class Interpreter:
         self.visited: set[ast.AST] = set()  # calls and decorators
         # What each attribute was taken from, and what each call called; opaque where that varied.
         self.operands: dict[ast.expr, Value] = {}
+        self.own_decorators: set[ast.expr] = set()  # the project's, so what they give is known
         self.last_function: dict[ast.AST, Function] = {}
         self.last_scope: dict[ast.AST, Scope] = {}  # of each function that ran
         self.last_instance: dict[Class, Instance] = {}
@@ -62,6 +63,7 @@ class Interpreter:
         self.skipped: list[statements.Skipped] = []
         self.branch_ends: dict[Condition, tuple[ast.stmt, calls.Frame]] = {}  # of those that may not run
         self.wasteful: set[ast.AST] = set()  # functions that used up an allowance and registered nothing
+        self.imported_by_name: dict[ast.AST, list[imports.NamedImport]] = {}  # by each `import_module`
         self.lost_an_import = False  # a module was imported by a name that is not known
 
     @property

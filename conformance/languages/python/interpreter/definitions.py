@@ -10,6 +10,7 @@ from conformance.languages.python.interpreter.values import (
     ABSENT,
     OPAQUE,
     Arguments,
+    Bound,
     Class,
     External,
     Function,
@@ -155,6 +156,8 @@ def _decorate_and_store(
 ) -> None:
     for expression, decorator in decorators:
         interpreter.visited.add(expression)
+        if isinstance(decorator.callee if isinstance(decorator, Bound) else decorator, Function):
+            interpreter.own_decorators.add(expression)
         value = interpreter.call(decorator, Arguments([value], {}, expression, scope.module.file, node))
     interpreter.machine.store(scope.outer.get(node.name, scope), node.name, value)
 

@@ -6,10 +6,13 @@ import ast
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from conformance.languages.python.interpreter.layout import Place, is_never_shadowed
 from conformance.languages.python.interpreter.values import (
     ABSENT,
     OPAQUE,
+    Arguments,
     Deferred,
     External,
     Module,
@@ -22,9 +25,17 @@ from conformance.source.decoding import Decoded
 from conformance.source.files import SourceFile
 
 if TYPE_CHECKING:
+    from conformance.languages.python.interpreter.calls import Frame
     from conformance.languages.python.interpreter.core import Interpreter
 
 VIRTUAL_ROOT = "/<project>/"  # stands for the tree's root in `__file__`, wherever the tree is
+
+
+class NamedImport(Struct, frozen=True):
+    """One run of a call such as `import_module`."""
+
+    frame: Frame
+    file: SourceFile | None  # of the project's module, if no setting or unknown value led to it
 
 
 def module_at(interpreter: Interpreter, place: Place) -> Module:
@@ -69,6 +80,15 @@ def imported(interpreter: Interpreter, dotted: str, importer: SourceFile, level:
     if place:
         return interpreter.module_at(place)
     return OPAQUE if level else interpreter.library.named(dotted)
+
+
+def import_by_name(interpreter: Interpreter, dotted: str, call: Arguments) -> Value:
+    frame, machine = interpreter.frames[-1], interpreter.machine
+    is_sure = not (machine.conditions or machine.assuming or frame.steered or call.settled_by_default)
+    module = interpreter.imported(dotted, call.file)
+    file = module.file if is_sure and isinstance(module, Module) else None
+    interpreter.imported_by_name.setdefault(call.node, []).append(NamedImport(frame, file))
+    return module
 
 
 def import_names(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:

@@ -32,6 +32,7 @@ _OF_EXPRESSION: _Parts = {
         (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), lambda it: [it.generators[0].iter]
     ),
 }
+_GUARDS_OR_DEFERS = (ast.Try, ast.TryStar, ast.With, ast.AsyncWith, ast.Lambda, ast.GeneratorExp, *FUNCTIONS)
 
 
 class Annotations(Struct, frozen=True):
@@ -49,6 +50,16 @@ def statement_uses(node: ast.stmt) -> list[Use]:
 @per_node
 def call_uses(node: ast.Call) -> list[Use]:
     return _collected([], (node.func, *node.keywords, *node.args))
+
+
+@per_node
+def unguarded_calls(node: ast.stmt) -> list[ast.Call]:
+    """Those that no `try` or `with` of the statement stands round, and that are not put off until later."""
+    pending: list[ast.AST] = [node]
+    for each in pending:
+        if not isinstance(each, _GUARDS_OR_DEFERS):
+            pending += children(each)
+    return [it for it in pending if isinstance(it, ast.Call)]
 
 
 @per_node

@@ -1,7 +1,8 @@
 """Walks the code that surely runs, in order, until it may be serving.
 
 The interpreter reads far more than that, and lets libraries succeed. So this walk enters no condition, loop
-or `try` with a handler, and takes from the interpreter only what each attribute and call was applied to.
+or `try` with a handler, and takes from the interpreter only what each attribute and call was applied to,
+and which modules a call such as `import_module` surely loads, in a loop too.
 """
 
 import ast
@@ -40,6 +41,7 @@ from conformance.languages.python.startup.evaluated import (
     own_annotation,
     parameter_annotations,
     statement_uses,
+    unguarded_calls,
 )
 from conformance.languages.python.startup.sdk import Fault
 from conformance.languages.python.startup.uses import Uses
@@ -66,6 +68,7 @@ _HARMLESS_HANDLERS = ("KeyboardInterrupt", "CancelledError")
 _KEEPS_THE_BODY = regex(r"staticmethod|classmethod|command|(?:async)?contextmanager|list_\w+|(?:lru_)?cache")
 _TURNS = frozenset([ast.Return, ast.Yield, ast.While, ast.Call])
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_MAY_IMPORT_BY_NAME = (ast.For, ast.Expr, ast.Assign, ast.AnnAssign, ast.Return)
 _WITH = (ast.With, ast.AsyncWith)
 _MAX_DEPTH = 60
 
@@ -84,6 +87,7 @@ class Way:
     def __init__(self, uses: Uses, annotations_are_lazy: bool) -> None:
         self.uses, self.layout, self.operands = uses, uses.layout, uses.operands
         self.annotations_are_lazy = annotations_are_lazy
+        self._imported_by_name = uses.interpreter.imported_by_name
         self.faults: list[Fault] = []
         self._loaded: set[SourceFile] = set()
         self._bound: dict[SourceFile, set[str]] = {}  # so far, in the modules that are being loaded
@@ -161,6 +165,8 @@ class Way:
         if is_alias or getattr(node, "type_params", None):
             return None
         self._check(statement_uses(node), place)
+        if self._imported_by_name and isinstance(node, _MAY_IMPORT_BY_NAME):
+            self._import_by_name(node)
         if isinstance(node, FUNCTIONS):
             return self._definition(node, place)
         if isinstance(node, ast.ClassDef):
@@ -220,6 +226,14 @@ class Way:
                 is_member = place.file and alias.name in place.file.derived(module_names)
                 if not is_member or place.file is file:
                     self._load_place(self.layout.child(place.folder, alias.name))
+
+    def _import_by_name(self, node: ast.stmt) -> None:
+        """A function that ran more than once may have imported some of them where a failure is caught."""
+        for call in unguarded_calls(node):
+            runs = self._imported_by_name.get(call, [])
+            if len({it.frame for it in runs}) == 1:
+                for file in (it.file for it in runs if it.file):
+                    self.load(file)
 
     def _definition(self, node: ast.FunctionDef | ast.AsyncFunctionDef, place: _Place) -> None:
         decorators, are_evaluated = node.decorator_list, self._evaluates_annotations(place.file)

@@ -2,10 +2,11 @@
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from conformance.languages.python.interpreter.core import Interpreter
+from conformance.languages.python.interpreter.imports import import_by_name
 from conformance.languages.python.interpreter.library.builtin import copy_with, first
 from conformance.languages.python.interpreter.library.files import folder_in_tree, name_in_tree
 from conformance.languages.python.interpreter.objects import Library
@@ -60,10 +61,22 @@ def _update_wrapper(interpreter: Interpreter, call: Arguments) -> Value:
     return wrapper
 
 
-def unwrapped(value: Value) -> Function | None:
+def running(value: Value) -> Function | None:
+    """The function that does the work: `wraps` may only lend it another's name and docstring."""
+    return unwrapped(value, stops_at=_only_borrows)
+
+
+def _only_borrows(value: Value) -> bool:
+    """No decorator made it, and it spells its parameters out."""
+    if not isinstance(value, Function) or value.closure.function:
+        return False
+    return not (value.node.args.vararg or value.node.args.kwarg)
+
+
+def unwrapped(value: Value, stops_at: Callable[[Value], bool] = lambda wrapper: False) -> Function | None:
     """The function that the author wrote, under its wrappers."""
     for _ in range(64):
-        if isinstance(value, _WRAPPERS) and "__wrapped__" in value.values:
+        if isinstance(value, _WRAPPERS) and "__wrapped__" in value.values and not stops_at(value):
             value = value.values["__wrapped__"]
         elif isinstance(value, Bound):
             value = value.callee
@@ -342,7 +355,7 @@ def _import_module(interpreter: Interpreter, call: Arguments) -> Value:
     if not isinstance(name, str):
         interpreter.lost_an_import = True
         return OPAQUE
-    return interpreter.imported(name, call.file)
+    return import_by_name(interpreter, name, call)
 
 
 @library.model("builtins.__import__")
