@@ -56,7 +56,7 @@ class Taint:
         self.arrivals: list[Arrival] = []
         if any(map(drawn_on, self._arguments.given.values())):
             is_shared = sum(bool(it.handler and it.handler.function == key) for it in server.primitives) > 1
-            is_own = self._arguments.is_uri or not is_shared
+            is_own = self._arguments.is_uri or not (is_shared and primitive.handler.may_dispatch)
             start = Invocation(server.code, key, self._arguments.given, None)
             first = Step(primitive.handler.name or "<anonymous>", primitive.handler.location)
             self._run(start, (first,), is_own=is_own)
@@ -202,7 +202,7 @@ def _moment(event: Call | Check) -> tuple[int, int]:
     """A call runs after its arguments. A check counts from the start of its line, as in `a if b else c`."""
     place = event.location
     if isinstance(event, Check):
-        return (0 if event.test == "declared" else place.line), 0
+        return place.line, 0
     return place.end_line, place.end_column
 
 

@@ -45,6 +45,7 @@ class Handler(Struct, frozen=True):
     function: str  # its key in Code
     name: str
     location: Span  # its name, or the whole lambda
+    may_dispatch: bool = True  # False: if several primitives share it, it cannot tell them apart
 
 
 UnservedCause = Literal[
@@ -97,6 +98,7 @@ class Primitive(Struct, frozen=True, kw_only=True):
     description: Text
     location: Span  # the name where it is written at the declaration, else the handler's name
     declaration: Span  # the whole annotation, decorator (with its @) or registering call
+    options: Span | None = None  # in Python, the call or decorator whose keywords describe it, and no other
     title: Text = None
     handler: Handler | None = None
     presence: Presence = "served"
@@ -114,6 +116,7 @@ class Primitive(Struct, frozen=True, kw_only=True):
     unserved: Flaw | None = None
     mismatches: tuple[Flaw, ...] = ()  # between what is served and what the handler takes or returns
     stub: Flaw | None = None
+    may_be_answered_for: bool = False  # by a wrapper or a middleware, so an empty handler may be no stub
 
     @property
     def listed(self) -> bool:

@@ -102,19 +102,19 @@ class AvoidsEffects(Kind, frozen=True, tag="avoids-effects"):
         )
 
     def _from_tool(self, server: Server, tool: Tool, decided: _Decided) -> _Reached:
-        """Of a function that answers for several tools, only the branch that names this one counts."""
+        """Of a dispatcher, only what it does first and the branch that names this tool count."""
         assert tool.handler is not None
         if self.where == "read-only" and not _says_read_only(tool):
             return
         key, name = tool.handler.function, tool.name
         is_shared = sum(it.handler is not None and it.handler.function == key for it in server.tools) > 1
-        if not is_shared:
+        if not (is_shared and tool.handler.may_dispatch):
             yield from self._from(server, [key], decided)
             return
         for visit, call in self._from(server, [key], decided, name if isinstance(name, str) else None):
             places = [(it.caller, it.call) for it in visit.way() if it.caller and it.call] + [(visit, call)]
             tests = (test for by, made in places for test in by.outline.tests_at(made.location))
-            if any(it.holds and name in it.values for it in tests):
+            if any(it.holds and name in it.values for it in tests) or _is_made_for_all(visit, call):
                 yield visit, call
 
     def _from(
@@ -179,6 +179,16 @@ def _says_read_only(tool: Tool) -> bool:
     """A hint that the framework supplies has no place."""
     is_written = any(it in tool.places for it in ("annotations", "annotations.readOnlyHint"))
     return is_written and isinstance(tool.annotations, dict) and tool.annotations.get("readOnlyHint") is True
+
+
+def _is_made_for_all(visit: Visit, call: Call) -> bool:
+    """The handler itself makes it, before anything could choose a tool."""
+    outline, place = visit.outline, call.location
+    if visit.caller or call.conditional or outline.defers(place):
+        return False
+    choices = (*(it.span for it in outline.branches), *(it.location for it in outline.returns))
+    is_first = not any(it.start <= place.start for it in choices)
+    return is_first and sum(it.location == place and not it.earlier for it in visit.calls) == 1
 
 
 def _has_rivals(visit: Visit, call: Call) -> bool:

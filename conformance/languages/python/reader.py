@@ -10,7 +10,7 @@ from conformance.languages.python.flow.stdout import transport_of
 from conformance.languages.python.frameworks import full_library
 from conformance.languages.python.frameworks.registry import Reader, ServerState
 from conformance.languages.python.interpreter.layout import Layout
-from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.interpreter.library.reflection import running
 from conformance.languages.python.interpreter.values import Module
 from conformance.languages.python.listing.details import instructions
 from conformance.languages.python.listing.discovery import Discovery
@@ -104,7 +104,7 @@ def server_facts(
 
     declaring = [module_of(item.site.file) for item in by_function if item.site.decorated]
     own = {state.site.file, *(it.site.file for it in listing)}
-    own.update(it.file for item in listing if (it := unwrapped(item.spec.handler)))
+    own.update(it.file for item in listing if (it := running(item.spec.handler)))
     outcome = Startup(reader, files).of(state)
     transport, early_writes = transport_of(reader, state, own, files)
     code = ProjectCode(

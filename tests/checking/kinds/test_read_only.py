@@ -173,3 +173,40 @@ CLIENT = (
 def test_java(statement, members, beside, found):
     files = java(f'{statement} return "";', members, options=JAVA_HINT, beside=beside)
     assert statuses(RULE, files) == ["fail"] * found
+
+
+DISPATCHER = """
+import os
+from mcp.server import Server
+from mcp.types import Tool
+server = Server("shop")
+@server.list_tools()
+async def listed():
+    show = Tool(name="show", inputSchema={}, annotations={"readOnlyHint": True})
+    return [show, Tool(name="drop", inputSchema={})]
+@server.call_tool()
+async def call(name, arguments):
+    %s
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "accused"),
+    [
+        ("os.remove('stock.json')\n    if name == 'drop': return []", ["show"]),
+        ("if name.startswith('s'): return\n    os.remove('stock.json')", []),
+        ("match name[0]:\n        case 's': return []\n    os.remove('stock.json')", []),
+        ("{'show': os.stat, 'drop': os.remove}[name]('stock.json')", []),
+        ("{'show': lambda: [], 'drop': lambda: os.remove('stock.json')}[name]()", []),
+    ],
+)
+def test_every_tool_answers_for_what_its_dispatcher_does_first(body, accused):
+    assert [it.subject.label for it in findings(RULE, {"server.py": DISPATCHER % body})] == accused
+
+
+def test_a_function_that_is_served_under_two_names_answers_for_both():
+    files = python("if name:\n    os.remove(name)", options=HINT)
+    files["server.py"] = files["server.py"].replace(
+        "if __name__", f"mcp.add_tool(find, 'seek', {HINT})\nif __name__"
+    )
+    assert [it.subject.label for it in findings(RULE, files)] == ["find", "seek"]

@@ -242,3 +242,45 @@ async def call(name, arguments):
 )
 def test_a_dispatcher(dispatch):
     assert accused(server_of(LOW_LEVEL + indent(dispatch, "    "), head="")) == ["shell risky.name"]
+
+
+def test_a_model_restricts_an_argument_only_once_it_is_built():
+    source = """
+        import os
+        from pydantic import BaseModel
+        class Page(BaseModel):
+            number: int
+        @mcp.tool
+        def early(page: str):
+            Page(number=page)
+            os.system("show " + page)
+        @mcp.tool
+        def late(page: str):
+            os.system("show " + page)
+            return Page(number=page)
+    """
+    assert accused(server_of(source)) == ["shell late.page"]
+
+
+def test_an_alias_has_the_faults_of_its_function():
+    source = """
+        def find(name: str): os.system("ls " + name)
+        mcp.tool(find)
+        mcp.tool(find, name="seek")
+    """
+    assert accused(server_of(source)) == ["shell find.name", "shell seek.name"]
+
+
+def test_a_function_that_borrows_a_docstring_is_the_one_that_runs():
+    source = """
+        from functools import wraps
+        def find(name: str): os.system("find " + name)
+        def show(name: str): return name
+        @wraps(find)
+        async def find_safely(name: str): return name
+        @wraps(show)
+        async def show_by_shell(name: str): os.system("cat " + name)
+        mcp.tool(find_safely)
+        mcp.tool(show_by_shell)
+    """
+    assert accused(server_of(source)) == ["shell show.name"]

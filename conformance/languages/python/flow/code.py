@@ -17,7 +17,7 @@ from conformance.languages.python.flow.stdout import may_print, may_share_output
 from conformance.languages.python.flow.summaries import SummaryWriter
 from conformance.languages.python.flow.variables import Variables
 from conformance.languages.python.frameworks.registry import Reader
-from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.interpreter.library.reflection import running
 from conformance.languages.python.interpreter.values import Class, Function, Module, Scope, Value
 from conformance.languages.python.syntax.parsing import name_span
 from conformance.languages.python.syntax.spelling import spelling
@@ -45,7 +45,7 @@ class ProjectCode:
         self.provenance = Provenance(self.inference)
         self.reads = Reads(self.provenance, self.key)
         self.plain_models: Models = set()
-        self.handlers = dict.fromkeys(function for each in handlers if (function := unwrapped(each)))
+        self.handlers = dict.fromkeys(function for each in handlers if (function := running(each)))
         self.adapter_modules = dict.fromkeys([*(it.closure.module for it in self.handlers), *declaring])
         # A class that holds handlers is part of its module's adapter; any other is a unit of its own.
         self._adapter_classes = dict.fromkeys(cls for it in self.handlers if (cls := _class_of(it.closure)))
@@ -68,7 +68,7 @@ class ProjectCode:
         return (Entry(_START_UP, "start-up"), *(Entry(key, "other") for key in dict.fromkeys(starters)))
 
     def key_of_handler(self, handler: Value) -> str:
-        function = unwrapped(handler)
+        function = running(handler)
         assert function is not None
         return self.key(self.inference.called(function, handler, Given(), self.inference.env_of(function)))
 

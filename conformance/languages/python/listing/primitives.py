@@ -1,16 +1,18 @@
 """Turns what the interpreter recorded into facts."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
-from conformance.languages.python.interpreter.library.reflection import unwrapped
+from conformance.languages.python.frameworks.registry import Spec
+from conformance.languages.python.interpreter.library.reflection import running
 from conformance.languages.python.interpreter.operators import contains
 from conformance.languages.python.interpreter.values import (
     OPAQUE_TYPES,
     STRING_TYPES,
+    Bound,
     Function,
     Opaque,
     Traced,
@@ -94,15 +96,37 @@ def _argument(
 def primitives(listing: list[Listed], key_of: Callable[[Value], str]) -> list[Primitive]:
     """`key_of` gives a handler's key in the call graph."""
     uses = Counter(item.spec.options.node for item in listing)
-    return [_primitive(item, uses[item.spec.options.node] == 1, key_of) for item in listing]
+    return [
+        _primitive(item, uses[item.spec.options.node] == 1, handler)
+        for item, handler in zip(listing, _handlers(listing, key_of), strict=True)
+    ]
 
 
-def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str]) -> Primitive:
-    spec, fields = item.spec, item.component.values
-    function: Function | None = unwrapped(spec.handler)
-    handler = function and Handler(
-        key_of(spec.handler), function.name, name_span(function.file, function.node)
+def _handlers(listing: list[Listed], key_of: Callable[[Value], str]) -> Iterator[Handler | None]:
+    """One key may stand for several closures, or for a method of several objects: those are no aliases."""
+    functions = [running(item.spec.handler) for item in listing]
+    keys = [key_of(item.spec.handler) if it else "" for item, it in zip(listing, functions, strict=True)]
+    objects = Counter(
+        key for key, _ in set(zip(keys, (_identity(it.spec.handler) for it in listing), strict=True))
     )
+    for item, function, key in zip(listing, functions, keys, strict=True):
+        may_dispatch = item.owner.framework.name == "mcp-lowlevel" or objects[key] > 1
+        if function is None:
+            yield None
+        else:
+            yield Handler(key, function.name, name_span(function.file, function.node), may_dispatch)
+
+
+def _identity(handler: Value) -> tuple[int, ...]:
+    """A method is bound anew each time that it is named."""
+    if isinstance(handler, Bound) and not handler.keywords:
+        return tuple(map(id, (handler.callee, *handler.leading)))
+    return (id(handler),)
+
+
+def _primitive(item: Listed, has_own_call: bool, handler: Handler | None) -> Primitive:
+    spec, fields = item.spec, item.component.values
+    function: Function | None = running(spec.handler)
     declaration = declaration_span(item.site)
     written = primitive(fields.get("uri") if spec.kind == "resource" else fields.get("name"))
     own_name, description = primitive(fields.get("name")), fields.get("description")
@@ -127,6 +151,7 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         if handler and item.owner.framework.name != "mcp-lowlevel"
         else declaration,
         "declaration": declaration,
+        "options": declaration_span(spec.options) if has_own_call and _takes_keywords(spec) else None,
         **details(item),
         "handler": handler,
         "presence": "conditional" if is_unreached else item.standing,
@@ -167,6 +192,11 @@ def _primitive(item: Listed, has_own_call: bool, key_of: Callable[[Value], str])
         schema_extras=_bounded_json(extras),
         output_schema=output_schema(item.component),
     )
+
+
+def _takes_keywords(spec: Spec) -> bool:
+    """A call that only stands for a type of the protocol, as ADK's `FunctionTool`, is given no name."""
+    return spec.takes_options or any(it.arg == "name" for it in getattr(spec.options.node, "keywords", ()))
 
 
 def _bounded_json(value: Value) -> Any:

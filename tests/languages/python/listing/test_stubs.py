@@ -60,3 +60,35 @@ def test_a_body(body, cause):
 def test_other_code_may_answer_for_a_signature(source):
     (tool,) = server_of(source).tools
     assert tool.stub is None
+
+
+@pytest.mark.parametrize(
+    ("wrapping", "result", "is_stub"),
+    [
+        ("return handler(*given)", "", True),
+        ("with acme.lock: return handler(*given)", " -> str", True),
+        ("with acme.restart(): return handler(*given)", "", False),
+        ("acme.restart(); return handler(*given)", " -> None", False),
+        ("handler(*given); return acme.get(*given)", " -> str", False),
+        ("return handler(*given) or acme.get(*given)", " -> str", False),
+    ],
+)
+def test_a_wrapper_that_passes_the_result_on_does_not_hide_a_stub(wrapping, result, is_stub):
+    source = f"""
+        import acme, functools
+        def wrapped(handler):
+            @functools.wraps(handler)
+            def wrapper(*given):
+                {wrapping}
+            return wrapper
+        @mcp.tool
+        @wrapped
+        def find(name: str){result}: pass
+    """
+    (tool,) = server_of(source).tools
+    assert (bool(tool.stub), tool.may_be_answered_for) == (is_stub, not is_stub)
+
+
+def test_the_projects_own_registering_decorator_does_not_hide_a_stub():
+    (tool,) = server_of("def register(it): mcp.tool(it); return it\n@register\ndef find(): pass").tools
+    assert tool.stub.cause == "empty"

@@ -10,7 +10,7 @@ from conformance.languages.python.frameworks.registry import Reader
 from conformance.languages.python.listing.flaws.bodies import body_of
 from conformance.languages.python.listing.flaws.results import result_flaws
 from conformance.languages.python.listing.flaws.signatures import parameter_flaws
-from conformance.languages.python.listing.flaws.stubs import stub_of
+from conformance.languages.python.listing.flaws.stubs import answering, stub_of
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.syntax.spelling import spelling
 from conformance.model.facts import Primitive
@@ -34,13 +34,15 @@ def with_flaws(reader: Reader, listing: list[Listed], found: list[Primitive]) ->
 
             yield low_level_flaws(reader, item, primitive)
         elif item.component.values.get("fn") is not item.spec.handler:  # replaced afterwards
-            yield primitive
+            yield replace(primitive, may_be_answered_for=True)
         else:
             body = body_of(reader.interpreter, item.spec.handler)
-            stub = stub_of(body) if body else None
+            handler = answering(body)
+            stub = stub_of(written) if (written := handler or body) else None
             results = result_flaws(body, item, primitive) if body and not stub else ()
             yield replace(
                 primitive,
                 stub=None if stub and may_be_intercepted() else stub,
+                may_be_answered_for=handler is None or may_be_intercepted(),
                 mismatches=(*parameter_flaws(reader, item, primitive), *results),
             )

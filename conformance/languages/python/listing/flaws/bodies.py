@@ -139,13 +139,15 @@ class Body:
 
 
 def body_of(interpreter: Interpreter, value: Value) -> Body | None:
-    """What a call of the value runs first. None under a decorator that may change that."""
+    """What a call of the value runs first. None under a library's decorator that may change that."""
     leading: tuple[Value, ...] = ()
     if isinstance(value, Bound) and not value.keywords:
         value, leading = value.callee, value.leading
     if not isinstance(value, Function):
         return None
     for decorator in getattr(value.node, "decorator_list", ()):
+        if decorator in interpreter.own_decorators:  # a wrapper that it made is a function of its own
+            continue
         written = decorator.func if isinstance(decorator, ast.Call) else decorator
         if getattr(written, "attr", getattr(written, "id", "")) not in _TRANSPARENT:
             return None

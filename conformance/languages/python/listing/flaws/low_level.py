@@ -11,7 +11,7 @@ from conformance.languages.python.interpreter.values import Class
 from conformance.languages.python.listing.flaws.bodies import Body, body_of
 from conformance.languages.python.listing.flaws.dispatch import Role, Route
 from conformance.languages.python.listing.flaws.results import not_awaited
-from conformance.languages.python.listing.flaws.stubs import stub_cause, stub_of
+from conformance.languages.python.listing.flaws.stubs import answering, stub_cause, stub_of
 from conformance.languages.python.listing.merging import Listed
 from conformance.languages.python.listing.texts import shortened
 from conformance.model.facts import Flaw, Primitive, Tool, Unknown
@@ -23,17 +23,19 @@ _CLOSED_SCHEMA_KEYS = {"type", "title", "description", "$defs", "definitions", "
 
 
 def low_level_flaws(reader: Reader, item: Listed, primitive: Primitive) -> Primitive:
-    answering = _ANSWERING[item.spec.kind]
+    method = _ANSWERING[item.spec.kind]
     if item.spec.handler is None:
-        if _may_set_handler(reader, item.owner, answering):
+        if _may_set_handler(reader, item.owner, method):
             return primitive
-        return replace(primitive, unserved=Flaw("no-call-handler", primitive.location, answering))
+        return replace(primitive, unserved=Flaw("no-call-handler", primitive.location, method))
     body = body_of(reader.interpreter, item.spec.handler)
+    if (handler := answering(body)) is None:
+        primitive = replace(primitive, may_be_answered_for=True)
     if body is None or item.public is None:
         return primitive
-    if stub := stub_of(body):
+    if stub := stub_of(handler or body):
         return replace(primitive, stub=stub)
-    if item.spec.kind == "resource" or not (roles := _roles(body, item.owner, answering)):
+    if item.spec.kind == "resource" or not (roles := _roles(body, item.owner, method)):
         return primitive
     route = Route(item.public, body, roles)
     if route.is_lost:
@@ -60,20 +62,20 @@ def _attributes(file: SourceFile) -> frozenset[str]:
     return frozenset(it for it in found if isinstance(it, str))
 
 
-def _may_set_handler(reader: Reader, server: ServerState, answering: str) -> bool:
+def _may_set_handler(reader: Reader, server: ServerState, method: str) -> bool:
     if isinstance(server.instance.cls, Class) or server.site.is_open or reader.interpreter.lost_an_import:
         return True
-    ways = {answering, f"on_{answering}", *_BY_HAND}
+    ways = {method, f"on_{method}", *_BY_HAND}
     return any(ways & it.derived(_attributes) for it in reader.interpreter.layout.tree.ending(".py"))
 
 
-def _roles(body: Body, server: ServerState, answering: str) -> dict[str, Role]:
+def _roles(body: Body, server: ServerState, method: str) -> dict[str, Role]:
     """Each way to register a handler has a signature of its own."""
     roles: dict[str, Role] = {}
     match body.parameters:
         case [request]:
             roles[request] = "request"
-        case [name, arguments] if any(it.endswith(answering) for it in server.decorators):
+        case [name, arguments] if any(it.endswith(method) for it in server.decorators):
             roles[name], roles[arguments] = "name", "arguments"
         case [_, params]:
             roles[params] = "params"

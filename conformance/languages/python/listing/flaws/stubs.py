@@ -2,10 +2,16 @@
 
 import ast
 
-from conformance.languages.python.listing.flaws.bodies import Body, is_log, without_await
+from conformance.languages.python.interpreter.library.reflection import running
+from conformance.languages.python.interpreter.values import Value
+from conformance.languages.python.listing.flaws.bodies import Body, body_of, is_log, without_await
 from conformance.languages.python.syntax.parsing import name_span
-from conformance.languages.python.syntax.walking import walk
+from conformance.languages.python.syntax.walking import own_nodes, walk
 from conformance.model.facts import Flaw, StubCause
+from conformance.model.regexes import regex
+
+_ALLOWS_NONE = regex(r"\A(?:\w+\.)?(?:Any|object)\Z|\b(?:None|Optional)\b")
+_MAX_WRAPPERS = 8
 
 
 def stub_of(body: Body) -> Flaw | None:
@@ -14,6 +20,31 @@ def stub_of(body: Body) -> Flaw | None:
         if each and (cause := stub_cause(each.statements)):
             return Flaw(cause, name_span(body.function.file, body.function.node), each.function.name)
     return None
+
+
+def answering(body: Body | None) -> Body | None:
+    """The handler whose result the wrappers round it pass on. None if one may answer in its place."""
+    for _ in range(_MAX_WRAPPERS):
+        if body is None or body.function is running(body.function):
+            return body
+        inner = body.function.values["__wrapped__"]
+        body = body_of(body.interpreter, inner) if _passes_on(body, inner) else None
+    return None
+
+
+def _passes_on(wrapper: Body, inner: Value) -> bool:
+    """A wrapper that does more than call may be all the work of a handler that promises no result."""
+    caught = own_nodes(it for it in wrapper.nodes if isinstance(it, ast.ExceptHandler))
+    results = [
+        without_await(wrapper.assigned(it.value))
+        for it in wrapper.nodes
+        if isinstance(it, ast.Return) and it not in caught
+    ]
+    if not results or not all(isinstance(it, ast.Call) and wrapper.value(it.func) is inner for it in results):
+        return False
+    promised = getattr((running(inner) or wrapper.function).node, "returns", None)
+    promises_a_result = promised is not None and not _ALLOWS_NONE.search(ast.unparse(promised))
+    return promises_a_result or _delegate(wrapper) is not None
 
 
 def stub_cause(statements: list[ast.stmt]) -> StubCause | None:
