@@ -98,7 +98,7 @@ def _primitive_edits(
 
 
 def _set_attribute(primitive: Primitive, key: str, code: str, survey: Survey) -> Edit:
-    declaration = primitive.declaration
+    declaration = primitive.options or primitive.declaration
     if len(survey.with_declaration(primitive)) > 1:
         raise DoesNotFit
     filled = fill_code(code, primitive, declaration.path, survey)

@@ -44,7 +44,7 @@ def _listing(tool: Primitive, server: Server, survey: Survey) -> tuple[Tool, Lis
     """A declaration that several tools share would change them all."""
     if not isinstance(tool, Tool) or len(survey.with_declaration(tool)) > 1:
         raise DoesNotFit
-    return tool, survey.editor(tool.declaration.path).listing(tool, server.framework)
+    return tool, survey.editor((tool.options or tool.declaration).path).listing(tool, server.framework)
 
 
 def _written_annotations(tool: Tool) -> Data:
@@ -53,6 +53,8 @@ def _written_annotations(tool: Tool) -> Data:
     if isinstance(served, Unknown) or any(isinstance(value, Unknown) for value in served.values()):
         raise DoesNotFit
     if "annotations" not in tool.places:
+        if any(it.startswith("annotations.") for it in tool.places):
+            raise DoesNotFit  # they are assigned afterwards, over whatever the declaration says
         return {}
     return {key: value for key, value in served.items() if f"annotations.{key}" in tool.places} or served
 

@@ -6,10 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.checking.engine import check_sources
+from conformance.checking.kinds.handlers import NotStub
+from conformance.checking.kinds.listening import GuardedBind
 from conformance.checking.kinds.texts import Informative
 from conformance.checking.settings import Settings
 from conformance.languages import editor_for, read
-from conformance.model.facts import Reading, Unknown
+from conformance.model.facts import Primitive, Reading, Unknown
 from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutation.diffs import unified_diff
@@ -86,15 +88,28 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
     return (lost or hidden) and mutant.is_valid(copy)
 
 
+def _listens_behind_authentication(mutant: Mutant, tree: Tree, settings: Settings) -> bool:
+    """An open address is then no defect. A reader looks for authentication only once there is an address."""
+    rule = settings.rules.get(mutant.operator.rule or "")
+    if not (rule and isinstance(rule.check, GuardedBind)):
+        return False
+    return any(it.transport.authenticates for it in read(mutant.apply(tree)).servers[mutant.server :][:1])
+
+
 def _makes_a_promise(operator: Operator) -> bool:
     """A rule about read-only or asynchronous handlers does not judge one that the edit has yet to make so."""
     return any(isinstance(it, InsertCode) and (it.read_only or it.asynchronous) for it in operator.steps)
 
 
 def _is_excused(operator: Operator, site: Site, settings: Settings) -> bool:
-    """An argument that its tool's description explains loses nothing with its own description."""
+    """Whether something else in the server makes up for the defect, or may."""
     rule = settings.rules.get(operator.rule or "")
-    return bool(rule and isinstance(rule.check, Informative) and rule.check.excuse(site.subject, site.server))
+    match rule and rule.check:
+        case Informative() as check:  # the tool's description explains the argument
+            return bool(check.excuse(site.subject, site.server))
+        case NotStub():
+            return any(isinstance(it, Primitive) and it.may_be_answered_for for it in site.parts)
+    return False
 
 
 def _candidates(
@@ -133,5 +148,8 @@ def _candidates(
                     edits=edits,
                     reach=reach(site, operator, edits, survey),
                 )
-                if not _removal_proves_nothing(mutant, site, tree, reading):
+                if not (
+                    _removal_proves_nothing(mutant, site, tree, reading)
+                    or _listens_behind_authentication(mutant, tree, settings)
+                ):
                     yield mutant

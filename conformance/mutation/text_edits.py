@@ -82,12 +82,18 @@ def _takes_any(part: Part) -> bool:
 def sibling_of(part: Part, survey: Survey) -> tuple[Primitive, str]:
     """A neighbour of its kind, and what to write for the primitive to be served under that one's name."""
     if isinstance(part, Primitive) and part.presence == "served" and isinstance(part.name, str):
-        prefix = part.name.removesuffix(as_written(part, "name", survey)[0])
+        written = as_written(part, "name", survey)[0]
+        prefix = part.name.removesuffix(written)
         for other in survey.neighbours(part):
-            alike = other.presence == "served" and other.name != part.name
+            alike = other.presence == "served" and other.name != part.name and not _may_follow(other, written)
             if alike and isinstance(other.name, str) and other.name.startswith(prefix):
                 return other, other.name.removeprefix(prefix)
     raise DoesNotFit
+
+
+def _may_follow(other: Primitive, name: str) -> bool:
+    """An alias whose name is computed from this one would change with it."""
+    return other.name_slot is not None and other.name_slot.form == "computed" and name in str(other.name)
 
 
 def _require_own_text(part: Part, slot: Slot, survey: Survey, *, changed: bool) -> None:

@@ -23,29 +23,31 @@ _NO_OUTPUT = {"fastmcp": ("output_schema", "None"), "mcp": ("structured_output",
 
 class PythonListing:
     def __init__(self, editor: "PythonEditor", file: SourceFile, tool: Tool, framework: str) -> None:
+        if tool.options is None:
+            raise DoesNotFit
         self._editor = editor
         self._file = file
-        self._declaration = tool.declaration
+        self._options = tool.options
         self._framework = framework
 
     def write_annotations(self, values: Data) -> Edit:
         if self._framework not in _TAKE_ANNOTATIONS:
             raise DoesNotFit
-        return self._editor.set_attribute(self._declaration, "annotations", repr(values) if values else None)
+        return self._editor.set_attribute(self._options, "annotations", repr(values) if values else None)
 
     def set_output_schema(self, schema: Data | None) -> Edit:
         if schema is None or self._framework not in _OUTPUT_KEYWORD:
             raise DoesNotFit
         keyword = self._written(_OUTPUT_KEYWORDS) or _OUTPUT_KEYWORD[self._framework]
-        return self._editor.set_attribute(self._declaration, keyword, repr(schema))
+        return self._editor.set_attribute(self._options, keyword, repr(schema))
 
     def remove_output_schema(self) -> Edit:
         if self._framework in _NO_OUTPUT:
-            return self._editor.set_attribute(self._declaration, *_NO_OUTPUT[self._framework])
-        return self._editor.set_attribute(self._declaration, self._written(_OUTPUT_KEYWORDS), None)
+            return self._editor.set_attribute(self._options, *_NO_OUTPUT[self._framework])
+        return self._editor.set_attribute(self._options, self._written(_OUTPUT_KEYWORDS), None)
 
     def input_schema(self) -> tuple[Span, Any]:
-        place = dict(self._editor.attributes(self._declaration)).get(self._written(_INPUT_KEYWORDS))
+        place = dict(self._editor.attributes(self._options)).get(self._written(_INPUT_KEYWORDS))
         index = self._file.derived(index_of)
         found = (
             [node.value for _, node in index.starting(place) if isinstance(node, ast.keyword)]
@@ -77,4 +79,4 @@ class PythonListing:
         raise DoesNotFit
 
     def _written(self, keywords: tuple[str, ...]) -> str:
-        return next((key for key, _ in self._editor.given(self._declaration) if key and key in keywords), "")
+        return next((key for key, _ in self._editor.given(self._options) if key and key in keywords), "")
