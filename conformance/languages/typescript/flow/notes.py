@@ -123,15 +123,8 @@ class Notes:
         """Code that runs only if some tests pass. On the way to stdio, a server has taken it."""
         before = self.is_conditional, self.is_switched, self.is_chosen
         if nodes:
-            first, last = self.span(nodes[0]), self.span(nodes[-1])
-            region = Span(first.path, first.line, first.column, last.end_line, last.end_column)
             if needs:
-                self.regions.append(outlines.Branch(region, tuple(test for test, _ in needs)))
-            self.branches += (
-                Branch(region, value, Items(tuple(map(Constant, test.values))), test.holds)
-                for test, value in needs
-                if test.form == "among"
-            )
+                self._note_region(nodes, needs)
             if is_optional and not self.leads_to_stdio(nodes):
                 self.is_conditional = True
                 self.is_switched |= any(test.form == "setting" for test, _ in needs)
@@ -143,15 +136,24 @@ class Notes:
         finally:
             self.is_conditional, self.is_switched, self.is_chosen = before
 
+    def _note_region(self, nodes: Sequence[Node], needs: Sequence[Need]) -> None:
+        first, last = self.span(nodes[0]), self.span(nodes[-1])
+        region = Span(first.path, first.line, first.column, last.end_line, last.end_column)
+        self.regions.append(outlines.Branch(region, tuple(test for test, _ in needs)))
+        self.branches += (
+            Branch(region, value, Items(tuple(map(Constant, test.values))), test.holds)
+            for test, value in needs
+            if test.form == "among"
+        )
+
     def leads_to_stdio(self, nodes: Sequence[Node]) -> bool:
         return self.context.serving.leads_there(self.frame.file, nodes[0].start_byte, nodes[-1].end_byte)
 
     def merge(self, ways: Sequence[Variables]) -> None:
         if ways:
-            self.variables = {
-                binding: either(way[binding] for way in ways if binding in way)
-                for binding in {it: None for way in ways for it in way}
-            }
+            first, *others = ways
+            changed = {key: None for way in others for key, it in way.items() if first.get(key) is not it}
+            self.variables = first | {key: either(way[key] for way in ways if key in way) for key in changed}
 
 
 def variable_key(binding: Binding, frame: Frame) -> str:

@@ -31,7 +31,7 @@ from conformance.languages.typescript.listing.orphans import Orphans, name_of
 from conformance.languages.typescript.listing.sites import Site, sites_in
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, text_of
-from conformance.languages.typescript.syntax.searches import mentions
+from conformance.languages.typescript.syntax.searches import mentions, whole_word
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
 
@@ -196,7 +196,7 @@ class Discovery:
 
 def _is_typed(file: SourceFile, site: Site) -> bool:
     name = text_of(site.receiver).rpartition(".")[2]
-    return bool(re.search(rf"(?<![\w$]){re.escape(name)}{_SERVER_TYPE.pattern}", file.text))
+    return mentions(file, whole_word(name) + _SERVER_TYPE.pattern)
 
 
 def _fits(server: ServerState, method: str) -> bool:

@@ -15,6 +15,7 @@ from conformance.languages.typescript.syntax.parsing import (
 from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Flaw, StubCause
 from conformance.model.spans import Span
+from conformance.source.files import SourceFile
 
 FUNCTIONS = frozenset(
     {
@@ -173,11 +174,13 @@ def _delegated(branch: list[Node], function: Function) -> list[Node]:
         return []
     if len(re.findall(rf"{call[1]}\b(?<!\w{call[1]})", text)) != 2:
         return []
-    named = (it for it in _within(parse(function.file).root) if it.type in FUNCTIONS)
-    bodies = (
-        it.child_by_field_name("body") for it in named if text_of(it.child_by_field_name("name")) == call[1]
-    )
-    return _statements(next(bodies, None))
+    return _statements(function.file.derived(_bodies_by_name).get(call[1]))
+
+
+def _bodies_by_name(file: SourceFile) -> dict[str, Node | None]:
+    """Of several functions with one name, the first."""
+    functions = reversed([it for it in _within(parse(file).root) if it.type in FUNCTIONS])
+    return {text_of(it.child_by_field_name("name")): it.child_by_field_name("body") for it in functions}
 
 
 def _statements(node: Node | None) -> list[Node]:

@@ -7,7 +7,7 @@ from conformance.languages.typescript import SUFFIXES
 from conformance.languages.typescript.listing.sites import Site
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
-from conformance.languages.typescript.syntax.searches import mentions
+from conformance.languages.typescript.syntax.searches import mentions, whole_word
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
 
@@ -52,8 +52,8 @@ class Orphans:
         return Flaw("not-called", span_of(file, name), text_of(name))
 
     def _uses(self, name: str) -> int:
-        word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
-        return sum(len(word.findall(it)) for it in self._texts.values() if name in it)
+        word = re.compile(whole_word(name))
+        return sum(len(word.findall(it)) for it in self._texts.values())
 
     def _importers(self, file: SourceFile) -> list[str]:
         """The texts that may name the file, or the folder of which it is the index."""
@@ -64,7 +64,9 @@ class Orphans:
         return [
             text
             for other, text in self._texts.items()
-            if other is not file and _names_in_import(text, specifier, imports)
+            if other is not file
+            and (stem == "index" or stem in text)
+            and _names_in_import(text, specifier, imports)
         ]
 
 

@@ -7,6 +7,7 @@ from conformance.languages.typescript.documents import document, table
 from conformance.languages.typescript.interpreter.values import Function
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, children, parse, span_of, text_of
+from conformance.languages.typescript.syntax.searches import whole_word
 from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.model.facts import Failure, Flaw
 from conformance.source.files import SourceFile
@@ -80,7 +81,7 @@ def is_never_connected(file: SourceFile, project: Project, *, is_fastmcp: bool) 
         return False
     for node in (it for it in children(parse(file).root) if starts.search(text_of(it))):
         name = text_of(node.child_by_field_name("name")) if node.type == "function_declaration" else ""
-        if not name or len(re.findall(rf"(?<![\w$]){re.escape(name)}(?![\w$])", file.text)) > 1:
+        if not name or len(re.findall(whole_word(name), file.text)) > 1:
             return False
     return True
 
@@ -119,8 +120,9 @@ def _results(body: Node | None) -> Iterator[Node]:
 
 
 def _is_async(file: SourceFile, name: str) -> bool:
-    holders = [it.parent for it in _bindings(file, name)]
-    return len(holders) == 1 and text_of(holders[0]).startswith(f"async function {name}(")
+    start = f"async function {name}("
+    holders = [it.parent for it in _bindings(file, name)] if start in file.text else []
+    return len(holders) == 1 and text_of(holders[0]).startswith(start)
 
 
 def _evaluated(start: Node, through: Collection[str] = _EAGER) -> Iterator[Node]:
@@ -140,7 +142,7 @@ def _parts(node: Node) -> list[Node]:
 
 def _bindings(file: SourceFile, name: str) -> Iterator[Node]:
     """Each mention of the name that is not plainly a use of its value."""
-    for match in re.finditer(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()), file.text.encode()):
+    for match in re.finditer(whole_word(name).encode(), file.text.encode()):
         node = parse(file).root.descendant_for_byte_range(*match.span())
         is_name = node and "identifier" in node.type and node.type != "property_identifier"
         if (

@@ -12,5 +12,11 @@ def mentions(file: SourceFile, pattern: str | re.Pattern[str]) -> bool:
     return answers[pattern]
 
 
+def whole_word(name: str) -> str:
+    """The pattern starts with the name, since a search for literal text is many times faster."""
+    word = re.escape(name)
+    return rf"{word}(?<![\w$]{word})(?![\w$])"
+
+
 def _answers(_: SourceFile) -> dict[str | re.Pattern[str], bool]:
     return {}
