@@ -66,7 +66,7 @@ def _facts(
     declaring = (it.declaration.site.file for it in listing if not it.declaration.is_listed)
     adapters = list(dict.fromkeys([state.site.file, *declaring]))
     code = ProjectCode(rt, resolver, project, [handler_of(it) for it in listing], adapters, state.site)
-    primitives, flaws = Primitives(rt, served, listing, code.key_of), Flaws(served, project.files)
+    primitives, flaws = Primitives(rt, served, listing, code.key_of), Flaws(served, project.files, code)
     found = [flaws.added(it, primitives.of(it)) for it in listing]
     failures = [*import_failures(resolver, state.site.file), *state.failures]
     failures += unbound_names(state.site.file, project.files)

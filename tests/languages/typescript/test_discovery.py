@@ -1,3 +1,5 @@
+import pytest
+
 from tests.languages.typescript.reading import BUILD, HIGH, START, high, presences, read
 
 EXTRA = 'export function addExtra(server: McpServer) { server.tool("extra", async () => ({ content: [] })); }'
@@ -46,6 +48,32 @@ def test_a_module_that_nothing_imports():
 def test_a_function_that_nothing_calls():
     (tool,) = high(EXTRA.removeprefix("export ")).tools
     assert (tool.presence, tool.unserved.cause, tool.unserved.detail) == ("off", "not-called", "addExtra")
+
+
+def test_an_inner_function_that_nothing_calls_is_the_only_one_accused():
+    server = high("""
+        function addAll(server, isAdmin) {
+            server.tool("a", answer);
+            if (isAdmin) server.tool("b", answer);
+            function forgotten() { server.tool("c", answer); }
+        }
+        addAll(server, true);
+    """)
+    flaws = {it.name: it.unserved and (it.unserved.cause, it.unserved.detail) for it in server.tools}
+    assert flaws == {"a": None, "b": None, "c": ("not-called", "forgotten")}
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        'function add() { server.tool("c", answer); } return add;',
+        'class Extra { static { server.tool("c", answer); } }',
+        '(function add() { server.tool("c", answer); })();',
+    ],
+)
+def test_inner_code_that_its_function_may_run_is_not_accused(inner):
+    server = high(f"export function extend(server) {{ {inner} }}")
+    assert [it.unserved for it in server.tools] == [None]
 
 
 def test_a_function_that_a_library_may_call_is_not_accused():

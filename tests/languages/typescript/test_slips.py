@@ -6,6 +6,7 @@ import pytest
 
 from conformance.languages import read
 from conformance.source.tree import Tree
+from tests.languages.typescript import reading
 
 HEAD = """import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -57,10 +58,36 @@ def test_a_promise_is_no_text(before, handler, is_refused):
 
 
 @pytest.mark.parametrize(
+    ("body", "accused"),
+    [
+        ('switch (name) { case "a": return REPLY; case "b": return { content: [] }; }', ["a"]),
+        ('switch (name) { case "a": case "b": { return REPLY; } }', ["a", "b"]),
+        ('if (name === "b") return REPLY;', ["b"]),
+        ('if (name !== "a") throw new Error(name); return REPLY;', ["a"]),
+        ('switch (name) { case "a": case "b": return { content: [] }; default: return REPLY; }', []),
+        ('if (given.mode === "a") return REPLY;', []),
+    ],
+)
+def test_a_promise_in_a_dispatcher_is_put_down_to_the_tools_of_its_branch(body, accused):
+    server = reading.read(f"""{reading.LOW}{LOAD}
+        const server = new Server({{ name: "shop" }}, {{ capabilities: {{ tools: {{}} }} }});
+        const tools = [{{ name: "a" }}, {{ name: "b" }}];
+        server.setRequestHandler(ListToolsRequestSchema, () => ({{ tools }}));
+        server.setRequestHandler(CallToolRequestSchema, async (request) => {{
+            const {{ name, arguments: given }} = request.params;
+            {body.replace("REPLY", "{ content: [{ text: load() }] }")}
+        }});""")
+    assert [
+        tool.name for tool in server.tools for it in tool.mismatches if it.cause == "not-awaited"
+    ] == accused
+
+
+@pytest.mark.parametrize(
     ("handler", "causes"),
     [
         ("async ({ b }) => `found ${b}`", ["bare-result"]),
         ("({ b }) => { if (b) { return JSON.stringify(b); } return { content: [] }; }", ["bare-result"]),
+        ("({ b }) => { switch (b) { case 'a': return 'text'; } }", ["bare-result"]),
         ("({ b }) => reply([b].map(() => { return 'a'; }))", []),
         ("(args) => reply(args.b, args.c)", ["undeclared-key"]),
         ("(args) => { const { c } = args; return reply(c); }", ["undeclared-key"]),

@@ -143,14 +143,14 @@ class Discovery:
         ):
             return
         is_whole = self._is_started() and not self.rt.exhausted and not self.rt.overflowed
-        flaw = self.orphans.cause(file, site) if is_whole else None
+        orphan = self.orphans.of(file, site) if is_whole else None
         may_run = was_loaded or not self._is_started() or self.orphans.has_computed_import
-        doubt = Condition("conditional" if may_run and not flaw else "unreached")
-        if flaw:
-            self.never_met[doubt] = flaw
-        self.rt.aside(partial(self._register, file, site), doubt)
+        doubt = Condition("conditional" if may_run and not orphan else "unreached")
+        if orphan:
+            self.never_met[doubt] = orphan.flaw
+        self.rt.aside(partial(self._register, file, site, (orphan or site).enclosing), doubt)
 
-    def _register(self, file: SourceFile, site: Site) -> None:
+    def _register(self, file: SourceFile, site: Site, enclosing: list[Node]) -> None:
         module = self.rt.load(file)
         if self._is_visited(file, site):
             return
@@ -160,7 +160,7 @@ class Discovery:
             return
         scope = self._scope_with(module, site, server)
         is_sure = _is_typed(file, site) or not self._has_own_method(site)
-        for definition in (it for it in site.enclosing if is_sure and it.type in FUNCTIONS):
+        for definition in (it for it in enclosing if is_sure and it.type in FUNCTIONS):
             if not self._is_visited(file, site):
                 self.rt.attempt(partial(self._enter, module, definition, scope, server))
         if not self._is_visited(file, site):

@@ -14,6 +14,7 @@ from conformance.languages.typescript.listing.primitives import handler_of
 from conformance.languages.typescript.listing.served import Schemas, Use
 from conformance.languages.typescript.listing.slips import bare_results, unawaited
 from conformance.languages.typescript.syntax.parsing import span_of
+from conformance.model.code import Code
 from conformance.model.facts import Failure, Flaw, Primitive, Tool, Unknown
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
@@ -48,14 +49,17 @@ _BY_HAND = ("fallbackRequestHandler", "_requestHandlers")
 
 
 class Flaws:
-    def __init__(self, served: Schemas, files: list[SourceFile]) -> None:
-        self.served, self.files = served, files
+    def __init__(self, served: Schemas, files: list[SourceFile], code: Code) -> None:
+        self.served, self.files, self.code = served, files, code
+        self._unawaited: dict[Function, list[Flaw]] = {}
 
     def added(self, item: Listed, primitive: Primitive) -> Primitive:
         function = handlers.function_of(handler_of(item))
         if function and (stub := handlers.stub_of(function)):
             primitive = replace(primitive, stub=stub)
         if item.declaration.is_listed:
+            if function and isinstance(primitive, Tool):
+                primitive = replace(primitive, mismatches=tuple(self._unawaited_for(primitive, function)))
             return self._answered(item, primitive, function) if item.public else primitive
         if isinstance(primitive, Tool):
             is_trapped = bool(self._traps_of(item))
@@ -72,6 +76,15 @@ class Flaws:
                 found.append(Flaw("unstructured", span, self._quoted(span)))
             return replace(primitive, mismatches=tuple(found))
         return primitive
+
+    def _unawaited_for(self, tool: Tool, dispatcher: Function) -> Iterator[Flaw]:
+        """Of a function that answers every call, only the branches that name this tool count."""
+        if dispatcher not in self._unawaited:
+            self._unawaited[dispatcher] = list(unawaited(dispatcher))
+        for flaw in self._unawaited[dispatcher]:
+            tests = self.code.outline(tool.handler.function).tests_at(flaw.location) if tool.handler else []
+            if any(it.variable == "name" and it.holds and tool.name in it.values for it in tests):
+                yield flaw
 
     def failures(self, item: Listed) -> Iterator[Failure]:
         for trap in self._traps_of(item) if item.declaration.may_fail else ():

@@ -3,7 +3,10 @@
 import re
 from functools import cached_property
 
+from msgspec import Struct
+
 from conformance.languages.typescript import SUFFIXES
+from conformance.languages.typescript.listing.handlers import FUNCTIONS
 from conformance.languages.typescript.listing.sites import Site
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
@@ -16,6 +19,11 @@ _COMPUTED_IMPORT = re.compile(
 )
 _WHOLE_MODULE = re.compile(r"\b(?:import|export)\s*\*|\b(?:import|require)\(")
 _SUBPATH_PATTERN = re.compile(r'"[.#][^"]*\*[^"]*"\s*:')  # a key of `exports` or `imports`
+
+
+class Orphan(Struct, frozen=True):
+    flaw: Flaw
+    enclosing: list[Node]  # the definitions round the site that never run, outermost first
 
 
 class Orphans:
@@ -31,7 +39,7 @@ class Orphans:
     def has_computed_import(self) -> bool:
         return any(mentions(it, _COMPUTED_IMPORT) for it in self.project.files)
 
-    def cause(self, file: SourceFile, site: Site) -> Flaw | None:
+    def of(self, file: SourceFile, site: Site) -> Orphan | None:
         is_public = file in self.project.entry_points
         has_wildcard = self.project.manifest is not None and _SUBPATH_PATTERN.search(
             self.project.manifest.text
@@ -40,16 +48,16 @@ class Orphans:
             return None
         importers = self._importers(file)
         if not importers and not is_public:
-            return Flaw("not-imported", span_of(file, site.node), file.name)
-        outermost = next(iter(site.enclosing), None)
-        name = name_of(outermost) if outermost else None
-        if outermost is None or name is None:
-            return None
-        before = file.text.encode()[: name.start_byte].decode().rpartition("\n")[2]
-        is_taken_whole = is_public or "default" in before or any(map(_WHOLE_MODULE.search, importers))
-        if ("export" in before and is_taken_whole) or self._uses(text_of(name)) > 1:
-            return None
-        return Flaw("not-called", span_of(file, name), text_of(name))
+            return Orphan(Flaw("not-imported", span_of(file, site.node), file.name), site.enclosing)
+        for depth, definition in enumerate(site.enclosing):
+            # An inner class runs its static code whenever the function round it does.
+            if not (name := name_of(definition)) or (depth and definition.type not in FUNCTIONS):
+                continue
+            before = file.text.encode()[: name.start_byte].decode().rpartition("\n")[2]
+            is_taken_whole = is_public or "default" in before or any(map(_WHOLE_MODULE.search, importers))
+            if not ("export" in before and is_taken_whole) and self._uses(text_of(name)) < 2:
+                return Orphan(Flaw("not-called", span_of(file, name), text_of(name)), site.enclosing[depth:])
+        return None
 
     def _uses(self, name: str) -> int:
         word = re.compile(whole_word(name))

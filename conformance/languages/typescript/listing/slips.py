@@ -35,7 +35,10 @@ _MAY_ADD_GLOBALS = re.compile(
     r"""\bglobal(?:This)?(?:[.\[,);]| \{| as\b|$)|\beval\(|(?m:^(?:import |require\()["'](?!dotenv))"""
 )
 _PLAIN_SCRIPT = re.compile(r"tsc(?: -[\w-]+)*|(?:node|tsx(?: watch)?) [\w./-]+|jest|vitest(?: run)?")
-_BRANCHES = ("statement_block", "if_statement", "else_clause", "try_statement", "catch_clause")
+_BRANCHES = (
+    *("statement_block", "if_statement", "else_clause", "try_statement", "catch_clause"),
+    *("switch_statement", "switch_body", "switch_case", "switch_default"),
+)
 
 
 def unbound_names(file: SourceFile, project: Collection[SourceFile]) -> Iterator[Failure]:
