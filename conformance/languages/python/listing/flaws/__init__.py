@@ -39,7 +39,7 @@ def with_flaws(reader: Reader, listing: list[Listed], found: list[Primitive]) ->
             body = body_of(reader.interpreter, item.spec.handler)
             handler = answering(body)
             stub = stub_of(written) if (written := handler or body) else None
-            results = result_flaws(body, item, primitive) if body and not stub else ()
+            results = result_flaws(body, handler, item, primitive) if body and not stub else ()
             yield replace(
                 primitive,
                 stub=None if stub and may_be_intercepted() else stub,

@@ -17,15 +17,21 @@ from conformance.model.facts import Flaw, Primitive, Tool
 _NUMERIC = {"integer", "number", "boolean"}
 
 
-def result_flaws(body: Body, item: Listed, primitive: Primitive) -> Iterator[Flaw]:
+def result_flaws(body: Body, handler: Body | None, item: Listed, primitive: Primitive) -> Iterator[Flaw]:
+    """`handler` is the function whose result `body` passes on, if it is a wrapper."""
     if not isinstance(primitive, Tool) or body.is_generator:
         return
     is_official = item.owner.framework is OFFICIAL
     is_wrapper = body.function.closure.function is not None and body.function.node is not item.site.decorated
-    # A wrapper's branches may tell coroutine functions from the others.
-    returns = list(_returns(body.statements, in_branches=not is_wrapper))
+    returns = list(_returns(body.statements, in_branches=True))
     if body.is_async or is_official:  # FastMCP awaits a plain one's
-        yield from filter(None, (not_awaited(body, it) for it in returns))
+        # A wrapper's branches may tell coroutine functions from the others.
+        sure = list(_returns(body.statements, in_branches=False)) if is_wrapper else returns
+        judged = (it for it in returns if it in sure or _calls_a_global(body, it))
+        yield from filter(None, (not_awaited(body, it) for it in judged))
+    if handler and handler is not body and handler.is_async and not handler.is_generator:
+        inner = _returns(handler.statements, in_branches=True)
+        yield from filter(None, (not_awaited(handler, it) for it in inner if _calls_a_global(handler, it)))
     if not is_wrapper and isinstance(schema := primitive.output_schema, dict):
         result = result_of(body.interpreter, item.spec.handler)
         if "output_schema" not in item.spec.options.keywords and not takes_only_its_schema(result):
@@ -56,6 +62,20 @@ def _returns(statements: list[ast.stmt], *, in_branches: bool) -> Iterator[ast.R
         elif isinstance(statement, ast.If | ast.For | ast.AsyncFor | ast.While):
             yield from _returns(statement.body, in_branches=True)
             yield from _returns(statement.orelse, in_branches=True)
+
+
+def _calls_a_global(body: Body, statement: ast.Return) -> bool:
+    """Rather than something that a function round it was given."""
+    call = body.assigned(statement.value)
+    root = call.func if isinstance(call, ast.Call) else None
+    while isinstance(root, ast.Attribute):
+        root = root.value
+    if not isinstance(root, ast.Name):
+        return False
+    scope = body.function.closure
+    while scope.parent and root.id not in scope.values:
+        scope = scope.parent
+    return scope.parent is None
 
 
 def not_awaited(body: Body, statement: ast.Return) -> Flaw | None:
