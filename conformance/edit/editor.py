@@ -4,7 +4,7 @@ from itertools import count
 from typing import Literal, Protocol
 
 from conformance.edit.handlers import Listing, Signature
-from conformance.model.facts import Tool
+from conformance.model.facts import Server, Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -54,7 +54,7 @@ class Editor(Protocol):
 
     def signature(self, handler: Span) -> Signature: ...
 
-    def listing(self, tool: Tool, framework: str) -> Listing: ...
+    def listing(self, tool: Tool, server: Server, *, harmless: bool) -> Listing: ...
 
     def docstring(self, handler: Span) -> Span | None: ...
 

@@ -39,7 +39,7 @@ def insert_code(
         yield editor.add_member(handler, filled(snippet.member))
     if snippet.decorator:
         yield own_signature(primitive, survey).decorate(filled(snippet.decorator))
-    if promises := list(_promises(primitive, edit, server, survey)):
+    if promises := list(_promises(primitive, edit, server, survey, harmless=harmless)):
         if harmless and _effects(primitive.handler.function, server) - _allowed(edit):
             raise DoesNotFit  # the handler's own code might break the new promise
         yield from promises
@@ -54,7 +54,9 @@ def insert_code(
             yield Edit(reply.end, after)
 
 
-def _promises(primitive: Primitive, edit: kinds.InsertCode, server: Server, survey: Survey) -> Iterator[Edit]:
+def _promises(
+    primitive: Primitive, edit: kinds.InsertCode, server: Server, survey: Survey, *, harmless: bool
+) -> Iterator[Edit]:
     """Makes the handler asynchronous, or its tool read-only, where it is not so yet."""
     if edit.asynchronous is not None and signature_of(primitive, survey).is_asynchronous != edit.asynchronous:
         if not edit.asynchronous:
@@ -67,7 +69,9 @@ def _promises(primitive: Primitive, edit: kinds.InsertCode, server: Server, surv
             hints: dict[str, bool | str] = {"readOnlyHint": edit.read_only}
             if edit.read_only:
                 hints["destructiveHint"] = False
-            yield from edit_listing(primitive, kinds.SetAnnotations(values=hints), server, survey)
+            yield from edit_listing(
+                primitive, kinds.SetAnnotations(values=hints), server, survey, harmless=harmless
+            )
 
 
 def _allowed(edit: kinds.InsertCode) -> set[Effect]:

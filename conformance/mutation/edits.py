@@ -66,7 +66,7 @@ def _edits(site: Site, edit: kinds.EditKind, survey: Survey, *, harmless: bool) 
                 if isinstance(edit, kinds.ArgumentEdit):
                     yield from edit_argument(part, edit, site.server, survey)
                 elif isinstance(edit, kinds.ListingEdit):
-                    yield from edit_listing(part, edit, site.server, survey)
+                    yield from edit_listing(part, edit, site.server, survey, harmless=harmless)
                 elif isinstance(part, Primitive):
                     yield from _primitive_edits(part, edit, site.server, survey)
 

@@ -15,8 +15,10 @@ from conformance.mutation.survey import Survey
 from conformance.mutation.text_edits import Part
 
 
-def edit_listing(part: Part, edit: kinds.ListingEdit, server: Server, survey: Survey) -> Iterator[Edit]:
-    tool, listing = _listing(survey.owner(part), server, survey)
+def edit_listing(
+    part: Part, edit: kinds.ListingEdit, server: Server, survey: Survey, *, harmless: bool
+) -> Iterator[Edit]:
+    tool, listing = _listing(survey.owner(part), server, survey, harmless=harmless)
     match edit:
         case kinds.SetAnnotations():
             written = _written_annotations(tool)
@@ -40,11 +42,13 @@ def edit_listing(part: Part, edit: kinds.ListingEdit, server: Server, survey: Su
             yield from _extend_schema(part, edit.value, listing, survey)
 
 
-def _listing(tool: Primitive, server: Server, survey: Survey) -> tuple[Tool, Listing]:
+def _listing(tool: Primitive, server: Server, survey: Survey, *, harmless: bool) -> tuple[Tool, Listing]:
     """A declaration that several tools share would change them all."""
     if not isinstance(tool, Tool) or len(survey.with_declaration(tool)) > 1:
         raise DoesNotFit
-    return tool, survey.editor((tool.options or tool.declaration).path).listing(tool, server.framework)
+    return tool, survey.editor((tool.options or tool.declaration).path).listing(
+        tool, server, harmless=harmless
+    )
 
 
 def _written_annotations(tool: Tool) -> Data:

@@ -64,6 +64,8 @@ def set_text(part: Part, edit: SetText, site: Site, survey: Survey, *, harmless:
         new = re.sub(edit.pattern, lambda match: replacement(match[0]), old, count=1)
     if new == old and edit.written == "literal":
         raise DoesNotFit
+    if edit.pattern == "^" and not str(getattr(part, edit.field)).startswith(old):
+        raise DoesNotFit  # a prefix would still come first, such as that of a mounted server
     if not harmless and edit.field == "uri" and _takes_any(part) and new.count("{") > old.count("{"):
         raise DoesNotFit  # one more variable is no defect there
     if survey.slots[slot] > 1 and (harmless or edit.field != "description"):

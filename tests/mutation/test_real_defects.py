@@ -71,3 +71,57 @@ def test_a_handler_is_emptied_only_if_nothing_may_answer_for_it(decorator, expec
 def test_an_open_address_is_a_defect_only_without_authentication(options, expected):
     source = f"import acme, fastmcp\nmcp = fastmcp.FastMCP('shop'{options})\n@mcp.tool\ndef find(): return 1"
     assert caught("listens-everywhere", tree_of(source, head="")) == expected
+
+
+@pytest.mark.parametrize(
+    ("wanted", "operators"),
+    [
+        ("==1.6.0", []),
+        (">=1.2,<2", ["read-only-tool-deletes"]),
+        (">=1.20,<2", ["read-only-tool-deletes", "read-only-tool-computes"]),
+    ],
+)
+def test_annotations_are_given_only_where_the_sdk_takes_them(wanted, operators):
+    source = (
+        "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP('shop')\n@mcp.tool()\ndef find(): return 1"
+    )
+    tree = tree_of(source, head="", **{"requirements.txt": f"mcp{wanted}"})
+    tried = [OPERATORS[it] for it in ("read-only-tool-deletes", "read-only-tool-computes")]
+    assert [it.operator.id for it in plan_mutants(tree, read(tree), ALL, tried)] == operators
+
+
+def test_a_name_behind_a_prefix_cannot_start_with_a_digit():
+    source = "shelf = FastMCP('shelf')\nshelf.tool(one)\nmcp.mount(shelf, 'shelf')\nmcp.tool(two)"
+    assert caught("tool-name-starts-with-digit", tree_of(source)) == {"two": True}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        """
+        import functools
+        def guarded(handler):
+            @functools.wraps(handler)
+            async def wrapper(*given):
+                try:
+                    return await handler(*given)
+                except OSError as error:
+                    raise RuntimeError from error
+            return wrapper
+        @mcp.tool
+        @guarded
+        async def find(name: str) -> str: return name
+        """,
+        """
+        def register():
+            async def find(name: str) -> str:
+                if name:
+                    return name
+                return "none"
+            mcp.tool(find)
+        register()
+        """,
+    ],
+)
+def test_a_lost_await_is_seen_under_a_wrapper_and_in_a_nested_function(source):
+    assert caught("reply-not-awaited", tree_of(source)) == {"find": True}

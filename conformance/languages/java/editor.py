@@ -12,7 +12,7 @@ from conformance.languages.java.listing_editor import JavaListing
 from conformance.languages.java.signature_editor import JavaSignature
 from conformance.languages.java.syntax.parsing import Node, parse
 from conformance.languages.java.syntax.refusals import syntax_problem
-from conformance.model.facts import Tool
+from conformance.model.facts import Server, Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -156,7 +156,7 @@ class JavaEditor:
     def signature(self, handler: Span) -> Signature:
         return JavaSignature(self, self._file, self.method(handler), handler)
 
-    def listing(self, tool: Tool, framework: str) -> Listing:
+    def listing(self, tool: Tool, server: Server, *, harmless: bool) -> Listing:
         return JavaListing(self, self._file, tool)
 
     def docstring(self, handler: Span) -> Span | None:

@@ -21,7 +21,7 @@ from conformance.languages.python.signature_editor import PythonSignature
 from conformance.languages.python.syntax.index import Definition, Index, index_of
 from conformance.languages.python.syntax.parsing import docstring_of, name_span, parse, span_of
 from conformance.model.errors import UsageError
-from conformance.model.facts import Tool
+from conformance.model.facts import Server, Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -178,8 +178,8 @@ class PythonEditor:
         function = self.function(handler)
         return PythonSignature(self, self._file, function, self.extent(function))
 
-    def listing(self, tool: Tool, framework: str) -> Listing:
-        return PythonListing(self, self._file, tool, framework)
+    def listing(self, tool: Tool, server: Server, *, harmless: bool) -> Listing:
+        return PythonListing(self, self._file, tool, server, harmless=harmless)
 
     def docstring(self, handler: Span) -> Span | None:
         node = docstring_of(self.function(handler))

@@ -55,7 +55,7 @@ class Sdk:
         shown = callee.rpartition(".")[2]
         for keyword in node.keywords:
             is_doubtful = keyword.arg and _is_ever_refused(callee, keyword.arg)
-            if is_doubtful and (fault := self._keyword(callee, shown, str(keyword.arg), place(keyword))):
+            if is_doubtful and (fault := self.keyword(callee, str(keyword.arg), place(keyword))):
                 return fault
         given = {it.arg for it in node.keywords}
         if node.args or None in given or not _ever_requires(callee):
@@ -72,7 +72,9 @@ class Sdk:
         written = f"{shown}({', '.join(f'{it.arg}=' for it in node.keywords)})"
         return self._judge(callee, written, place(node), lambda it: bool(missing(it)), failure)
 
-    def _keyword(self, callee: str, shown: str, keyword: str, place: Span) -> Fault | None:
+    def keyword(self, callee: str, keyword: str, place: Span) -> Fault | None:
+        shown = callee.rpartition(".")[2]
+
         def failure(release: Release) -> Failure:
             meant = similar(keyword, (it[1:] for it in release.facts(callee) if it[0] == "("))
             return Failure(cause="keyword", owner=shown, name=keyword, similar=meant, location=place)

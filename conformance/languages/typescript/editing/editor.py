@@ -30,7 +30,7 @@ from conformance.languages.typescript.syntax.parsing import (
     string_value,
     text_of,
 )
-from conformance.model.facts import Tool
+from conformance.model.facts import Server, Tool
 from conformance.model.spans import Edit, Span
 from conformance.source.files import SourceFile
 
@@ -135,7 +135,7 @@ class TypeScriptEditor:
     def signature(self, handler: Span) -> Signature:
         return TypeScriptSignature(self._file, function_at(self._file, handler))
 
-    def listing(self, tool: Tool, framework: str) -> Listing:
+    def listing(self, tool: Tool, server: Server, *, harmless: bool) -> Listing:
         return TypeScriptListing(self._file, tool)
 
     def docstring(self, handler: Span) -> Span | None:
