@@ -116,3 +116,18 @@ def test_a_failure_stays_one_on_its_way_through_a_helper(result, found):
 )
 def test_a_helpers_result_is_passed_on_when_it_is_serialised_or_handed_back(body, found):
     assert statuses(RULE, python(body, ECHOES)) == ["fail"] * found
+
+
+@pytest.mark.parametrize(
+    ("guard", "found"),
+    [
+        ("if isinstance(number, str): return flagged(number)", 0),
+        ("if isinstance(number, str): return CallToolResult(content=[number], isError=True)", 0),
+        ("raise_on_error(number)", 0),
+        ("if not number: return 'none'", 1),
+        ("print(number)", 1),
+    ],
+)
+def test_a_result_that_is_checked_for_a_failure_is_not_passed_on(guard, found):
+    body = f"number = parse(name)\n{guard}\nreturn json.dumps(number)"
+    assert statuses(RULE, python(body, HELPERS)) == ["fail"] * found

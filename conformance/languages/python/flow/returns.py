@@ -19,6 +19,7 @@ _MAKES_DATA = regex(
     r"str|repr|dict|.*\.(?:dumps|format|join|format_exc)|(?:\w+\.)*(?:TextContent|(?:Call)?ToolResult)"
 )
 _ERROR_FLAG = regex(r"is_?[eE]rror")
+_CHECKS = regex(r"raise|check|ensure|assert|validate|verify|require")
 _MAX_NESTING = 3  # of calls, each the argument of the one before
 
 
@@ -80,9 +81,17 @@ def _return(
 
 
 def _vetted(nodes: list[ast.AST]) -> set[str]:
-    """The variables that decide whether it raises: a failure that one holds may go no further."""
-    guards = (it.test for it in nodes if isinstance(it, ast.If) and isinstance(it.body[-1], ast.Raise))
+    """The variables that decide whether it fails: a failure that one holds may go no further."""
+    guards = [it.test for it in nodes if isinstance(it, ast.If) and _may_fail(it.body[-1])]
+    guards += (it.value for it in nodes if isinstance(it, ast.Expr) and _CHECKS.search(called_name(it.value)))
     return {it.id for test in guards for it in walk(test) if isinstance(it, ast.Name)}
+
+
+def _may_fail(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.Return) or not isinstance(statement.value, ast.Call):
+        return isinstance(statement, ast.Raise)
+    is_flagged = any(_ERROR_FLAG.fullmatch(it.arg or "") for it in statement.value.keywords)
+    return is_flagged or not _is_data(statement.value)
 
 
 def _behind(value: ast.expr, assigned: dict[str, ast.expr]) -> ast.expr:
