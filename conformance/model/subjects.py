@@ -80,6 +80,12 @@ def arguments(server: Server) -> Iterator[tuple[Subject, Argument | Unknown]]:
             yield Subject("argument", f"{owner.key}/{rank}", label, argument.location), argument
 
 
+def declared(server: Server) -> Iterator[tuple[Subject, Primitive | Argument | Unknown]]:
+    """Every tool, resource, prompt and argument."""
+    for each in (tools, resources, prompts, arguments):
+        yield from each(server)
+
+
 def adapters(server: Server) -> list[tuple[Subject, str]]:
     """Each adapter, with the key of its unit."""
     units = {key: server.code.unit(key) for key in server.code.adapters}

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from msgspec import Struct
+
 from conformance.edit.editor import FRESH_WORD, DoesNotFit, fresh_name
 from conformance.model.facts import Primitive
 from conformance.model.spans import Edit, Span
@@ -12,7 +14,7 @@ from conformance.mutation import operators as kinds
 from conformance.mutation.arguments import signature_of
 from conformance.mutation.sites import Site
 from conformance.mutation.survey import Survey
-from conformance.mutation.text_edits import sibling_of
+from conformance.mutation.text_edits import as_written, sibling_of
 from conformance.source.tree import Tree
 
 # These change the ranks of other subjects, or hide what other edits do.
@@ -20,27 +22,36 @@ _NEVER_SHARED = (kinds.Remove, kinds.RemoveArgument, kinds.WrapFile)
 _ONE_ARGUMENT = (kinds.SetText, kinds.RemoveDescription)
 
 
-def reach(site: Site, operator: kinds.Operator, edits: Sequence[Edit], survey: Survey) -> tuple[str, ...]:
-    """The keys of what the mutant needs for itself in a shared copy. With none, it is tried alone."""
+class Reach(Struct, frozen=True):
+    """What a mutant needs for itself in a shared copy."""
+
+    keys: tuple[str, ...] = ()  # of subjects; with none, it is tried alone
+    distant_field: str = ""  # that it rewrites where other code may use the text too, as in a constant
+
+
+def reach(site: Site, operator: kinds.Operator, edits: Sequence[Edit], survey: Survey) -> Reach:
     if operator.breaks_syntax and operator.subject == "file":
-        return () if site.location.path == site.server.location.path else (site.subject.key,)
+        return Reach(() if site.location.path == site.server.location.path else (site.subject.key,))
     if any(isinstance(step, _NEVER_SHARED) for step in operator.steps) or survey.spells_fresh_name(operator):
-        return ()
+        return Reach()
     if operator.subject in ("import", "class"):
-        return (f"file:{site.location.path}:{site.label}",) if operator.kind == "harmless" else ()
+        return Reach((f"file:{site.location.path}:{site.label}",) if operator.kind == "harmless" else ())
     if len(site.parts) != 1 or site.subject.kind in ("server", "required"):
-        return ()
+        return Reach()
     (part,) = site.parts
     owner = survey.owner(part)
     needed = {survey.key(each) for each in _edited_primitives(owner, operator, edits, survey)}
-    if not needed:
-        return ()
-    is_one_argument = part is not owner and all(isinstance(step, _ONE_ARGUMENT) for step in operator.steps)
-    if is_one_argument and len(needed) == 1:
-        return (site.subject.key,)
-    if takes_sibling(operator):
+    field, edit = "", operator.edit
+    if len(needed) == 1:
+        is_one_argument = part is not owner and all(isinstance(it, _ONE_ARGUMENT) for it in operator.steps)
+        needed = {site.subject.key} if is_one_argument else needed
+    elif isinstance(edit, kinds.SetText) and not operator.also:
+        slot = as_written(part, edit.field, survey)[1]
+        if all(each.span == slot.span or _only_adds(each, operator) for each in edits):
+            needed, field = set(survey.keys_by_slot[slot.span]), edit.field
+    if needed and takes_sibling(operator):
         needed.add(survey.key(sibling_of(part, survey)[0]))
-    return tuple(sorted(needed))
+    return Reach(tuple(sorted(needed)), field)
 
 
 def _edited_primitives(

@@ -16,7 +16,7 @@ from conformance.model.spans import Edit, Span
 from conformance.model.subjects import Subject
 from conformance.mutation.diffs import unified_diff
 from conformance.mutation.edits import edits_at
-from conformance.mutation.independence import reach
+from conformance.mutation.independence import Reach, reach
 from conformance.mutation.operators import InsertCode, Operator, Remove
 from conformance.mutation.sites import Site, find_sites
 from conformance.mutation.survey import Survey
@@ -30,7 +30,7 @@ class Mutant(Struct, frozen=True, kw_only=True):
     label: str
     location: Span
     edits: tuple[Edit, ...]
-    reach: tuple[str, ...] = ()  # the subjects that it needs in a shared copy; with none, it goes alone
+    reach: Reach = Reach()
 
     @property
     def paths(self) -> list[str]:

@@ -15,6 +15,7 @@ from conformance.mutation.operators import Operator
 from conformance.source.files import SourceFile
 from conformance.source.tree import Tree
 
+_SLOTS = ("name_slot", "description_slot", "uri_slot")
 _IMPORT = re.compile(r"^[ \t]*(?:import(?: static)?|from) ([\w.]+)", re.MULTILINE)
 
 
@@ -35,9 +36,7 @@ class Survey:
             (id(server), type(each), each.name) for server in reading.servers for each in server.primitives
         )
         self.slots: Counter[Slot | None] = Counter(
-            getattr(each, field, None)
-            for each in self._primitives
-            for field in ("name_slot", "description_slot", "uri_slot")
+            getattr(each, field, None) for each in self._primitives for field in _SLOTS
         )
 
     def with_handler(self, primitive: Primitive) -> list[Primitive]:
@@ -94,6 +93,16 @@ class Survey:
             for listed in (subjects.tools(server), subjects.resources(server), subjects.prompts(server))
             for rank, (subject, primitive) in enumerate(listed)
         }
+
+    @cached_property
+    def keys_by_slot(self) -> dict[Span, list[str]]:
+        """The subjects whose name, description or URI is written at each place."""
+        found = defaultdict(list)
+        for server in self._servers:
+            for subject, part in subjects.declared(server):
+                for slot in filter(None, (getattr(part, it, None) for it in _SLOTS)):
+                    found[slot.span].append(subject.key)
+        return found
 
     @cached_property
     def quoted(self) -> Counter[str]:

@@ -3,8 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.checking.kinds.invisible import Visible
 from conformance.checking.kinds.project import Parses
 from conformance.checking.kinds.texts import Pattern
+from conformance.mutation.independence import Reach
 from conformance.mutation.rule_scorer import RuleScorer
 from conformance.mutation.run import mutate_path
 from tests.mutation.one_by_one import prove
@@ -70,7 +72,7 @@ def test_tools_that_one_wrapper_registers_are_shared(tmp_path):
     (tmp_path / "server.py").write_text(WRAPPED)
     shared, alone = shared_and_alone(tmp_path)
     assert shared == alone
-    assert {trial.mutant.reach for trial in shared} >= {("tool#0",), ("tool#1",)}
+    assert {trial.mutant.reach.keys for trial in shared} >= {("tool#0",), ("tool#1",)}
 
 
 def test_a_handler_served_under_two_names_is_one_subject(tmp_path):
@@ -78,7 +80,7 @@ def test_a_handler_served_under_two_names_is_one_subject(tmp_path):
     (tmp_path / "server.py").write_text(WRAPPED.replace("return mcp.tool(", twice))
     shared, alone = shared_and_alone(tmp_path)
     assert shared == alone
-    assert {trial.mutant.reach for trial in shared} >= {("tool#0", "tool#1"), ("tool#2", "tool#3")}
+    assert {trial.mutant.reach.keys for trial in shared} >= {("tool#0", "tool#1"), ("tool#2", "tool#3")}
 
 
 PYTHON_TOOL = '''from typing import Annotated
@@ -163,3 +165,43 @@ def test_each_renamed_tool_has_a_name_of_its_own(tmp_path):
     names = [trial.mutant.edits[0].text.split('"')[1] for trial in proof.trials]
     assert names[:2] + names[-2:] == ["borrow_book", "borrow_booka", "borrow_bookz", "borrow_bookaa"]
     assert len(set(names)) == 28
+
+
+CONSTANTS = """
+from mcp.server import Server
+from mcp.types import Tool
+
+FIND, LIST, COUNT = "find_item", "list_shelves", "count_items"
+server = Server("shop")
+
+
+@server.list_tools()
+async def tools():
+    return [
+        Tool(name=FIND, description="Find one item of the shop by its code.", inputSchema={"type": "object"}),
+        Tool(name=LIST, description=f"List the shelves, before {FIND}.", inputSchema={"type": "object"}),
+        Tool(name=COUNT, description="Count the items in stock today.", inputSchema={"type": "object"}),
+    ]
+"""
+
+
+def test_texts_in_constants_are_shared(tmp_path):
+    (tmp_path / "server.py").write_text(CONSTANTS)
+    shared, alone = shared_and_alone(tmp_path)
+    assert shared == alone
+    assert Reach(("tool#2",), "name") in {trial.mutant.reach for trial in shared}
+
+
+def test_a_constant_that_another_tool_quotes_earns_it_no_catch(tmp_path, monkeypatch):
+    observe = Visible.observe
+
+    def blind_to_names(kind, scope):
+        for seen in observe(kind, scope):
+            yield replace(seen, status="pass") if seen.location in (None, seen.subject.location) else seen
+
+    monkeypatch.setattr(Visible, "observe", blind_to_names)
+    (tmp_path / "server.py").write_text(CONSTANTS)
+    shared, alone = shared_and_alone(tmp_path, operator_ids=["name-hides-space"])
+    assert shared == alone
+    assert [trial.outcome for trial in shared] == ["missed"] * 3
+    assert "hidden-text" in shared[0].reacted  # in the description that quotes the name

@@ -45,8 +45,7 @@ def fields(scope: Scope, field: TextField) -> Iterator[Field]:
 
 def _owners(scope: Scope) -> Iterator[tuple[subjects.Subject, Primitive | Argument | Unknown]]:
     if scope.subject == "declaration":
-        for each in (subjects.tools, subjects.resources, subjects.prompts, subjects.arguments):
-            yield from each(scope.server)
+        yield from subjects.declared(scope.server)
     elif scope.subject == "tool":
         yield from subjects.tools(scope.server)
     elif scope.subject == "argument":
