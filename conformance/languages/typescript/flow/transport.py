@@ -31,8 +31,9 @@ def transport_of(code: ProjectCode, connected: Collection[str] = ()) -> Transpor
         certain=len(kinds) == 1,
         diverts_stdout="perhaps" if is_diverted else "never",
         addresses=addresses,
-        authenticates=bool(addresses)
-        and any(code.context.names.module(it).scopes.written(_AUTHENTICATES.encode()) for it in code.files),
+        authenticates=lambda: any(
+            code.context.names.module(it).scopes.written(_AUTHENTICATES.encode()) for it in code.files
+        ),
     )
 
 
