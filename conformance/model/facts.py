@@ -1,6 +1,5 @@
 """What a client would be served, in the same shape for every language and framework."""
 
-from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -262,8 +261,7 @@ class Transport(Struct, frozen=True, kw_only=True):
     diverts_stdout: Literal["never", "perhaps", "while-serving", "always"] = "never"
     # Where the project itself says to listen while optional settings are unset.
     addresses: tuple[Address, ...] = ()
-    # Whether some check of callers is in sight. It searches every file, so it waits to be asked.
-    authenticates: Callable[[], bool] = lambda: False
+    authenticates: bool = False  # some check of callers is in sight; looked for only if there is an address
 
 
 class Server(Struct, frozen=True, kw_only=True):

@@ -88,6 +88,14 @@ def _removal_proves_nothing(mutant: Mutant, site: Site, tree: Tree, reading: Rea
     return (lost or hidden) and mutant.is_valid(copy)
 
 
+def _listens_behind_authentication(mutant: Mutant, tree: Tree, settings: Settings) -> bool:
+    """An open address is then no defect. A reader looks for authentication only once there is an address."""
+    rule = settings.rules.get(mutant.operator.rule or "")
+    if not (rule and isinstance(rule.check, GuardedBind)):
+        return False
+    return any(it.transport.authenticates for it in read(mutant.apply(tree)).servers[mutant.server :][:1])
+
+
 def _makes_a_promise(operator: Operator) -> bool:
     """A rule about read-only or asynchronous handlers does not judge one that the edit has yet to make so."""
     return any(isinstance(it, InsertCode) and (it.read_only or it.asynchronous) for it in operator.steps)
@@ -99,8 +107,6 @@ def _is_excused(operator: Operator, site: Site, settings: Settings) -> bool:
     match rule and rule.check:
         case Informative() as check:  # the tool's description explains the argument
             return bool(check.excuse(site.subject, site.server))
-        case GuardedBind():
-            return site.server.transport.authenticates()
         case NotStub():
             return any(isinstance(it, Primitive) and it.may_be_answered_for for it in site.parts)
     return False
@@ -142,5 +148,8 @@ def _candidates(
                     edits=edits,
                     reach=reach(site, operator, edits, survey),
                 )
-                if not _removal_proves_nothing(mutant, site, tree, reading):
+                if not (
+                    _removal_proves_nothing(mutant, site, tree, reading)
+                    or _listens_behind_authentication(mutant, tree, settings)
+                ):
                     yield mutant

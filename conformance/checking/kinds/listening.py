@@ -14,10 +14,8 @@ class GuardedBind(Kind, frozen=True, tag="guarded-bind"):
 
     def observe(self, scope: Scope) -> Iterator[Observation]:
         subject, transport = server_subject(scope.server), scope.server.transport
-        opened = [each for each in transport.addresses if each.host in self.open_hosts]
-        if not opened or transport.authenticates():
-            yield Observation(subject, "pass")
-        else:
-            yield from (
-                Observation(subject, "fail", "", {"host": quoted(it.host)}, it.location) for it in opened
-            )
+        yield from [
+            Observation(subject, "fail", "", {"host": quoted(each.host)}, each.location)
+            for each in transport.addresses
+            if each.host in self.open_hosts and not transport.authenticates
+        ] or [Observation(subject, "pass")]

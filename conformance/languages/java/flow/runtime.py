@@ -31,7 +31,7 @@ def transport_of(sources: Sources, framework: Framework) -> Transport:
     transport = _kind_of(sources, framework)
     may_be_http = transport.kind == "http" or not transport.certain
     addresses = (*(configured_addresses(sources) if may_be_http else ()), *written_addresses(sources))
-    return replace(transport, addresses=addresses, authenticates=lambda: authenticates(sources))
+    return replace(transport, addresses=addresses, authenticates=bool(addresses) and authenticates(sources))
 
 
 def _kind_of(sources: Sources, framework: Framework) -> Transport:

@@ -208,7 +208,7 @@ def transport_of(
     starts = {it: _is_stdio(it, events) for it in events if any(it.call is run for run in server.runs)}
     possible = [it for it in starts if starts[it]] or [it for it in starts if starts[it] is None]
     addresses = listening.addresses(reader, server, [it for it in starts if starts[it] is False])
-    authenticates = partial(listening.authenticates, reader, server)
+    authenticates = bool(addresses) and listening.authenticates(reader, server)
     if (starts and not possible) or (server.framework.name == "mcp-lowlevel" and _only_over_http(reader)):
         return Transport(kind="http", certain=True, addresses=addresses, authenticates=authenticates), []
     start = possible[0] if possible else None

@@ -31,9 +31,8 @@ def transport_of(code: ProjectCode, connected: Collection[str] = ()) -> Transpor
         certain=len(kinds) == 1,
         diverts_stdout="perhaps" if is_diverted else "never",
         addresses=addresses,
-        authenticates=lambda: any(
-            code.context.names.module(it).scopes.written(_AUTHENTICATES.encode()) for it in code.files
-        ),
+        authenticates=bool(addresses)
+        and any(code.context.names.module(it).scopes.written(_AUTHENTICATES.encode()) for it in code.files),
     )
 
 

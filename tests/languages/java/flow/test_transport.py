@@ -24,10 +24,8 @@ def test_prose_does_not_silence_the_console(prose, code):
 @as_prose
 def test_prose_builds_no_transport(prose):
     code = "new StdioServerTransportProvider();"
-    for source, kind in ((TOOL + prose % code, "http"), (f"{TOOL} Mcp() {{ {code} }}", "stdio")):
-        found = spring(source).transport
-        assert found == Transport(kind=kind, certain=True, authenticates=found.authenticates)
-        assert not found.authenticates()
+    assert spring(TOOL + prose % code).transport == Transport(kind="http", certain=True)
+    assert spring(f"{TOOL} Mcp() {{ {code} }}").transport == Transport(kind="stdio", certain=True)
 
 
 @as_prose
