@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from conformance.analysis.events import Event, events_of
 from conformance.analysis.graph import Visit, bare_walk, reversed_calls
 from conformance.analysis.rows import Rows, given_to
 from conformance.languages.sinks import Sink
@@ -40,11 +41,17 @@ class Reach:
         self._inputs: dict[tuple[str, Origin], _Inputs] = {}
         self._passed: dict[str, dict[_Entry | None, list[Origin]]] = {}
         self._calls: dict[str, dict[Span, list[Call]]] = {}
+        self._events: dict[str, list[Event]] = {}
 
     @property
     def has_sinks(self) -> bool:
         """False when nothing that any function is given can reach one."""
         return bool(self._leading)
+
+    def events(self, function: str) -> list[Event]:
+        if function not in self._events:
+            self._events[function] = events_of(self._code.summary(function))
+        return self._events[function]
 
     def matters(self, function: str, call: Call, sources: Iterable[Source]) -> bool:
         """Whether the call may bring one of them to a sink, now or through a field."""

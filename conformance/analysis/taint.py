@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 
 from conformance.analysis.arguments import Arguments, drawn_on, is_derived, subject_of
+from conformance.analysis.events import Event
 from conformance.analysis.invocations import Invocation, Values
 from conformance.analysis.reach import Reach, Source
 from conformance.analysis.rows import Rows, given_to
@@ -51,7 +52,7 @@ class Taint:
         self._values = Values(server.code, library_of(server.language), sanitisers, self._arguments)
         self._checked: set[str] = set()
         self._declared: set[str] = set()  # restricted with all their parts
-        self._seen: set[Invocation] = set()
+        self._seen: dict[Invocation, tuple[set[int], set[int]]] = {}  # its branches: decided, and refused
         self._waiting: list[Callable[[], None]] | None = []  # None while they are caught up with
         self.arrivals: list[Arrival] = []
         if any(map(drawn_on, self._arguments.given.values())):
@@ -66,16 +67,15 @@ class Taint:
         return len(self._seen) < _MAX_INVOCATIONS
 
     def _run(self, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
-        self._seen.add(at)
-        summary = at.summary
-        events: list[Call | Check] = [*summary.checks, *(it for it in summary.calls if not it.earlier)]
+        self._seen[at] = set(), set()
         sources = self._sources(at)
-        for event in sorted(events, key=_moment):
+        for event in self._reach.events(at.key):
             if self._waiting is None:
                 self._meet(event, at, path, is_own=is_own)
-            elif isinstance(event, Call) and self._reach.matters(at.key, event, sources):
-                self._meet(event, at, path, is_own=is_own)
-                sources = self._sources(at)
+            elif isinstance(event.made, Call) and self._reach.matters(at.key, event.made, sources):
+                if not self._is_ruled_out(event, at):
+                    self._meet(event, at, path, is_own=is_own)
+                    sources = self._sources(at)
             else:
                 self._waiting.append(partial(self._meet, event, at, path, is_own=is_own))
 
@@ -103,11 +103,9 @@ class Taint:
                 meet()
             self._waiting = []
 
-    def _meet(self, event: Call | Check, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
-        values = self._values
-        branches = (it for it in at.summary.branches if it.region.contains(event.location))
-        around = [(it, values.is_taken(it, at)) for it in branches]
-        if any(is_taken is False for _, is_taken in around):
+    def _meet(self, met: Event, at: Invocation, path: tuple[Step, ...], *, is_own: bool) -> None:
+        values, event = self._values, met.made
+        if self._is_ruled_out(met, at):
             return
         if isinstance(event, Check):
             self._check(event, at)
@@ -116,9 +114,19 @@ class Taint:
         named = [it for it in rivals if self._name in _letters(self._label(it))] if not is_own else []
         if event in named or not (named and event in rivals):
             # A branch on the primitive's name that could not be decided may be another's.
-            on_name = [it for branch, it in around if values.of(branch.value, at) == self._served]
-            is_chosen = bool(on_name) and on_name[-1] is True and len(rivals) < 2
+            around = (at.summary.branches[it] for it in sorted(met.around))
+            on_name = [it for it in around if values.of(it.value, at) == self._served]
+            is_chosen = bool(on_name) and values.is_taken(on_name[-1], at) is True and len(rivals) < 2
             self._call(event, at, path, is_own=is_own or is_chosen or event in named)
+
+    def _is_ruled_out(self, event: Event, at: Invocation) -> bool:
+        """Each branch is decided once, when the first of its events is met."""
+        decided, refused = self._seen[at]
+        for index in sorted(event.around - decided):
+            decided.add(index)
+            if self._values.is_taken(at.summary.branches[index], at) is False:
+                refused.add(index)
+        return not refused.isdisjoint(event.around)
 
     def _check(self, check: Check, at: Invocation) -> None:
         value = self._values.of(check.value, at)
@@ -196,14 +204,6 @@ class Taint:
     def _label(self, call: Call) -> str:
         function = self._code.function(call.callee) if call.kind == "project" else None
         return function.name if function else call.callee
-
-
-def _moment(event: Call | Check) -> tuple[int, int]:
-    """A call runs after its arguments. A check counts from the start of its line, as in `a if b else c`."""
-    place = event.location
-    if isinstance(event, Check):
-        return place.line, 0
-    return place.end_line, place.end_column
 
 
 def _letters(name: str) -> str:
