@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from conformance.languages.java.flow.mentions import nodes_spelling
 from conformance.languages.java.flow.settings import configured
 from conformance.languages.java.frameworks.framework import Sources
-from conformance.languages.java.syntax.declarations import dotted
+from conformance.languages.java.syntax.declarations import Class, dotted
 from conformance.languages.java.syntax.literals import literal
 from conformance.languages.java.syntax.parsing import parse
 from conformance.languages.library import library_of
@@ -14,6 +14,12 @@ from conformance.model.facts import Address
 from conformance.model.patterns import matches
 
 _NETWORK = library_of("java").network
+_CLIENT_FILTERS = (
+    "ClientRequestFilter",
+    "ClientHttpRequestInterceptor",
+    "HttpClientFilter",
+    "okhttp3.Interceptor",
+)
 _EVERY_INTERFACE = '"0.0.0.0"'
 
 
@@ -38,5 +44,12 @@ def written_addresses(sources: Sources) -> Iterator[Address]:
 def authenticates(sources: Sources) -> bool:
     if any(map(sources.project.build_mentions, _NETWORK.authentication_artifacts)):
         return True
+    outgoing = {it.name for it in sources.classes if _signs_requests(sources, it)}
     nodes = (it for file in sources.files for it in file.source.derived(parse).root.walk())
-    return any(it.kind.endswith("identifier") and matches(it.text, _NETWORK.authentication) for it in nodes)
+    names = (it.text for it in nodes if it.kind in ("identifier", "type_identifier"))
+    return any(it not in outgoing and matches(it, _NETWORK.authentication) for it in names)
+
+
+def _signs_requests(sources: Sources, owner: Class) -> bool:
+    """A filter of an HTTP client checks no caller."""
+    return any(it.endswith(_CLIENT_FILTERS) for it in sources.names.library_supertypes(owner))

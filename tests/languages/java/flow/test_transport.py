@@ -4,6 +4,7 @@ import pytest
 
 from conformance.model.facts import Transport
 from tests.languages.java.flow.support import PRINT, SERVE, sdk, spring, verdict
+from tests.languages.java.support import module_of, only_server
 
 STDIO = "spring.ai.mcp.server.stdio=true"
 TOOL = '@McpTool void t() { log.info("a"); }'
@@ -49,3 +50,18 @@ def test_prose_does_not_make_a_main_start_the_server(prose, code):
 def test_prose_uses_no_sdk(prose):
     spelled = prose % "import org.springaicommunity.mcp.annotation.McpTool;"
     assert len(spring(TOOL + spelled).sdk_uses) == len(spring(TOOL).sdk_uses) > 0
+
+
+@pytest.mark.parametrize(
+    ("artifact", "supertype", "authenticates"),
+    [
+        ("org.springframework.boot:spring-boot-starter-security", "", True),
+        ("com.oracle.database.security:oraclepki", "", False),
+        ("org.acme:rest", "jakarta.ws.rs.container.ContainerRequestFilter", True),
+        ("org.acme:rest", "jakarta.ws.rs.client.ClientRequestFilter", False),
+    ],
+)
+def test_signing_in_elsewhere_checks_no_caller(artifact, supertype, authenticates):
+    code = "class Mcp { @io.quarkiverse.mcp.server.Tool String a() { return null; } }"
+    code += f"class ShopAuthFilter implements {supertype} {{}}" if supertype else ""
+    assert only_server(module_of(code, artifact)).transport.authenticates() == authenticates

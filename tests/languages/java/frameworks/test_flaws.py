@@ -108,3 +108,17 @@ def test_a_quarkus_library_needs_an_index(plugin, cause):
     }
     (tool,) = read_java(Tree.of(files)).servers[0].tools
     assert (tool.unserved and tool.unserved.cause) == cause
+
+
+@pytest.mark.parametrize(
+    ("second", "is_refused"),
+    [
+        ("@io.micrometer.observation.annotation.Observed", True),
+        ("@lombok.extern.slf4j.Slf4j", True),
+        ('@org.springframework.context.annotation.Profile("admin")', False),
+        ("@com.acme.OnlyInTheCloud", False),
+    ],
+)
+def test_a_second_annotation_excuses_a_component_only_if_it_may_keep_it_out(second, is_refused):
+    server = spring("@McpPrompt int a() { return 1; }", mark=f"@Service {second}")
+    assert [each.cause for each in server.failures] == ["return-type"] * is_refused

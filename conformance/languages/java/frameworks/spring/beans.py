@@ -36,6 +36,10 @@ _FACTORY_SIGNS = {"method_declaration": "type", "method_invocation": "object", "
 _OTHER_BEAN_SOURCES = ("ImportResource", "includeFilters", "registerBean", "registerBeanDefinition")
 _NO_STEREOTYPE = ("java.", "lombok.")
 _APPLICATION = "org.springframework.boot.autoconfigure.SpringBootApplication"
+_NO_BEARING_ON_SCANS = (
+    *("java.lang.", "lombok.", "io.micrometer.", "jakarta.transaction."),
+    *("org.springframework.transaction.", "org.springframework.validation."),
+)
 _STEREOTYPES = {f"org.springframework.stereotype.{name}" for name in ("Component", "Service", "Repository")}
 _OWN_SCANS = ("ComponentScan", "scanBasePackage", "@Import")
 
@@ -66,7 +70,7 @@ def applications(sources: Sources) -> list[Class]:
 
 def is_scanned(sources: Sources, owner: Class) -> bool:
     """It is a plain component, and the application is sure to find it."""
-    marks = sources.names.annotated(owner, owner).keys()
+    marks = {it for it in sources.names.annotated(owner, owner) if not it.startswith(_NO_BEARING_ON_SCANS)}
     if len(marks) != 1 or not marks <= _STEREOTYPES or owner.abstract or owner.outer:
         return False
     return any(
