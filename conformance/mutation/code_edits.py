@@ -31,7 +31,7 @@ def insert_code(
     editor = survey.editor(handler.path)
 
     def filled(code: str) -> str:
-        return fill_code(code, primitive, handler.path, survey)
+        return fill_code(code, primitive, handler.path, survey, unlike=edit.except_arguments)
 
     for name in snippet.imports:
         yield from editor.add_import(filled(name))
@@ -110,14 +110,17 @@ def _extent(primitive: Primitive | None, path: str, edit: kinds.ReplaceCode, sur
     return file.span(0, len(file.text))
 
 
-def fill_code(code: str, primitive: Primitive | None, path: str, survey: Survey, **values: str) -> str:
+def fill_code(
+    code: str, primitive: Primitive | None, path: str, survey: Survey, *, unlike: str = "", **values: str
+) -> str:
     template, fresh = Template(code), fresh_name(survey.tree.at(path))
     values |= {"fresh": fresh, "FRESH": fresh.upper()}
     if primitive and isinstance(primitive.name, str):
         values["name"] = literal(primitive.name)[1:-1]
     for placeholder in _PARAMETERS.keys() & template.get_identifiers():
         served = served_parameters(primitive, signature_of(primitive, survey)) if primitive else {}
-        if fitting := [each for each in served.values() if each.holds == _PARAMETERS[placeholder]]:
+        allowed = (each for name, each in served.items() if not (unlike and re.search(unlike, name)))
+        if fitting := [each for each in allowed if each.holds == _PARAMETERS[placeholder]]:
             values[placeholder] = fitting[0].name
     try:
         return template.substitute(values)

@@ -173,6 +173,10 @@ class InsertCode(_Edit, tag="insert-code", frozen=True):
     code: dict[LanguageName, Snippet]
     asynchronous: bool | None = None  # true: the handler is made so; false: it must not be
     read_only: bool | None = None  # the tool's readOnlyHint is given this value
+    except_arguments: str = ""  # `$argument` and `$number` have no name in which this pattern is found
+
+    def __post_init__(self) -> None:
+        _check_pattern(self.except_arguments)
 
 
 class ReplaceCode(_Edit, tag="replace-code", frozen=True):

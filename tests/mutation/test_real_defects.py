@@ -125,3 +125,13 @@ def test_a_name_behind_a_prefix_cannot_start_with_a_digit():
 )
 def test_a_lost_await_is_seen_under_a_wrapper_and_in_a_nested_function(source):
     assert caught("reply-not-awaited", tree_of(source)) == {"find": True}
+
+
+def test_an_argument_that_may_be_a_program_by_design_is_not_the_one_evaluated():
+    source = """
+        @mcp.tool
+        def move(source: str, target: str): return source
+        @mcp.tool
+        def run(script: str): return script
+    """
+    assert caught("argument-evaluated", tree_of(source)) == {"move": True}

@@ -68,6 +68,17 @@ def test_injection(before, guilty, innocent):
     assert verdict("argument-injection", tool(innocent, before)) == "pass"
 
 
+@pytest.mark.parametrize(
+    ("argument", "expected"),
+    [("source", "pass"), ("closureSource", "pass"), ("resource", "fail"), ("zip_code", "fail")],
+)
+def test_a_word_that_only_ends_like_a_program_names_none(argument, expected):
+    source = (
+        tool("eval(name);").replace("name: z", f"{argument}: z").replace("{ name,", f"{{ {argument}: name,")
+    )
+    assert verdict("argument-injection", source) == expected
+
+
 def test_a_wrapper_hands_the_arguments_on():
     assert verdict("argument-injection", tool("exec(`ls ${name}`);", WRAP, wrapper="logged")) == "fail"
 
