@@ -78,6 +78,7 @@ MismatchCause = Literal[
     "not-awaited",  # the callee, or the type of the result
     "output-mismatch",  # the result
     "bare-result",  # the text or the list that stands for a result
+    "no-result",
     "unstructured",  # the statement that returns text alone, under an output schema
 ]
 # The detail is the function that is the stub. The last two are said only of a required tool.

@@ -19,8 +19,9 @@ from conformance.languages.typescript.listing.merging import Listed, listings
 from conformance.languages.typescript.listing.primitives import Primitives, handler_of
 from conformance.languages.typescript.listing.served import Schemas
 from conformance.languages.typescript.listing.sites import sites_in
-from conformance.languages.typescript.listing.slips import commonjs_names, is_never_connected, unbound_names
+from conformance.languages.typescript.listing.slips import is_never_connected
 from conformance.languages.typescript.listing.texts import text_fact
+from conformance.languages.typescript.listing.unbound import UnboundNames
 from conformance.languages.typescript.manifests import Project, projects_in
 from conformance.languages.typescript.modules import Resolver
 from conformance.languages.typescript.syntax.parsing import parse
@@ -69,8 +70,8 @@ def _facts(
     primitives, flaws = Primitives(rt, served, listing, code.key_of), Flaws(served, project.files, code)
     found = [flaws.added(it, primitives.of(it)) for it in listing]
     failures = [*import_failures(resolver, state.site.file), *state.failures]
-    failures += unbound_names(state.site.file, project.files)
-    failures += commonjs_names(state.site.file, project)
+    unbound = UnboundNames(resolver, project, state.site.file)
+    failures += unbound.failures(rt.undeclared, is_stdio="stdio" in state.transports)
     is_idle = not (state.is_started or state.is_handed_out or problems or rt.exhausted)
     if is_idle and is_never_connected(
         state.site.file, project, is_fastmcp=state.framework.dialect == "fastmcp"

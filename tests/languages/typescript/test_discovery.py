@@ -119,3 +119,41 @@ def test_a_branch_of_a_wrapper_that_is_never_taken_adds_no_tool():
         offer("a");
     """)
     assert presences(server.tools) == {"a": "served"}
+
+
+@pytest.mark.parametrize(
+    ("specifier", "cause"),
+    [
+        ("`driver-${process.arch}`", "not-imported"),
+        ('"driver".toString()', "not-imported"),
+        ('"./" + f()', None),
+    ],
+)
+def test_a_computed_import_of_a_package_loads_no_module_of_the_project(specifier, cause):
+    (tool,) = high(f"import({specifier});", {"extra.ts": EXTRA}).tools
+    assert (tool.unserved and tool.unserved.cause) == cause
+
+
+@pytest.mark.parametrize(
+    ("head", "modifier", "start", "is_idle"),
+    [
+        ("class Shop", "", "", True),
+        ("export class Shop", "private", "", True),
+        ("class Shop", "", "this.addTools();", False),
+        ("class Shop", "", 'this["add" + f()]();', False),
+        ("export class Shop", "", "", False),
+        ("class Shop extends Base", "", "", False),
+        ("class Shop", "@onStart()", "", False),
+    ],
+)
+def test_a_method_that_nothing_calls(head, modifier, start, is_idle):
+    (tool,) = read(f"""{HIGH}
+        {head} {{
+            constructor() {{ this.server = new McpServer({{ name: "shop" }}); {start} }}
+            {modifier} addTools() {{ this.server.tool("a", answer); }}
+            run() {{ this.server.connect(new StdioServerTransport()); }}
+        }}
+        new Shop().run();""").tools
+    assert (tool.unserved and (tool.unserved.cause, tool.unserved.detail)) == (
+        ("not-called", "addTools") if is_idle else None
+    )

@@ -33,6 +33,12 @@ def server_of(code, **manifest):
         ("if (process.env.A) most();", []),
         ("process.report?.write(most);", []),
         ("globalThis.most = 1; const limit = most;", []),
+        ("globalThis.fetch = f; function f() {} const limit = most; // a global. eval(it)", ["most"]),
+        ("(globalThis as any).most = 1; const limit = most, other = least;", ["least"]),
+        ("Object.assign(globalThis, { most: 1 }); const limit = most;", []),
+        ('globalThis["mo" + "st"] = 1; const limit = most;', []),
+        ('(0, eval)("var most"); const limit = most;', []),
+        ("export default { most };", ["most"]),
         ('import "zx/globals"; const limit = argv.limit;', []),
     ],
 )
@@ -65,6 +71,9 @@ def test_a_promise_is_no_text(before, handler, is_refused):
         ('if (name === "b") return REPLY;', ["b"]),
         ('if (name !== "a") throw new Error(name); return REPLY;', ["a"]),
         ('switch (name) { case "a": case "b": return { content: [] }; default: return REPLY; }', []),
+        ('switch (name) { case "a": f(); break; case "b": return g(); } return REPLY;', ["a"]),
+        ('switch (name) { case "a": case "b": return g(); } return REPLY;', []),
+        ('switch (name) { case "a": break; } if (given) return g(); return REPLY;', []),
         ('if (given.mode === "a") return REPLY;', []),
     ],
 )
@@ -146,3 +155,70 @@ server.server.setRequestHandler(CallToolRequestSchema, async (request) => {{
   switch (request.params.name) {{ case "a": return await findItem(request.params.arguments); }}
 }});""").tools
     assert bool(tool.stub) == is_stub
+
+
+LIMITS = "export const limit = most;\nexport function size() {}\nexport interface Shape {}"
+
+
+@pytest.mark.parametrize(
+    ("code", "files", "is_refused"),
+    [
+        ('import { size } from "./limits.js"; function f() { size(); }', {}, True),
+        ('import "./limits.js";', {}, True),
+        ('const limits = require("./limits.js");', {}, True),
+        ('import { size } from "./all.js"; size();', {"all.ts": 'export { size } from "./limits.js";'}, True),
+        ('import "./all.js";', {"all.ts": 'export { Shape } from "./limits.js";'}, False),
+        ('import { Shape } from "./limits.js"; let shape: Shape;', {}, False),
+        ('import { size } from "./limits.js"; let f: typeof size;', {}, False),
+        ('import * as limits from "./limits.js"; let n: typeof limits.limit, s: limits.Shape;', {}, False),
+        ('try { await import("./limits.js"); } catch {}', {}, False),
+        ('if (Math.random()) require("./limits.js");', {}, False),
+        (
+            'import "./first.cjs"; import "./limits.js";',
+            {"first.cjs": "if (Math.random()) {\n most = 1; }"},
+            False,
+        ),
+        ('import "./first.js"; import "./limits.js";', {"first.js": "global.most = 1;"}, False),
+    ],
+)
+def test_an_unbound_name_counts_in_a_module_that_is_surely_loaded(code, files, is_refused):
+    failures = reading.high(code, {"limits.ts": LIMITS, **files}).failures
+    assert [(it.name, it.location.path) for it in failures] == [("most", "limits.ts")] * is_refused
+
+
+@pytest.mark.parametrize(("start", "names"), [('import "./route.js";', ["defineRoute"]), ("", [])])
+def test_a_web_framework_may_supply_names_to_a_module_that_no_entry_point_loads(start, names):
+    route = HEAD.replace("StdioServerTransport", "Other") + "export default defineRoute(server);"
+    assert [it.name for it in reading.read(start, {"route.ts": route}).failures] == names
+
+
+@pytest.mark.parametrize(("kind", "names"), [("module", ["__dirname"]), ("commonjs", [])])
+def test_an_imported_module_lacks_the_names_of_commonjs_as_its_own_manifest_says(kind, names):
+    manifest = {"main": "server.ts", "type": "module", "scripts": {"start": "node server.js"}}
+    files = {
+        "package.json": json.dumps(manifest),
+        "server.ts": HEAD + 'import "./paths/here.js";',
+        "paths/package.json": json.dumps({"type": kind}),
+        "paths/here.js": "const here = String(__dirname);",
+    }
+    [server] = read(Tree.of(files)).servers
+    assert [it.name for it in server.failures] == names
+
+
+@pytest.mark.parametrize(
+    ("handler", "is_refused"),
+    [
+        ("async () => { await save(); }", True),
+        ("() => { load().then((text) => { return { content: [] }; }); }", True),
+        ("() => { try { if (f()) return; save(); } catch (error) { throw error; } }", True),
+        ("() => { for (const row of rows()) { if (row) return row; } }", False),
+        ("() => { try { save(); } finally { return f(); } }", False),
+        ("() => save()", False),
+        ('() => { save(); throw new Error("Always fails."); }', False),
+        ("(): never => { fail(); }", False),
+        ("() => { process.exit(0); }", False),
+    ],
+)
+def test_a_handler_must_return_something(handler, is_refused):
+    [tool] = server_of(f'server.tool("a", {handler});').tools
+    assert [it.cause for it in tool.mismatches] == ["no-result"] * is_refused

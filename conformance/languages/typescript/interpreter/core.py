@@ -1,6 +1,7 @@
 """The interpreter, as readers and models of libraries see it."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NoReturn
@@ -46,6 +47,7 @@ class Interpreter(Machine):
         self.methods = methods
         self.modules: Modules = Modules(self, resolver)
         self.globals = Object()
+        self.undeclared: dict[SourceFile, set[str]] = defaultdict(set)  # the names read that no scope held
         self.on_unread: list[Callable[[Value, Arguments], object]] = []  # told of each call not followed
         self.unread_calls = 0
         self.overflowed = False  # some code was nested too deeply to be read

@@ -120,6 +120,7 @@ def hidden(name: str, scope: Scope) -> Value:
 def read(rt: Interpreter, name: str, node: Node, scope: Scope) -> Value:
     holder = holder_of(name, scope)
     if holder is None:
+        rt.undeclared[scope.module.file].add(name)
         value = rt.globals.properties.get(name, _CONSTANTS.get(name, ABSENT))
         return objects.external(rt, name, Place(scope.module.file, node)) if value is ABSENT else value
     if name in holder.assumed:

@@ -1,6 +1,7 @@
 """Certain faults in how a primitive is served or answered."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from conformance.languages.typescript.frameworks.lowlevel import LISTINGS, UNKNO
 from conformance.languages.typescript.frameworks.registry import is_nothing
 from conformance.languages.typescript.interpreter.values import Function
 from conformance.languages.typescript.listing import handlers
+from conformance.languages.typescript.listing.dispatch import Dispatcher
 from conformance.languages.typescript.listing.merging import Listed
 from conformance.languages.typescript.listing.primitives import handler_of
 from conformance.languages.typescript.listing.served import Schemas, Use
@@ -51,6 +53,7 @@ _BY_HAND = ("fallbackRequestHandler", "_requestHandlers")
 class Flaws:
     def __init__(self, served: Schemas, files: list[SourceFile], code: Code) -> None:
         self.served, self.files, self.code = served, files, code
+        self._dispatcher, self._no_result = cache(Dispatcher), cache(_no_result)  # many tools share one
         self._unawaited: dict[Function, list[Flaw]] = {}
 
     def added(self, item: Listed, primitive: Primitive) -> Primitive:
@@ -59,7 +62,8 @@ class Flaws:
             primitive = replace(primitive, stub=stub)
         if item.declaration.is_listed:
             if function and isinstance(primitive, Tool):
-                primitive = replace(primitive, mismatches=tuple(self._unawaited_for(primitive, function)))
+                found = [*self._unawaited_for(primitive, function), *self._no_result(function)]
+                primitive = replace(primitive, mismatches=tuple(found))
             return self._answered(item, primitive, function) if item.public else primitive
         if isinstance(primitive, Tool):
             is_trapped = bool(self._traps_of(item))
@@ -67,6 +71,7 @@ class Flaws:
             if function and item.owner.framework.dialect != "fastmcp":
                 spans = (span_of(function.file, it) for it in bare_results(function))
                 found += (Flaw("bare-result", it, self._quoted(it)) for it in spans)
+                found += self._no_result(function)
             found += unawaited(function) if function else ()
             is_promised = (
                 isinstance(primitive.output_schema, dict) and item.owner.framework.dialect != "fastmcp"
@@ -78,12 +83,14 @@ class Flaws:
         return primitive
 
     def _unawaited_for(self, tool: Tool, dispatcher: Function) -> Iterator[Flaw]:
-        """Of a function that answers every call, only the branches that name this tool count."""
+        """Of a function that answers every call, only what the branches that name this tool return counts."""
         if dispatcher not in self._unawaited:
             self._unawaited[dispatcher] = list(unawaited(dispatcher))
         for flaw in self._unawaited[dispatcher]:
             tests = self.code.outline(tool.handler.function).tests_at(flaw.location) if tool.handler else []
-            if any(it.variable == "name" and it.holds and tool.name in it.values for it in tests):
+            shared = self._dispatcher(dispatcher).shared_result(str(tool.name))
+            is_named = any(it.variable == "name" and it.holds and tool.name in it.values for it in tests)
+            if is_named or (shared and span_of(dispatcher.file, shared).contains(flaw.location)):
                 yield flaw
 
     def failures(self, item: Listed) -> Iterator[Failure]:
@@ -121,12 +128,17 @@ class Flaws:
             )
             flaw = None if may_be_set else Flaw("no-call-handler", primitive.location, method)
         elif function and kind in ("tool", "prompt") and is_nothing(item.declaration.get("handler")):
-            flaw = handlers.dispatch_flaw(function, item.public or "", primitive.location)
+            flaw = self._dispatcher(function).flaw(item.public or "", primitive.location)
         else:
             flaw = None
         if flaw and flaw.cause == "not-implemented":
             return replace(primitive, stub=flaw)
         return replace(primitive, unserved=flaw) if flaw and primitive.presence == "served" else primitive
+
+
+def _no_result(function: Function) -> tuple[Flaw, ...]:
+    is_faulty = handlers.never_returns(function) and not handlers.stub_of(function)
+    return (Flaw("no-result", handlers.name_span(function)),) if is_faulty else ()
 
 
 def _undeclared_keys(item: Listed, tool: Tool, function: Function | None) -> Iterator[Flaw]:

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from conformance.languages.typescript.interpreter.values import Bound, Function, Place, Value
+from conformance.languages.typescript.interpreter.values import Bound, Function, Value
 from conformance.languages.typescript.syntax.parsing import (
     Node,
     children,
-    parse,
     span_of,
     string_value,
     text_of,
 )
-from conformance.languages.typescript.syntax.searches import mentions
 from conformance.model.facts import Flaw, StubCause
 from conformance.model.spans import Span
-from conformance.source.files import SourceFile
 
 FUNCTIONS = frozenset(
     {
@@ -32,9 +29,9 @@ _NOT_IMPLEMENTED = re.compile(
     r"""\w*Error\(\s*["'`](?:todo\b|(?:method )?(?:not (?:yet )?|un)implemented(?: yet)?\W*["'`]))"""
 )
 _NEEDS_A_VALUE = ("arguments", "template_substitution", "as_expression")
-_DELEGATES = re.compile(r"return\s+(?:await\s+)?(?:this\.)?(\w+)\([^()]*\);?")
-_LOG = re.compile(r"(?:console|logger|log)\.\w+\(")
-_REQUESTED_NAME = re.compile(r"(?:\w+\.)?params\.name|name")
+_HOLD_STATEMENTS = ("statement", "statement_block", "clause", "switch_body", "switch_case", "switch_default")
+_ENDS_ABRUPTLY = re.compile(r"\b(?:throw|never|process\.exit)\b")
+LOG = re.compile(r"(?:console|logger|log)\.\w+\(")
 
 
 def function_of(handler: Value) -> Function | None:
@@ -82,7 +79,7 @@ def keys_taken(function: Function, position: int) -> Iterator[tuple[str, Node, b
         return
     found: dict[str, tuple[str, Node, bool]] = {}
     optional: set[str] = set()
-    for use in _within(function.node.child_by_field_name("body")):
+    for use in within(function.node.child_by_field_name("body")):
         if "identifier" not in use.type or use.type == "property_identifier" or use.text != pattern.text:
             continue
         holder = use.parent
@@ -101,7 +98,7 @@ def keys_taken(function: Function, position: int) -> Iterator[tuple[str, Node, b
     yield from found.values()
 
 
-def _within(node: Node | None) -> Iterator[Node]:
+def within(node: Node | None) -> Iterator[Node]:
     pending = [node] if node else []
     while pending:
         yield (each := pending.pop())
@@ -119,21 +116,40 @@ def _stub_cause(body: Node | None) -> StubCause | None:
     work = [it for it in children(body) if it.type != "empty_statement"]
     if not work:
         return "empty"
-    if _is_not_implemented(work):
+    if is_not_implemented(work):
         return "not-implemented"
     gives_nothing = all(it.type in ("null", "undefined") for it in children(work[0]))
     return "returns-null" if work[0].type == "return_statement" and gives_nothing else None
 
 
-def _is_not_implemented(statements: list[Node]) -> bool:
-    first = next((it for it in map(text_of, statements) if not _LOG.match(it)), "")
+def is_not_implemented(statements: list[Node]) -> bool:
+    first = next((it for it in map(text_of, statements) if not LOG.match(it)), "")
     return bool(_NOT_IMPLEMENTED.match(first))
+
+
+def never_returns(function: Function) -> bool:
+    """It has no `return` with a value, and does not look meant to end in a failure."""
+    body = function.node.child_by_field_name("body")
+    if body is None or body.type != "statement_block" or any(it.type == "*" for it in function.node.children):
+        return False
+    pending = [body]
+    while pending:
+        node = pending.pop()
+        if node.type == "return_statement" and children(node):
+            return False
+        if node.type.endswith(_HOLD_STATEMENTS):
+            pending += children(node)
+    last, promised = (
+        next(reversed(statements_of(body)), None),
+        function.node.child_by_field_name("return_type"),
+    )
+    return not _ENDS_ABRUPTLY.search(f"{text_of(last)} {text_of(promised)}")
 
 
 def text_only_result(function: Function) -> Node | None:
     """The result at the end of the handler, if it is written there with `content` alone."""
     body = function.node.child_by_field_name("body")
-    last = next(reversed(_statements(body)), None)
+    last = next(reversed(statements_of(body)), None)
     result = last
     while result and result.type in ("return_statement", "parenthesized_expression"):
         result = next(iter(children(result)), None)
@@ -143,65 +159,15 @@ def text_only_result(function: Function) -> Node | None:
     return last if keys == ["content"] else None
 
 
-def dispatch_flaw(function: Function, name: str, location: Span) -> Flaw | None:
-    """For a call handler that is one `switch` on the requested name."""
-    statements = _statements(function.node.child_by_field_name("body"))
-    switch = next((it for it in statements if it.type == "switch_statement"), None)
-    if switch is None or not _switches_on_name(switch, statements[: statements.index(switch)]):
-        return None
-    cases = {it.child_by_field_name("value"): it for it in children(switch.child_by_field_name("body"))}
-    fallback = cases.pop(None, None)
-    if any(it is None or it.type != "string" for it in cases):
-        return None
-    for label, case in cases.items():
-        if label and string_value(label) == name:
-            branch = [it for one in case.children_by_field_name("body") for it in _statements(one)]
-            is_stub = _is_not_implemented(_delegated(branch, function) or branch)
-            return (
-                Flaw("not-implemented", Place(function.file, case).span, function.name) if is_stub else None
-            )
-    last = fallback.children_by_field_name("body") if fallback else statements[statements.index(switch) + 1 :]
-    rest = [it for one in last for it in _statements(one)]
-    is_refused = bool(rest) and rest[0].type == "throw_statement"
-    return Flaw("not-dispatched", location, function.name or "tools/call") if is_refused else None
-
-
-def _delegated(branch: list[Node], function: Function) -> list[Node]:
-    """The statements of the one function of this file that a branch hands the call to."""
-    call = _DELEGATES.fullmatch(text_of(branch[0])) if branch else None
-    text = function.file.text
-    if call is None or mentions(function.file, r"\bextends\b|\babstract\b"):
-        return []
-    if len(re.findall(rf"{call[1]}\b(?<!\w{call[1]})", text)) != 2:
-        return []
-    return _statements(function.file.derived(_bodies_by_name).get(call[1]))
-
-
-def _bodies_by_name(file: SourceFile) -> dict[str, Node | None]:
-    """Of several functions with one name, the first."""
-    functions = reversed([it for it in _within(parse(file).root) if it.type in FUNCTIONS])
-    return {text_of(it.child_by_field_name("name")): it.child_by_field_name("body") for it in functions}
-
-
-def _statements(node: Node | None) -> list[Node]:
+def statements_of(node: Node | None) -> list[Node]:
     """Those of a block. A final `try` whose `catch` only reports the error is opened too."""
     if node is None or node.type != "statement_block":
         return [node] if node else []
     parts = children(node)
     if parts and parts[-1].type == "try_statement" and _only_reports(parts[-1]):
-        return parts[:-1] + _statements(parts[-1].child_by_field_name("body"))
+        return parts[:-1] + statements_of(parts[-1].child_by_field_name("body"))
     return parts
 
 
 def _only_reports(attempt: Node) -> bool:
     return "await" not in text_of(attempt.child_by_field_name("handler"))
-
-
-def _switches_on_name(switch: Node, before: list[Node]) -> bool:
-    subject = text_of(switch.child_by_field_name("value")).strip("() ")
-    earlier = " ".join(map(text_of, before))
-    if not _REQUESTED_NAME.fullmatch(subject) or re.search(r"\breturn\b|\bname\s*=[^=]", earlier):
-        return False
-    return subject != "name" or bool(
-        re.search(r"const\s*\{[^}]*\bname\s*[,}][^=]*=\s*\w+\.params\b", earlier)
-    )

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from conformance.languages.typescript import SDKS, TYPED
 from conformance.languages.typescript.modules import Resolver
+from conformance.languages.typescript.selection import is_bundle
+from conformance.languages.typescript.syntax.evaluation import evaluated, is_plain_use, occurrences
 from conformance.languages.typescript.syntax.parsing import (
     Node,
     children,
@@ -18,6 +20,7 @@ from conformance.model.facts import Failure, SdkUse
 from conformance.source.files import SourceFile
 
 _TYPES_ONLY = re.compile(r"(?:import|export)\s+type\s")
+_EXPORTED_VALUE = re.compile(r"(?m)^export (?:(?:async )?function|const|let|class) ([\w$]+)")
 _SCRIPT = re.compile(r"\.\.?/(?:.*/)?(?:[\w-]+|[\w.-]+\.[cm]?[jt]sx?)")
 # A build step may write these, so a checkout need not have them.
 _MADE_BY_A_BUILD = re.compile(r"(?i)gen(?:erated)?\b|version|build|dist|\bout\b|\blib/|bundle|\.\./\.\./")
@@ -52,6 +55,51 @@ def sdk_uses(files: list[SourceFile]) -> Iterator[SdkUse]:
             if specifier.startswith(SDKS):
                 module = specifier.removesuffix(".js")
                 yield from (SdkUse(f"{module}.{text_of(it)}", span_of(file, node)) for it in _names(node))
+
+
+def surely_loaded(resolver: Resolver, start: SourceFile) -> set[SourceFile]:
+    """The file, and all that it loads under no condition."""
+    files, seen = [start], {start}
+    for file in files:
+        for specifier in _sure_specifiers(resolver, file):
+            found = resolver.resolve(file, specifier)
+            if isinstance(found, SourceFile) and found not in seen and not found.name.endswith(".json"):
+                seen.add(found)
+                files.append(found)
+    return seen
+
+
+def _sure_specifiers(resolver: Resolver, file: SourceFile) -> list[str]:
+    if is_bundle(file) or parse(file).problem:
+        return []
+    found = [
+        specifier for specifier, node in file.derived(_imports) if _is_kept(resolver, file, specifier, node)
+    ]
+    for node in evaluated(parse(file).root) if "require(" in file.text else ():
+        if node.type == "call_expression" and text_of(node.child_by_field_name("function")) == "require":
+            given = children(node.child_by_field_name("arguments"))
+            found += (string_value(it) for it in given if it.type == "string")
+    return found
+
+
+def _is_kept(resolver: Resolver, file: SourceFile, specifier: str, statement: Node) -> bool:
+    """The compiler drops an import whose names are used only as types."""
+    clause = next((it for it in children(statement) if it.type in ("import_clause", "export_clause")), None)
+    if clause is None or not file.name.endswith(TYPED):
+        return True
+    if clause.type == "export_clause":
+        source = resolver.resolve(file, specifier)
+        values = _EXPORTED_VALUE.findall(source.text) if isinstance(source, SourceFile) else []
+        return any(text_of(it).partition(" as ")[0] in values for it in children(clause))
+    names = re.findall(r"([\w$]+)\s*(?:[,}]|$)", text_of(clause))
+    return any(_is_value(it) for name in names for it in occurrences(file, name))
+
+
+def _is_value(name: Node) -> bool:
+    holder = name.parent
+    while holder and holder.type == "member_expression":
+        holder = holder.parent
+    return is_plain_use(name) and holder is not None and holder.type not in ("type_query", "export_statement")
 
 
 def import_failures(resolver: Resolver, start: SourceFile) -> Iterator[Failure]:

@@ -7,17 +7,22 @@ from msgspec import Struct
 
 from conformance.languages.typescript import SUFFIXES
 from conformance.languages.typescript.listing.handlers import FUNCTIONS
-from conformance.languages.typescript.listing.sites import Site
+from conformance.languages.typescript.listing.sites import Site, sites_in
 from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.syntax.parsing import Node, span_of, text_of
 from conformance.languages.typescript.syntax.searches import mentions, whole_word
 from conformance.model.facts import Flaw
 from conformance.source.files import SourceFile
 
+# One that starts with a bare word, as in `driver-${platform}`, names a package and no file of the project.
 _COMPUTED_IMPORT = re.compile(
-    r"""\b(?:import|require)\(\s*(?!["'][^"']*["']\s*[),])|import\.meta\.glob|require\.context"""
+    r"""\b(?:import|require)\(\s*(?!["'][^"']*["']\s*[),]|["'`][a-z][\w-]*(?:["'`]|\$\{))"""
+    r"|import\.meta\.glob|require\.context"
 )
 _WHOLE_MODULE = re.compile(r"\b(?:import|export)\s*\*|\b(?:import|require)\(")
+_EXPORTS = re.compile(r"\bexports?\b")
+_DECORATOR = re.compile(r"(?m)^\s*@\w|__(?:esD|d)ecorate")
+_COMPUTED_CALL = re.compile(r"\](?:\?\.|!)?\(|\b(?:this|as any\))\[|getOwnPropertyNames|Reflect\.")
 _SUBPATH_PATTERN = re.compile(r'"[.#][^"]*\*[^"]*"\s*:')  # a key of `exports` or `imports`
 
 
@@ -50,6 +55,8 @@ class Orphans:
         if not importers and not is_public:
             return Orphan(Flaw("not-imported", span_of(file, site.node), file.name), site.enclosing)
         for depth, definition in enumerate(site.enclosing):
+            if definition.type == "method_definition" and (name := self._idle_method(file, definition)):
+                return Orphan(Flaw("not-called", span_of(file, name), text_of(name)), site.enclosing[depth:])
             # An inner class runs its static code whenever the function round it does.
             if not (name := name_of(definition)) or (depth and definition.type not in FUNCTIONS):
                 continue
@@ -58,6 +65,21 @@ class Orphans:
             if not ("export" in before and is_taken_whole) and self._uses(text_of(name)) < 2:
                 return Orphan(Flaw("not-called", span_of(file, name), text_of(name)), site.enclosing[depth:])
         return None
+
+    def _idle_method(self, file: SourceFile, method: Node) -> Node | None:
+        """Its name, if it is a plain method of the class that builds the server, and nothing else has it."""
+        name, owner = method.child_by_field_name("name"), method.parent and method.parent.parent
+        if not (name and owner and owner.type == "class_declaration") or text_of(name) == "constructor":
+            return None
+        if not name.type.endswith("property_identifier") or self._uses(text_of(name)) > 1:
+            return None
+        builds = any(not it.method and owner in it.enclosing for it in file.derived(sites_in))
+        # A base class, a decorator or a user of the package may call it.
+        is_private = text_of(method).startswith(("private ", "#", "async #"))
+        is_open = any(it.type == "class_heritage" for it in owner.children) or mentions(file, _EXPORTS)
+        if not builds or mentions(file, _DECORATOR) or (is_open and not is_private):
+            return None
+        return None if any(mentions(it, _COMPUTED_CALL) for it in self.project.files) else name
 
     def _uses(self, name: str) -> int:
         word = re.compile(whole_word(name))
