@@ -64,4 +64,5 @@ def test_prose_uses_no_sdk(prose):
 def test_signing_in_elsewhere_checks_no_caller(artifact, supertype, authenticates):
     code = "class Mcp { @io.quarkiverse.mcp.server.Tool String a() { return null; } }"
     code += f"class ShopAuthFilter implements {supertype} {{}}" if supertype else ""
-    assert only_server(module_of(code, artifact)).transport.authenticates() == authenticates
+    server = only_server(module_of(code, artifact, properties="quarkus.http.host=0.0.0.0"))
+    assert server.transport.authenticates == authenticates
