@@ -157,3 +157,11 @@ def test_a_method_that_nothing_calls(head, modifier, start, is_idle):
     assert (tool.unserved and (tool.unserved.cause, tool.unserved.detail)) == (
         ("not-called", "addTools") if is_idle else None
     )
+
+
+@pytest.mark.parametrize("forgotten", "abcd")
+def test_a_tool_that_is_never_registered_keeps_its_rank_beside_those_of_its_function(forgotten):
+    calls = {it: f'server.tool("{it}", answer);' for it in "abcd"}
+    calls[forgotten] = f"function lost() {{ {calls[forgotten]} }}"
+    source = "function late() {{ {c} {d} }} function early() {{ {a} {b} }} early(); late();".format(**calls)
+    assert [it.name for it in high(source).tools] == list("abcd")

@@ -38,6 +38,7 @@ def server_of(code, **manifest):
         ("Object.assign(globalThis, { most: 1 }); const limit = most;", []),
         ('globalThis["mo" + "st"] = 1; const limit = most;', []),
         ('(0, eval)("var most"); const limit = most;', []),
+        ("function f() { const global = g(); return global; } const limit = most;", ["most"]),
         ("export default { most };", ["most"]),
         ('import "zx/globals"; const limit = argv.limit;', []),
     ],
@@ -74,6 +75,8 @@ def test_a_promise_is_no_text(before, handler, is_refused):
         ('switch (name) { case "a": f(); break; case "b": return g(); } return REPLY;', ["a"]),
         ('switch (name) { case "a": case "b": return g(); } return REPLY;', []),
         ('switch (name) { case "a": break; } if (given) return g(); return REPLY;', []),
+        ('try { switch (name) { case "a": return f(); } } catch { return REPLY; }', ["a"]),
+        ('try { if (name === "a") return f(); } catch { if (name === "a") return g(); return REPLY; }', []),
         ('if (given.mode === "a") return REPLY;', []),
     ],
 )

@@ -1,6 +1,7 @@
 """The way that a call takes through a handler which chooses by the requested name."""
 
 import re
+from collections.abc import Iterator
 
 from conformance.languages.typescript.interpreter.values import Function
 from conformance.languages.typescript.listing.handlers import (
@@ -55,16 +56,20 @@ class Dispatcher:
             return Flaw("not-implemented", span_of(function.file, branch), function.name) if is_stub else None
         return Flaw("not-dispatched", location, function.name or "tools/call") if rest else None
 
-    def shared_result(self, name: str) -> Node | None:
-        """The `return` below the choice, if the name's own branch goes on to it."""
+    def shared_results(self, name: str) -> Iterator[Node]:
+        """The `return`s that the name's branch goes on to: below the choice, and in a `catch` round it."""
         branch, rest = self._way(name)
-        work = _work_of(branch)
-        if not (branch and work) or work[-1].type == "throw_statement" or "return" in text_of(branch):
-            return None
-        if branch.type == "switch_case" and work[-1].type != "break_statement":
-            return None
-        result = next((it for it in rest if "return" in text_of(it)), None)
-        return result if result and result.type == "return_statement" else None
+        if branch is None:
+            return
+        last = next((it.type for it in reversed(_work_of(branch))), "")
+        ends = last == "break_statement" if branch.type == "switch_case" else last != "throw_statement"
+        if ends and "return" not in text_of(branch):
+            yield from _first_return(rest)
+        holder = branch.parent
+        while holder and holder != self._function.node and holder.type != "try_statement":
+            holder = holder.parent
+        if catch := holder and holder.child_by_field_name("handler"):
+            yield from _first_return(children(catch.child_by_field_name("body")))
 
     def _way(self, name: str) -> tuple[Node | None, list[Node]]:
         """The branch that names it, and what follows. Without one, the refusal that it surely comes to."""
@@ -126,6 +131,12 @@ class Dispatcher:
     def _is_name(self, node: Node | None) -> bool:
         text = text_of(node).strip("() ")
         return text in self._aliases or bool(_REQUESTED_NAME.fullmatch(text))
+
+
+def _first_return(statements: list[Node]) -> list[Node]:
+    """If it is under no condition."""
+    first = [it for it in statements if "return" in text_of(it)][:1]
+    return [it for it in first if it.type == "return_statement"]
 
 
 def _work_of(branch: Node | None) -> list[Node]:

@@ -88,9 +88,9 @@ class Flaws:
             self._unawaited[dispatcher] = list(unawaited(dispatcher))
         for flaw in self._unawaited[dispatcher]:
             tests = self.code.outline(tool.handler.function).tests_at(flaw.location) if tool.handler else []
-            shared = self._dispatcher(dispatcher).shared_result(str(tool.name))
+            shared = self._dispatcher(dispatcher).shared_results(str(tool.name))
             is_named = any(it.variable == "name" and it.holds and tool.name in it.values for it in tests)
-            if is_named or (shared and span_of(dispatcher.file, shared).contains(flaw.location)):
+            if is_named or any(span_of(dispatcher.file, it).contains(flaw.location) for it in shared):
                 yield flaw
 
     def failures(self, item: Listed) -> Iterator[Failure]:

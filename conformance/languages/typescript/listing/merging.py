@@ -9,6 +9,7 @@ from msgspec import Struct
 from conformance.languages.typescript.frameworks.lowlevel import LISTINGS
 from conformance.languages.typescript.frameworks.registry import Declaration, ServerState
 from conformance.languages.typescript.interpreter.values import Condition, Opaque, Runtime, Traced
+from conformance.languages.typescript.syntax.parsing import Node
 from conformance.model.facts import Flaw
 
 Standing = Literal["served", "shadowed", "conditional", "unreached", "off"]
@@ -144,10 +145,17 @@ def _in_written_order(listing: list[Listed]) -> list[Listed]:
     ordered = [it for it in listing if not it.flaw]
     for item in (it for it in listing if it.flaw):
         site = item.declaration.site
-        later = (
-            rank
-            for rank, other in enumerate(it.declaration.site for it in ordered)
-            if other.file is site.file and other.node.start_byte > site.node.start_byte
-        )
-        ordered.insert(next(later, len(ordered)), item)
+        sites = [it.declaration.site for it in ordered]
+        ranks = [rank for rank, it in enumerate(sites) if it.file is site.file]
+        near: list[int] = []
+        holder: Node | None = site.node
+        # Methods and functions may run in any order, so the smallest block that has a neighbour decides.
+        while holder and not (near := [it for it in ranks if _holds(holder, sites[it].node)]):
+            holder = holder.parent
+        later = (it for it in near if sites[it].node.start_byte > site.node.start_byte)
+        ordered.insert(next(later, near[-1] + 1 if near else len(ordered)), item)
     return ordered
+
+
+def _holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte < outer.end_byte

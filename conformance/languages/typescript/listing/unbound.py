@@ -27,6 +27,9 @@ _GLOBALS = re.compile(
 )
 _COMMONJS = ("require", "__dirname", "__filename")
 _MAY_ADD_ANY = re.compile(r"""runInThisContext|(?m:^(?:import |require\()["'](?!dotenv|\.))""")
+_OWN_GLOBAL = re.compile(
+    r"\b(?:const|let) global = (?!.*\b(?:this|window|self)\b)"
+)  # a variable of that name
 _WRAPPERS = ("parenthesized_expression", "as_expression", "non_null_expression")
 _PLAIN_SCRIPT = re.compile(r"tsc(?: -[\w-]+)*|(?:node|tsx(?: watch)?) [\w./-]+|jest|vitest(?: run)?")
 
@@ -99,7 +102,8 @@ def _globals_of(file: SourceFile) -> set[str]:
     if _MAY_ADD_ANY.search(file.text) or parse(file).problem or any(occurrences(file, "eval")):
         return {"*"}
     found = set()
-    for node in (*occurrences(file, "global"), *occurrences(file, "globalThis")):
+    names = ["globalThis"] if _OWN_GLOBAL.search(file.text) else ["globalThis", "global"]
+    for node in (it for name in names for it in occurrences(file, name)):
         while node.parent and node.parent.type in _WRAPPERS:
             node = node.parent
         if node.parent and node.parent.type != "unary_expression":
