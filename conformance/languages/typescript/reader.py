@@ -70,7 +70,8 @@ def _facts(
     primitives, flaws = Primitives(rt, served, listing, code.key_of), Flaws(served, project.files, code)
     found = [flaws.added(it, primitives.of(it)) for it in listing]
     failures = [*import_failures(resolver, state.site.file), *state.failures]
-    unbound = UnboundNames(resolver, project, state.site.file)
+    registering = {it.declaration.site.file for it in listing if it.standing == "served"}
+    unbound = UnboundNames(resolver, project, state.site.file, registering)
     failures += unbound.failures(rt.undeclared, is_stdio="stdio" in state.transports)
     is_idle = not (state.is_started or state.is_handed_out or problems or rt.exhausted)
     if is_idle and is_never_connected(

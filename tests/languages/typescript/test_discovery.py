@@ -165,3 +165,11 @@ def test_a_tool_that_is_never_registered_keeps_its_rank_beside_those_of_its_func
     calls[forgotten] = f"function lost() {{ {calls[forgotten]} }}"
     source = "function late() {{ {c} {d} }} function early() {{ {a} {b} }} early(); late();".format(**calls)
     assert [it.name for it in high(source).tools] == list("abcd")
+
+
+def test_a_tool_that_is_never_registered_keeps_the_rank_of_the_function_round_it():
+    lost = 'export function addB(server: McpServer) { function lost() { server.tool("b", () => f()); } }'
+    source = (
+        'import { addB } from "./b.js"; server.tool("a", answer); addB(server); server.tool("c", answer);'
+    )
+    assert [it.name for it in high(source, {"b.ts": lost}).tools] == ["a", "b", "c"]

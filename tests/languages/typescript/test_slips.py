@@ -39,6 +39,7 @@ def server_of(code, **manifest):
         ('globalThis["mo" + "st"] = 1; const limit = most;', []),
         ('(0, eval)("var most"); const limit = most;', []),
         ("function f() { const global = g(); return global; } const limit = most;", ["most"]),
+        ('const has = typeof global && "a" in global, limit = most;', ["most"]),
         ("export default { most };", ["most"]),
         ('import "zx/globals"; const limit = argv.limit;', []),
     ],
@@ -225,3 +226,13 @@ def test_an_imported_module_lacks_the_names_of_commonjs_as_its_own_manifest_says
 def test_a_handler_must_return_something(handler, is_refused):
     [tool] = server_of(f'server.tool("a", {handler});').tools
     assert [it.cause for it in tool.mismatches] == ["no-result"] * is_refused
+
+
+def test_an_entry_point_that_registers_a_tool_has_surely_run_but_an_optional_module_has_not():
+    source = """
+        const limit = most, { server } = await import("./home.js");
+        server.tool("a", () => f());
+        try { (await import("./extra.js")).add(server); } catch {}"""
+    extra = 'const limit = least; export const add = (server) => server.tool("b", () => f());'
+    server = reading.read(source, {"home.ts": HEAD + "export { server };", "extra.ts": extra})
+    assert [it.name for it in server.failures] == ["most"]

@@ -6,6 +6,7 @@ import pytest
 
 from conformance.checking import load_settings
 from conformance.checking.engine import check_sources, read_path
+from conformance.languages import open_tree, read
 from conformance.model.errors import NoServerError
 from tests.shop import fill
 
@@ -60,3 +61,10 @@ def test_its_own_code_may_still_be_too_large():
     publish(LIBRARIES + OWN + BULK)
     with pytest.raises(NoServerError, match="very large bundle"):
         read_path(".")
+
+
+@pytest.mark.parametrize(("name", "is_refused"), [("most", True), ("stringType", False)])
+def test_a_name_is_unbound_only_if_the_libraries_lack_it_too(name, is_refused):
+    publish(f"{LIBRARIES}{OWN}var limit = {name};\n")
+    [server] = read(open_tree(Path())).servers
+    assert [it.name for it in server.failures] == [name] * is_refused

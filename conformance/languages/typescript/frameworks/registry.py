@@ -45,6 +45,7 @@ class Declaration(Struct, eq=False, kw_only=True):
     options: Place | None = None  # the object literal that could take another field
     conditions: tuple[Condition, ...] = ()
     reading: int = 0  # which entry point led here
+    made: int = 0  # how many registrations came before it
     is_listed: bool = False  # by the project's own handler, so its schemas are served as they are
     is_positional: bool = False  # its description follows its name
     is_selected: bool = False  # the setting that holds it back only picks among tools that are always defined
@@ -125,7 +126,7 @@ class Registry:
 
     def declare(self, server: ServerState, declaration: Declaration) -> None:
         declaration.conditions += self.rt.conditions
-        declaration.reading = self.reading
+        declaration.reading, declaration.made = self.reading, self.rt.registrations
         declaration.fields.properties.setdefault("enabled", True)
         server.declarations.append(declaration)
         self.rt.progress()

@@ -64,6 +64,7 @@ class Code(Struct):
     block: scopes.Block | None  # None for an arrow whose body is an expression
     is_async: bool
     is_generator: bool
+    first_called: int  # how many registrations had been made by then
     running: int = 0
     followed: int = 0
     is_wasteful: bool = False
@@ -77,7 +78,8 @@ def code_of(rt: Interpreter, node: Node) -> Code:
         parameters = [it for it in parameters if (it.child_by_field_name("pattern") or it).type != "this"]
         is_block = body is not None and body.type == "statement_block"
         block = scopes.block_of(children(body), holds_vars=True) if is_block else None
-        code = rt.codes[node.id] = Code(parameters, body, block, "async" in words, "*" in words)
+        code = Code(parameters, body, block, "async" in words, "*" in words, rt.registrations)
+        rt.codes[node.id] = code
     return code
 
 

@@ -57,9 +57,9 @@ def sdk_uses(files: list[SourceFile]) -> Iterator[SdkUse]:
                 yield from (SdkUse(f"{module}.{text_of(it)}", span_of(file, node)) for it in _names(node))
 
 
-def surely_loaded(resolver: Resolver, start: SourceFile) -> set[SourceFile]:
-    """The file, and all that it loads under no condition."""
-    files, seen = [start], {start}
+def surely_loaded(resolver: Resolver, *starts: SourceFile) -> set[SourceFile]:
+    """The files, and all that they load under no condition."""
+    files, seen = list(starts), set(starts)
     for file in files:
         for specifier in _sure_specifiers(resolver, file):
             found = resolver.resolve(file, specifier)

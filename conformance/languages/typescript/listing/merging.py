@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from conformance.languages.typescript.frameworks.lowlevel import LISTINGS
 from conformance.languages.typescript.frameworks.registry import Declaration, ServerState
+from conformance.languages.typescript.interpreter.core import Interpreter
 from conformance.languages.typescript.interpreter.values import Condition, Opaque, Runtime, Traced
 from conformance.languages.typescript.syntax.parsing import Node
 from conformance.model.facts import Flaw
@@ -42,7 +43,7 @@ class Listed(Struct, eq=False):
 
 
 def listings(
-    rt: Runtime, servers: list[ServerState], never_met: Mapping[Condition, Flaw]
+    rt: Interpreter, servers: list[ServerState], never_met: Mapping[Condition, Flaw]
 ) -> list[tuple[ServerState, list[Listed]]]:
     found: list[tuple[ServerState, list[Listed]]] = []
     for server in sorted(servers, key=lambda it: any(one.kind != "conditional" for one in it.given)):
@@ -59,7 +60,7 @@ def listings(
         known += (it for it in listing if it.key not in served or it.public is None)
         first.transports += server.transports
         first.is_started |= server.is_started
-    settled = [(server, _settled(server, listing)) for server, listing in found]
+    settled = [(server, _settled(rt, server, listing)) for server, listing in found]
     if any(item.public for _, listing in settled for item in listing):
         # Beside a real server, one that has nothing to show and is never started is its plumbing.
         return [it for it in settled if it[0].is_started or any(one.public for one in it[1])]
@@ -113,7 +114,7 @@ def _is_same(first: ServerState, ours: list[Listed], second: ServerState, theirs
     return names[0] == names[1] and (left <= right or right <= left)
 
 
-def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
+def _settled(rt: Interpreter, server: ServerState, listing: list[Listed]) -> list[Listed]:
     """One entry for each declaration, however many times it was read, and one served for each name."""
     best: dict[object, Listed] = {}
     repeats: Counter[object] = Counter()
@@ -137,25 +138,30 @@ def _settled(server: ServerState, listing: list[Listed]) -> list[Listed]:
     for item in reversed(kept) if server.framework.dialect == "fastmcp" else kept:
         if item.standing == "served" and item.public and winners.setdefault(item.key, item) is not item:
             item.standing = "shadowed"
-    return _in_written_order(kept)
+    return _in_written_order(rt, kept)
 
 
-def _in_written_order(listing: list[Listed]) -> list[Listed]:
+def _in_written_order(rt: Interpreter, listing: list[Listed]) -> list[Listed]:
     """What start-up never meets was read last. It goes back among its neighbours, so each keeps its rank."""
     ordered = [it for it in listing if not it.flaw]
     for item in (it for it in listing if it.flaw):
-        site = item.declaration.site
-        sites = [it.declaration.site for it in ordered]
-        ranks = [rank for rank, it in enumerate(sites) if it.file is site.file]
-        near: list[int] = []
-        holder: Node | None = site.node
-        # Methods and functions may run in any order, so the smallest block that has a neighbour decides.
-        while holder and not (near := [it for it in ranks if _holds(holder, sites[it].node)]):
-            holder = holder.parent
-        later = (it for it in near if sites[it].node.start_byte > site.node.start_byte)
-        ordered.insert(next(later, near[-1] + 1 if near else len(ordered)), item)
+        ordered.insert(_rank_among(rt, item.declaration, ordered), item)
     return ordered
 
 
-def _holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte < outer.end_byte
+def _rank_among(rt: Interpreter, lost: Declaration, ordered: list[Listed]) -> int:
+    """By the smallest block round it that holds another, or that is a function which ran before another."""
+    site, sites = lost.site, enumerate(it.declaration.site for it in ordered)
+    starts = {rank: it.node.start_byte for rank, it in sites if it.file is site.file}
+    holder: Node | None = site.node
+    while holder:
+        if near := [rank for rank, start in starts.items() if holder.start_byte <= start < holder.end_byte]:
+            return next((it for it in near if starts[it] > site.node.start_byte), near[-1] + 1)
+        if code := rt.codes.get(holder.id):
+            met = ((rank, it.declaration) for rank, it in enumerate(ordered) if not it.flaw)
+            if later := [
+                rank for rank, it in met if it.reading < lost.reading and it.made >= code.first_called
+            ]:
+                return later[0]
+        holder = holder.parent
+    return len(ordered)

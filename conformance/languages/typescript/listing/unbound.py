@@ -11,7 +11,7 @@ from conformance.languages.typescript.manifests import Project
 from conformance.languages.typescript.modules import Resolver
 from conformance.languages.typescript.syntax.evaluation import bindings, evaluated, occurrences
 from conformance.languages.typescript.syntax.parsing import Node, parse, span_of, text_of
-from conformance.languages.typescript.syntax.searches import mentions
+from conformance.languages.typescript.syntax.searches import mentions, whole_word
 from conformance.languages.typescript.syntax.unbundling import unbundled
 from conformance.model.facts import Failure
 from conformance.source.files import SourceFile
@@ -35,9 +35,12 @@ _PLAIN_SCRIPT = re.compile(r"tsc(?: -[\w-]+)*|(?:node|tsx(?: watch)?) [\w./-]+|j
 
 
 class UnboundNames:
-    def __init__(self, resolver: Resolver, project: Project, home: SourceFile) -> None:
-        """`home` is the file that builds the server."""
+    def __init__(
+        self, resolver: Resolver, project: Project, home: SourceFile, declaring: set[SourceFile]
+    ) -> None:
+        """`home` builds the server, and the `declaring` files register what it surely serves."""
         self._resolver, self._project, self._home = resolver, project, home
+        self._declaring = declaring.intersection(project.entry_points)  # another may be an optional import
 
     def failures(self, undeclared: Mapping[SourceFile, set[str]], *, is_stdio: bool) -> Iterator[Failure]:
         """`undeclared`: what the interpreter has read in each file, and found in no scope."""
@@ -56,14 +59,16 @@ class UnboundNames:
 
     def _first_unbound(self, file: SourceFile, names: set[str]) -> Node | None:
         names = {it for it in names if not any(bindings(file, it))}
-        if not names or parse(file).problem or unbundled(file):
+        if not names or parse(file).problem:
             return None
+        if unbundled(file):  # the libraries that were taken out may bind it
+            names = {it for it in names if _is_only_in_own_code(file, it)}
         uses = (it for it in evaluated(parse(file).root) if "identifier" in it.type and text_of(it) in names)
         return next((it for it in uses if not self._may_be_global(text_of(it))), None)
 
     @cached_property
     def _imported(self) -> set[SourceFile]:
-        return surely_loaded(self._resolver, self._home)
+        return surely_loaded(self._resolver, self._home, *self._declaring)
 
     @cached_property
     def _started(self) -> set[SourceFile]:
@@ -97,6 +102,10 @@ class UnboundNames:
         return document(next(filter(None, manifests), None)).get("type") == "module"
 
 
+def _is_only_in_own_code(bundle: SourceFile, name: str) -> bool:
+    return len(re.findall(whole_word(name), bundle.text)) == len(list(occurrences(bundle, name)))
+
+
 def _globals_of(file: SourceFile) -> set[str]:
     """Those that the file may add. A star stands for any."""
     if _MAY_ADD_ANY.search(file.text) or parse(file).problem or any(occurrences(file, "eval")):
@@ -106,6 +115,6 @@ def _globals_of(file: SourceFile) -> set[str]:
     for node in (it for name in names for it in occurrences(file, name)):
         while node.parent and node.parent.type in _WRAPPERS:
             node = node.parent
-        if node.parent and node.parent.type != "unary_expression":
+        if node.parent and text_of(node.parent.child_by_field_name("operator")) not in ("typeof", "in"):
             found.add(text_of(node.parent.child_by_field_name("property")) or "*")
     return found | set(re.findall(r"\bvar (\w+)", file.text) if "declare global" in file.text else ())
