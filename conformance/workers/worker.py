@@ -18,7 +18,8 @@ from conformance.model.errors import NoServerError, UsageError
 from conformance.source import activity
 
 MEMORY = 1_500_000_000  # bytes, over what the process holds when it starts
-_YOUNG_OBJECTS = 1_000_000  # the collector's usual 700 makes it walk each syntax tree many times
+# A collection walks every syntax tree, so it waits for about 200 MB of objects. The usual number is 700.
+_YOUNG_OBJECTS = 2_000_000
 
 
 class Death(Struct, frozen=True):
