@@ -19,6 +19,7 @@ class Rows(Generic[Row]):
         self._code = code
         self._rows: list[Row] = list(rows)
         self._own: list[Row] = [it for it in self._rows if not it.of_library]
+        self._names = tuple(name for row in self._rows for name in row.names)  # most calls match none
         self._known: dict[tuple[str, str], list[Row]] = {}
 
     def naming(self, call: Call) -> list[Row]:
@@ -28,7 +29,8 @@ class Rows(Generic[Row]):
 
     def _find(self, call: Call) -> list[Row]:
         if call.kind != "project":
-            return [row for row in self._rows if matches(call.callee, row.names)]
+            rows = self._rows if matches(call.callee, self._names) else []
+            return [row for row in rows if matches(call.callee, row.names)]
         function = self._code.function(call.callee) if self._own else None
         names = _dotted_names(function) if function else []
         return [row for row in self._own if any(matches(it, row.names) for it in names)]
