@@ -61,8 +61,7 @@ draws: $(READY)
 typescript-draws: $(READY)
 	$(BIN)/python benchmarks/typescript_draws.py
 
-# The totals of docs/guides/mutation.md. Every mutant, which is slow: make real-mutants OPTIONS="--profile workshop"
-OPTIONS ?= --sample 70 --seed 1
+# The totals of docs/guides/mutation.md. Another profile: make real-mutants OPTIONS="--profile all"
 real-mutants: $(READY)
 	$(BIN)/python benchmarks/real_mutants.py $(OPTIONS)
 

@@ -61,3 +61,10 @@ def test_java_escapes_of_an_emoji_and_of_a_tag_are_read_as_characters():
     }"""
     findings = check_sources(Tree.of({"A.java": source}), DEFAULT).findings
     assert [found.subject.label for found in findings if found.rule == "hidden-text"] == ["b"]
+
+
+@pytest.mark.parametrize(("uri", "count"), [("shop://items/{code}", 1), ("/items/{code}", 0)])
+def test_only_a_uri_with_a_scheme_gets_an_underscore_in_it(uri, count):
+    handler = f'@mcp.resource("{uri}")\ndef item(code: str) -> str:\n    return code\n'
+    tree = Tree.of({"server.py": f"from fastmcp import FastMCP\n\nmcp = FastMCP()\n\n\n{handler}"})
+    assert len(plan_mutants(tree, read(tree), DEFAULT, [OPERATORS["uri-scheme-underscored"]])) == count
