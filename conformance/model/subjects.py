@@ -36,6 +36,10 @@ def file_subject(path: str) -> Subject:
     return Subject("file", f"file:{path}", path, Span(path))
 
 
+def is_file(key: str | None) -> bool:
+    return key is not None and key.startswith("file:")
+
+
 def required_subject(server: Server, kind: str, name: str) -> Subject:
     return Subject("required", f"required:{kind}:{name}", name, server.location)
 

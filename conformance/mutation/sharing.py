@@ -7,6 +7,7 @@ from conformance.edit.editor import DoesNotFit
 from conformance.model.results import Finding
 from conformance.model.scorer import Alarm
 from conformance.model.spans import Span
+from conformance.model.subjects import is_file
 from conformance.mutation.independence import SharedCopy, inserts_code, takes_sibling
 from conformance.mutation.operators import PARSING_RULE, Operator
 from conformance.mutation.plan import Mutant, parses
@@ -84,7 +85,7 @@ class Sharing:
     def _broken_files(self, members: Sequence[Mutant], after: Snapshot) -> list[Trial | None]:
         """Only what is said of the broken files counts, as for a mutant that is tried alone."""
         accused = {
-            alarm for alarm in after.alarms - self._before.alarms if alarm.red and _is_file(alarm.subject)
+            alarm for alarm in after.alarms - self._before.alarms if alarm.red and is_file(alarm.subject)
         }
         rights = [Alarm(rule=PARSING_RULE, subject=each.subject.key) for each in members]
         # Without its server, a broken file is reported in another way.
@@ -184,11 +185,7 @@ def _key(alarm: Alarm) -> Key:
 def _family(key: Key) -> Key:
     """An argument belongs to its tool or prompt."""
     server, subject = key
-    return server, subject.partition("/")[0] if subject and not _is_file(subject) else subject
-
-
-def _is_file(subject: str | None) -> bool:
-    return subject is not None and subject.startswith("file:")
+    return server, subject.partition("/")[0] if subject and not is_file(subject) else subject
 
 
 def _places(found: Finding) -> Iterable[Span]:

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from conformance.model.scorer import Alarm, Evidence, Mark, Scorer, ScorerError, ScorerTimeout, Scoring
+from conformance.model.subjects import is_file
 from conformance.mutation.plan import Mutant
 from conformance.source.tree import Tree
 
@@ -67,8 +68,8 @@ def _compare_marks(mutant: Mutant, before: Mark, after: Mark) -> Trial:
 def _judge_defect(mutant: Mutant, baseline: Scoring, scoring: Scoring, evidence: Evidence) -> Trial:
     new = _newly_red(baseline, scoring)
     if mutant.operator.breaks_syntax and evidence == "finding":
-        # Subjects are known by their ranks, which shift when a broken file hides some of them.
-        new = [alarm for alarm in new if alarm.subject in (None, mutant.subject.key)]
+        # Other subjects are known by their ranks, which shift when a broken file hides some of them.
+        new = [alarm for alarm in new if is_file(alarm.subject)]
     caught = any(_accuses(alarm, mutant, evidence) for alarm in new)
     tests = _red_tests(new, mutant, evidence)
     return Trial(mutant, "caught" if caught else "missed", _rules_of(new), red_tests=tests)
