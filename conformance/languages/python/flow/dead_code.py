@@ -4,14 +4,11 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from conformance.languages.python.interpreter.mentions import statements_in
 from conformance.languages.python.syntax.parsing import parse, span_of
 from conformance.languages.python.syntax.walking import walk
 from conformance.model.spans import Span
 from conformance.source.files import SourceFile
-
-_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
-_HOLDERS: list[type[ast.AST]] = [ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__()]
-_BLOCKS_OF = {kind: [it for it in _BLOCKS if it in kind._fields] for kind in _HOLDERS}
 
 
 def dead_branches(file: SourceFile) -> list[Span]:
@@ -41,11 +38,7 @@ def dormant_branches(file: SourceFile) -> list[Span]:
 
 
 def _ruled_out(file: SourceFile, constants: Mapping[str, bool]) -> Iterator[Span]:
-    module = parse(file).module
-    pending: list[ast.AST] = [module] if module else []
-    for node in pending:
-        for block in _BLOCKS_OF.get(type(node), ()):
-            pending += getattr(node, block)
+    for node in statements_in(file):
         if isinstance(node, ast.If) and (holds := _truth(node.test, constants)) is not None:
             yield from (span_of(file, it) for it in (node.orelse if holds else node.body))
 

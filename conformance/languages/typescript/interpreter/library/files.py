@@ -72,9 +72,7 @@ def _relative(start: str, end: str) -> str:
 
 
 def _on_texts(operation: Callable[..., Value], rt: Runtime, call: Arguments) -> Value:
-    roots = [n for n, it in enumerate(call.values) if isinstance(it, str) and it.startswith("/")]
-    first = roots[-1] if roots and operation is _resolved else 0  # what comes before it does not matter
-    texts = [only_text(rt, it) for it in call.values[first:]]
+    texts = [only_text(rt, it) for it in call.values]
     charge_text(rt, sum(map(len, texts)))
     try:
         return OPAQUE if call.is_open else operation(*texts)
